@@ -1,0 +1,160 @@
+//! Runs a program in a process group that ends with it, with its timeout, or with the engine.
+
+use std::{
+    io::{self, Read, Write},
+    os::unix::process::{CommandExt, ExitStatusExt},
+    process::{Child, Command, Stdio},
+    sync::{
+        Arc, Mutex, PoisonError,
+        mpsc::{self, Receiver, RecvTimeoutError, Sender},
+    },
+    thread,
+    time::Duration,
+};
+
+use rustix::process::{Pid, Signal, kill_process_group};
+
+use super::{Ending, Finished, Program};
+
+const STDERR_KEPT: usize = 64 * 1024;
+/// How long a stopped program has to tidy up, and a stray process to let go of the pipes.
+const GRACE: Duration = Duration::from_secs(2);
+
+enum News {
+    Ended,
+    Overflowed,
+}
+
+pub(super) fn supervise(
+    program: &Program,
+    write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+) -> io::Result<Finished> {
+    let warden = if program.outlives { None } else { Some(Warden::start()?) };
+    let mut child = program
+        .command()
+        .process_group(warden.as_ref().map_or(0, |w| Pid::from_child(&w.0).as_raw_pid()))
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()?;
+    let group = Pid::from_child(warden.as_ref().map_or(&child, |warden| &warden.0));
+
+    let (news, inbox) = mpsc::channel();
+    let stdout = Drain::start(child.stdout.take(), program.output_limit, Some(news.clone()));
+    let stderr = Drain::start(child.stderr.take(), STDERR_KEPT, None);
+    let timeout = program.timeout;
+    let timer = thread::spawn(move || enforce(group, timeout, &inbox));
+
+    let mut fed = Ok(());
+    if let Some(mut stdin) = child.stdin.take() {
+        // A program may well exit without reading; its own status then tells the story.
+        fed = write(&mut stdin).or_else(|cause| match cause.kind() {
+            io::ErrorKind::BrokenPipe => Ok(()),
+            _ => Err(cause),
+        });
+        if fed.is_err() {
+            let _ = kill_process_group(group, Signal::KILL);
+        }
+    }
+    let status = child.wait();
+    let _ = news.send(News::Ended);
+    let stopped = timer.join().ok().flatten();
+    drop(warden);
+    let status = fed.and(status)?;
+
+    let stdout = stdout.finish();
+    let ending = match (stopped, status.code()) {
+        (Some(ending), _) => ending,
+        _ if stdout.len() > program.output_limit => Ending::Overflowed,
+        (None, Some(code)) => Ending::Exited(code),
+        (None, None) => Ending::Signalled(status.signal().unwrap_or(0)),
+    };
+    Ok(Finished {
+        name: program.name.to_string_lossy().into_owned(),
+        ending,
+        stdout,
+        stderr: String::from_utf8_lossy(&stderr.finish()).into_owned(),
+    })
+}
+
+/// Waits for the program's end, and stops the group if it comes too late.
+fn enforce(group: Pid, timeout: Duration, inbox: &Receiver<News>) -> Option<Ending> {
+    let ending = match inbox.recv_timeout(timeout) {
+        Ok(News::Ended) | Err(RecvTimeoutError::Disconnected) => return None,
+        Ok(News::Overflowed) => Ending::Overflowed,
+        Err(RecvTimeoutError::Timeout) => Ending::TimedOut(timeout),
+    };
+    let _ = kill_process_group(group, Signal::TERM);
+    let _ = inbox.recv_timeout(GRACE);
+    let _ = kill_process_group(group, Signal::KILL);
+    Some(ending)
+}
+
+/// The group's leader: a shell that kills the group when its stdin closes. The kernel closes
+/// that pipe however the engine dies, so even `kill -9` leaves no child running.
+struct Warden(Child);
+
+impl Warden {
+    fn start() -> io::Result<Self> {
+        Command::new("/bin/sh")
+            .args(["-c", "trap '' TERM; read line; kill -s KILL 0"])
+            .env_clear()
+            .process_group(0)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .map(Self)
+    }
+}
+
+impl Drop for Warden {
+    fn drop(&mut self) {
+        let _ = kill_process_group(Pid::from_child(&self.0), Signal::KILL);
+        let _ = self.0.wait();
+    }
+}
+
+/// Reads a pipe on a thread of its own, so that the program never blocks on it.
+struct Drain {
+    bytes: Arc<Mutex<Vec<u8>>>,
+    done: Receiver<()>,
+}
+
+impl Drain {
+    /// Past `limit`, it tells `overflow` and stops; without one, it keeps the end.
+    fn start(
+        pipe: Option<impl Read + Send + 'static>,
+        limit: usize,
+        overflow: Option<Sender<News>>,
+    ) -> Self {
+        let bytes = Arc::new(Mutex::new(Vec::new()));
+        let (running, done) = mpsc::channel();
+        let shared = Arc::clone(&bytes);
+        thread::spawn(move || {
+            let _running = running;
+            let Some(mut pipe) = pipe else { return };
+            let mut chunk = vec![0; 64 * 1024];
+            loop {
+                let length = match pipe.read(&mut chunk) {
+                    Err(cause) if cause.kind() == io::ErrorKind::Interrupted => continue,
+                    Ok(0) | Err(_) => return,
+                    Ok(length) => length,
+                };
+                let mut bytes = shared.lock().unwrap_or_else(PoisonError::into_inner);
+                bytes.extend_from_slice(&chunk[..length]);
+                match (bytes.len().saturating_sub(limit), &overflow) {
+                    (0, _) => {}
+                    (excess, None) => drop(bytes.drain(..excess)),
+                    (_, Some(overflow)) => return drop(overflow.send(News::Overflowed)),
+                }
+            }
+        });
+        Self { bytes, done }
+    }
+
+    fn finish(self) -> Vec<u8> {
+        let _ = self.done.recv_timeout(GRACE);
+        std::mem::take(&mut self.bytes.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+}

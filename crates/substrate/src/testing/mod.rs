@@ -1,0 +1,13 @@
+//! A sealed environment for running real binaries, and the contract test for every engine.
+
+#![expect(clippy::panic, clippy::unwrap_used, reason = "a test fails by panicking")]
+
+pub mod contract;
+mod repo;
+mod sandbox;
+mod sweep;
+
+pub use contract::Scenario;
+pub use repo::Repo;
+pub use sandbox::{NOW, Run, Sandbox, eventually, write};
+pub use sweep::Snapshot;

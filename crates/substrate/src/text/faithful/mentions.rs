@@ -1,0 +1,171 @@
+//! Numbers, names and quotations that a sentence has and its source lacks.
+
+use std::collections::{HashMap, HashSet};
+
+use super::{Finding, Source};
+use crate::pattern;
+use crate::text::fold::without_accents;
+use crate::text::names::{Shape, possible_names, shape};
+use crate::text::numbers::CURRENCIES;
+use crate::text::words::{is_in, without_possessive, words};
+use crate::text::Number;
+
+/// Everything that a source mentions.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Mentions {
+    /// For each value, the units it comes with and the passages where it does.
+    numbers: HashMap<String, Vec<(Option<String>, usize)>>,
+    /// The [`key`] of every word, and the initials of every run of capitalised words.
+    words: HashSet<String>,
+    /// The words that it writes in lower case somewhere, which are therefore not names.
+    ordinary: HashSet<String>,
+    /// All its keys in order, each between spaces.
+    sequence: String,
+}
+
+const MONTHS: [&str; 12] = [
+    "january", "february", "march", "april", "may", "june", "july", "august", "september",
+    "october", "november", "december",
+];
+
+impl Mentions {
+    pub fn new(passages: &[String], numbers: Vec<Vec<Number>>) -> Self {
+        let mut all = Self { sequence: " ".to_owned(), ..Self::default() };
+        for (index, (passage, numbers)) in passages.iter().zip(numbers).enumerate() {
+            for number in numbers {
+                all.numbers.entry(number.value).or_default().push((number.unit, index));
+            }
+            for date in pattern!(r"[0-9]{4}-([01][0-9])").captures_iter(passage) {
+                let month = date[1].parse().ok().and_then(|month: usize| month.checked_sub(1));
+                all.words.extend(month.and_then(|month| MONTHS.get(month)).map(|name| key(name)));
+            }
+            all.add_words(passage, index);
+        }
+        all
+    }
+
+    fn add_words(&mut self, passage: &str, index: usize) {
+        let mut initials = String::new();
+        for (_, word) in words(passage).chain([(0, "")]) {
+            let key = key(word);
+            if word.starts_with(char::is_uppercase) {
+                initials.extend(key.chars().next());
+            } else if !is_in("of and for", word) && !initials.is_empty() {
+                // "The United States" supports "US".
+                self.words.insert(initials.chars().skip(1).collect());
+                self.words.insert(std::mem::take(&mut initials));
+            }
+            if word.starts_with(char::is_lowercase) {
+                self.ordinary.insert(key.clone());
+            }
+            // "FY2025" supports "2025", "one" supports "1" and "third" supports "3rd".
+            let ordinals = "first second third fourth fifth sixth seventh eighth ninth tenth";
+            let value = match ordinals.split(' ').position(|ordinal| ordinal == key) {
+                Some(place) => (place + 1).to_string(),
+                None if key == "one" => "1".to_owned(),
+                None if key == "both" => "2".to_owned(),
+                None if word.starts_with(char::is_numeric) => String::new(),
+                None => key.trim_matches(char::is_alphabetic).to_owned(),
+            };
+            if !value.is_empty() {
+                self.numbers.entry(value).or_default().push((None, index));
+            }
+            if !key.is_empty() {
+                self.sequence.push_str(&key);
+                self.sequence.push(' ');
+                self.words.insert(key);
+            }
+        }
+    }
+}
+
+impl Source {
+    /// What a folded sentence mentions and this source does not.
+    pub(super) fn missing(&self, sentence: &str) -> Vec<Finding> {
+        let numbers = self.language.numbers(sentence).into_iter();
+        let numbers = numbers.filter(|number| !self.has_number(number));
+        let names = possible_names(sentence).into_iter().filter(|name| !self.has_name(&name.text));
+        let quotations = quotations(sentence).filter(|quoted| !self.has_quotation(quoted));
+        (numbers.map(|number| Finding::Number(number.text)))
+            .chain(names.map(|name| Finding::Name(name.text)))
+            .chain(quotations.map(|quoted| Finding::Quotation(quoted.to_owned())))
+            .collect()
+    }
+
+    fn has_number(&self, number: &Number) -> bool {
+        let mut uses = self.mentions.numbers.get(&number.value).into_iter().flatten();
+        uses.any(|(unit, index)| match (number.unit.as_deref(), unit.as_deref()) {
+            (ours, theirs) if ours == theirs => true,
+            // A table gives its unit once, in the heading.
+            (Some("%"), None) => self.folded[..=*index].iter().rev().take(30).any(|p| p.contains("(%)")),
+            // "Aged 40" and "40 years old"; "40 long days" and "40 days".
+            (None, Some("year")) => number.value.len() <= 2,
+            (Some(unit), None) if !is_in(CURRENCIES, unit) => {
+                self.ranker.has(*index, &self.language.stem(unit))
+            }
+            _ => false,
+        })
+    }
+
+    fn has_name(&self, name: &str) -> bool {
+        let parts: Vec<_> = words(name).map(|(_, word)| word).collect();
+        let keys: Vec<_> = parts.iter().map(|word| key(word)).collect();
+        let known = &self.mentions.words;
+        if known.contains(&keys.concat()) || self.has_sequence(&keys) {
+            return true;
+        }
+        let is_known = |key: &String| {
+            is_in("dr mr mrs ms prof", key)
+                || known.contains(key)
+                || key.strip_suffix('s').is_some_and(|singular| known.contains(singular))
+                || known.contains(&format!("{key}s"))
+                || !self.ranker.postings(&self.language.stem(key)).is_empty()
+        };
+        let is_proper = |at: usize| {
+            shape(parts[at]) == Shape::Capitalised
+                && known.contains(&keys[at])
+                && !self.mentions.ordinary.contains(&keys[at])
+                && !MONTHS.iter().any(|month| month.starts_with(&keys[at]))
+        };
+        let fits_previous = |at: usize| {
+            if parts[at].starts_with(char::is_numeric) {
+                return self.has_sequence(&keys[at - 1..=at]);
+            }
+            // One person's first name and another's surname make a third person.
+            let [first, second] = [at - 1, at].map(|at| self.language.stem(parts[at]));
+            !(is_proper(at - 1) && is_proper(at))
+                || (self.ranker.postings(&first).iter()).any(|(index, _)| self.ranker.has(*index, &second))
+        };
+        keys.iter().all(is_known) && (1..parts.len()).all(fits_previous)
+    }
+
+    /// An ellipsis or an editor's bracket may stand between the quoted pieces.
+    fn has_quotation(&self, quoted: &str) -> bool {
+        let mut pieces = pattern!(r"\.\.\.|\[[^\]]*\]\w*").split(quoted);
+        pieces.all(|piece| {
+            let keys: Vec<_> = words(piece).map(|(_, word)| key(word)).collect();
+            keys.is_empty() || self.has_sequence(&keys)
+        })
+    }
+
+    fn has_sequence(&self, keys: &[String]) -> bool {
+        self.mentions.sequence.contains(&format!(" {} ", keys.join(" ")))
+    }
+}
+
+/// The text between double quotes, or from one that the sentence leaves open,
+/// and between single quotes that are not apostrophes.
+fn quotations(sentence: &str) -> impl Iterator<Item = &str> {
+    let quoted = pattern!(r#"(?:^|\W)(?:"([^"\s][^"]*)(?:"|$)|'(\w(?:[^']|\b'\b)*)'\B)"#);
+    let found = quoted.captures_iter(sentence);
+    found.filter_map(|found| Some(found.get(1).or(found.get(2))?.as_str()))
+}
+
+/// A word in lower case, without accents or a possessive. A month is its first three letters.
+fn key(word: &str) -> String {
+    let mut key = without_accents(&without_possessive(word).to_lowercase());
+    if key == "sept" || MONTHS.contains(&key.as_str()) {
+        key.truncate(3);
+    }
+    key
+}

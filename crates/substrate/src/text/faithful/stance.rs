@@ -1,0 +1,213 @@
+//! Hedges dropped and negations reversed, between a sentence and its closest passage.
+
+use super::Finding;
+use crate::pattern;
+use crate::text::numbers::is_year;
+use crate::text::words::{is_in, without_possessive, words};
+use crate::text::{Language, Number};
+
+/// The share of a sentence that a passage must cover before the sentence counts as restating it.
+const RESTATES: f64 = 0.4;
+
+/// Compares two folded sentences, of which `passage` covers the share `cover` of `sentence`.
+pub(super) fn compare(language: Language, sentence: &str, passage: &str, cover: f64) -> Vec<Finding> {
+    let mut findings = loose_numbers(language, sentence, passage);
+    if cover >= RESTATES {
+        let (ours, theirs) = (clauses(language, sentence), clauses(language, passage));
+        findings.extend(dropped_hedge(&ours, &theirs));
+        findings.extend(reversed_negation(&ours, &theirs));
+    }
+    findings
+}
+
+/// How a quantity is qualified.
+#[derive(Clone, Copy, PartialEq)]
+enum Bound {
+    About,
+    AtMost,
+    AtLeast,
+}
+
+/// Numbers that the passage only ever qualifies, and the sentence states flatly or the other way.
+fn loose_numbers(language: Language, sentence: &str, passage: &str) -> Vec<Finding> {
+    let theirs = language.numbers(passage);
+    let dropped = |ours: Number| {
+        let kept = bound(sentence, &ours).map(|(bound, _)| bound);
+        let mut hedge = None;
+        for same in theirs.iter().filter(|n| n.value == ours.value && n.unit == ours.unit) {
+            let (bound, words) = bound(passage, same)?;
+            let flat = kept.is_none() && !is_in("over under +", &words);
+            let opposite = kept.is_some_and(|kept| {
+                kept != bound && kept != Bound::About && bound != Bound::About
+            });
+            hedge = Some((flat || opposite).then(|| format!("{words} {}", same.text))?);
+        }
+        hedge.map(Finding::DroppedHedge)
+    };
+    language.numbers(sentence).into_iter().filter_map(dropped).collect()
+}
+
+fn bound(text: &str, number: &Number) -> Option<(Bound, String)> {
+    let qualifier = pattern!(
+        r"(?xi)(?:
+        ([~≈]|\b(?:about|around|approximately|approx\.|roughly|nearly|almost|circa|close\ to|
+            estimated(?:\ at)?|aproximadamente|casi|cerca\ de|unos|unas))|
+        ([<≤]|\b(?:up\ to|at\ most|as\ (?:many|much|high)\ as|(?:less|fewer|no\ more)\ than|under|
+            hasta|menos\ de))|
+        ([>≥]|\b(?:at\ least|(?:more|no\ less|no\ fewer)\ than|over|upwards\ of|exceed(?:s|ed|ing)?|
+            más\ de|al\ menos))
+        )\ ?(?:an?\ )?$"
+    );
+    if number.unit.is_none() && is_year(&number.value) {
+        return None;
+    }
+    let before = &text[..number.range.start];
+    let before = &before[before.floor_char_boundary(before.len().saturating_sub(40))..];
+    let Some(found) = qualifier.captures(before) else {
+        let plus = number.text.contains('+') || text[number.range.end..].starts_with('+');
+        return plus.then(|| (Bound::AtLeast, "+".to_owned()));
+    };
+    let bounds = [Bound::About, Bound::AtMost, Bound::AtLeast].into_iter().zip(1..);
+    let mut bounds = bounds.filter_map(|(bound, group)| Some((bound, found.get(group)?)));
+    bounds.next().map(|(bound, words)| (bound, words.as_str().to_lowercase()))
+}
+
+/// A stretch of a sentence over which a negation or a hedge holds.
+#[derive(Default)]
+struct Clause<'a> {
+    text: &'a str,
+    terms: Vec<String>,
+    /// How many terms come before its negation.
+    negation: Option<usize>,
+    /// It opens with its negation, like "not the moon".
+    fragment: bool,
+    /// Its hedge, and how many terms come before it.
+    hedge: Option<(&'a str, usize)>,
+    /// It has a word that can stand in for a negation, or for a hedge.
+    negative: bool,
+    tentative: bool,
+}
+
+const NEGATIONS: &str = "not no never cannot neither nor none nobody nothing without nunca sin ni
+    ningún ninguna tampoco";
+const NEGATIVE: &str = "absence absent avoid avoided avoiding avoids banned barely bars denied
+    denies disallow disallowed disallows except exclude excluded excludes fail failed fails false few
+    forbid forbidden forbids free hardly illegal impossible inability instead invalid lack lacked lacking lacks
+    missing non optional outside prevent prevented prevents prohibit prohibited prohibits rarely rather
+    refuse refused refuses reject rejected rejects unable unless unlike unlikely yet zero";
+const HEDGES: &str = "may might could reportedly allegedly apparently arguably possibly potentially
+    probably perhaps presumably purportedly supposedly likely seems seem suggest suggests projected
+    rumored rumoured podría podrían quizá quizás posiblemente probablemente supuestamente";
+const TENTATIVE: &str = "according alleged allow allowed allows appear appeared appears believed can
+    chance claimed claims estimate estimated estimates expect expected expects forecast forecasts if
+    indicate indicates maybe optional optionally permits permitted possible potential predicted
+    predicts projection projects puede pueden reported reports risk said says seemed sometimes
+    suggested suggesting would";
+
+fn clauses(language: Language, sentence: &str) -> Vec<Clause<'_>> {
+    let breaks = pattern!(
+        r"(?i)[,;:.!?](?:\s|$)|[()]| - | (?:but|while|whereas|because|although|though|which|and|so|pero|aunque) "
+    );
+    breaks.split(sentence).map(|text| clause(language, text)).collect()
+}
+
+fn clause(language: Language, text: &str) -> Clause<'_> {
+    let mut clause = Clause { text: text.trim(), ..Clause::default() };
+    let all: Vec<_> = words(text).map(|(_, word)| (word, word.to_lowercase())).collect();
+    for (index, (written, word)) in all.iter().enumerate() {
+        let next = all.get(index + 1).map_or("", |(_, next)| next);
+        let previous = index.checked_sub(1).map_or("", |at| &all[at].1);
+        let figure = next.starts_with(char::is_numeric);
+        if is_in(NEGATIONS, word) || word.ends_with("n't") {
+            // "Not only", "no more than 5", "No. 1" and "whether or not" deny nothing.
+            let idiom = is_in("only just merely doubt matter", next)
+                || (word == "no" && (figure || is_in("more less fewer later", next)))
+                || (*written == "No" && index > 0)
+                || (previous == "or" && word == "not");
+            clause.fragment |= index == 0;
+            clause.negation = clause.negation.or((!idiom).then_some(clause.terms.len()));
+            clause.negative |= !idiom;
+        } else if is_in(HEDGES, word) || (is_in("expected appears appear", word) && next == "to") {
+            let month = *written == "May" && (index > 0 || figure);
+            let hedge = (!month).then_some((*written, clause.terms.len()));
+            clause.hedge = clause.hedge.or(hedge);
+            clause.tentative |= !month;
+        } else {
+            // "Failed to" stands in for a negation; "failed" alone is a claim like any other.
+            clause.negative |= is_in(NEGATIVE, word) && !next.is_empty();
+            clause.tentative |= is_in(TENTATIVE, word);
+            let word = without_possessive(word);
+            if !language.is_stop_word(word) && (previous, word) != ("no", "longer") {
+                clause.terms.push(language.stem(word));
+            }
+        }
+    }
+    clause
+}
+
+/// The sentence repeats what follows a hedge, and has no hedge of its own.
+fn dropped_hedge(ours: &[Clause<'_>], theirs: &[Clause<'_>]) -> Option<Finding> {
+    if ours.iter().any(|clause| clause.tentative) {
+        return None;
+    }
+    let said = |term: &&String| ours.iter().any(|clause| clause.terms.contains(term));
+    theirs.iter().enumerate().find_map(|(index, clause)| {
+        let (hedge, at) = clause.hedge?;
+        // "Reportedly, …" hedges the next clause.
+        let hedged = match &clause.terms[at..] {
+            [] if at == 0 => &theirs.get(index + 1)?.terms,
+            terms => terms,
+        };
+        let opening = &hedged[..hedged.len().min(4)];
+        let flat = |term: &&String| theirs[..index].iter().any(|c| !c.tentative && c.terms.contains(term));
+        let repeated = opening.iter().filter(said).filter(|term| !flat(term)).count();
+        // "Could not" reports a fact.
+        let fact = hedge == "could" && clause.negation.is_some();
+        (!fact && repeated > 0 && repeated * 2 >= opening.len())
+            .then(|| Finding::DroppedHedge(hedge.to_owned()))
+    })
+}
+
+fn reversed_negation(ours: &[Clause<'_>], theirs: &[Clause<'_>]) -> Option<Finding> {
+    let dropped = theirs.iter().find(|clause| affirmer(clause, theirs, ours).is_some());
+    let added = || ours.iter().find_map(|clause| affirmer(clause, ours, theirs));
+    let source = dropped.or_else(added)?;
+    Some(Finding::ReversedNegation(source.text.to_owned()))
+}
+
+/// The clause of `other` that affirms what `denial`, a clause of `own`, denies.
+fn affirmer<'a, 'b>(
+    denial: &Clause<'_>,
+    own: &[Clause<'_>],
+    other: &'a [Clause<'b>],
+) -> Option<&'a Clause<'b>> {
+    let denied = &denial.terms[denial.negation?..];
+    let head = denied.first()?;
+    let denies_too = |clause: &Clause<'_>| {
+        let scope = &clause.terms[clause.negation.unwrap_or(0)..];
+        clause.negative && (scope.contains(head) || clause.shares(denied) * 2 > denied.len())
+    };
+    if other.iter().any(denies_too) {
+        return None;
+    }
+    other.iter().filter(|clause| !clause.negative).find(|clause| {
+        let shared = clause.shares(&denial.terms);
+        // One word in common is chance, unless it is all there is to "it did not work".
+        let enough = shared > 1 || (denial.terms.len() == 1 && !denial.fragment);
+        let alike = enough && shared * 2 > clause.terms.len().min(denial.terms.len());
+        // "No evidence that A causes B" also denies "A causes B".
+        let inside = clause.shares(denied) == clause.terms.len();
+        // Beside "A works, but B does not work", "A works" restates the first clause.
+        let restates_another = own.iter().any(|sibling| {
+            !sibling.negative && sibling.terms.contains(head) && clause.shares(&sibling.terms) >= shared
+        });
+        alike && (inside || clause.terms.contains(head)) && !restates_another
+    })
+}
+
+impl Clause<'_> {
+    /// How many of its terms are among `terms`.
+    fn shares(&self, terms: &[String]) -> usize {
+        self.terms.iter().filter(|term| terms.contains(term)).count()
+    }
+}

@@ -1,0 +1,107 @@
+//! The faithful-text check on restatements, good and bad.
+
+use super::*;
+
+const SOURCE: &str = "# Harbour report
+
+Maersk spent **$1.2B** on 1,000 cranes in Rotterdam on 2024-02-10.[^1] Automation cut waiting by
+40% over 30 days. Up to 70% of berths stay empty at night. The new lock may reduce flooding in the
+old town. Dredging does not harm the oyster beds. There is no evidence that noise drives seals away.
+The United States Coast Guard called the plan \"a bold and careful step\". Pilots board every tanker.
+Sherlock Holmes tested the GPT-4 planner, version 3.10. John Watson counted 5 tugs and about 300
+barges. Ferries run in winter, but hydrofoils do not run in winter. The port reportedly lost a
+dredger. The canal opened in May and carries grain.";
+
+fn findings(sentence: &str) -> Vec<Finding> {
+    Source::new(SOURCE).check(sentence).findings
+}
+
+#[test]
+fn faithful_restatements_pass() {
+    let source = Source::new(SOURCE);
+    for sentence in [
+        "Maersk spent 1.2 billion dollars on 1000 cranes in February 2024.[^7]",
+        "Waiting fell 40 percent with automation.",
+        "As many as 70% of berths are empty at night.",
+        "The new lock could reduce flooding.",
+        "Dredging doesn’t harm oyster beds.",
+        "Oyster beds are not harmed by dredging.",
+        "The US Coast Guard called it “a bold … step”.",
+        "Watson counted five tugs and roughly 300 barges.",
+        "Ferries run in winter.",
+        "Hydrofoils never run in winter.",
+        "The canal carries grain.",
+        "Not only do pilots board every tanker.",
+    ] {
+        let check = source.check(sentence);
+        assert!(check.is_supported(), "{sentence}: {check:?}");
+    }
+}
+
+#[test]
+fn inventions_are_named() {
+    use Finding::*;
+    type Kind = fn(String) -> Finding;
+    let cases: [(&str, Kind, &str); 18] = [
+        ("Maersk spent $1B on cranes.", Number, "$1B"),
+        ("Maersk spent €1.2B on cranes.", Number, "€1.2B"),
+        ("Automation cut waiting over 30 weeks.", Number, "30 weeks"),
+        ("Automation cut waiting for 40 ships.", Number, "40"),
+        ("Watson counted six tugs.", Number, "six"),
+        ("Holmes tested version 3.1.", Number, "3.1"),
+        ("Maersk bought cranes in Antwerp.", Name, "Antwerp"),
+        ("Bosch AG bought cranes.", Name, "Bosch AG"),
+        ("Cosco spent $1.2B on cranes.", Name, "Cosco"),
+        ("Holmes tested the GPT-5 planner.", Name, "GPT-5"),
+        ("The planner was tested by Sherlock Watson.", Name, "Sherlock Watson"),
+        ("The plan is \"a careful and bold step\".", Quotation, "a careful and bold step"),
+        ("70% of berths stay empty at night.", DroppedHedge, "up to 70%"),
+        ("At least 70% of berths stay empty.", DroppedHedge, "up to 70%"),
+        ("The new lock reduces flooding.", DroppedHedge, "may"),
+        ("The port lost a dredger.", DroppedHedge, "reportedly"),
+        ("Dredging harms the oyster beds.", ReversedNegation, "Dredging does not harm the oyster beds"),
+        ("Pilots do not board every tanker.", ReversedNegation, "Pilots board every tanker"),
+    ];
+    for (sentence, kind, words) in cases {
+        assert_eq!(findings(sentence), [kind(words.into())], "{sentence}");
+    }
+    for sentence in ["Noise drives seals away.", "Hydrofoils run in winter."] {
+        assert!(matches!(findings(sentence)[..], [ReversedNegation(_)]), "{sentence}");
+    }
+}
+
+#[test]
+fn a_negation_is_compared_clause_by_clause() {
+    for (source, sentence, reversed) in [
+        ("The pump, fitted in May, did not work.", "The pump worked.", true),
+        ("The pump never failed.", "The pump failed.", true),
+        ("Keys are not required by default.", "Keys are required by default.", true),
+        ("No pilot boarded the tanker.", "A pilot boarded the tanker.", true),
+        ("The tug could not tow the barge.", "The tug was unable to tow the barge.", false),
+        ("Watch the tides, not the clocks.", "Clocks matter less to those who watch tides.", false),
+        ("The pump is cheap, and does not leak.", "The pump is cheap.", false),
+    ] {
+        let check = Source::new(source).check(sentence);
+        assert_eq!(!check.is_faithful(), reversed, "{sentence}: {check:?}");
+    }
+}
+
+#[test]
+fn the_sources_own_sentences_always_pass() {
+    let source = Source::new(SOURCE);
+    for (range, check) in source.check_all(SOURCE) {
+        assert!(check.verbatim && check.is_supported(), "{}", &SOURCE[range]);
+    }
+    assert!(source.check("“Pilots board every tanker.”[^3]").verbatim);
+}
+
+#[test]
+fn the_score_tells_restatement_from_new_matter() {
+    let source = Source::new(SOURCE);
+    let close = source.check("Every tanker is boarded by pilots.");
+    assert!(close.score > 0.99);
+    assert_eq!(&SOURCE[close.passages[0].range.clone()], "Pilots board every tanker.");
+    let far = source.check("Pilots earn generous pensions and retire early.");
+    assert!(far.is_faithful() && !far.is_supported(), "{far:?}");
+    assert!(!Source::new("").check("Anything at all.").is_supported());
+}

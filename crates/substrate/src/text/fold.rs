@@ -1,0 +1,84 @@
+//! Folding away the differences that a reader would not see, before text is compared.
+
+use unicode_normalization::UnicodeNormalization;
+
+/// The text in NFKC, with straight quotes, plain dashes, single spaces and no invisible characters.
+pub fn fold(text: &str) -> String {
+    let mut folded = String::with_capacity(text.len());
+    let push = |c: char| {
+        if !c.is_whitespace() {
+            folded.push(c);
+        } else if !folded.is_empty() && !folded.ends_with(' ') {
+            folded.push(' ');
+        }
+    };
+    let plain = text.chars().filter_map(plain);
+    if text.is_ascii() {
+        plain.for_each(push);
+    } else {
+        plain.nfkc().filter_map(self::plain).for_each(push);
+    }
+    folded.truncate(folded.trim_end().len());
+    folded
+}
+
+/// [`fold`], in lower case.
+pub fn fold_lower(text: &str) -> String {
+    fold(text).to_lowercase()
+}
+
+/// Whether `needle` occurs in `haystack` once both are folded and in lower case.
+pub fn contains_folded(haystack: &str, needle: &str) -> bool {
+    fold_lower(haystack).contains(&fold_lower(needle))
+}
+
+/// The word without the accents of the Latin, Greek and Cyrillic alphabets.
+pub(super) fn without_accents(word: &str) -> String {
+    if word.is_ascii() {
+        return word.to_owned();
+    }
+    word.nfkd().filter(|c| !is_accent(*c)).nfc().collect()
+}
+
+pub(super) fn is_accent(c: char) -> bool {
+    matches!(c, '\u{300}'..='\u{36f}')
+}
+
+fn plain(c: char) -> Option<char> {
+    match c {
+        '‘' | '’' | '‚' | '‛' | '′' | 'ʼ' | '´' | '‹' | '›' => Some('\''),
+        '“' | '”' | '„' | '‟' | '″' | '«' | '»' => Some('"'),
+        '\u{2010}'..='\u{2015}' | '\u{2212}' => Some('-'),
+        '\u{ad}'
+        | '\u{34f}'
+        | '\u{61c}'
+        | '\u{180e}'
+        | '\u{200b}'..='\u{200f}'
+        | '\u{202a}'..='\u{202e}'
+        | '\u{2060}'..='\u{206f}'
+        | '\u{fe00}'..='\u{fe0f}'
+        | '\u{feff}'
+        | '\u{e0000}'..='\u{e007f}' => None,
+        _ if c.is_control() && !c.is_whitespace() => None,
+        _ => Some(c),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn folds_what_a_reader_would_not_see() {
+        for (text, folded) in [
+            ("  “It’s”\u{a0}\r\n here ", "\"It's\" here"),
+            ("3–5 — or −2", "3-5 - or -2"),
+            ("e\u{301}\u{200b}ﬃ\u{ad}cace\u{feff}", "éfficace"),
+            ("４０％…", "40%..."),
+        ] {
+            assert_eq!(fold(text), folded);
+        }
+        assert!(contains_folded("The “Café”\nclosed.", "\"cafe\u{301}\" CLOSED"));
+        assert!(!contains_folded("The café closed.", "opened"));
+    }
+}

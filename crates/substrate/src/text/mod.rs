@@ -1,0 +1,22 @@
+//! Pure functions of text. This module imports nothing from the rest of the crate.
+
+pub mod decode;
+mod faithful;
+mod fold;
+pub(crate) mod markdown;
+mod names;
+mod numbers;
+pub mod pattern;
+mod rank;
+mod sentences;
+pub(crate) mod words;
+
+pub use decode::{DecodeError, Decoded, Form, TEXT_LIMIT, decode};
+pub use faithful::{Check, Finding, Passage, Source};
+pub use fold::{contains_folded, fold, fold_lower};
+pub use markdown::display_text;
+pub use names::{Name, names};
+pub use numbers::{Number, numbers};
+pub use rank::{Hit, Ranker};
+pub use sentences::{is_self_contained, sentences};
+pub use words::{Language, content_words, terms};

@@ -1,0 +1,167 @@
+//! Splitting prose, plain or Markdown, into sentences, and telling which can stand alone.
+
+use std::ops::Range;
+
+use super::Language;
+use crate::pattern;
+
+/// [`Language::sentences`] in English.
+pub fn sentences(text: &str) -> Vec<Range<usize>> {
+    Language::English.sentences(text)
+}
+
+impl Language {
+    /// The byte range of each sentence, with its trailing citation markers and without the
+    /// bullet or `#` before it. A wrapped line goes on; a list item or heading starts afresh.
+    pub fn sentences(self, text: &str) -> Vec<Range<usize>> {
+        let mut found = Vec::new();
+        for block in blocks(text) {
+            let within = self.split(&text[block.clone()]).into_iter();
+            found.extend(within.map(|range| block.start + range.start..block.start + range.end));
+        }
+        found
+    }
+
+    fn split(self, block: &str) -> Vec<Range<usize>> {
+        let code = match self {
+            Self::English => "en",
+            Self::Spanish => "es",
+        };
+        let masked = mask(block);
+        let tail = pattern!(r#"^(?:[*_"”]+|,?\s*\[(?:\^[^\]\s]+|[0-9][0-9, –-]*)\])*"#);
+        let mut ends = Vec::new();
+        for boundary in sentencex::get_sentence_boundaries(code, &masked) {
+            let end = boundary.start_byte + boundary.text.trim_end().len();
+            let Some(rest) = block.get(end..) else { continue };
+            let tail = tail.find(rest).map_or(0, |tail| tail.end());
+            // Only scripts that are written without spaces end a sentence without one.
+            if rest[tail..].starts_with(char::is_whitespace)
+                || block[..end].ends_with(['。', '！', '？', '」'])
+            {
+                ends.push(end + tail);
+            }
+        }
+        let mut found = Vec::new();
+        let mut from = 0;
+        for end in ends.into_iter().chain([block.len()]) {
+            let Some(piece) = block.get(from..end) else { continue };
+            let sentence = piece.trim_start_matches(|c: char| c.is_whitespace() || c == '>');
+            if sentence.contains(char::is_alphanumeric) {
+                let start = end - sentence.len();
+                found.push(start..start + sentence.trim_end().len());
+            }
+            from = end;
+        }
+        found
+    }
+}
+
+/// Whether a sentence makes sense away from its neighbours: it opens with no pronoun or
+/// connective, and points at no other part of its document.
+pub fn is_self_contained(sentence: &str) -> bool {
+    let opener = pattern!(
+        r"(?xi)^\W*(?:this|these|those|that|it|its|they|their|them|he|she|his|her|such|here|
+        both\ (?:are|were|have|of)|each\ of|and|but|or|so|yet|also|however|thus|hence|therefore|
+        then|instead|otherwise|moreover|furthermore|additionally|meanwhile|nevertheless|nonetheless|
+        consequently|similarly|likewise|conversely|finally|again|another|as\ a\ result|as\ such|
+        (?:first|second|third)(?:ly)?,|for\ (?:example|instance|this)|(?:in|by)\ contrast|
+        in\ (?:addition,|particular|other\ words|this|that|these|such|turn)|on\ the\ other\ hand|
+        the\ (?:former|latter|same|above|other|rest))(?:[\s,:;'’]|$)"
+    );
+    let pointer = pattern!(
+        r"(?x)\b(?i:(?:see|as|shown|described|discussed|noted|mentioned|listed|example|table|the)
+        \ (?:above|below)(?:[,.;:)]|$)|as\ follows|aforementioned|the\ (?:former|latter)\b|
+        (?:this|previous|next|preceding|following)\ (?:section|chapter|table|figure|example)\b)|
+        \b(?:Part\ [IVX]+|(?:Table|Figure|Fig\.)\ [0-9]+|Appendix\ [A-Z])\b|:\s*$"
+    );
+    !opener.is_match(sentence) && !pointer.is_match(sentence)
+}
+
+/// Paragraphs, list items, headings and table rows: no sentence runs from one into the next.
+fn blocks(text: &str) -> Vec<Range<usize>> {
+    let lead = pattern!(r"^[\s>]*(?:([-*+•]|[0-9]{1,3}[.)]|\[\^[^\]\s]+\]:|#{1,6})\s+)?");
+    let mut blocks: Vec<Range<usize>> = Vec::new();
+    let (mut at, mut open) = (0, false);
+    for line in text.split_inclusive('\n') {
+        let found = lead.captures(line);
+        let skip = found.as_ref().map_or(0, |found| found[0].len());
+        let bullet = found.as_ref().and_then(|found| found.get(1));
+        let rest = &line[skip..];
+        let fence = rest.starts_with("```") || rest.starts_with("~~~");
+        let rule = rest.trim_matches(['-', '=', '*', '_', ' ', '\r', '\n']).is_empty();
+        let alone = rest.starts_with('|') || bullet.is_some_and(|b| b.as_str().starts_with('#'));
+        let end = at + line.len();
+        match blocks.last_mut() {
+            _ if fence || rule => {}
+            Some(block) if open && bullet.is_none() && !alone => block.end = end,
+            _ => blocks.push(at + skip..end),
+        }
+        open = !(fence || rule || alone);
+        at = end;
+    }
+    blocks
+}
+
+/// A copy of the same length, in which markup can neither end a sentence nor hide its end.
+fn mask(block: &str) -> String {
+    let markup = pattern!(r"`[^`]+`|\[(?:\^[^\]\s]+|[0-9][0-9, –-]*)\]|\*+|\n[ >]*|\r");
+    let blank = |found: &regex::Captures<'_>| match found[0].strip_prefix('`') {
+        Some(code) => format!("X{}", "x".repeat(code.len())),
+        None => " ".repeat(found[0].len()),
+    };
+    let masked = markup.replace_all(block, blank);
+    // A short quotation stays in its sentence; a speech has sentences of its own.
+    let open_up = |found: &regex::Captures<'_>| match &found[0] {
+        speech if speech.len() > 300 => speech.replace('"', " ").replace(['“', '”'], "   "),
+        quotation => quotation.to_owned(),
+    };
+    pattern!(r#""[^"]*"|“[^“”]*”"#).replace_all(&masked, open_up).into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn splits_where_a_reader_would() {
+        for expected in [
+            &["Dr. Watson paid $1.5M, e.g. in gold.[^1][^2]", "It sank. [3]", "Why?"][..],
+            &["**The tide turned.**", "`a. B` stayed[^x].", "See https://x.org/a?B=1 now."],
+            &["The U.S. Navy\nsailed on.", "It came back."],
+        ] {
+            let text = expected.join(" ");
+            let found: Vec<_> = sentences(&text).into_iter().map(|at| &text[at]).collect();
+            assert_eq!(found, expected);
+        }
+    }
+
+    #[test]
+    fn only_a_long_quotation_is_split() {
+        let speech = |count| format!("“{}Go.” She went.", "The tide is out. ".repeat(count));
+        assert_eq!(sentences(&speech(2)).len(), 2);
+        let long = speech(20);
+        assert_eq!(&long[sentences(&long)[20].clone()], "Go.”");
+    }
+
+    #[test]
+    fn blocks_end_sentences() {
+        let text = "# Tides\r\nHigh water\r\n\r\n- spring\r\n2. neap\r\n---\r\n> 潮。水。\r\n";
+        let found: Vec<_> = sentences(text).into_iter().map(|at| &text[at]).collect();
+        assert_eq!(found, ["Tides", "High water", "spring", "neap", "潮。", "水。"]);
+    }
+
+    #[test]
+    fn dangling_sentences_are_not_self_contained() {
+        for (sentence, alone) in [
+            ("Italy stayed below 5% for a decade.", true),
+            ("So-called neap tides are weak.", true),
+            ("\"This makes tides weak.\"", false),
+            ("However, tides are weak.", false),
+            ("Tides are weak (see above).", false),
+            ("Part III explains why tides are weak.", false),
+            ("The causes are:", false),
+        ] {
+            assert_eq!(is_self_contained(sentence), alone, "{sentence}");
+        }
+    }
+}

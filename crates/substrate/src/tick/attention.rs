@@ -1,0 +1,80 @@
+//! Runs `on_attention` once for each thing that starts to need a person.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::{heartbeat::Heartbeat, settings::CommandLine, status};
+use crate::{
+    Context, Error, ErrorKind, Event, Result, Status, Stored, Versioned, files, printable, say,
+};
+
+/// Digests of the needs that have been announced and still stand.
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+struct Announced {
+    needs: BTreeSet<String>,
+}
+
+impl Versioned for Announced {
+    const VERSION: u32 = 1;
+}
+
+impl Stored for Announced {
+    const FILE: &'static str = "attention.json";
+}
+
+pub(super) fn notify(
+    cx: &Context,
+    failure: Option<&Error>,
+    beat: &Heartbeat,
+    status: impl FnOnce() -> Result<Status>,
+) {
+    let Some(command) = &cx.settings.tick.on_attention else { return };
+    let status = status().ok();
+    let mut needs: Vec<_> =
+        status.iter().flat_map(|status| &status.needs).map(ToString::to_string).collect();
+    // An item with attempts left needs nobody yet; the engine lists it once it is set aside.
+    needs
+        .extend(failure.filter(|error| error.kind() == ErrorKind::Attention).map(Error::to_string));
+    let mut needs: BTreeMap<_, _> =
+        needs.into_iter().map(|need| (files::digest(&need), need)).collect();
+    // An outage is one need, however its wording varies from tick to tick.
+    needs.extend(status::long_wait(cx, beat).map(|wait| ("waiting".to_owned(), wait)));
+    if let Err(error) = announce(cx, command, &needs, status.is_some()) {
+        say(format!("warning: on_attention: {error}"));
+    }
+}
+
+/// Unless the list is `complete`, a need that is missing from it may still stand.
+fn announce(
+    cx: &Context,
+    command: &CommandLine,
+    needs: &BTreeMap<String, String>,
+    complete: bool,
+) -> Result<()> {
+    let before: Announced = cx.load()?;
+    let mut after = Announced { needs: needs.keys().cloned().collect() };
+    if !complete {
+        after.needs.extend(before.needs.iter().cloned());
+    }
+    if after == before {
+        return Ok(());
+    }
+    // Recorded first: a crash may lose a message, but never repeats one.
+    cx.update(|change| change.save(&after))?;
+    let new = needs.iter().filter(|(key, _)| !before.needs.contains(*key));
+    let message: String = new.map(|(_, need)| format!("{}: {need}\n", cx.name())).collect();
+    if message.is_empty() {
+        return Ok(());
+    }
+    match cx.command(command).dir(cx.home()).stdin(printable(&message)).run() {
+        Ok(_) => cx.log(Event::new("notified", "", message)),
+        Err(error) => {
+            cx.update(|change| {
+                change.log(Event::new("not notified", "", error.message()));
+                change.save(&before)
+            })?;
+            Err(error)
+        }
+    }
+}

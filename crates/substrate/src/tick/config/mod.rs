@@ -1,0 +1,204 @@
+//! Gathers settings from `config.toml`, the environment and `--set`, and remembers their origins.
+
+mod explain;
+
+use std::{
+    collections::BTreeMap,
+    env,
+    path::{Path, PathBuf},
+};
+
+use serde::de::DeserializeOwned;
+use toml::{Table, Value};
+
+use super::{home, settings};
+use crate::{Error, Profile, Result, Setting, files, pattern, text::Decoded};
+
+pub(crate) const FILE: &str = "config.toml";
+
+/// Where a value that is not from the file came from.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) enum Origin {
+    Variable(String),
+    Flag,
+}
+
+/// All values, before they are given types.
+pub(crate) struct Layers {
+    path: PathBuf,
+    text: String,
+    shared_keys: Vec<&'static str>,
+    /// What no call of [`Self::take`] has claimed yet.
+    rest: Table,
+    /// The settings that differ from the file's, by dotted key.
+    pub overrides: BTreeMap<String, (Origin, Setting)>,
+}
+
+impl Layers {
+    pub(crate) fn load(profile: &Profile, home: &Path, flags: &[Setting]) -> Result<Self> {
+        let path = home::state_dir(home, profile.name).join(FILE);
+        let file = files::read_text_if_present(&path)?.unwrap_or_default();
+        let (text, table) = parse(&path, &file)?;
+        let shared_keys = settings::shared_keys(profile);
+        let mut layers = Self { path, text, shared_keys, rest: table, overrides: BTreeMap::new() };
+
+        for (key, value) in &mut layers.rest {
+            resolve_paths(profile, key, value, home)?;
+        }
+        let flags = flags.iter().map(|setting| (Origin::Flag, setting.clone()));
+        for (origin, mut setting) in from_environment(profile).into_iter().chain(flags) {
+            setting.resolve_paths(profile)?;
+            if set(&mut layers.rest, &setting.path, setting.value.clone()) {
+                layers.overrides.insert(setting.key(), (origin, setting));
+            }
+        }
+        for (key, value) in &layers.rest {
+            layers.refuse_passwords(key, value)?;
+        }
+        Ok(layers)
+    }
+
+    /// Removes these top-level keys and reads them as `T`.
+    pub(crate) fn take<T: DeserializeOwned>(&mut self, keys: &[&str]) -> Result<T> {
+        let group = keys.iter().filter_map(|key| self.rest.remove_entry(*key)).collect();
+        self.typed(group)
+    }
+
+    /// Reads every key that is left as `T`.
+    pub(crate) fn take_rest<T: DeserializeOwned>(&mut self) -> Result<T> {
+        let rest = std::mem::take(&mut self.rest);
+        self.typed(rest)
+    }
+
+    fn typed<T: DeserializeOwned>(&self, table: Table) -> Result<T> {
+        serde_path_to_error::deserialize(Value::Table(table))
+            .map_err(|error| self.explain(&error.path().to_string(), error.inner().message()))
+    }
+
+    fn refuse_passwords(&self, key: &str, value: &Value) -> Result<()> {
+        match value {
+            Value::String(text) if has_password(text) => Err(self
+                .fault(key, &format!("`{key}` is a URL with a password in it"))
+                .hint("remove it; use an SSH key, a git credential helper or secrets.env")),
+            Value::Array(items) => {
+                items.iter().try_for_each(|item| self.refuse_passwords(key, item))
+            }
+            Value::Table(table) => table.iter().try_for_each(|(inner, item)| {
+                self.refuse_passwords(&format!("{key}.{inner}"), item)
+            }),
+            _ => Ok(()),
+        }
+    }
+}
+
+fn has_password(text: &str) -> bool {
+    text.contains('@') && pattern!(r"://[^/@: ]*:[^/ ]*@").is_match(text)
+}
+
+/// The file's text as it was understood, and its values under lower-case keys.
+pub(crate) fn parse(path: &Path, file: &Decoded) -> Result<(String, Table)> {
+    let mut text = file.text.clone();
+    let mut parsed = text.parse::<Table>();
+    if parsed.is_err() {
+        let straight = straighten(&text);
+        if let Ok(table) = straight.parse() {
+            (text, parsed) = (straight, Ok(table));
+        }
+    }
+    let table = parsed.map_err(|error| explain::syntax(path, &text, &error))?;
+    let table = lower_keys(table).map_err(|key| {
+        Error::attention(format!("{} sets `{key}` twice", path.display())).hint("remove one")
+    })?;
+    Ok((text, table))
+}
+
+/// Undoes what word processors do to quotes and spaces, on the lines that this made unreadable.
+fn straighten(text: &str) -> String {
+    let mend = |line: &str| {
+        if line.parse::<Table>().is_ok() {
+            return line.to_owned();
+        }
+        let line = line.replace(['“', '”', '„'], "\"").replace('\u{a0}', " ");
+        if line.contains('"') { line } else { line.replace(['‘', '’'], "'") }
+    };
+    text.split_inclusive('\n').map(mend).collect()
+}
+
+/// Keys that are data, such as a host or a model's name, keep their case.
+pub(crate) fn lower_key(key: &str) -> String {
+    let word = key.chars().all(|c| c.is_ascii_alphabetic() || c == '_');
+    if word { key.to_ascii_lowercase() } else { key.to_owned() }
+}
+
+fn lower_keys(table: Table) -> Result<Table, String> {
+    let mut lowered = Table::new();
+    for (key, value) in table {
+        let value = match value {
+            Value::Table(inner) => Value::Table(lower_keys(inner)?),
+            other => other,
+        };
+        if lowered.insert(lower_key(&key), value).is_some() {
+            return Err(lower_key(&key));
+        }
+    }
+    Ok(lowered)
+}
+
+/// `SIBLINGS_MODEL`, then `SIBLINGS_<ENGINE>_<KEY>` with `__` for each dot.
+fn from_environment(profile: &Profile) -> Vec<(Origin, Setting)> {
+    let prefix = format!("SIBLINGS_{}_", profile.name.to_uppercase().replace('-', "_"));
+    let mut found: Vec<_> = env::vars_os()
+        .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)))
+        .filter(|(_, value)| !value.is_empty())
+        .filter_map(|(name, value)| {
+            let general = name == "SIBLINGS_MODEL" && !profile.roles.is_empty();
+            let key = if general { "model" } else { name.strip_prefix(&prefix)? };
+            let setting: Setting = format!("{}={value}", key.replace("__", ".")).parse().ok()?;
+            Some((!general, name, setting))
+        })
+        .collect();
+    found.sort_by(|a, b| (a.0, &a.1).cmp(&(b.0, &b.1)));
+    found.into_iter().map(|(_, name, setting)| (Origin::Variable(name), setting)).collect()
+}
+
+/// Sets a value, and tells whether that changed anything.
+fn set(table: &mut Table, path: &[String], value: Value) -> bool {
+    match path {
+        [] => false,
+        [key] => table.insert(key.clone(), value.clone()) != Some(value),
+        [key, deeper @ ..] => {
+            let mut inner = match table.remove(key) {
+                Some(Value::Table(inner)) => inner,
+                _ => Table::new(),
+            };
+            let changed = set(&mut inner, deeper, value);
+            table.insert(key.clone(), Value::Table(inner));
+            changed
+        }
+    }
+}
+
+/// Makes the paths at or under `key` absolute.
+pub(crate) fn resolve_paths(
+    profile: &Profile,
+    key: &str,
+    value: &mut Value,
+    base: &Path,
+) -> Result<()> {
+    match value {
+        Value::String(text) if !text.is_empty() => {
+            let repo = profile.papers && key == "repo" && !settings::is_url(text);
+            if repo || profile.path_keys.contains(&key) {
+                *text = home::resolve(base, Path::new(text))?.to_string_lossy().into_owned();
+            }
+            Ok(())
+        }
+        Value::Array(items) => {
+            items.iter_mut().try_for_each(|item| resolve_paths(profile, key, item, base))
+        }
+        Value::Table(table) => table.iter_mut().try_for_each(|(inner, item)| {
+            resolve_paths(profile, &format!("{key}.{inner}"), item, base)
+        }),
+        _ => Ok(()),
+    }
+}

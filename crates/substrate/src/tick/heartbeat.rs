@@ -1,0 +1,70 @@
+//! `tick.json`: the number, time and outcome of the last tick.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    Outcome, Report, Result, Stamp, Versioned, View, files, redact,
+    store::{self, durable},
+};
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) struct Heartbeat {
+    pub tick: u64,
+    pub at: Stamp,
+    /// `None` from the start of the tick's work until its end.
+    pub outcome: Option<Outcome>,
+    pub detail: String,
+    /// When the current run of `waiting` ticks began.
+    pub waiting_since: Option<Stamp>,
+    /// The latest time that any tick saw, and that any tick without `--now` saw. A rehearsal of
+    /// next year must not hold back real ticks.
+    latest: Stamp,
+    latest_real: Option<Stamp>,
+}
+
+impl Versioned for Heartbeat {
+    const VERSION: u32 = 1;
+}
+
+impl Heartbeat {
+    pub(super) const FILE: &str = "tick.json";
+
+    pub(super) fn read(cx: &View) -> Result<Option<Self>> {
+        let path = cx.dir().join(Self::FILE);
+        // It is never flushed, so a power cut may leave it empty or full of zeros.
+        let bytes = files::read_if_present(&path, u64::MAX)?;
+        let bytes = bytes.filter(|bytes| bytes.iter().any(|&byte| byte != 0));
+        bytes.map(|bytes| store::from_json(&path, &bytes)).transpose()
+    }
+
+    pub(super) fn begin(cx: &View, tick: u64, last: Option<&Self>) -> Self {
+        let at = cx.now();
+        let real = cx.globals.now.is_none().then_some(at);
+        Self {
+            tick,
+            at,
+            outcome: None,
+            detail: String::new(),
+            waiting_since: last.and_then(|last| last.waiting_since),
+            latest: last.map_or(at, |last| last.latest.max(at)),
+            latest_real: last.and_then(|last| last.latest_real).max(real),
+        }
+    }
+
+    pub(super) fn end(&mut self, report: &Report) {
+        let waiting = report.outcome == Outcome::Waiting;
+        self.waiting_since = waiting.then(|| self.waiting_since.unwrap_or(self.at));
+        self.outcome = Some(report.outcome);
+        self.detail = redact(&report.detail);
+    }
+
+    /// The caller holds `tick.lock`.
+    pub(super) fn save(&self, cx: &View) -> Result<()> {
+        durable::replace_unflushed(&cx.dir().join(Self::FILE), &store::to_json(self)?)
+    }
+
+    /// The time that this run's clock should not be before.
+    pub(super) fn latest(&self, cx: &View) -> Option<Stamp> {
+        if cx.globals.now.is_some() { Some(self.latest) } else { self.latest_real }
+    }
+}

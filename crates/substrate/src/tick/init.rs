@@ -1,0 +1,185 @@
+//! `init`: writes a commented `config.toml`, or changes some values in an existing one.
+
+use std::{
+    path::{Path, PathBuf},
+    str::FromStr,
+};
+
+use toml::Value;
+use toml_edit::{DocumentMut, Item, TableLike};
+
+use super::{config, home, settings};
+use crate::{
+    Context, Error, Event, Profile, Reply, Result, files,
+    text::{Decoded, TEXT_LIMIT},
+};
+
+/// One `KEY=VALUE`.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Setting {
+    pub(super) path: Vec<String>,
+    pub(super) value: Value,
+}
+
+impl Setting {
+    /// A dotted key with a string value.
+    pub fn text(key: &str, value: impl Into<String>) -> Self {
+        Self {
+            path: key.split('.').map(str::to_owned).collect(),
+            value: Value::String(value.into()),
+        }
+    }
+
+    pub(super) fn key(&self) -> String {
+        self.path.join(".")
+    }
+
+    /// A path that is typed in a shell starts at the current folder.
+    pub(super) fn resolve_paths(&mut self, profile: &Profile) -> Result<()> {
+        config::resolve_paths(profile, &self.key(), &mut self.value, &home::current_dir()?)
+    }
+
+    fn toml_key(&self) -> String {
+        let parts = self.path.iter().map(|part| toml_edit::Key::new(part).to_string());
+        parts.collect::<Vec<_>>().join(".")
+    }
+}
+
+impl std::fmt::Display for Setting {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}={}", self.toml_key(), self.value)
+    }
+}
+
+impl FromStr for Setting {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let (key, value) = text.split_once('=').ok_or("expected KEY=VALUE")?;
+        let path = toml_edit::Key::parse(key.trim()).map_err(|_| "expected KEY=VALUE")?;
+        let value = match value.trim().parse() {
+            // No setting is a date, but a branch or a slot may look like one.
+            Ok(Value::Datetime(_)) | Err(_) => Value::String(value.to_owned()),
+            Ok(value) => value,
+        };
+        Ok(Self { path: path.iter().map(|part| config::lower_key(part)).collect(), value })
+    }
+}
+
+/// `own` are the settings from the engine's part of `init`.
+pub(super) fn write(cx: &Context, own: Vec<Setting>) -> Result<Reply> {
+    let path = cx.dir().join(config::FILE);
+    let mut settings: Vec<_> = cx.globals.set.iter().cloned().chain(own).collect();
+    settings.iter_mut().try_for_each(|setting| setting.resolve_paths(&cx.profile))?;
+    let name = cx.name();
+    let detail = cx.update(|change| {
+        let was = files::read_if_present(&path, TEXT_LIMIT)?;
+        let file = match &was {
+            Some(bytes) => files::decode_file(&path, bytes)?,
+            None => Decoded { text: settings::template(&cx.profile), ..Decoded::default() },
+        };
+        if was.is_none() && cx.profile.papers && settings.iter().all(|set| set.key() != "repo") {
+            settings.extend(
+                repository_here()?.map(|repo| Setting::text("repo", repo.to_string_lossy())),
+            );
+        }
+        let (before, _) = config::parse(&path, &file)?;
+        let text = settings
+            .iter()
+            .try_fold(before.clone(), |text, set| store(&text, set))
+            .ok_or_else(|| {
+                Error::attention(format!("cannot store that value in {}", path.display()))
+                    .hint("edit the file")
+            })?;
+        if was.is_some() && text == before {
+            return Ok(format!("{} is unchanged", path.display()));
+        }
+        let values: String = settings.iter().map(|setting| format!("\n  {setting}")).collect();
+        let (verb, event) =
+            if was.is_some() { ("Changed", "configured") } else { ("Wrote", "initialised") };
+        change.replace(&path, was.as_deref(), file.form.encode(&text));
+        change.log(Event::new(
+            event,
+            "",
+            format!("{} {}{values}", verb.to_lowercase(), config::FILE),
+        ));
+        Ok(format!("{verb} {}{values}", path.display()))
+    })?;
+    let next =
+        format!("Next: `{name} doctor` checks the settings, and `{name} tick` does the work.");
+    Ok(Reply::done(format!("{detail}\n{next}")))
+}
+
+/// The git work tree that holds the current folder, unless it is Siblings' own.
+fn repository_here() -> Result<Option<PathBuf>> {
+    let is_siblings = |root: &Path| {
+        std::fs::read_to_string(root.join("crates/substrate/Cargo.toml"))
+            .is_ok_and(|manifest| manifest.contains(env!("CARGO_PKG_NAME")))
+    };
+    let here = home::current_dir()?;
+    let root = here.ancestors().find(|folder| folder.join(".git").exists());
+    Ok(root.filter(|root| !is_siblings(root)).map(Path::to_owned))
+}
+
+/// `text` with one value set: where the key stands, else on its commented line, else at the end
+/// of its table.
+fn store(text: &str, setting: &Setting) -> Option<String> {
+    let mut document: DocumentMut = text.parse().ok()?;
+    let value = setting.value.to_string().parse().ok()?;
+    let is_new = put(document.as_table_mut(), &setting.path, value)?;
+    let edited = document.to_string();
+
+    let key = setting.toml_key();
+    let commented = format!("# {key} = ");
+    let uncommented = text
+        .lines()
+        .find(|line| is_new && line.starts_with(&commented))
+        .map(|line| text.replacen(line, &format!("{key} = {}", setting.value), 1));
+    // Under a [table] heading that a person has added, the line would mean something else.
+    let same = |other: &String| other.parse::<toml::Table>().ok() == edited.parse().ok();
+    Some(uncommented.filter(same).unwrap_or(edited))
+}
+
+/// Tells whether the key is new.
+fn put(table: &mut dyn TableLike, path: &[String], mut value: toml_edit::Value) -> Option<bool> {
+    let (key, deeper) = path.split_first()?;
+    let spelled = table.iter().map(|(name, _)| name).find(|name| config::lower_key(name) == *key);
+    let key = spelled.unwrap_or(key).to_owned();
+    if !deeper.is_empty() {
+        let mut dotted = toml_edit::Table::new();
+        dotted.set_dotted(true);
+        return put(
+            table.entry(&key).or_insert(Item::Table(dotted)).as_table_like_mut()?,
+            deeper,
+            value,
+        );
+    }
+    let Some(item) = table.get_mut(&key) else {
+        table.insert(&key, Item::Value(value));
+        return Some(true);
+    };
+    if let Some(old) = item.as_value() {
+        *value.decor_mut() = old.decor().clone();
+    }
+    *item = Item::Value(value);
+    Some(false)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stored_value_changes_nothing_else() {
+        for (before, set, after) in [
+            ("# Why.\n# a = 1\n# b = 2\n", "a=5", "# Why.\na = 5\n# b = 2\n"),
+            ("# x.y = 1\n", "X.y=two words", "x.y = \"two words\"\n"),
+            ("# Top.\nA  = 1 # mine\nb = 2\n", "a=5", "# Top.\nA  = 5 # mine\nb = 2\n"),
+            ("[t]\nk = 1\n# a = 1\n", "a=5", "a = 5\n[t]\nk = 1\n# a = 1\n"),
+            ("[t]\nk = 1\n", "t.j=[\"x\"]", "[t]\nk = 1\nj = [\"x\"]\n"),
+            ("", "slot=14:00", "slot = \"14:00\"\n"),
+        ] {
+            assert_eq!(store(before, &set.parse().unwrap()).unwrap(), after);
+        }
+    }
+}

@@ -1,0 +1,162 @@
+//! The settings that engines share.
+
+use std::{num::NonZeroU32, time::Duration};
+
+use serde::Deserialize;
+
+use super::config::Layers;
+use crate::{Profile, Result};
+
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Settings {
+    pub tick: TickSettings,
+    pub papers: PaperSettings,
+}
+
+impl Settings {
+    pub(crate) fn take(profile: &Profile, layers: &mut Layers) -> Result<Self> {
+        let mut settings = Self { tick: layers.take(TickSettings::KEYS)?, ..Self::default() };
+        if profile.papers {
+            settings.papers = layers.take(PaperSettings::KEYS)?;
+            settings.papers.repo.take_if(|repo| repo.trim().is_empty());
+        }
+        Ok(settings)
+    }
+}
+
+pub(crate) fn shared_keys(profile: &Profile) -> Vec<&'static str> {
+    let mut keys = TickSettings::KEYS.to_vec();
+    if profile.papers {
+        keys.extend(PaperSettings::KEYS);
+    }
+    keys
+}
+
+/// A new `config.toml`.
+pub(crate) fn template(profile: &Profile) -> String {
+    let (name, minutes) = (profile.name, profile.every.as_secs() / 60);
+    let opening = format!(
+        "# Settings for {name}. Remove the # before a key to set it.\n\
+         # Relative paths start at the home. Keys and passwords go in secrets.env, not here.\n"
+    );
+    let ticks = format!(
+        "# Minutes between ticks, for `{name} watch` and `{name} timer install`.\n\
+         # interval_minutes = {minutes}\n\n\
+         # A tick starts no new step after this many minutes.\n\
+         # tick_minutes = 8\n\n\
+         # A command that is run once, with the message on stdin, when something needs you.\n\
+         # on_attention = \"mail -s {name} root\"\n\n\
+         # Variables, from the environment or secrets.env, that child programs may see.\n\
+         # pass_env = []\n"
+    );
+    let papers = if profile.papers { PaperSettings::TEMPLATE } else { "" };
+    let parts = [&opening, papers, profile.config_template, &ticks];
+    let parts = parts.map(str::trim).into_iter().filter(|part| !part.is_empty());
+    parts.collect::<Vec<_>>().join("\n\n") + "\n"
+}
+
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default)]
+pub(crate) struct TickSettings {
+    pub interval_minutes: Option<NonZeroU32>,
+    pub tick_minutes: Minutes,
+    pub on_attention: Option<CommandLine>,
+    pub pass_env: Vec<String>,
+}
+
+impl TickSettings {
+    const KEYS: &[&str] = &["interval_minutes", "tick_minutes", "on_attention", "pass_env"];
+}
+
+impl Default for TickSettings {
+    fn default() -> Self {
+        Self {
+            interval_minutes: None,
+            tick_minutes: Minutes(Duration::from_secs(8 * 60)),
+            on_attention: None,
+            pass_env: Vec::new(),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(try_from = "f64")]
+pub(crate) struct Minutes(pub Duration);
+
+impl TryFrom<f64> for Minutes {
+    type Error = &'static str;
+
+    fn try_from(minutes: f64) -> Result<Self, Self::Error> {
+        let valid = (0.0..=1440.0).contains(&minutes);
+        valid.then(|| Self(Duration::from_secs_f64(minutes * 60.0))).ok_or("must be 0 to 1440")
+    }
+}
+
+/// A program and its arguments, split as a shell would but run without one.
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "String")]
+pub struct CommandLine {
+    pub program: String,
+    pub args: Vec<String>,
+}
+
+impl TryFrom<String> for CommandLine {
+    type Error = &'static str;
+
+    fn try_from(line: String) -> Result<Self, Self::Error> {
+        let mut words = shlex::split(&line).ok_or("a quote is not closed")?.into_iter();
+        Ok(Self { program: words.next().ok_or("no program is named")?, args: words.collect() })
+    }
+}
+
+/// Where committed papers are.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(default)]
+pub struct PaperSettings {
+    /// An absolute path, or a URL.
+    pub repo: Option<String>,
+    pub branch: String,
+    pub papers: String,
+    pub barrier: Barrier,
+}
+
+/// How far a commit must have gone before its papers count.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Barrier {
+    /// Pushed, if the branch has an upstream.
+    #[default]
+    Upstream,
+    Local,
+}
+
+impl PaperSettings {
+    const KEYS: &[&str] = &["repo", "branch", "papers", "barrier"];
+    const TEMPLATE: &str = "\
+# The git repository of papers: a path, or a URL to mirror. Unset, the engine is idle.
+# repo = \"~/site\"
+
+# The branch, and the folder of papers in it.
+# branch = \"main\"
+# papers = \"content/whitepapers\"
+
+# \"upstream\" reads only what is pushed, if the branch has an upstream; \"local\" reads every commit.
+# barrier = \"upstream\"
+";
+}
+
+impl Default for PaperSettings {
+    fn default() -> Self {
+        Self {
+            repo: None,
+            branch: "main".to_owned(),
+            papers: "content/whitepapers".to_owned(),
+            barrier: Barrier::default(),
+        }
+    }
+}
+
+/// Git's own rule: a colon before any slash makes a URL, as in `https://…` and `host:path`.
+pub(crate) fn is_url(repo: &str) -> bool {
+    repo.split('/').next().is_some_and(|first| first.contains(':'))
+}

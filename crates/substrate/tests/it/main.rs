@@ -1,0 +1,19 @@
+//! The tick contract, tried on the `probe` example.
+
+#![expect(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+mod contract;
+
+use std::{path::PathBuf, sync::LazyLock};
+
+use substrate::testing::Sandbox;
+
+/// Cargo builds the examples beside the folder of test binaries.
+static PROBE: LazyLock<PathBuf> = LazyLock::new(|| {
+    let tests = std::env::current_exe().unwrap();
+    tests.parent().unwrap().with_file_name("examples").join("probe")
+});
+
+fn probe() -> Sandbox {
+    Sandbox::new(&*PROBE)
+}
