@@ -153,7 +153,10 @@ mod tests {
         for (markdown, text) in [
             ("**$4B[^1] left**, *fast*.[^2] [^a-b]", "$4B left, fast."),
             ("Tides [^1], [^2] rise ([^3]), then fall [^4].", "Tides rise, then fall."),
-            ("See [the map](https://x.org/a_(b)) or <https://y.org>.", "See the map or https://y.org."),
+            (
+                "See [the map](https://x.org/a_(b)) or <https://y.org>.",
+                "See the map or https://y.org.",
+            ),
             ("`a[^1] * b` — 2× → § € ≈ \"so\" -- it's", "a[^1] * b — 2× → § € ≈ \"so\" -- it's"),
             ("~40 boats (~5 sank) cost $3 or $4", "~40 boats (~5 sank) cost $3 or $4"),
             ("R&amp;D<br>in <b>Vec<T></b><!-- x --> of <slug>", "R&D in Vec<T> of <slug>"),

@@ -49,7 +49,8 @@ fn find(text: &str, follows_subject: impl Fn(&str) -> bool) -> Vec<Name> {
                 let acts = word != written || is_past(next);
                 // "Tether froze", but "Consumer prices".
                 let modifier = !acts && (word.ends_with("er") || word.ends_with("or"));
-                !is_everyday(word) && (shape(next) != Shape::Other || (!modifier && (acts || subject)))
+                !is_everyday(word)
+                    && (shape(next) != Shape::Other || (!modifier && (acts || subject)))
             }
             Shape::Capitalised => true,
         };
@@ -150,7 +151,10 @@ mod tests {
     #[test]
     fn finds_names_and_not_openers() {
         for (text, expected) in [
-            ("Per the European Space Agency's survey, GPT-4o uses x402.", "European Space Agency|GPT-4o|x402"),
+            (
+                "Per the European Space Agency's survey, GPT-4o uses x402.",
+                "European Space Agency|GPT-4o|x402",
+            ),
             ("Nokia raised $5M in May. Growth slowed.", "Nokia|May"),
             ("Imagine Lisbon: Harbours closed, and I left.", "Lisbon"),
             ("Airbus's iPad app, v2.1, needs 16GB.", "Airbus|iPad"),

@@ -94,7 +94,8 @@ impl Language {
         if !text.starts_with(|c: char| c.is_ascii_digit() || c == 'v') {
             return None;
         }
-        let continental = pattern!(r"^(?:[1-9][0-9]{0,2}(?:\.[0-9]{3})+(?:,[0-9]+)?|[0-9]+,[0-9]{1,2})");
+        let continental =
+            pattern!(r"^(?:[1-9][0-9]{0,2}(?:\.[0-9]{3})+(?:,[0-9]+)?|[0-9]+,[0-9]{1,2})");
         let plain =
             pattern!(r"^(?:[0-9]{1,3}(?:[,\u{202f}][0-9]{3})+(?:\.[0-9]+)?|v?[0-9]+(?:\.[0-9]+)*)");
         let whole = |found: &regex::Match<'_>| !text[found.end()..].starts_with(char::is_numeric);
@@ -224,9 +225,34 @@ fn unit_after(text: &str) -> Option<(&'static str, usize)> {
 pub(super) const CURRENCIES: &str = "$ € £ ¥ ₹";
 
 const SPELLED: [&str; 28] = [
-    "zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven",
-    "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen",
-    "twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety",
+    "zero",
+    "one",
+    "two",
+    "three",
+    "four",
+    "five",
+    "six",
+    "seven",
+    "eight",
+    "nine",
+    "ten",
+    "eleven",
+    "twelve",
+    "thirteen",
+    "fourteen",
+    "fifteen",
+    "sixteen",
+    "seventeen",
+    "eighteen",
+    "nineteen",
+    "twenty",
+    "thirty",
+    "forty",
+    "fifty",
+    "sixty",
+    "seventy",
+    "eighty",
+    "ninety",
 ];
 
 const UNITS: &[(&str, &str)] = &[
@@ -281,7 +307,10 @@ mod tests {
     #[test]
     fn reads_values_and_units() {
         for (text, expected) in [
-            ("$1.2B, 1.2 billion dollars, USD 1,200 million", "1200000000$ 1200000000$ 1200000000$"),
+            (
+                "$1.2B, 1.2 billion dollars, USD 1,200 million",
+                "1200000000$ 1200000000$ 1200000000$",
+            ),
             ("1,000 or 1000 or 1k or a thousand", "1000 1000 1000 1000"),
             ("40%, 40 per cent, 40.0 percent, 40 percentage points", "40% 40% 40% 40pp"),
             ("60–70% of $3-5M; between 2 and 4 days", "60% 70% 3000000$ 5000000$ 2day 4day"),

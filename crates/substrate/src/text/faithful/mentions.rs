@@ -4,11 +4,11 @@ use std::collections::{HashMap, HashSet};
 
 use super::{Finding, Source};
 use crate::pattern;
+use crate::text::Number;
 use crate::text::fold::without_accents;
 use crate::text::names::{Shape, possible_names, shape};
 use crate::text::numbers::CURRENCIES;
 use crate::text::words::{is_in, without_possessive, words};
-use crate::text::Number;
 
 /// Everything that a source mentions.
 #[derive(Clone, Debug, Default)]
@@ -24,8 +24,18 @@ pub(super) struct Mentions {
 }
 
 const MONTHS: [&str; 12] = [
-    "january", "february", "march", "april", "may", "june", "july", "august", "september",
-    "october", "november", "december",
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
 ];
 
 impl Mentions {
@@ -97,7 +107,9 @@ impl Source {
         uses.any(|(unit, index)| match (number.unit.as_deref(), unit.as_deref()) {
             (ours, theirs) if ours == theirs => true,
             // A table gives its unit once, in the heading.
-            (Some("%"), None) => self.folded[..=*index].iter().rev().take(30).any(|p| p.contains("(%)")),
+            (Some("%"), None) => {
+                self.folded[..=*index].iter().rev().take(30).any(|p| p.contains("(%)"))
+            }
             // "Aged 40" and "40 years old"; "40 long days" and "40 days".
             (None, Some("year")) => number.value.len() <= 2,
             (Some(unit), None) if !is_in(CURRENCIES, unit) => {
@@ -134,7 +146,8 @@ impl Source {
             // One person's first name and another's surname make a third person.
             let [first, second] = [at - 1, at].map(|at| self.language.stem(parts[at]));
             !(is_proper(at - 1) && is_proper(at))
-                || (self.ranker.postings(&first).iter()).any(|(index, _)| self.ranker.has(*index, &second))
+                || (self.ranker.postings(&first).iter())
+                    .any(|(index, _)| self.ranker.has(*index, &second))
         };
         keys.iter().all(is_known) && (1..parts.len()).all(fits_previous)
     }

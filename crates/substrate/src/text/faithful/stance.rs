@@ -10,7 +10,12 @@ use crate::text::{Language, Number};
 const RESTATES: f64 = 0.4;
 
 /// Compares two folded sentences, of which `passage` covers the share `cover` of `sentence`.
-pub(super) fn compare(language: Language, sentence: &str, passage: &str, cover: f64) -> Vec<Finding> {
+pub(super) fn compare(
+    language: Language,
+    sentence: &str,
+    passage: &str,
+    cover: f64,
+) -> Vec<Finding> {
     let mut findings = loose_numbers(language, sentence, passage);
     if cover >= RESTATES {
         let (ours, theirs) = (clauses(language, sentence), clauses(language, passage));
@@ -37,9 +42,8 @@ fn loose_numbers(language: Language, sentence: &str, passage: &str) -> Vec<Findi
         for same in theirs.iter().filter(|n| n.value == ours.value && n.unit == ours.unit) {
             let (bound, words) = bound(passage, same)?;
             let flat = kept.is_none() && !is_in("over under +", &words);
-            let opposite = kept.is_some_and(|kept| {
-                kept != bound && kept != Bound::About && bound != Bound::About
-            });
+            let opposite = kept
+                .is_some_and(|kept| kept != bound && kept != Bound::About && bound != Bound::About);
             hedge = Some((flat || opposite).then(|| format!("{words} {}", same.text))?);
         }
         hedge.map(Finding::DroppedHedge)
@@ -98,7 +102,8 @@ const NEGATIVE: &str = "absence absent avoid avoided avoiding avoids banned bare
 const HEDGES: &str = "may might could reportedly allegedly apparently arguably possibly potentially
     probably perhaps presumably purportedly supposedly likely seems seem suggest suggests projected
     rumored rumoured podría podrían quizá quizás posiblemente probablemente supuestamente";
-const TENTATIVE: &str = "according alleged allow allowed allows appear appeared appears believed can
+const TENTATIVE: &str =
+    "according alleged allow allowed allows appear appeared appears believed can
     chance claimed claims estimate estimated estimates expect expected expects forecast forecasts if
     indicate indicates maybe optional optionally permits permitted possible potential predicted
     predicts projection projects puede pueden reported reports risk said says seemed sometimes
@@ -159,7 +164,8 @@ fn dropped_hedge(ours: &[Clause<'_>], theirs: &[Clause<'_>]) -> Option<Finding> 
             terms => terms,
         };
         let opening = &hedged[..hedged.len().min(4)];
-        let flat = |term: &&String| theirs[..index].iter().any(|c| !c.tentative && c.terms.contains(term));
+        let flat =
+            |term: &&String| theirs[..index].iter().any(|c| !c.tentative && c.terms.contains(term));
         let repeated = opening.iter().filter(said).filter(|term| !flat(term)).count();
         // "Could not" reports a fact.
         let fact = hedge == "could" && clause.negation.is_some();
@@ -199,7 +205,9 @@ fn affirmer<'a, 'b>(
         let inside = clause.shares(denied) == clause.terms.len();
         // Beside "A works, but B does not work", "A works" restates the first clause.
         let restates_another = own.iter().any(|sibling| {
-            !sibling.negative && sibling.terms.contains(head) && clause.shares(&sibling.terms) >= shared
+            !sibling.negative
+                && sibling.terms.contains(head)
+                && clause.shares(&sibling.terms) >= shared
         });
         alike && (inside || clause.terms.contains(head)) && !restates_another
     })

@@ -59,7 +59,11 @@ fn inventions_are_named() {
         ("At least 70% of berths stay empty.", DroppedHedge, "up to 70%"),
         ("The new lock reduces flooding.", DroppedHedge, "may"),
         ("The port lost a dredger.", DroppedHedge, "reportedly"),
-        ("Dredging harms the oyster beds.", ReversedNegation, "Dredging does not harm the oyster beds"),
+        (
+            "Dredging harms the oyster beds.",
+            ReversedNegation,
+            "Dredging does not harm the oyster beds",
+        ),
         ("Pilots do not board every tanker.", ReversedNegation, "Pilots board every tanker"),
     ];
     for (sentence, kind, words) in cases {

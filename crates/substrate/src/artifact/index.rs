@@ -1,0 +1,218 @@
+//! The index: what one commit says about its papers and holds, small enough to load every tick.
+//!
+//! It keeps what was parsed, never eligibility, which also depends on the time.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use serde::{Deserialize, Serialize};
+
+use super::git::{self, Git, Node, NodeKind};
+use super::{Fingerprint, Hold, Paper, PaperDate, PaperError, Until, holds};
+use crate::text::{DecodeError, decode};
+
+/// Raise this whenever the same file would be summarised differently.
+const PARSER: u32 = 1;
+
+const COORDINATION: &str = "content/coordination";
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Index {
+    parser: u32,
+    pub commit: String,
+    pub folder: String,
+    /// The folder is a file, a symbolic link or a submodule.
+    pub folder_is_link: bool,
+    /// By slug.
+    pub papers: Vec<Row>,
+    pub holds: Vec<Hold>,
+    /// Why the holds cannot be trusted.
+    pub broken_holds: Option<String>,
+    /// Those of the paths that holds name which are committed.
+    pub present: BTreeSet<String>,
+    /// The last Quotables of held papers that have left the branch.
+    pub departed: BTreeMap<String, Fingerprint>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Row {
+    pub slug: String,
+    pub blob: String,
+    /// When it was committed; looked up only if it has no date of its own.
+    pub added: Option<PaperDate>,
+    pub summary: Summary,
+}
+
+/// What a blob says, whatever its name.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Summary {
+    /// Empty if it has none.
+    pub title: String,
+    pub date: Option<PaperDate>,
+    /// A `date` that could not be read.
+    pub odd_date: Option<String>,
+    pub status: Option<String>,
+    pub draft: bool,
+    pub quotables: usize,
+    pub fingerprint: Fingerprint,
+    pub malformed: Option<String>,
+}
+
+impl Index {
+    pub fn is_current(&self, commit: &str, folder: &str) -> bool {
+        self.parser == PARSER && self.commit == commit && self.folder == folder
+    }
+
+    pub fn paper_path(folder: &str, slug: &str) -> String {
+        format!("{folder}/{slug}.md").trim_start_matches('/').to_owned()
+    }
+
+    /// Where an engine's holds are.
+    pub fn holds_path(engine: &str) -> String {
+        format!("{COORDINATION}/{engine}.toml")
+    }
+
+    /// The index of `commit`, reading only the blobs that this one has not seen.
+    pub fn advance<G: Git>(
+        self,
+        git: &G,
+        commit: &str,
+        folder: &str,
+        engine: &str,
+    ) -> Result<Self, G::Error> {
+        let inside = if folder.is_empty() { ".".to_owned() } else { format!("{folder}/") };
+        let mut index = Self {
+            parser: PARSER,
+            commit: commit.into(),
+            folder: folder.into(),
+            ..Self::default()
+        };
+        let nodes = git::list(git, commit, &[&inside])?;
+        if nodes.is_empty() && !folder.is_empty() {
+            index.folder_is_link = !git::list(git, commit, &[folder])?.is_empty();
+        }
+        let files: Vec<_> =
+            nodes.iter().filter_map(|node| Some((slug(node)?, &*node.id))).collect();
+
+        let seen = if self.parser == PARSER { self.papers } else { Vec::new() };
+        let (mut summaries, mut added) = (HashMap::new(), HashMap::new());
+        for row in seen {
+            added.extend(row.added.map(|date| ((row.slug, row.blob.clone()), date)));
+            summaries.insert(row.blob, row.summary);
+        }
+        let unseen = files.iter().map(|(_, id)| *id).filter(|id| !summaries.contains_key(*id));
+        git::read_blobs(git, &Vec::from_iter(BTreeSet::from_iter(unseen)), |id, blob| {
+            summaries.insert(id.to_owned(), summarise(blob));
+        })?;
+        for (slug, id) in files {
+            let key = (slug.to_owned(), id.to_owned());
+            let mut summary = summaries.get(id).cloned().unwrap_or_default();
+            if slug.contains(|c: char| c.is_control() || c == char::REPLACEMENT_CHARACTER) {
+                summary.malformed = Some(PaperError::Name.to_string());
+            }
+            index.papers.push(Row { added: added.remove(&key), slug: key.0, blob: key.1, summary });
+        }
+        index.papers.sort_by(|a, b| a.slug.cmp(&b.slug));
+
+        let undated = |row: &Row| row.summary.date.is_none() && row.added.is_none();
+        if index.papers.iter().any(undated) {
+            let mut dates = git::dates_added(git, commit, &inside)?;
+            for row in index.papers.iter_mut().filter(|row| undated(row)) {
+                row.added = dates.remove(&Self::paper_path(folder, &row.slug));
+            }
+        }
+        index.read_holds(git, engine)?;
+        Ok(index)
+    }
+
+    fn read_holds<G: Git>(&mut self, git: &G, engine: &str) -> Result<(), G::Error> {
+        let wanted = Self::holds_path(engine);
+        let nodes = git::list(git, &self.commit, &[COORDINATION, &format!("{COORDINATION}/")])?;
+        let relevant =
+            |node: &&Node| node.path == COORDINATION || node.path.eq_ignore_ascii_case(&wanted);
+        for node in nodes.iter().filter(relevant) {
+            let mut read = Err(format!("{} is a link or of the wrong kind", node.path));
+            if node.kind == NodeKind::File && node.path != COORDINATION {
+                git::read_blobs(git, &[&node.id], |_, blob| {
+                    read = text(blob)
+                        .map_err(|why| why.to_string())
+                        .and_then(|text| holds::parse(&text));
+                })?;
+            }
+            match read {
+                Ok(holds) => self.holds.extend(holds),
+                Err(why) => self.broken_holds = Some(why),
+            }
+        }
+        for hold in &self.holds {
+            let awaited = match &hold.until {
+                Until::Exists(path) => Some(path),
+                Until::Time(_) => None,
+            };
+            for path in awaited.into_iter().chain([&hold.adr]) {
+                if !self.present.contains(path)
+                    && !git::list(git, &self.commit, &[path])?.is_empty()
+                {
+                    self.present.insert(path.clone());
+                }
+            }
+            if !self.present.contains(&hold.adr) {
+                let why =
+                    format!("the ADR {} of the hold on {} is not committed", hold.adr, hold.slug);
+                self.broken_holds.get_or_insert(why);
+            }
+            let plain = hold.slug != "*" && !hold.slug.contains(['/', '\0']);
+            if plain
+                && !self.papers.iter().any(|row| row.slug == hold.slug)
+                && let Some(id) =
+                    git::last_blob(git, &self.commit, &Self::paper_path(&self.folder, &hold.slug))?
+            {
+                git::read_blobs(git, &[&id], |_, blob| {
+                    self.departed.insert(hold.slug.clone(), summarise(blob).fingerprint);
+                })?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The slug of an entry of the papers folder, if it is a paper.
+fn slug(node: &Node) -> Option<&str> {
+    let slug = node.path.rsplit('/').next()?.strip_suffix(".md")?;
+    let stem = slug.split('.').next()?;
+    (node.kind == NodeKind::File && !stem.is_empty() && !stem.eq_ignore_ascii_case("readme"))
+        .then_some(slug)
+}
+
+/// Reads one blob as a paper.
+pub(crate) fn load<G: Git>(
+    git: &G,
+    slug: &str,
+    id: &str,
+) -> Result<Result<Paper, PaperError>, G::Error> {
+    let mut paper = None;
+    git::read_blobs(git, &[id], |_, blob| {
+        paper =
+            Some(text(blob).map_err(PaperError::from).and_then(|text| Paper::parse(slug, &text)));
+    })?;
+    paper.ok_or_else(|| git.missing(id))
+}
+
+fn text(blob: Option<&[u8]>) -> Result<String, DecodeError> {
+    Ok(decode(blob.ok_or(DecodeError::TooLarge)?)?.text)
+}
+
+fn summarise(blob: Option<&[u8]>) -> Summary {
+    match text(blob).map_err(PaperError::from).and_then(|text| Paper::skim("", &text)) {
+        Ok(paper) => Summary {
+            fingerprint: paper.fingerprint(),
+            odd_date: paper.front_matter.text("date").filter(|_| paper.date.is_none()),
+            quotables: paper.quotables.len(),
+            title: paper.title,
+            date: paper.date,
+            status: paper.status,
+            draft: paper.draft,
+            malformed: None,
+        },
+        Err(why) => Summary { malformed: Some(why.to_string()), ..Summary::default() },
+    }
+}

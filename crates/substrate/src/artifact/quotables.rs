@@ -1,0 +1,179 @@
+//! Quotables: the findings that a paper's author offers for quoting.
+
+use super::Reference;
+use super::outline::{Kind, Line};
+use crate::pattern;
+use crate::text::{is_self_contained, names, numbers};
+
+/// One item of a Quotables section.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Quotable {
+    /// Its place in the paper, from 1.
+    pub number: usize,
+    /// The display text: no markup or markers, and otherwise verbatim.
+    pub text: String,
+    /// As written, on one line.
+    pub markdown: String,
+    pub line: usize,
+    /// Those of its references that are defined, in order.
+    pub references: Vec<Reference>,
+    /// It has a code span.
+    pub code: bool,
+    pub(super) source: Option<String>,
+}
+
+/// What an engine weighs when it chooses among Quotables.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Facts {
+    pub words: usize,
+    pub number: bool,
+    pub name: bool,
+    /// It has a code span, an address or an identifier, none of which reads well aloud.
+    pub code: bool,
+    pub self_contained: bool,
+}
+
+impl Quotable {
+    pub fn facts(&self) -> Facts {
+        let words = self.text.split_whitespace();
+        Facts {
+            words: words.filter(|word| word.contains(char::is_alphanumeric)).count(),
+            number: !numbers(&self.text).is_empty(),
+            name: !names(&self.text).is_empty(),
+            code: self.code || pattern!(r"://|\w_\w|\w\(\)|[{}]").is_match(&self.text),
+            self_contained: is_self_contained(&self.text),
+        }
+    }
+
+    /// A short author or publisher that the whole Quotable can be attributed to. There is none
+    /// when its parts cite different sources. It may look like a link (`Booking.com`).
+    pub fn source(&self) -> Option<&str> {
+        self.source.as_deref()
+    }
+}
+
+/// An item's Markdown and the line it starts on.
+pub(super) struct Item {
+    pub line: usize,
+    pub markdown: String,
+}
+
+/// The items of every Quotables section.
+pub(super) fn items(lines: &[Line<'_>]) -> Vec<Item> {
+    let mut found = Vec::new();
+    let mut rest = lines;
+    while let Some(at) = rest.iter().position(is_opener) {
+        let (opener, after) = (&rest[at], &rest[at + 1..]);
+        let section = &after[..section_length(opener, after)];
+        let listed = list_items(section);
+        found.extend(if listed.is_empty() { quoted_paragraphs(section) } else { listed });
+        rest = &after[section.len()..];
+    }
+    found
+}
+
+fn is_opener(line: &Line<'_>) -> bool {
+    if !matches!(line.kind, Kind::Heading(_)) && !line.is_label() {
+        return false;
+    }
+    let opener = pattern!(
+        r"(?x)^quotables?(?:\s+(?:findings?|facts|lines|quotes|claims|stats|statistics))?
+        \s*(?:$|[^\p{L}\s]|(?:per|part|by|from|for|and|[ivxl]+)\b)"
+    );
+    let wrapper = pattern!(r"^quotable\w*(?: findings)? ?(?:[+&,/]|and\b)");
+    line.text.to_ascii_lowercase().contains("quotable") && {
+        let title = line.title();
+        // Under "Quotable Findings + Glossary", the list itself has its own heading.
+        opener.is_match(&title) && !(wrapper.is_match(&title) && line.text.len() > title.len() + 4)
+    }
+}
+
+/// How many of the lines after an opener belong to its section.
+fn section_length(opener: &Line<'_>, after: &[Line<'_>]) -> usize {
+    let level = match opener.kind {
+        Kind::Heading(level) => level,
+        _ => usize::MAX,
+    };
+    let back_matter =
+        pattern!(r"^(?:glossary|references|bibliography|related (?:research|work))\b");
+    let mut listed = false;
+    let mut previous = opener;
+    for (index, line) in after.iter().enumerate() {
+        let titled = matches!(line.kind, Kind::Heading(_)) || line.is_label();
+        let runs_on =
+            line.kind == Kind::Text && matches!(previous.kind, Kind::Item(_) | Kind::Text);
+        let prose = line.kind == Kind::Text && line.indent == 0 && !runs_on;
+        let left_quote = opener.quoted
+            && match line.kind {
+                Kind::Blank => false,
+                _ if !line.quoted => !runs_on,
+                // After a bare blank line, anything but another item is another blockquote.
+                Kind::Item(_) => false,
+                _ => (listed || titled) && previous.kind == Kind::Blank && !previous.quoted,
+            };
+        let ends = left_quote
+            || matches!(line.kind, Kind::Heading(other) if other <= level && line.quoted == opener.quoted)
+            || (titled && (is_opener(line) || back_matter.is_match(&line.title())))
+            || (opener.is_label() && listed && prose);
+        if ends {
+            return index;
+        }
+        listed |= matches!(line.kind, Kind::Item(_));
+        previous = line;
+    }
+    after.len()
+}
+
+fn list_items(section: &[Line<'_>]) -> Vec<Item> {
+    let mut items: Vec<Item> = Vec::new();
+    // The line that started the open item, and whether the lines now passing are part of it.
+    let mut open: Option<&Line<'_>> = None;
+    let (mut taking, mut introduced, mut after_blank) = (false, false, false);
+    for line in section {
+        let inside = open.is_some_and(|start| line.indent >= start.indent + 2);
+        let same_quote = open.is_some_and(|start| start.quoted || !line.quoted);
+        match (line.kind, items.last_mut()) {
+            (Kind::Blank, _) => {}
+            // A nested list completes an item that ends in a colon, and is otherwise a note on it.
+            (Kind::Item(_), Some(item)) if inside => {
+                introduced |= item.markdown.trim_end_matches('*').ends_with(':');
+                taking = introduced;
+                if taking {
+                    let punctuated = item.markdown.ends_with([':', ';', ',', '.', '*']);
+                    item.markdown += if punctuated { " " } else { "; " };
+                    item.markdown += line.text;
+                }
+            }
+            (Kind::Item(_), _) => {
+                items.push(Item { line: line.number, markdown: unbroken(line).to_owned() });
+                (open, taking, introduced) = (Some(line), true, false);
+            }
+            (Kind::Text, Some(item)) if same_quote && (inside || !after_blank) => {
+                if taking {
+                    item.markdown = format!("{} {}", item.markdown, unbroken(line));
+                }
+            }
+            _ => open = open.filter(|_| inside),
+        }
+        after_blank = line.kind == Kind::Blank;
+    }
+    items
+}
+
+/// Each blockquote paragraph but an introduction, a group's label or an attribution.
+fn quoted_paragraphs(section: &[Line<'_>]) -> Vec<Item> {
+    let paragraphs = section.chunk_by(|a, b| a.kind == b.kind && (a.quoted || !b.quoted));
+    let item = |lines: &[Line<'_>]| {
+        let first = lines.first().filter(|first| first.quoted && first.kind == Kind::Text)?;
+        let markdown = lines.iter().map(unbroken).collect::<Vec<_>>().join(" ");
+        let label = first.is_label() && markdown.split(' ').count() < 6;
+        let aside = label || markdown.ends_with(':') || markdown.starts_with(['—', '–', '―']);
+        (!aside).then_some(Item { line: first.number, markdown })
+    };
+    paragraphs.filter_map(item).collect()
+}
+
+/// The line without the backslash of a hard break.
+fn unbroken<'a>(line: &Line<'a>) -> &'a str {
+    line.text.strip_suffix('\\').unwrap_or(line.text)
+}
