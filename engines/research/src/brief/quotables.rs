@@ -1,0 +1,104 @@
+//! Picks the sentences of the body that are fit to stand alone in a post or a video.
+
+use substrate::pattern;
+
+use super::Chapter;
+use super::quote::{Quote, figures, is_first_person, total};
+use super::survey::Role;
+use super::wording::{self, Footing};
+use crate::gates::{self, QUOTABLES};
+use crate::prose::{code_spans, markdown, without_code};
+use crate::source::{Source, Standing};
+
+/// Beyond the fewest that the rule allows, only strong sentences are added, up to this many.
+const ENOUGH: usize = 9;
+const STRONG: f64 = 3.2;
+
+/// The chosen sentences, each with the index of its chapter, in the order of the paper.
+pub fn choose<'c>(chapters: &'c [Chapter]) -> Vec<(usize, &'c Quote)> {
+    let mut pool: Vec<(f64, usize, &Quote)> = Vec::new();
+    for (index, chapter) in chapters.iter().enumerate() {
+        let aside = if chapter.role == Role::Devoted { 0.0 } else { 0.7 };
+        pool.extend(
+            chapter
+                .quotes()
+                .filter_map(|quote| Some((appeal(quote, chapter.source)? - aside, index, quote))),
+        );
+    }
+    let mut chosen: Vec<(usize, &Quote)> = Vec::new();
+    while chosen.len() < ENOUGH {
+        // Each source's first sentence is worth more than another's second.
+        let value = |&(appeal, index, _): &(f64, usize, &Quote)| {
+            let taken = chosen.iter().filter(|(chapter, _)| *chapter == index).count();
+            let is_missing = taken == 0
+                && chapters[index].role == Role::Devoted
+                && chapters[index].source.standing() == Standing::Current;
+            appeal - 0.6 * taken as f64 + if is_missing { 1.0 } else { 0.0 }
+        };
+        let best = pool
+            .iter()
+            .map(value)
+            .enumerate()
+            .reduce(|best, next| if next.1 > best.1 { next } else { best });
+        match best {
+            Some((at, value)) if value >= STRONG || chosen.len() < *QUOTABLES.start() => {
+                let (_, index, quote) = pool.remove(at);
+                chosen.push((index, quote));
+            }
+            _ => break,
+        }
+    }
+    chosen.sort_by_key(|(index, quote)| (*index, quote.line));
+    chosen
+}
+
+/// How well a sentence would do away from the paper; `None` if it breaks the Quotables rule, or
+/// needs the source's status beside it to be true.
+pub fn appeal(quote: &Quote, source: &Source) -> Option<f64> {
+    let bare = without_code(&quote.text);
+    let holds = match source.standing() {
+        Standing::Current => true,
+        Standing::Draft => {
+            source.label().is_none() || quote.names_source && bare.contains(" proposes ")
+        }
+        Standing::Superseded | Standing::Abandoned => false,
+    };
+    if !holds
+        || !quote.opens
+        || wording::footing(&quote.text, true) != Footing::Alone
+        || gates::quotable_fault(&markdown(&quote.text)).is_some()
+    {
+        return None;
+    }
+    let figures = figures(&quote.text);
+    let is_series = source.label().is_some();
+    let merits = [
+        (quote.on_topic, 0.6),
+        (quote.names_source && is_series, 0.6),
+        (quote.defines, 0.3),
+        (figures > 0, 0.5),
+        (
+            pattern!(r"\b(the (first|only|\w{3,}est)|ever|unlike|Unlike|never|less than)\b")
+                .is_match(&bare),
+            0.5,
+        ),
+    ];
+    let faults = [
+        (!quote.on_topic && !quote.names_source, 0.8),
+        (quote.names_source && !is_series, 1.5),
+        (wording::opens_with_bare_definite(&quote.text) && !quote.on_topic, 1.5),
+        (is_first_person(&bare), 1.5),
+        (pattern!(r"\b(also|again|still|now|additional|then|further)\b").is_match(&bare), 1.0),
+        (pattern!(r"^(If|When|For|To|As|Since|Because|While)\b").is_match(&bare), 0.3),
+        (
+            code_spans(&quote.text)
+                .any(|span| span.contains(['[', '(', '=', '_']) && !span.ends_with("[]")),
+            0.4,
+        ),
+        (code_spans(&quote.text).count() > 3, 0.5),
+        (figures > 4, 0.8),
+        (bare.contains(['(', ';']), 0.4),
+        (quote.words > 34, 0.3),
+    ];
+    Some(quote.score + total(&merits) - total(&faults))
+}

@@ -1,0 +1,90 @@
+//! A source read for one topic: its sentences, the part that each stands in, and its thesis.
+
+use regex::Regex;
+use substrate::pattern;
+
+use super::Topic;
+use super::zone::{self, Zone};
+use crate::prose::{Block, Kind, Prose};
+use crate::source::Source;
+
+pub struct Reading<'a> {
+    pub source: &'a Source,
+    pub prose: Prose,
+    /// Every sentence outside asides, tables and block quotations, in order.
+    pub lines: Vec<Line>,
+    /// The line of the lead in which the source says what it proposes.
+    pub thesis: Option<usize>,
+}
+
+pub struct Line {
+    pub text: String,
+    pub block: usize,
+    pub opens_block: bool,
+    /// It holds an image, HTML or a link within the page.
+    pub flawed: bool,
+    pub zone: Zone,
+    /// How much of the topic it names.
+    pub share: f64,
+}
+
+impl<'a> Reading<'a> {
+    pub fn new(source: &'a Source, topic: &Topic) -> Self {
+        let prose = Prose::parse(&source.text);
+        let blocks = || prose.blocks.iter().zip(zone::zones(&prose, false));
+        let proposal =
+            blocks().any(|(block, zone)| zone == Zone::Lead && proposing().is_match(&block.text));
+        let mut lines = Vec::new();
+        for (index, (block, zone)) in
+            prose.blocks.iter().zip(zone::zones(&prose, proposal)).enumerate()
+        {
+            if zone == Zone::Aside || !matches!(block.kind, Kind::Paragraph | Kind::Item) {
+                continue;
+            }
+            let ranges = block.sentences();
+            lines.extend(ranges.iter().enumerate().map(|(place, range)| Line {
+                text: block.text[range.clone()].to_owned(),
+                block: index,
+                opens_block: place == 0,
+                flawed: block.flaws.iter().any(|at| range.start <= at + 1 && *at < range.end),
+                zone,
+                share: topic.share(&block.text[range.clone()]),
+            }));
+        }
+        let thesis = lines
+            .iter()
+            .position(|line| line.zone == Zone::Lead && proposing().is_match(&line.text));
+        Self { source, prose, lines, thesis }
+    }
+
+    pub fn block(&self, line: &Line) -> &Block {
+        &self.prose.blocks[line.block]
+    }
+
+    /// The lead from the thesis on. What comes before a thesis describes the world without it.
+    pub fn lead(&self) -> impl Iterator<Item = &Line> {
+        self.lines.iter().skip(self.thesis.unwrap_or(0)).filter(|line| line.zone == Zone::Lead)
+    }
+
+    /// Whether a heading above the line, other than the title, names the topic.
+    pub fn is_under(&self, line: &Line, topic: &Topic) -> bool {
+        let titled = zone::is_title(&self.prose, 0);
+        let mut trail = self.prose.trail(self.block(line).heading);
+        trail.any(|heading| !(titled && heading.level == 1) && topic.is_named_by(&heading.text))
+    }
+}
+
+/// "This paper", "this RFC" and the like.
+pub fn self_reference() -> &'static Regex {
+    pattern!(
+        r"\b[Tt]h(?:is|e present) (?:paper|whitepaper|document|proposal|report|article|note|study|essay|memo|guide|[A-Z]{3,4})\b"
+    )
+}
+
+/// A source saying what it brings.
+pub fn proposing() -> &'static Regex {
+    pattern!(
+        r"(?x) (?: \b[Tt]his\ (?:paper|document|proposal|[A-Z]{3,4})(?:,?\ we)? | \b[Ww]e ) (?:\ also|\ therefore|\ thus)?
+        \ (?:aims\ to\ \w+|proposes?|introduces?|adds?|specif(?:y|ies)|defines?|refines?|extends?|supplements?|provides?)\b"
+    )
+}

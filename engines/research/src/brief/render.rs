@@ -1,0 +1,115 @@
+//! Writes the chosen passages as a paper, with footnotes made from the sources' stored metadata.
+
+use serde_json::json;
+
+use super::quote::Quote;
+use super::survey::Role;
+use super::{Assignment, Chapter, Group, Passage};
+use crate::prose::{markdown, plain, word_count};
+
+/// Passages shorter than this share a paragraph with the next.
+const SHORT_PARAGRAPH: usize = 35;
+const METHOD: &str = "Each cited sentence is quoted from its source, and none was written for this brief. \
+    A name in square brackets stands where the source speaks of itself. \
+    A linking word or a pointer to other text may be left out at either end of a sentence.";
+
+pub fn paper(
+    assignment: &Assignment,
+    chapters: &[Chapter],
+    quotables: &[(usize, &Quote)],
+) -> String {
+    let mut blocks =
+        vec![front_matter(assignment, chapters), format!("# {}", markdown(&assignment.title))];
+    let numbered = || (1..).zip(chapters);
+    let summary =
+        numbered().filter(|(_, chapter)| !chapter.summary.is_empty()).map(|(note, chapter)| {
+            let dateline =
+                chapter.source.dateline().map(|line| format!("**{}** ", markdown(&line)));
+            format!("- {}{}", dateline.unwrap_or_default(), cited(&chapter.summary, note))
+        });
+    blocks.extend([
+        "## Summary".to_owned(),
+        summary.collect::<Vec<_>>().join("\n"),
+        format!("*{METHOD}*"),
+    ]);
+    for (note, chapter) in numbered() {
+        blocks.extend(section(assignment, chapter, note));
+    }
+    let quotable = |(number, (index, quote)): (usize, &(usize, &Quote))| {
+        format!("{number}. {}[^{}]", markdown(&quote.text), index + 1)
+    };
+    blocks.push("## Quotable Findings".to_owned());
+    blocks.push((1..).zip(quotables).map(quotable).collect::<Vec<_>>().join("\n"));
+    blocks.push("## References".to_owned());
+    blocks.extend(
+        numbered().map(|(note, chapter)| format!("[^{note}]: {}", chapter.source.reference())),
+    );
+    blocks.join("\n\n") + "\n"
+}
+
+/// Values are written as JSON, which is YAML that needs no judgement about quoting.
+fn front_matter(assignment: &Assignment, chapters: &[Chapter]) -> String {
+    let years: Option<Vec<u16>> =
+        chapters.iter().map(|chapter| Some(chapter.source.date?.year)).collect();
+    let years = years.unwrap_or_default();
+    let span = match (years.iter().min(), years.iter().max()) {
+        (Some(first), Some(last)) if first < last => format!(", {first} to {last}"),
+        _ => String::new(),
+    };
+    let fields = [
+        ("title", json!(plain(&assignment.title))),
+        ("subtitle", json!(format!("An evidence brief from {} sources{span}", chapters.len()))),
+        ("date", json!(assignment.date)),
+        ("authors", json!(assignment.authors)),
+    ];
+    let quoted: String = fields.iter().map(|(key, value)| format!("{key}: {value}\n")).collect();
+    format!("---\n{quoted}profile: {}\nwriter: {}\n---", assignment.profile, super::WRITER)
+}
+
+fn section(assignment: &Assignment, chapter: &Chapter, note: usize) -> Vec<String> {
+    // A source on another subject, quoted for one part, goes under the name of that part.
+    let promoted = match chapter.groups.as_slice() {
+        [Group { theme: Some(theme), .. }]
+            if chapter.role == Role::Partial
+                && assignment.topic.is_named_by(theme)
+                && word_count(theme) > 1 =>
+        {
+            Some(theme.as_str())
+        }
+        _ => None,
+    };
+    let subject = match chapter.source.subject().split_once(": ") {
+        Some((prefix, rest)) if prefix.eq_ignore_ascii_case(&assignment.title) => rest,
+        _ => chapter.source.subject(),
+    };
+    let mut blocks = vec![
+        format!("## {}", markdown(promoted.unwrap_or(subject))),
+        format!("{}[^{note}]", chapter.source.introduction()),
+    ];
+    for group in &chapter.groups {
+        blocks.extend(
+            group
+                .theme
+                .as_ref()
+                .filter(|_| promoted.is_none())
+                .map(|theme| format!("### {}", markdown(theme))),
+        );
+        let mut paragraph: Passage = Vec::new();
+        for passage in &group.passages {
+            if paragraph.iter().map(|quote| quote.words).sum::<usize>() >= SHORT_PARAGRAPH {
+                blocks.push(cited(&std::mem::take(&mut paragraph), note));
+            }
+            paragraph.extend(passage.iter().cloned());
+        }
+        blocks.push(cited(&paragraph, note));
+    }
+    blocks
+}
+
+fn cited(quotes: &[Quote], note: usize) -> String {
+    quotes
+        .iter()
+        .map(|quote| format!("{}[^{note}]", markdown(&quote.text)))
+        .collect::<Vec<_>>()
+        .join(" ")
+}

@@ -1,0 +1,107 @@
+//! How far each source bears on the topic: devoted to it, covering it in part, or not at all.
+
+use super::Topic;
+use super::reading::Reading;
+use super::zone::Zone;
+use crate::source::Source;
+
+/// Fewer sentences than this on the topic are a passing mention.
+const MORE_THAN_PASSING: usize = 3;
+/// A source of no more sentences than this is taken to have one subject.
+const SHORT: usize = 60;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Bearing {
+    pub role: Role,
+    /// For ranking sources; it has no unit.
+    pub strength: f64,
+    /// How many sentences name the topic.
+    pub mentions: usize,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
+    /// Any of its sentences may be quoted.
+    Devoted,
+    /// Only sentences that name the topic may be quoted.
+    Partial,
+    Unrelated,
+}
+
+impl Bearing {
+    pub fn is_relevant(self) -> bool {
+        self.role != Role::Unrelated
+    }
+}
+
+/// One bearing for each source. Only one source is held in parsed form at a time.
+pub fn survey(sources: &[Source], topic: &Topic) -> Vec<Bearing> {
+    let read = |source| {
+        let reading = Reading::new(source, topic);
+        let lead = reading.lines.iter().filter(|line| line.zone == Zone::Lead);
+        (
+            bearing(&reading, topic),
+            lead.map(|line| line.text.as_str()).collect::<Vec<_>>().join(" "),
+        )
+    };
+    let (mut bearings, leads): (Vec<Bearing>, Vec<String>) = sources.iter().map(read).unzip();
+    let anchors: Vec<usize> =
+        (0..sources.len()).filter(|&at| topic.is_named_by(&sources[at].title)).collect();
+    for (source, bearing) in sources.iter().zip(&mut bearings) {
+        // The same subject under another name: it continues a source that has the topic in its
+        // title, or that source answers it and their titles overlap.
+        let is_kin = |&anchor: &usize| {
+            names(source.subject(), &sources[anchor])
+                || names(&leads[anchor], source)
+                    && topic.share(&source.title) >= 0.5
+                    && titles_overlap(source, &sources[anchor])
+        };
+        if bearing.role != Role::Devoted && anchors.iter().any(is_kin) {
+            bearing.role = Role::Devoted;
+            bearing.strength += 2.0;
+        }
+    }
+    bearings
+}
+
+fn bearing(reading: &Reading, topic: &Topic) -> Bearing {
+    let stated: Vec<_> = reading.lines.iter().filter(|line| line.zone != Zone::Problem).collect();
+    let named: Vec<_> = stated.iter().filter(|line| topic.is_enough(line.share)).collect();
+    let (mentions, density) = (named.len(), named.len() as f64 / stated.len().max(1) as f64);
+    let in_title = topic.is_named_by(&reading.source.title);
+    let in_lead = reading.lead().any(|line| topic.is_enough(line.share));
+    let in_thesis =
+        reading.thesis.is_some() && reading.lead().take(2).any(|line| topic.is_enough(line.share));
+    let in_heading = named.iter().any(|line| reading.is_under(line, topic));
+    let is_short = stated.len() <= SHORT;
+    let role = if in_title && !stated.is_empty()
+        || in_thesis && (density >= 0.08 || is_short)
+        || is_short && (density >= 0.2 && mentions >= 2 || in_lead && density >= 0.1)
+    {
+        Role::Devoted
+    } else if in_heading
+        || in_thesis
+        || mentions >= MORE_THAN_PASSING && (density >= 0.02 || mentions >= 6)
+    {
+        Role::Partial
+    } else {
+        Role::Unrelated
+    };
+    let points = [(in_title, 3.0), (in_thesis, 1.5), (in_lead, 1.0), (in_heading, 0.7)];
+    let placed: f64 = points.iter().filter(|(earned, _)| *earned).map(|(_, points)| points).sum();
+    Bearing { role, strength: placed + 0.5 * (mentions as f64).ln_1p() + 2.0 * density, mentions }
+}
+
+/// Whether `text` names `source` by its label.
+fn names(text: &str, source: &Source) -> bool {
+    source.label().is_some_and(|(label, _)| {
+        text.match_indices(label)
+            .any(|(at, _)| !text[at + label.len()..].starts_with(char::is_numeric))
+    })
+}
+
+fn titles_overlap(one: &Source, other: &Source) -> bool {
+    let terms = |source: &Source| substrate::text::terms(source.subject());
+    let theirs = terms(other);
+    terms(one).iter().filter(|term| theirs.contains(term)).count() >= 2
+}

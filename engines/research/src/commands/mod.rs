@@ -1,0 +1,63 @@
+//! The commands beside the shared ones.
+
+mod edit;
+mod inspect;
+
+use std::path::PathBuf;
+
+use substrate::{Context, Reply, Result};
+
+use crate::config::Config;
+use crate::gates::Profile;
+use crate::roadmap::{DEFAULT_PRIORITY, Slug, Tier};
+
+#[derive(Debug, clap::Subcommand)]
+pub enum Command {
+    /// Put a topic on the roadmap
+    Add(Add),
+    /// List the topics, in the order of work
+    Roadmap,
+    /// Show a paper's phase, sources, gate report and draft
+    Show { slug: String },
+    /// Let a finished paper ship, or a proposed topic start
+    Approve { slug: String },
+    /// Drop a topic, and any unshipped work on it
+    Reject { slug: String },
+    /// Put a topic back in the backlog, to be gathered and written afresh
+    Retry { slug: String },
+    /// Run the gates on any paper; exits 1 if one fails
+    Check { file: PathBuf },
+}
+
+#[derive(Debug, clap::Args)]
+pub struct Add {
+    /// The paper's title. Its words are what the sources are searched for
+    title: String,
+    /// The paper's file name, without .md [default: made from the title]
+    #[arg(long)]
+    slug: Option<Slug>,
+    /// S is written first, C last
+    #[arg(long, default_value_t, ignore_case = true)]
+    tier: Tier,
+    /// Within a tier, the lowest number is written first
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_PRIORITY, allow_negative_numbers = true)]
+    priority: i64,
+    /// What matters most in the topic; sentences with these words are preferred
+    #[arg(long, value_name = "TEXT")]
+    brief: Option<String>,
+    /// How many sources of which standing the paper must cite
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    profile: Profile,
+}
+
+pub fn run(cx: &Context, config: &Config, command: Command) -> Result<Reply> {
+    match command {
+        Command::Add(topic) => edit::add(cx, config, topic),
+        Command::Roadmap => inspect::roadmap(cx, config),
+        Command::Show { slug } => inspect::show(cx, config, &slug),
+        Command::Approve { slug } => edit::approve(cx, config, &slug),
+        Command::Reject { slug } => edit::reject(cx, &slug),
+        Command::Retry { slug } => edit::retry(cx, config, &slug),
+        Command::Check { file } => inspect::check(cx, config, &file),
+    }
+}

@@ -1,0 +1,89 @@
+//! The file committed beside a paper: each claim, its supporting passage, its source and the verdict.
+
+use serde::{Deserialize, Serialize};
+use substrate::{Stamp, Versioned, files};
+
+use crate::prose::plain;
+use crate::source::{Date, Source};
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Evidence {
+    pub slug: String,
+    /// Of the paper that was checked, so that a later edit shows.
+    pub paper_sha256: String,
+    pub judge: Judge,
+    pub sources: Vec<Cited>,
+    pub claims: Vec<Claim>,
+}
+
+impl Versioned for Evidence {
+    const VERSION: u32 = 1;
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Judge {
+    /// The faithful-text check alone.
+    Lexical,
+}
+
+/// What may be published about a source: not its text, and not where it is on disk.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Cited {
+    /// Its footnote in the paper.
+    pub id: String,
+    pub title: String,
+    pub authors: Vec<String>,
+    pub date: Option<Date>,
+    pub status: Option<String>,
+    pub url: Option<String>,
+    pub fetched: Stamp,
+    pub sha256: String,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Claim {
+    pub text: String,
+    /// The line of the paper on which its paragraph starts.
+    pub line: usize,
+    /// One for each source that it cites.
+    pub support: Vec<Support>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Support {
+    pub source: String,
+    pub passage: String,
+    pub verdict: Verdict,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    /// The claim is the passage's own words.
+    Quoted,
+    /// The judge accepted other words for it.
+    Supported,
+}
+
+impl Evidence {
+    pub fn new(slug: &str, paper: &str, sources: &[(&str, &Source)], claims: Vec<Claim>) -> Self {
+        let cited = |&(id, source): &(&str, &Source)| Cited {
+            id: id.to_owned(),
+            title: plain(&source.title),
+            authors: source.authors.clone(),
+            date: source.date,
+            status: source.status.clone(),
+            url: source.url.clone(),
+            fetched: source.fetched,
+            sha256: source.sha256.clone(),
+        };
+        Self {
+            slug: slug.to_owned(),
+            paper_sha256: files::digest(paper),
+            judge: Judge::Lexical,
+            sources: sources.iter().map(cited).collect(),
+            claims,
+        }
+    }
+}

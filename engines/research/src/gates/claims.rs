@@ -1,0 +1,102 @@
+//! The gate on meaning: each cited sentence says only what each source that it cites says.
+
+use std::collections::HashMap;
+
+use substrate::text::{self, fold_lower};
+
+use super::{Draft, Fault, Outcome, Sentence, excerpt};
+use crate::evidence::{Claim, Support, Verdict};
+use crate::prose::{Prose, markdown, plain};
+use crate::source::Source;
+
+/// A source prepared for the faithful-text check. Its title is part of what it says.
+pub fn evidence_of(source: &Source) -> text::Source {
+    text::Source::new(&format!("{}\n\n{}", markdown(&source.title), source.text))
+}
+
+pub(super) fn faithful(draft: &Draft) -> (Outcome, Vec<Claim>) {
+    let Some(sources) = &draft.sources else {
+        return (Outcome::without_dossier(), Vec::new());
+    };
+    let extractive = draft.field("writer").as_deref() == Some(crate::brief::WRITER);
+    let witnesses: HashMap<&str, Witness> =
+        sources.iter().map(|(id, source)| (*id, Witness::new(source))).collect();
+    let (mut faults, mut claims) = (Vec::new(), Vec::new());
+    // The Quotables gate holds those sentences to the body's words and citations.
+    for sentence in draft
+        .sentences
+        .iter()
+        .filter(|sentence| !sentence.in_quotables && !sentence.cites.is_empty())
+    {
+        let mut support = Vec::new();
+        for (id, witness) in
+            sentence.cites.iter().filter_map(|id| Some((id, witnesses.get(id.as_str())?)))
+        {
+            match witness.hear(sentence, extractive) {
+                Ok((verdict, passage)) => {
+                    support.push(Support { source: id.clone(), passage, verdict })
+                }
+                Err(why) => faults.push(Fault::at(
+                    sentence.line,
+                    format!("{} against reference {id}: {why}", excerpt(&sentence.text)),
+                )),
+            }
+        }
+        claims.push(Claim { text: plain(&sentence.text), line: sentence.line, support });
+    }
+    (Outcome::of(faults, format!("{} cited sentences", claims.len())), claims)
+}
+
+struct Witness {
+    evidence: text::Source,
+    short_name: Option<String>,
+    /// Each sentence, and its folded form.
+    sentences: Vec<(String, String)>,
+}
+
+impl Witness {
+    fn new(source: &Source) -> Self {
+        let mut sentences = Vec::new();
+        for block in Prose::parse(&source.text).blocks {
+            let texts = block.sentences().into_iter().map(|range| plain(&block.text[range]));
+            sentences.extend(texts.map(|text| (text.clone(), fold_lower(&text))));
+        }
+        Self { evidence: evidence_of(source), short_name: source.short_name(), sentences }
+    }
+
+    /// The verdict and the supporting passage, or why there is none.
+    fn hear(&self, sentence: &Sentence, must_quote: bool) -> Result<(Verdict, String), String> {
+        let check = self.evidence.check(&markdown(&sentence.text));
+        if let Some(finding) = check.findings.first() {
+            return Err(finding.to_string());
+        }
+        if let Some(original) = self.original_of(&sentence.text) {
+            return Ok((Verdict::Quoted, original.to_owned()));
+        }
+        if must_quote {
+            return Err(
+                "it is not a quotation, though the paper says `writer: extractive`".to_owned()
+            );
+        }
+        match check.passages.first() {
+            Some(passage) if check.is_supported() => Ok((Verdict::Supported, passage.text.clone())),
+            _ => Err("no passage of the source says this".to_owned()),
+        }
+    }
+
+    /// The sentence of the source that holds these words, but for the source's name in brackets.
+    fn original_of(&self, quotation: &str) -> Option<&str> {
+        let words = quotation.trim_end_matches('.');
+        let pieces: Vec<String> = match &self.short_name {
+            Some(name) => words.split(name).map(|piece| fold_lower(&plain(piece))).collect(),
+            None => vec![fold_lower(&plain(words))],
+        };
+        let holds = |folded: &str| {
+            pieces
+                .iter()
+                .try_fold(folded, |rest, piece| Some(rest.split_once(piece.as_str())?.1))
+                .is_some()
+        };
+        self.sentences.iter().find(|(_, folded)| holds(folded)).map(|(text, _)| text.as_str())
+    }
+}

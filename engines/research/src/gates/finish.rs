@@ -1,0 +1,60 @@
+//! The gate against a writer's leavings: chatter, placeholders and text that stops short.
+
+use substrate::pattern;
+
+use super::{Draft, Fault, Outcome, excerpt};
+use crate::prose::{Kind, without_code, word_count};
+
+/// What makes a piece of running text unfit to publish, if anything.
+pub fn unfinished(text: &str) -> Option<&'static str> {
+    let bare = without_code(text);
+    let chatter = pattern!(
+        r"(?xi) ^(sure|certainly|of\ course)[,!] | ^here(\ is|['’]s)\ (the|your|a)\ (\w+\ )?(paper|draft|section|version|brief)\b
+        | \bas\ an\ ai(\ language\ model|\ assistant|,\ I) | \bI\ hope\ this\ helps | \blet\ me\ know\ if | \bwould\ you\ like\ me\ to | </?think>"
+    );
+    let placeholder = pattern!(
+        r"\b(TODO|TBD|FIXME|TKTK)\b|(?i)lorem ipsum|\[(insert|placeholder|citation needed|source needed|add )[^\]]*\]|\{\{\w+\}\}"
+    );
+    if chatter.is_match(&bare) {
+        Some("is chatter")
+    } else {
+        placeholder.is_match(&bare).then_some("has a placeholder")
+    }
+}
+
+pub(super) fn finished(draft: &Draft) -> Outcome {
+    let mut faults = Vec::new();
+    if draft.field("title").is_none() {
+        faults.push(Fault::at(1, "the file must open with front matter that has a title"));
+    }
+    for sentence in &draft.sentences {
+        faults.extend(
+            unfinished(&sentence.text).map(|fault| {
+                Fault::at(sentence.line, format!("{} {fault}", excerpt(&sentence.text)))
+            }),
+        );
+    }
+    for heading in draft.prose.headings.iter().filter(|heading| !heading.filled) {
+        faults.push(Fault::at(
+            draft.line_of(heading.offset),
+            format!("the section {} is empty", excerpt(&heading.text)),
+        ));
+    }
+    for block in draft.prose.blocks.iter().filter(|block| block.kind == Kind::Paragraph) {
+        let stops_short = block.text.ends_with(|c: char| c.is_alphanumeric() || c == ',');
+        if stops_short
+            && word_count(&block.text) >= 6
+            && !block.before_code
+            && !draft.is_reference(block)
+        {
+            faults.push(Fault::at(
+                draft.line_of(block.offset),
+                format!("the paragraph {} stops in mid-sentence", excerpt(&block.text)),
+            ));
+        }
+    }
+    if pattern!(r"(?m)^ {0,3}```").find_iter(draft.paper.body()).count() % 2 == 1 {
+        faults.push(Fault::new("a code block is never closed"));
+    }
+    Outcome::of(faults, "no chatter, placeholder or cut-off text")
+}

@@ -1,0 +1,207 @@
+//! The checks that a paper must pass before it is committed, whoever wrote it.
+//!
+//! They read the paper's Markdown, not the writer's intentions, so a draft that a person has
+//! edited is judged like any other. Only [`Verified::new`] makes a paper that can be shipped.
+
+mod citations;
+mod claims;
+mod finish;
+mod profile;
+mod quotables;
+mod report;
+#[cfg(test)]
+mod tests;
+mod tiers;
+
+use std::collections::HashMap;
+
+use substrate::artifact::Paper;
+
+use crate::dossier::Dossier;
+use crate::evidence::{Claim, Evidence};
+use crate::prose::{Block, Kind, Prose, plain};
+use crate::source::Source;
+pub use claims::evidence_of;
+pub use finish::unfinished;
+pub use profile::Profile;
+pub use quotables::{QUOTABLES, quotable_fault};
+pub use report::{Fault, Gate, Outcome, Report};
+pub use tiers::Tiers;
+
+/// What a paper is checked against.
+pub struct Rules<'a> {
+    /// The profile that the paper was started with; `None` takes the paper's own word.
+    pub profile: Option<Profile>,
+    pub dossier: Option<&'a Dossier>,
+    pub tiers: &'a Tiers,
+}
+
+/// A paper that has passed every gate, with the evidence for its claims.
+pub struct Verified {
+    paper: Paper,
+    evidence: Evidence,
+    report: Report,
+}
+
+impl Verified {
+    pub fn new(slug: &str, text: &str, rules: &Rules) -> Result<Self, Report> {
+        match run(slug, text, rules) {
+            (report, Some((paper, evidence))) if report.all_passed() => {
+                Ok(Self { paper, evidence, report })
+            }
+            (report, _) => Err(report),
+        }
+    }
+
+    pub fn paper(&self) -> &Paper {
+        &self.paper
+    }
+
+    pub fn evidence(&self) -> &Evidence {
+        &self.evidence
+    }
+
+    pub fn report(&self) -> &Report {
+        &self.report
+    }
+
+    pub fn summary(&self) -> String {
+        let (claims, sources) = (self.evidence.claims.len(), self.evidence.sources.len());
+        format!("{claims} claims from {sources} sources, {} Quotables", self.paper.quotables.len())
+    }
+}
+
+/// Runs the gates. Without a dossier, those that need one are reported as unchecked.
+pub fn check(slug: &str, text: &str, rules: &Rules) -> Report {
+    run(slug, text, rules).0
+}
+
+fn run(slug: &str, text: &str, rules: &Rules) -> (Report, Option<(Paper, Evidence)>) {
+    let paper = match Paper::parse(slug, text) {
+        Ok(paper) => paper,
+        Err(cause) => return (Report::unreadable(&cause.to_string()), None),
+    };
+    let draft = Draft::new(&paper, rules.dossier);
+    let (faithful, claims): (Outcome, Vec<Claim>) = claims::faithful(&draft);
+    let stated = draft.field("profile").map(|name| name.parse::<Profile>());
+    let profile = rules.profile.or(stated.clone().and_then(Result::ok)).unwrap_or_default();
+    let report = Report::new([
+        (Gate::References, citations::references(&draft)),
+        (Gate::Retrieved, citations::retrieved(&draft)),
+        (Gate::Faithful, faithful),
+        (Gate::Cited, citations::cited(&draft, profile)),
+        (Gate::Quotas, profile::quotas(&draft, profile, stated, rules.tiers)),
+        (Gate::Hosts, tiers::spread(&draft, profile)),
+        (Gate::Quotables, quotables::rule(&draft)),
+        (Gate::Finished, finish::finished(&draft)),
+    ]);
+    let evidence = Evidence::new(slug, text, &draft.sources_in_order(), claims);
+    (report, Some((paper, evidence)))
+}
+
+/// A paper as the gates see it.
+struct Draft<'a> {
+    paper: &'a Paper,
+    prose: Prose,
+    /// The dossier's source for each reference that has one; `None` without a dossier.
+    sources: Option<HashMap<&'a str, &'a Source>>,
+    /// Every sentence but those of the References.
+    sentences: Vec<Sentence>,
+}
+
+struct Sentence {
+    text: String,
+    cites: Vec<String>,
+    line: usize,
+    in_quotables: bool,
+}
+
+impl<'a> Draft<'a> {
+    fn new(paper: &'a Paper, dossier: Option<&'a Dossier>) -> Self {
+        let mut draft = Self {
+            paper,
+            prose: Prose::parse(paper.body()),
+            sources: dossier.map(|dossier| citations::match_sources(paper, dossier)),
+            sentences: Vec::new(),
+        };
+        draft.sentences =
+            draft.prose.blocks.iter().flat_map(|block| draft.sentences_of(block)).collect();
+        draft
+    }
+
+    fn sentences_of(&self, block: &Block) -> Vec<Sentence> {
+        // What code wrote about a source from its metadata is true by comparison with that metadata.
+        let source = block.markers.first().and_then(|(_, id)| self.source(id));
+        let introduces = source
+            .is_some_and(|source| crate::prose::one_line(&source.introduction()) == block.text);
+        if introduces || self.is_reference(block) {
+            return Vec::new();
+        }
+        let dateline = source
+            .and_then(Source::dateline)
+            .filter(|line| block.text.starts_with(line))
+            .unwrap_or_default();
+        let line = self.line_of(block.offset);
+        let in_quotables = self.paper.quotables.iter().any(|quotable| quotable.line == line);
+        let sentence = |range: std::ops::Range<usize>| {
+            let text =
+                block.text.get(range.start.max(dateline.len())..range.end)?.trim().to_owned();
+            (!text.is_empty()).then(|| Sentence {
+                text,
+                cites: block.markers_in(&range),
+                line,
+                in_quotables,
+            })
+        };
+        block.sentences().into_iter().filter_map(sentence).collect()
+    }
+
+    fn is_reference(&self, block: &Block) -> bool {
+        let lists_references = |heading: &str| {
+            plain(heading).to_lowercase().trim_end_matches(':').ends_with("references")
+        };
+        let listed = self
+            .paper
+            .references
+            .iter()
+            .any(|reference| reference.line == self.line_of(block.offset));
+        block.kind == Kind::Footnote
+            || listed
+                && self.prose.trail(block.heading).any(|heading| lists_references(&heading.text))
+    }
+
+    fn line_of(&self, offset_in_body: usize) -> usize {
+        let before = self.paper.text.as_bytes().iter().take(self.paper.body_start + offset_in_body);
+        1 + before.filter(|&&byte| byte == b'\n').count()
+    }
+
+    fn field(&self, key: &str) -> Option<String> {
+        self.paper.front_matter.text(key)
+    }
+
+    fn source(&self, id: &str) -> Option<&'a Source> {
+        self.sources.as_ref()?.get(id).copied()
+    }
+
+    fn sources_in_order(&self) -> Vec<(&str, &Source)> {
+        self.paper
+            .references
+            .iter()
+            .filter_map(|reference| Some((reference.id.as_str(), self.source(&reference.id)?)))
+            .collect()
+    }
+
+    /// The references that back a sentence. Being listed or introduced does not count.
+    fn cited(&self) -> impl Iterator<Item = &substrate::artifact::Reference> {
+        self.paper.references.iter().filter(|reference| {
+            self.sentences.iter().any(|sentence| sentence.cites.contains(&reference.id))
+        })
+    }
+}
+
+/// The start of a sentence, for naming it in a fault.
+fn excerpt(text: &str) -> String {
+    let words: Vec<&str> = text.split_whitespace().collect();
+    let more = if words.len() > 10 { "…" } else { "" };
+    format!("“{}{more}”", words[..words.len().min(10)].join(" "))
+}

@@ -1,0 +1,74 @@
+//! The Quotables rule: 5 to 12 cited sentences of the body, each fit to stand alone.
+
+use std::{collections::HashSet, ops::RangeInclusive};
+
+use substrate::text::{display_text, fold, is_self_contained, names, numbers};
+
+use super::{Draft, Fault, Outcome, excerpt};
+use crate::prose::word_count;
+
+pub const QUOTABLES: RangeInclusive<usize> = 5..=12;
+const WORDS: RangeInclusive<usize> = 15..=40;
+
+/// Why a sentence, given as Markdown, cannot be a Quotable wherever it stands.
+pub fn quotable_fault(markdown: &str) -> Option<String> {
+    let text = display_text(markdown);
+    let words = word_count(&text);
+    if !WORDS.contains(&words) {
+        Some(format!("has {words} words, not {} to {}", WORDS.start(), WORDS.end()))
+    } else if numbers(&text).is_empty() && names(&text).is_empty() {
+        Some("has neither a number nor a name".to_owned())
+    } else {
+        (!is_self_contained(&text)).then(|| "does not stand alone".to_owned())
+    }
+}
+
+pub(super) fn rule(draft: &Draft) -> Outcome {
+    let quotables = &draft.paper.quotables;
+    let mut faults = Vec::new();
+    if !QUOTABLES.contains(&quotables.len()) {
+        let (least, most) = QUOTABLES.into_inner();
+        faults.push(Fault::new(format!(
+            "the paper has {} Quotables and needs {least} to {most}",
+            quotables.len()
+        )));
+    }
+    let mut seen = HashSet::new();
+    for quotable in quotables {
+        let listed: Vec<_> = draft
+            .sentences
+            .iter()
+            .filter(|sentence| sentence.in_quotables && sentence.line == quotable.line)
+            .collect();
+        let fault = match listed.as_slice() {
+            [only] => {
+                let words = fold(&only.text);
+                let body: Vec<_> = draft
+                    .sentences
+                    .iter()
+                    .filter(|sentence| !sentence.in_quotables && fold(&sentence.text) == words)
+                    .collect();
+                if body.is_empty() {
+                    Some("is not a sentence of the body".to_owned())
+                } else if only.cites.is_empty()
+                    || !body
+                        .iter()
+                        .any(|sentence| only.cites.iter().all(|id| sentence.cites.contains(id)))
+                {
+                    Some("is not cited as it is in the body".to_owned())
+                } else if !seen.insert(words) {
+                    Some("is there twice".to_owned())
+                } else {
+                    quotable_fault(&quotable.markdown)
+                }
+            }
+            _ => Some("is not one sentence".to_owned()),
+        };
+        faults.extend(
+            fault.map(|fault| {
+                Fault::at(quotable.line, format!("{} {fault}", excerpt(&quotable.text)))
+            }),
+        );
+    }
+    Outcome::of(faults, format!("{} Quotables", quotables.len()))
+}

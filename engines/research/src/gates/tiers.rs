@@ -1,0 +1,176 @@
+//! The standing of a source by its host, and the gate against leaning on one or two hosts.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use url::Url;
+
+use super::{Draft, Fault, Outcome, Profile};
+use crate::source::{Origin, Source};
+
+/// Indexes that hold the work of many independent authors.
+const SCHOLARLY: &[&str] =
+    &["arxiv.org", "doi.org", "openalex.org", "aclanthology.org", "ncbi.nlm.nih.gov", "ssrn.com"];
+/// Governments, universities, standards bodies, journals, and code at its home.
+const PRIMARY: &[&str] = &[
+    "gov",
+    "mil",
+    "edu",
+    "int",
+    "gov.uk",
+    "ac.uk",
+    "europa.eu",
+    "ietf.org",
+    "rfc-editor.org",
+    "w3.org",
+    "iso.org",
+    "ieee.org",
+    "acm.org",
+    "nature.com",
+    "science.org",
+    "github.com",
+];
+/// Edited reporting and reference works.
+const SECONDARY: &[&str] = &[
+    "wikipedia.org",
+    "britannica.com",
+    "reuters.com",
+    "apnews.com",
+    "bbc.com",
+    "bbc.co.uk",
+    "ft.com",
+    "economist.com",
+    "bloomberg.com",
+    "nytimes.com",
+    "wsj.com",
+    "theguardian.com",
+    "arstechnica.com",
+    "techcrunch.com",
+    "wired.com",
+    "theverge.com",
+    "theregister.com",
+];
+/// With fewer searched references than this, the spread of hosts says little.
+const SPREAD_FROM: usize = 20;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Tier {
+    Primary,
+    Secondary,
+    Other,
+}
+
+/// The operator's additions to the built-in lists. A host covers its subdomains.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Tiers {
+    pub primary: Vec<String>,
+    pub secondary: Vec<String>,
+}
+
+impl Tiers {
+    pub fn of_source(&self, source: &Source) -> Tier {
+        match source.origin {
+            Origin::Folder { .. } => Tier::Primary,
+        }
+    }
+
+    pub fn of_url(&self, url: Option<&str>) -> Tier {
+        match url.and_then(host) {
+            Some(host) if is_listed(&host, &self.primary) => Tier::Primary,
+            Some(host) if is_listed(&host, &self.secondary) => Tier::Secondary,
+            Some(host) if is_listed(&host, PRIMARY) || is_listed(&host, SCHOLARLY) => Tier::Primary,
+            Some(host) if is_listed(&host, SECONDARY) => Tier::Secondary,
+            _ => Tier::Other,
+        }
+    }
+}
+
+pub(super) fn spread(draft: &Draft, profile: Profile) -> Outcome {
+    if profile == Profile::Brief {
+        return Outcome::of(Vec::new(), "no limit in the brief profile");
+    }
+    let is_own = |id: &str| {
+        draft.source(id).is_some_and(|source| matches!(source.origin, Origin::Folder { .. }))
+    };
+    let searched: Vec<String> = draft
+        .cited()
+        .filter(|reference| !is_own(&reference.id))
+        .filter_map(|reference| host(reference.url.as_deref()?))
+        .collect();
+    Outcome::of(
+        concentration(&searched).map(Fault::new).into_iter().collect(),
+        format!("{} searched references", searched.len()),
+    )
+}
+
+fn concentration(hosts: &[String]) -> Option<String> {
+    if hosts.len() < SPREAD_FROM {
+        return None;
+    }
+    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+    for host in hosts.iter().filter(|host| !is_listed(host, SCHOLARLY)) {
+        *counts.entry(host).or_default() += 1;
+    }
+    let mut counts: Vec<(&str, usize)> = counts.into_iter().collect();
+    counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+    [(1, 25), (2, 40)].into_iter().find_map(|(top, limit)| {
+        let (names, supplied): (Vec<&str>, Vec<usize>) = counts.iter().take(top).copied().unzip();
+        let (supplied, all) = (supplied.iter().sum::<usize>(), hosts.len());
+        (100 * supplied > limit * all).then(|| {
+            format!(
+                "{supplied} of {all} searched references come from {}; the limit is {limit}%",
+                names.join(" and ")
+            )
+        })
+    })
+}
+
+fn host(url: &str) -> Option<String> {
+    Some(Url::parse(url).ok()?.host_str()?.trim_start_matches("www.").to_owned())
+}
+
+fn is_listed(host: &str, list: &[impl AsRef<str>]) -> bool {
+    list.iter().any(|entry| {
+        let entry = entry.as_ref().to_lowercase();
+        host.strip_suffix(entry.trim_start_matches("www."))
+            .is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tier_goes_by_whole_labels_of_the_host_and_the_operator_has_the_last_word() {
+        let tiers =
+            Tiers { primary: vec!["Harbour.test".into()], secondary: vec!["github.com".into()] };
+        let cases = [
+            ("https://science.nasa.gov/a", Tier::Primary),
+            ("https://docs.harbour.test/", Tier::Primary),
+            ("https://github.com/a", Tier::Secondary),
+            ("https://en.wikipedia.org/", Tier::Secondary),
+            ("https://notwikipedia.org/", Tier::Other),
+            ("https://nasa.gov.blog.test/arxiv.org", Tier::Other),
+        ];
+        for (url, tier) in cases {
+            assert_eq!(tiers.of_url(Some(url)), tier, "{url}");
+        }
+    }
+
+    #[test]
+    fn hosts_are_limited_from_twenty_references_up() {
+        let fails = |heavy: &[(&str, usize)], total: usize| {
+            let mut hosts: Vec<String> =
+                heavy.iter().flat_map(|(host, n)| vec![host.to_string(); *n]).collect();
+            hosts.extend((hosts.len()..total).map(|n| format!("{n}.test")));
+            concentration(&hosts).is_some()
+        };
+        assert!(!fails(&[("a.test", 19)], 19));
+        assert!(!fails(&[("a.test", 5), ("b.test", 3)], 20));
+        assert!(fails(&[("a.test", 6)], 20));
+        assert!(fails(&[("a.test", 5), ("b.test", 4)], 20));
+        assert!(!fails(&[("arxiv.org", 15)], 20));
+    }
+}

@@ -1,0 +1,92 @@
+//! Turns a roadmap of topics into cited papers and commits them.
+//!
+//! A topic goes from the [`roadmap`] through the [`phases`]: its sources are copied into a
+//! [`dossier`], a [`brief`] is written from them, the [`gates`] check it, and [`ship`] commits it
+//! with its [`evidence`].
+
+mod brief;
+mod commands;
+mod config;
+mod dossier;
+mod evidence;
+mod gates;
+mod health;
+mod phases;
+mod pick;
+mod progress;
+mod prose;
+mod roadmap;
+mod ship;
+mod source;
+
+use std::{path::PathBuf, time::Duration};
+
+use substrate::{
+    Check, Context, Engine, Locked, NoFlags, Pick, Profile, Reply, Report, Result, Setting, Status,
+    View,
+};
+
+use config::Config;
+
+/// The engine.
+pub struct Research {
+    config: Config,
+}
+
+#[derive(Debug, clap::Args)]
+pub struct InitFlags {
+    /// Start a new git repository for the papers in DIR, and use it
+    #[arg(long, value_name = "DIR")]
+    create_repo: Option<PathBuf>,
+}
+
+impl Engine for Research {
+    const PROFILE: Profile = Profile::new(
+        "research",
+        "Turns a roadmap of topics into cited papers and commits them",
+        Duration::from_secs(10 * 60),
+    )
+    .config_template(include_str!("../config.toml"))
+    .path_keys(&["sources.folder"])
+    .papers();
+
+    type Config = Config;
+    type Flags = NoFlags;
+    type InitFlags = InitFlags;
+    type Command = commands::Command;
+    type Work = pick::Work;
+
+    fn new(config: Config, _flags: NoFlags) -> Result<Self> {
+        config.validate().map(|()| Self { config })
+    }
+
+    fn pick(&self, cx: &View) -> Result<Pick<Self::Work>> {
+        pick::next(cx, &self.config)
+    }
+
+    fn work(&self, cx: &Locked<'_>, work: Self::Work) -> Result<Report> {
+        phases::advance(cx, &self.config, &work.slug).map_err(|error| error.about(&work.slug))
+    }
+
+    fn command(&self, cx: &Context, command: Self::Command) -> Result<Reply> {
+        commands::run(cx, &self.config, command)
+    }
+
+    fn status(&self, cx: &View) -> Result<Status> {
+        health::status(cx, &self.config)
+    }
+
+    fn doctor(&self, cx: &View) -> Vec<Check> {
+        health::doctor(cx, &self.config)
+    }
+
+    fn inputs(&self, cx: &View) -> Vec<PathBuf> {
+        vec![cx.dir().join(roadmap::FILE)]
+    }
+
+    fn init(&self, cx: &Context, flags: InitFlags) -> Result<Vec<Setting>> {
+        let Some(dir) = flags.create_repo else { return Ok(Vec::new()) };
+        let dir = ship::create_repository(cx, &dir)?;
+        Ok(vec![Setting::text("repo", dir.to_string_lossy())])
+    }
+}

@@ -1,0 +1,108 @@
+//! Chooses the paper to work on: the one in flight, else the best of the backlog.
+
+use std::fmt;
+
+use substrate::{Error, Pick, Result, View, count};
+
+use crate::config::Config;
+use crate::progress::{Desk, Phase};
+use crate::roadmap::{Entry, Roadmap, Slug, Status};
+use crate::ship;
+
+pub struct Work {
+    pub(crate) slug: Slug,
+    why: Why,
+}
+
+enum Why {
+    Resume(Phase),
+    Start(String),
+}
+
+pub fn next(cx: &View, config: &Config) -> Result<Pick<Work>> {
+    let roadmap = Roadmap::load(cx)?;
+    let unset = [no_repository(cx), config.folder().err()]
+        .into_iter()
+        .flatten()
+        .map(|error| error.to_string());
+    let mut reasons: Vec<String> = unset.collect();
+    if cx.paper_settings().repo.is_none() {
+        return Ok(Pick::Idle(reasons.join(". Also, ")));
+    }
+    let mut awaiting = Vec::new();
+    for entry in roadmap.queue(Status::InFlight) {
+        let progress = Desk::of(cx, &entry.slug).progress(cx)?;
+        if !progress.awaits_approval(config.require_approval) {
+            return Ok(Pick::Work(Work {
+                slug: entry.slug.clone(),
+                why: Why::Resume(progress.phase),
+            }));
+        }
+        awaiting.push(format!("{0} awaits `research approve {0}`", entry.slug));
+    }
+    let backlog = roadmap.queue(Status::Backlog);
+    if !backlog.is_empty() {
+        config.refuse_model()?;
+    }
+    let (for_model, ready): (Vec<&Entry>, Vec<&Entry>) =
+        backlog.into_iter().partition(|entry| entry.needs_model);
+    match ready.first() {
+        _ if !reasons.is_empty() => {}
+        Some(entry) if started_today(cx, &roadmap, entry) < config.papers_per_day => {
+            return Ok(Pick::Work(Work { slug: entry.slug.clone(), why: Why::Start(rank(entry)) }));
+        }
+        Some(_) => reasons.push(format!(
+            "papers_per_day ({}) is used up until midnight UTC, with {} in the backlog",
+            config.papers_per_day,
+            count(ready.len(), "topic")
+        )),
+        None if awaiting.is_empty() && for_model.is_empty() => {
+            reasons.push("the backlog is empty. Next: `research add \"A topic\"`".to_owned())
+        }
+        None => {}
+    }
+    reasons.extend(awaiting);
+    reasons.extend(for_model.iter().map(|entry| format!("{} {}", entry.slug, wants_model(entry))));
+    reasons.extend(roadmap.problems.iter().cloned());
+    // With nothing to ship, a repository that is away holds nothing up; `status` reports it.
+    let gone = ship::departed(cx, config.push, &roadmap).unwrap_or_default();
+    reasons.extend(
+        gone.iter().map(|slug| format!("{slug} was shipped but is no longer on the branch")),
+    );
+    Ok(Pick::Idle(reasons.join("; ")))
+}
+
+pub fn no_repository(cx: &View) -> Option<Error> {
+    cx.paper_settings().repo.is_none().then(ship::no_repository)
+}
+
+pub fn wants_model(entry: &Entry) -> String {
+    format!(
+        "was added for a model to write; `research retry {}` accepts a brief instead",
+        entry.slug
+    )
+}
+
+pub fn rank(entry: &Entry) -> String {
+    format!("first in the backlog, with tier {} and priority {}", entry.tier, entry.priority)
+}
+
+/// A paper that is started again on the same day counts once.
+fn started_today(cx: &View, roadmap: &Roadmap, besides: &Entry) -> usize {
+    let today = cx.now().day();
+    let is_counted = |entry: &&Entry| {
+        entry.slug != besides.slug && entry.started.is_some_and(|at| at.day() == today)
+    };
+    roadmap.entries().filter(is_counted).count()
+}
+
+impl fmt::Display for Work {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.why {
+            Why::Resume(phase) => {
+                write!(f, "go on with {}, which is in flight, at its {phase} phase", self.slug)
+            }
+            Why::Start(rank) => write!(f, "start {}, {rank}", self.slug),
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! A paper's own folder in the state folder, and how far the paper has got.
+
+use std::{fmt, path::PathBuf};
+
+use serde::{Deserialize, Serialize};
+use substrate::{Error, Result, Stamp, Transaction, Versioned, View, files};
+
+use crate::dossier::Dossier;
+use crate::gates::Report;
+use crate::roadmap::Slug;
+
+#[derive(Debug, Default, Clone, Serialize, Deserialize)]
+pub struct Progress {
+    /// The next thing to do. A shipped or blocked paper keeps its last one.
+    pub phase: Phase,
+    /// The last run of the gates.
+    pub report: Option<Report>,
+    /// The hash of the draft that the operator approved.
+    pub approved: Option<String>,
+    /// Since when the operator's checkout has been too busy to commit in.
+    pub busy_since: Option<Stamp>,
+    pub commit: Option<String>,
+}
+
+impl Versioned for Progress {
+    const VERSION: u32 = 1;
+}
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Phase {
+    #[default]
+    Gather,
+    Draft,
+    Verify,
+    Ship,
+}
+
+impl Progress {
+    /// Whether only the operator's word is missing.
+    pub fn awaits_approval(&self, required: bool) -> bool {
+        required && self.phase == Phase::Ship && self.approved.is_none() && self.commit.is_none()
+    }
+}
+
+/// `papers/<slug>/`.
+pub struct Desk(PathBuf);
+
+impl Desk {
+    pub fn of(cx: &View, slug: &Slug) -> Self {
+        Self(cx.dir().join("papers").join(slug.as_str()))
+    }
+
+    pub fn draft_path(&self) -> PathBuf {
+        self.0.join("draft.md")
+    }
+
+    pub fn dossier_path(&self) -> PathBuf {
+        self.0.join("dossier.json")
+    }
+
+    pub fn progress(&self, cx: &View) -> Result<Progress> {
+        Ok(cx.load_at(self.0.join("progress.json"))?.unwrap_or_default())
+    }
+
+    pub fn save(&self, tx: &mut Transaction, progress: &Progress) -> Result<()> {
+        tx.save_at(self.0.join("progress.json"), progress)
+    }
+
+    pub fn dossier(&self, cx: &View) -> Result<Dossier> {
+        cx.load_at(self.dossier_path())?.ok_or_else(|| lost(&self.dossier_path()))
+    }
+
+    /// As the operator may have saved it.
+    pub fn draft(&self) -> Result<String> {
+        self.draft_if_present()?.ok_or_else(|| lost(&self.draft_path()))
+    }
+
+    pub fn draft_if_present(&self) -> Result<Option<String>> {
+        Ok(files::read_text_if_present(&self.draft_path())?.map(|decoded| decoded.text))
+    }
+
+    /// Starts afresh. An earlier draft is kept, since a person may have edited it.
+    pub fn clear(&self, tx: &mut Transaction) -> Result<()> {
+        if let Some(draft) = tx.read(self.draft_path())? {
+            tx.write(self.0.join("draft.previous.md"), draft);
+            tx.remove(self.draft_path());
+        }
+        if self.dossier_path().exists() {
+            tx.remove(self.dossier_path());
+        }
+        self.save(tx, &Progress::default())
+    }
+}
+
+fn lost(path: &std::path::Path) -> Error {
+    Error::attention(format!("{} is missing", path.display()))
+        .hint("restore it, or start the paper again with `research retry SLUG`")
+}
+
+impl fmt::Display for Phase {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&format!("{self:?}").to_lowercase())
+    }
+}

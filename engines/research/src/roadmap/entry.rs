@@ -1,0 +1,185 @@
+//! One topic of the roadmap, read generously from the JSON that a person may have typed.
+
+use std::fmt;
+
+use clap::ValueEnum;
+use serde::Serialize;
+use serde_json::{Map, Value};
+use substrate::Stamp;
+
+use super::Slug;
+use crate::gates::Profile;
+
+pub const DEFAULT_PRIORITY: i64 = 100;
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Entry {
+    pub slug: Slug,
+    pub title: String,
+    pub tier: Tier,
+    pub priority: i64,
+    pub status: Status,
+    pub profile: Profile,
+    /// The operator's note on what matters in the topic.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub brief: Option<String>,
+    /// It was added while a model was set, and is never written without one.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub needs_model: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub added: Option<Stamp>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub started: Option<Stamp>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shipped: Option<Stamp>,
+    /// Why it is blocked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+}
+
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, ValueEnum)]
+#[value(rename_all = "UPPER")]
+pub enum Tier {
+    S,
+    A,
+    #[default]
+    B,
+    C,
+}
+
+/// In the order in which `roadmap` lists them.
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, ValueEnum)]
+#[serde(rename_all = "snake_case")]
+#[value(rename_all = "snake_case")]
+pub enum Status {
+    InFlight,
+    #[default]
+    Backlog,
+    Proposed,
+    Blocked,
+    Shipped,
+    Rejected,
+}
+
+const KEYS: [&str; 12] = [
+    "slug",
+    "title",
+    "tier",
+    "priority",
+    "status",
+    "profile",
+    "brief",
+    "needs_model",
+    "added",
+    "started",
+    "shipped",
+    "reason",
+];
+
+impl Entry {
+    /// Only `title` is required. The error says what is wrong with the entry.
+    pub(super) fn read(value: &Value) -> Result<Self, String> {
+        let fields =
+            Fields(value.as_object().ok_or("it is not an object such as {\"title\": \"…\"}")?);
+        fields.refuse_misspellings()?;
+        let title = fields.text("title")?.ok_or("it has no `title`")?;
+        Ok(Self {
+            slug: fields.parsed("slug", str::parse)?.unwrap_or_else(|| Slug::from_title(&title)),
+            tier: fields.parsed("tier", choice)?.unwrap_or_default(),
+            priority: fields
+                .parsed("priority", |text| {
+                    text.parse().map_err(|_| format!("`{text}` is not a whole number"))
+                })?
+                .unwrap_or(DEFAULT_PRIORITY),
+            status: fields.parsed("status", choice)?.unwrap_or_default(),
+            profile: fields.parsed("profile", str::parse)?.unwrap_or_default(),
+            brief: fields.text("brief")?,
+            needs_model: fields
+                .parsed("needs_model", |text| {
+                    text.to_lowercase()
+                        .parse()
+                        .map_err(|_| format!("`{text}` is not true or false"))
+                })?
+                .unwrap_or(false),
+            added: fields.parsed("added", time)?,
+            started: fields.parsed("started", time)?,
+            shipped: fields.parsed("shipped", time)?,
+            reason: fields.text("reason")?,
+            title,
+        })
+    }
+}
+
+struct Fields<'a>(&'a Map<String, Value>);
+
+impl Fields<'_> {
+    /// On one line; an empty value counts as absent.
+    fn text(&self, key: &str) -> Result<Option<String>, String> {
+        let text = match self
+            .0
+            .iter()
+            .find(|(name, _)| super::is_key(name, key))
+            .map(|(_, value)| value)
+        {
+            None | Some(Value::Null) => return Ok(None),
+            Some(Value::String(text)) => text.split_whitespace().collect::<Vec<_>>().join(" "),
+            Some(value @ (Value::Number(_) | Value::Bool(_))) => value.to_string(),
+            Some(_) => return Err(format!("`{key}` must be a single value")),
+        };
+        Ok((!text.is_empty()).then_some(text))
+    }
+
+    fn parsed<T>(
+        &self,
+        key: &str,
+        parse: impl Fn(&str) -> Result<T, String>,
+    ) -> Result<Option<T>, String> {
+        self.text(key)?
+            .map(|text| parse(&text).map_err(|cause| format!("in `{key}`, {cause}")))
+            .transpose()
+    }
+
+    /// People may add keys of their own, but "staus": "rejected" must not be passed over.
+    fn refuse_misspellings(&self) -> Result<(), String> {
+        for name in self.0.keys().filter(|name| !KEYS.iter().any(|key| super::is_key(name, key))) {
+            if let Some(key) =
+                KEYS.iter().find(|key| strsim::damerau_levenshtein(&name.to_lowercase(), key) == 1)
+            {
+                return Err(format!("`{name}` looks like a slip for `{key}`"));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn choice<T: ValueEnum>(text: &str) -> Result<T, String> {
+    T::from_str(&text.replace(['-', ' '], "_"), true).map_err(|_| {
+        let names: Vec<String> = T::value_variants().iter().map(name_of).collect();
+        format!("`{text}` is not one of {}", names.join(", "))
+    })
+}
+
+fn name_of(value: &impl ValueEnum) -> String {
+    value.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
+}
+
+fn time(text: &str) -> Result<Stamp, String> {
+    let forms =
+        [text.to_owned(), format!("{text}Z"), format!("{text}:00Z"), format!("{text}T00:00:00Z")];
+    forms
+        .iter()
+        .find_map(|form| form.parse().ok())
+        .ok_or_else(|| format!("`{text}` is not a date such as 2026-05-16"))
+}
+
+impl fmt::Display for Tier {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&name_of(self))
+    }
+}
+
+impl fmt::Display for Status {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&name_of(self))
+    }
+}

@@ -1,0 +1,93 @@
+//! The operator's own folder of Markdown and text files.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use substrate::{Error, Result, Stamp, files};
+
+use super::Source;
+use super::document::{self, Format};
+
+/// What a folder holds. Hidden files are passed over, and links to folders are not followed.
+#[derive(Debug, Default)]
+pub struct Listing {
+    /// In order of path.
+    pub files: Vec<File>,
+    /// One line for each document that cannot be used, saying why.
+    pub skipped: Vec<String>,
+}
+
+#[derive(Debug)]
+pub struct File {
+    path: PathBuf,
+    /// Its path inside the folder.
+    name: String,
+    format: Format,
+}
+
+pub fn list(folder: &Path) -> Result<Listing> {
+    require(folder)?;
+    let mut listing = Listing::default();
+    let mut pending = vec![folder.to_owned()];
+    while let Some(dir) = pending.pop() {
+        let entries =
+            match fs::read_dir(&dir).and_then(Iterator::collect::<std::io::Result<Vec<_>>>) {
+                Ok(entries) => entries,
+                Err(cause) => {
+                    listing.skipped.push(Error::io("read", &dir, cause).message().to_owned());
+                    continue;
+                }
+            };
+        for entry in
+            entries.iter().filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'))
+        {
+            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                pending.push(entry.path());
+            } else if entry.path().is_file() {
+                listing.add(folder, entry.path());
+            }
+        }
+    }
+    listing.files.sort_by(|a, b| a.name.cmp(&b.name));
+    listing.skipped.sort();
+    Ok(listing)
+}
+
+pub fn require(folder: &Path) -> Result<()> {
+    fs::read_dir(folder).map(drop).map_err(|cause| {
+        Error::io("read the source folder", folder, cause)
+            .hint("restore it, or name another with `research init --set sources.folder=DIR`")
+    })
+}
+
+impl Listing {
+    fn add(&mut self, folder: &Path, path: PathBuf) {
+        let name = path.strip_prefix(folder).unwrap_or(&path).to_string_lossy().into_owned();
+        let format =
+            match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+                "md" | "markdown" => Format::Markdown,
+                "txt" | "text" => Format::Text,
+                "pdf" | "html" | "htm" | "doc" | "docx" | "odt" | "rtf" | "epub" | "rst" => {
+                    return self.skipped.push(format!("{name} is neither Markdown nor plain text"));
+                }
+                _ => return,
+            };
+        self.files.push(File { path, name, format });
+    }
+}
+
+impl File {
+    /// The error is one line for [`Listing::skipped`].
+    pub fn text(&self) -> Result<String, String> {
+        files::read_text(&self.path)
+            .map(|decoded| decoded.text)
+            .map_err(|error| error.message().to_owned())
+    }
+
+    pub fn source(&self, text: &str, now: Stamp) -> Result<Source, String> {
+        document::read(&self.name, text, self.format, now)
+            .map_err(|cause| format!("{}: {cause}", self.name))
+    }
+}

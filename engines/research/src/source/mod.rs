@@ -1,0 +1,164 @@
+//! A retrieved source, and the words by which a paper names it.
+//!
+//! Every introduction and reference is made here from stored metadata, and the gates compare a
+//! paper with these same words, so a reference that was never retrieved cannot pass.
+
+mod date;
+mod document;
+pub mod folder;
+mod plain;
+
+use serde::{Deserialize, Serialize};
+use substrate::{Stamp, pattern};
+
+use crate::prose::{markdown, word_count};
+pub use date::Date;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Source {
+    pub origin: Origin,
+    /// Running text, as in [`crate::prose`].
+    pub title: String,
+    pub authors: Vec<String>,
+    pub date: Option<Date>,
+    pub status: Option<String>,
+    pub url: Option<String>,
+    pub fetched: Stamp,
+    /// Of `text`.
+    pub sha256: String,
+    /// The main text as Markdown, whatever form it came in.
+    pub text: String,
+}
+
+/// How a source was found. It never appears in a paper.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Origin {
+    /// A file of the operator's, by its path inside `sources.folder`.
+    Folder { file: String },
+}
+
+/// How far a source's status lets a reader rely on it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Standing {
+    Current,
+    /// Proposed, and not yet decided.
+    Draft,
+    /// Once true, since replaced.
+    Superseded,
+    /// Turned down or taken back, so all of it is a rejected alternative.
+    Abandoned,
+}
+
+impl Source {
+    pub fn standing(&self) -> Standing {
+        let status = self.status.as_deref().unwrap_or_default().to_lowercase();
+        if pattern!(r"^(rejected|withdrawn|retracted|abandoned|declined)\b").is_match(&status) {
+            Standing::Abandoned
+        } else if pattern!(r"^(superseded|obsolete|deprecated|replaced|outdated|historic)")
+            .is_match(&status)
+        {
+            Standing::Superseded
+        } else if pattern!(r"^(draft|proposed|deferred)$").is_match(&status) {
+            Standing::Draft
+        } else {
+            Standing::Current
+        }
+    }
+
+    /// Its number in a series, such as "RFC 9110", and the rest of its title.
+    pub fn label(&self) -> Option<(&str, &str)> {
+        let found = pattern!(r"^([A-Z]{2,6}[ -]?[0-9]{1,5})\s*(?::|[–—]| -)\s*(.+)$")
+            .captures(&self.title)?;
+        Some((found.get(1)?.as_str(), found.get(2)?.as_str()))
+    }
+
+    /// The title without its label.
+    pub fn subject(&self) -> &str {
+        self.label().map_or(&self.title, |(_, rest)| rest)
+    }
+
+    /// What stands for "this paper" in a quotation, if it has a name short enough.
+    pub fn short_name(&self) -> Option<String> {
+        let name = match self.label() {
+            Some((label, _)) => label,
+            None => self.title.split(": ").next()?,
+        };
+        (word_count(name) <= 7 && !name.contains(['[', ']', '.', '?', '!']))
+            .then(|| format!("[{name}]"))
+    }
+
+    /// The Markdown sentence that presents it to the reader.
+    pub fn introduction(&self) -> String {
+        let by = self.byline().map(|names| format!(", by {names}")).unwrap_or_default();
+        let date = self.date.map_or("undated".to_owned(), Date::in_words);
+        let status =
+            self.status.as_ref().map(|status| format!("; status: {status}")).unwrap_or_default();
+        format!(
+            "Source: *{}*{}.",
+            markdown(&self.title),
+            markdown(&format!("{by} ({date}{status})"))
+        )
+    }
+
+    /// What goes before a quotation that stands apart from the introduction, where the reader
+    /// needs it: the members of a series build on each other, and a draft may never hold.
+    pub fn dateline(&self) -> Option<String> {
+        let parts = self.date.map(Date::month_in_words).into_iter().chain(self.status.clone());
+        let line = parts.collect::<Vec<_>>().join(", ");
+        let needed = self.label().is_some() || self.standing() != Standing::Current;
+        (needed && !line.is_empty()).then(|| format!("{line}:"))
+    }
+
+    /// The Markdown text of its footnote.
+    pub fn reference(&self) -> String {
+        let mut parts: Vec<String> = Vec::new();
+        parts.extend(self.byline().map(|names| markdown(&names)));
+        parts.push(format!("*{}*", markdown(&self.title)));
+        parts.extend(self.date.map(Date::in_words));
+        parts.extend(self.status.as_deref().map(markdown));
+        let url = self.url.as_ref().map(|url| format!(" <{url}>")).unwrap_or_default();
+        format!("{}.{url}", parts.join(", "))
+    }
+
+    fn byline(&self) -> Option<String> {
+        match self.authors.as_slice() {
+            [] => None,
+            [only] => Some(only.clone()),
+            [first, second] => Some(format!("{first} and {second}")),
+            [first, second, third] => Some(format!("{first}, {second} and {third}")),
+            [first, ..] => Some(format!("{first} and others")),
+        }
+    }
+}
+
+#[cfg(test)]
+pub mod tests {
+    use super::*;
+
+    /// A source as the folder would give it for a Markdown file with this text.
+    pub fn source(text: &str) -> Source {
+        document::read("note.md", text, document::Format::Markdown, Stamp::default()).unwrap()
+    }
+
+    #[test]
+    fn a_source_is_introduced_by_title_date_and_status() {
+        let full = source(
+            "---\ntitle: 'HIP 7: Gates for *all* <b>'\nauthor: [Harbour Board]\ndate: 2021-03-04\nstatus: Final\nurl: https://a.test/7\n---\nText.",
+        );
+        assert_eq!(
+            full.introduction(),
+            r"Source: *HIP 7: Gates for all \<b>*, by Harbour Board (4 March 2021; status: Final)."
+        );
+        assert_eq!(
+            full.reference(),
+            r"Harbour Board, *HIP 7: Gates for all \<b>*, 4 March 2021, Final. <https://a.test/7>"
+        );
+        assert_eq!(full.dateline().unwrap(), "March 2021, Final:");
+        assert_eq!(full.short_name().unwrap(), "[HIP 7]");
+
+        let bare = source("Only some text.");
+        assert_eq!(bare.introduction(), "Source: *Note* (undated).");
+        assert_eq!((bare.reference().as_str(), bare.dateline()), ("*Note*.", None));
+    }
+}

@@ -1,0 +1,1 @@
+//! The `research` program, run as people run it.
