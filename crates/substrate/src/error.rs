@@ -13,6 +13,7 @@ pub struct Error {
     message: String,
     hint: Option<String>,
     subject: Option<String>,
+    outage: Option<Outage>,
     logged: bool,
 }
 
@@ -34,6 +35,16 @@ pub enum ErrorKind {
     Deadline,
 }
 
+/// How a call to a model failed, for an engine whose rules count some outages and not others.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Outage {
+    Unreachable,
+    RateLimited,
+    /// A server error, a broken connection or a failing program.
+    Failed,
+    TimedOut,
+}
+
 impl ErrorKind {
     pub fn exit_code(self) -> u8 {
         match self {
@@ -47,7 +58,7 @@ impl ErrorKind {
 
 impl Error {
     pub fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
-        Self { kind, message: message.to_string(), hint: None, subject: None, logged: false }
+        Self { kind, message: message.to_string(), hint: None, subject: None, outage: None, logged: false }
     }
 
     pub fn usage(message: impl fmt::Display) -> Self {
@@ -118,6 +129,15 @@ impl Error {
 
     pub fn kind(&self) -> ErrorKind {
         self.kind
+    }
+
+    pub(crate) fn with_outage(mut self, outage: Outage) -> Self {
+        self.outage = Some(outage);
+        self
+    }
+
+    pub fn outage_kind(&self) -> Option<Outage> {
+        self.outage
     }
 
     pub fn message(&self) -> &str {

@@ -8,6 +8,8 @@ pub mod child;
 pub mod clock;
 mod error;
 pub mod files;
+pub mod model;
+pub mod net;
 pub mod papers;
 mod secrets;
 pub mod store;
@@ -19,7 +21,7 @@ mod tick;
 
 pub use child::{Ending, Finished, Program};
 pub use clock::Stamp;
-pub use error::{Error, ErrorKind, Result};
+pub use error::{Error, ErrorKind, Outage, Result};
 pub use secrets::{Secret, redact};
 pub use store::{Event, Stored, Transaction, Versioned, fail_point};
 pub use terminal::{Progress, count, grouped, print, printable, quote, say};

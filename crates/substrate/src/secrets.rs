@@ -86,6 +86,10 @@ impl Secrets {
         Some(secret)
     }
 
+    pub(crate) fn is_saved(&self, name: &str) -> bool {
+        self.saved.contains_key(name)
+    }
+
     pub(crate) fn shell_only(&self) -> BTreeSet<String> {
         self.shell_only.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }

@@ -63,7 +63,7 @@ pub(crate) fn commit(mut change: Transaction, now: Stamp, actor: Actor) -> Resul
         return Err(error);
     }
     for conflict in finish(&dir, &journal, false)? {
-        let mut note = Transaction::new(&dir);
+        let mut note = Transaction::new(&dir, now);
         note.log(conflict);
         commit(note, now, actor)?;
     }
@@ -87,7 +87,7 @@ pub(crate) fn recover(dir: &Path, now: Stamp, actor: Actor) -> Result<()> {
     let conflicts = finish(dir, &from_json(&decided, &bytes)?, true).map_err(|error| {
         error.context(format!("the interrupted change in {} is unfinished", decided.display()))
     })?;
-    let mut note = Transaction::new(dir);
+    let mut note = Transaction::new(dir, now);
     note.log(Event::new("recovered", "", "finished a change that an earlier run had begun"));
     note.events.extend(conflicts);
     commit(note, now, actor)
@@ -267,7 +267,7 @@ mod tests {
     fn a_file_edited_before_the_commit_refuses_the_whole_change() {
         let dir = tempfile::tempdir().unwrap();
         fs::write(dir.path().join("plan.md"), "theirs").unwrap();
-        let mut change = Transaction::new(dir.path());
+        let mut change = Transaction::new(dir.path(), Stamp::default());
         change.write("other.md", "new");
         change.replace("plan.md", Some(b"old"), "ours");
         let error = commit(change, Stamp::default(), Actor::Operator).unwrap_err();
@@ -280,7 +280,7 @@ mod tests {
         let root = tempfile::tempdir().unwrap();
         let (before, dir) = (root.path().join("before"), root.path().join("after"));
         fs::create_dir(&before).unwrap();
-        let mut change = Transaction::new(&before);
+        let mut change = Transaction::new(&before, Stamp::default());
         change.replace("plan.md", None, "ours");
         change.write("other.md", "new");
         decided(&before, &change);

@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use super::{Event, Stored, Versioned, from_json, to_json};
-use crate::{Result, files};
+use crate::{Result, Stamp, files};
 
 /// What `Context::update` hands out. Relative paths are inside the state folder.
 pub struct Transaction {
     pub(super) dir: PathBuf,
+    now: Stamp,
     pub(super) edits: Vec<(PathBuf, Edit)>,
     pub(super) events: Vec<Event>,
 }
@@ -40,8 +41,16 @@ impl Expect {
 }
 
 impl Transaction {
-    pub(crate) fn new(dir: &Path) -> Self {
-        Self { dir: dir.to_owned(), edits: Vec::new(), events: Vec::new() }
+    pub(crate) fn new(dir: &Path, now: Stamp) -> Self {
+        Self { dir: dir.to_owned(), now, edits: Vec::new(), events: Vec::new() }
+    }
+
+    pub(crate) fn dir(&self) -> &Path {
+        &self.dir
+    }
+
+    pub(crate) fn now(&self) -> Stamp {
+        self.now
     }
 
     /// The value as it is now, with what this change has saved so far.

@@ -5,9 +5,13 @@
 pub mod contract;
 mod repo;
 mod sandbox;
+mod scripted;
+mod server;
 mod sweep;
 
 pub use contract::Scenario;
 pub use repo::Repo;
 pub use sandbox::{NOW, Run, Sandbox, eventually, write};
+pub use scripted::{Asked, Say, ScriptedModel};
+pub use server::{Received, Response, Server};
 pub use sweep::Snapshot;

@@ -49,7 +49,7 @@ impl Context {
     pub fn update<T>(&self, change: impl FnOnce(&mut Transaction) -> Result<T>) -> Result<T> {
         let _lock = self.write_lock()?;
         journal::recover(self.dir(), self.now(), self.actor())?;
-        let mut transaction = Transaction::new(self.dir());
+        let mut transaction = Transaction::new(self.dir(), self.now());
         let value = change(&mut transaction)?;
         journal::commit(transaction, self.now(), self.actor())?;
         Ok(value)

@@ -92,6 +92,7 @@ pub(super) fn examine<E: Engine>(cx: &View, engine: &Result<E>) -> Findings {
         if cx.profile.papers {
             checks.extend(crate::papers::checks(cx));
         }
+        checks.extend(crate::model::health::checks(cx));
         checks.extend(engine.doctor(cx));
         // Damaged state shows here, unless a check above has already named the cause.
         if let Err(error) = engine.status(cx)

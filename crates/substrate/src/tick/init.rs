@@ -107,7 +107,9 @@ pub(super) fn write(cx: &Context, own: Vec<Setting>) -> Result<Reply> {
     })?;
     let next =
         format!("Next: `{name} doctor` checks the settings, and `{name} tick` does the work.");
-    Ok(Reply::done(format!("{detail}\n{next}")))
+    let advice = crate::model::health::advice(cx)
+        .map(|line| format!("No model is set. To use one, {line}.\n"));
+    Ok(Reply::done(format!("{detail}\n{}{next}", advice.unwrap_or_default())))
 }
 
 /// The git work tree that holds the current folder, unless it is Siblings' own.

@@ -73,6 +73,7 @@ fn advance<E: Engine>(cx: &Locked<'_>, engine: Result<&E>, beat: &Heartbeat) -> 
     cx.count_crash()?;
     cx.clear_scratch()?;
     let engine = engine?;
+    cx.prune_calls()?;
     match engine.pick(cx)? {
         Pick::Idle(reason) => Ok(Report::idle(reason)),
         Pick::Work(work) => {

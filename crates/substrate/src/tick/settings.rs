@@ -5,12 +5,16 @@ use std::{num::NonZeroU32, time::Duration};
 use serde::Deserialize;
 
 use super::config::Layers;
-use crate::{Profile, Result};
+use crate::{
+    Profile, Result,
+    model::{self, ModelSettings},
+};
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Settings {
     pub tick: TickSettings,
     pub papers: PaperSettings,
+    pub model: ModelSettings,
 }
 
 impl Settings {
@@ -20,6 +24,10 @@ impl Settings {
             settings.papers = layers.take(PaperSettings::KEYS)?;
             settings.papers.repo.take_if(|repo| repo.trim().is_empty());
         }
+        if !profile.roles.is_empty() {
+            settings.model = layers.take(ModelSettings::KEYS)?;
+            settings.model.check_roles(profile.roles)?;
+        }
         Ok(settings)
     }
 }
@@ -28,6 +36,9 @@ pub(crate) fn shared_keys(profile: &Profile) -> Vec<&'static str> {
     let mut keys = TickSettings::KEYS.to_vec();
     if profile.papers {
         keys.extend(PaperSettings::KEYS);
+    }
+    if !profile.roles.is_empty() {
+        keys.extend(ModelSettings::KEYS);
     }
     keys
 }
@@ -50,7 +61,8 @@ pub(crate) fn template(profile: &Profile) -> String {
          # pass_env = []\n"
     );
     let papers = if profile.papers { PaperSettings::TEMPLATE } else { "" };
-    let parts = [&opening, papers, profile.config_template, &ticks];
+    let models = model::health::template(profile.roles);
+    let parts = [&opening, papers, profile.config_template, &models, &ticks];
     let parts = parts.map(str::trim).into_iter().filter(|part| !part.is_empty());
     parts.collect::<Vec<_>>().join("\n\n") + "\n"
 }

@@ -96,6 +96,9 @@ pub(super) fn show(cx: &View, engine: Result<Status>, check: bool) -> Result<Rep
     if let Some(trouble) = &trouble {
         status.fault("", trouble);
     }
+    if let Err(error) = crate::model::health::describe(cx, &mut status) {
+        status.fault("", error);
+    }
     let beat = Heartbeat::read(cx).unwrap_or_else(|error| {
         status.fault("", error);
         None

@@ -25,6 +25,7 @@ pub struct View {
     pub(crate) globals: Globals,
     pub(crate) read_only: bool,
     pub(crate) shelf: std::sync::OnceLock<Result<Option<crate::papers::Shelf>>>,
+    pub(crate) calls: crate::model::Calls,
     home: PathBuf,
     dir: PathBuf,
 }
@@ -40,6 +41,7 @@ impl View {
             globals,
             read_only,
             shelf: std::sync::OnceLock::new(),
+            calls: crate::model::Calls::default(),
             dir: home::state_dir(&home, profile.name),
             home,
         })

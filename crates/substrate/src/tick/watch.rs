@@ -121,6 +121,7 @@ fn observe(
 ) -> notify::Result<RecommendedWatcher> {
     let mut inputs = inputs.to_vec();
     inputs.extend(crate::papers::inputs(cx));
+    inputs.extend(crate::model::health::awaited(cx));
     inputs.extend([config::FILE, secrets::FILE].map(|name| cx.dir().join(name)));
 
     // A file is replaced by renaming and may not exist yet, so its nearest folder is watched.

@@ -1,0 +1,145 @@
+//! One call: a request bound to its endpoint, with its final text, its limits and its id.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+
+use super::budget::Tokens;
+use super::settings::Endpoint;
+use super::{Model, Request, Usage, estimate_tokens, fence, journal, schema};
+use crate::{Error, Result, files, grouped};
+
+/// Hosted models think before they answer, and their limit counts the thinking.
+const THINKING_TOKENS: usize = 8_192;
+
+#[derive(Debug, Clone)]
+pub(super) struct Call {
+    pub id: String,
+    pub request: Request,
+    pub endpoint: Endpoint,
+    /// The request's text, then the schema, then the reason for asking again.
+    pub user: String,
+    pub max_output_tokens: usize,
+    /// Counts from 1, as bad replies are asked again.
+    pub number: u32,
+    /// How often the unit has been asked afresh.
+    generation: u32,
+}
+
+impl Call {
+    pub fn first(request: Request, endpoint: Endpoint, generation: u32) -> Self {
+        let hosted = endpoint.url.is_some() && !endpoint.local;
+        let thinking = if hosted { THINKING_TOKENS } else { 0 };
+        let wanted = request.max_output_tokens.unwrap_or(4_096).saturating_add(thinking);
+        let max_output_tokens =
+            endpoint.max_output_tokens.unwrap_or(wanted.min(endpoint.context_tokens / 3)).max(1);
+        let (id, user) = (String::new(), question(&request));
+        Self { id, request, endpoint, user, max_output_tokens, number: 1, generation }.named()
+    }
+
+    /// The call that follows a bad reply. One that was cut off gets more room, if there is any.
+    pub fn again(&self, reply: &str, reason: &str, cut_off: bool) -> Self {
+        let mut user = question(&self.request);
+        user += &format!("\n\n## Another try\n\nYour last reply could not be used: {reason}");
+        if !cut_off && !reply.is_empty() && estimate_tokens(reply) <= self.margin() / 2 {
+            user += &format!("\n\n{}", fence("That reply", reply));
+        }
+        user += "\n\nWrite the whole reply again, with that put right.";
+        let mut next = Self { user, number: self.number + 1, ..self.clone() };
+        if cut_off && self.endpoint.max_output_tokens.is_none() {
+            let free = self.endpoint.context_tokens.saturating_sub(next.input_tokens());
+            next.max_output_tokens =
+                (2 * self.max_output_tokens).min(free).max(self.max_output_tokens);
+        }
+        next.named()
+    }
+
+    fn named(mut self) -> Self {
+        let Request { unit, role, system, shared, sample, attempt, .. } = &self.request;
+        let counters = [*sample, *attempt, self.number, self.generation];
+        let parts = json!([unit, role, self.endpoint.model, system, shared, self.user, counters]);
+        let digest = files::digest(parts.to_string());
+        self.id = format!("{}{}-{}", journal::prefix(unit), journal::slug(role), &digest[..12]);
+        self
+    }
+
+    /// The user's message, for a provider that finds a shared prefix by itself.
+    pub fn message(&self) -> String {
+        paragraphs(&[&self.request.shared, &self.user])
+    }
+
+    /// Everything that the model reads, as one text.
+    pub fn prompt(&self) -> String {
+        paragraphs(&[&self.request.system, &self.request.shared, &self.user]) + "\n"
+    }
+
+    pub fn strict_schema(&self) -> Option<Value> {
+        schema::strict(self.request.schema.as_ref()?)
+    }
+
+    pub fn timeout(&self) -> Duration {
+        self.request.timeout.unwrap_or(self.endpoint.timeout)
+    }
+
+    pub fn input_tokens(&self) -> usize {
+        [&self.request.system, &self.request.shared, &self.user]
+            .map(|t| estimate_tokens(t))
+            .iter()
+            .sum()
+    }
+
+    /// Kept free for the schema and for asking again.
+    fn margin(&self) -> usize {
+        self.endpoint.context_tokens / 8
+    }
+
+    pub fn room(&self) -> usize {
+        let taken = self.input_tokens() + self.max_output_tokens + self.margin();
+        self.endpoint.context_tokens.saturating_sub(taken)
+    }
+
+    pub fn check_size(&self) -> Result<()> {
+        let (input, context) = (self.input_tokens(), self.endpoint.context_tokens);
+        if input + self.max_output_tokens <= context {
+            return Ok(());
+        }
+        let [input, output, context] =
+            [input, self.max_output_tokens, context].map(|n| grouped(n as u64));
+        Err(Error::attention(format!(
+            "the prompt is too large: about {input} tokens, and {output} for the reply, \
+             do not fit in `context_tokens` ({context})"
+        ))
+        .hint("raise `context_tokens` if the model allows it, or give it less input"))
+    }
+
+    /// What is reserved before the call is sent.
+    pub fn most(&self) -> Usage {
+        let (input, output) = (self.input_tokens() as u64, self.max_output_tokens as u64);
+        let tokens = match self.endpoint.model {
+            Model::Anthropic(_) => Tokens { cache_write: input, output, ..Tokens::default() },
+            _ => Tokens { input, output, ..Tokens::default() },
+        };
+        tokens.priced(self.endpoint.price)
+    }
+
+    /// The role and its model, to open a message.
+    pub fn who(&self) -> String {
+        format!("{} ({})", self.request.who(), self.endpoint.model)
+    }
+}
+
+/// The schema is in the text too, because some servers enforce it without showing it to the model.
+fn question(request: &Request) -> String {
+    let format = request.schema.as_ref().map_or(String::new(), |schema| {
+        format!(
+            "## Reply format\n\nReply with one JSON value that follows this JSON Schema, and \
+             nothing else.\n\n```json\n{schema}\n```"
+        )
+    });
+    paragraphs(&[&request.user, &format])
+}
+
+fn paragraphs(parts: &[&str]) -> String {
+    let parts = parts.iter().map(|part| part.trim_end()).filter(|part| !part.is_empty());
+    parts.collect::<Vec<_>>().join("\n\n")
+}

@@ -1,0 +1,77 @@
+//! Anthropic's Messages API.
+
+use serde_json::{Value, json};
+
+use super::{Completion, Fault, Stop, http};
+use crate::Secret;
+use crate::model::budget::Tokens;
+use crate::model::call::Call;
+use crate::net::{self, Url};
+
+const VERSION: &str = "2026-10-21";
+
+pub(super) fn send(call: &Call, url: &Url, key: Option<&Secret>) -> Result<Completion, Fault> {
+    let reply =
+        http::post(call, net::join(&base(url), "messages"), key, body(call), |body, said| {
+            let about_schema =
+                ["output_config", "output format", "schema"].iter().any(|word| said.contains(word));
+            about_schema && body.remove("output_config").is_some()
+        })?;
+    let blocks = reply["content"].as_array().ok_or_else(|| http::foreign(&reply.to_string()))?;
+    let texts = blocks.iter().filter(|block| block["type"] == "text");
+    Ok(Completion {
+        text: texts.filter_map(|block| block["text"].as_str()).collect(),
+        stop: stop(&reply),
+        tokens: tokens(&reply["usage"]),
+        usd: None,
+    })
+}
+
+/// Sampling settings are left out: the API refuses them.
+fn body(call: &Call) -> Value {
+    let cached = |text: &str| {
+        let block = json!({"type": "text", "text": text, "cache_control": {"type": "ephemeral"}});
+        (!text.trim().is_empty()).then_some(block)
+    };
+    let question = (!call.user.is_empty()).then(|| json!({"type": "text", "text": call.user}));
+    let content: Vec<_> = cached(&call.request.shared).into_iter().chain(question).collect();
+    let mut body = json!({
+        "model": call.endpoint.model.name(),
+        "max_tokens": call.max_output_tokens,
+        "messages": [{"role": "user", "content": content}],
+    });
+    if let Some(system) = cached(&call.request.system) {
+        body["system"] = json!([system]);
+    }
+    if let Some(schema) = call.strict_schema() {
+        body["output_config"] = json!({"format": {"type": "json_schema", "schema": schema}});
+    }
+    body
+}
+
+pub(super) fn base(url: &Url) -> Url {
+    net::join(&http::trimmed(url, &["/messages", "/v1"]), "v1")
+}
+
+pub(super) fn with_headers(request: net::Request, key: Option<&Secret>) -> net::Request {
+    let request = request.header("anthropic-version", VERSION);
+    key.into_iter().fold(request, |request, key| request.header("x-api-key", key.expose()))
+}
+
+pub(super) fn stop(reply: &Value) -> Stop {
+    match reply["stop_reason"].as_str() {
+        Some("max_tokens" | "model_context_window_exceeded" | "pause_turn") => Stop::CutOff,
+        Some("refusal") => Stop::Refused,
+        Some("schema_enforcement_failed") => Stop::OffSchema,
+        _ => Stop::Done,
+    }
+}
+
+pub(super) fn tokens(usage: &Value) -> Option<Tokens> {
+    Some(Tokens {
+        input: usage["input_tokens"].as_u64()?,
+        cache_read: usage["cache_read_input_tokens"].as_u64().unwrap_or(0),
+        cache_write: usage["cache_creation_input_tokens"].as_u64().unwrap_or(0),
+        output: usage["output_tokens"].as_u64()?,
+    })
+}
