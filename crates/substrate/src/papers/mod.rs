@@ -51,6 +51,10 @@ pub(crate) fn checks(cx: &View) -> Vec<Check> {
     let mut checks = vec![Check::program("git")];
     match opened {
         Ok(None) => checks.push(Check::warning("repo", "not set, so ticks are idle", set_repo(cx))),
+        Err(_) if cx.profile.writes_papers && is_unborn(cx).unwrap_or(false) => {
+            let found = format!("there is no branch `{}` yet", cx.paper_settings().branch);
+            checks.push(Check::warning("repo", found, "if there should be, correct `branch`"));
+        }
         Err(error) => checks.push(Check::failed("repo", error)),
         Ok(Some(shelf)) => {
             let papers = count(shelf.entries().len(), "paper");
@@ -66,6 +70,12 @@ pub(crate) fn checks(cx: &View) -> Vec<Check> {
         }
     }
     checks
+}
+
+fn is_unborn(cx: &View) -> Result<bool> {
+    let Some(repository) = cx.repository()? else { return Ok(false) };
+    repository.refresh(cx)?;
+    Ok(repository.tip(cx)?.is_none())
 }
 
 /// The files that change when the operator commits or pushes, for `watch`.

@@ -7,7 +7,7 @@ use tempfile::TempDir;
 use super::mirror::{self, Fetch, Origin};
 use crate::artifact::Git;
 use crate::tick::settings::{Barrier, is_url};
-use crate::{Error, ErrorKind, Program, Result, View};
+use crate::{Error, ErrorKind, Program, Result, View, net};
 
 /// The operator's repository, or for a URL this engine's mirror of it.
 #[derive(Clone, Debug)]
@@ -130,7 +130,8 @@ impl Repository {
             Error::outage(format!("the repository {dir} has no branch `{branch}`"))
                 .hint("commit to that branch, or set `branch` in config.toml")
         })?;
-        if cx.paper_settings().barrier == Barrier::Upstream && !local.remote.is_empty() {
+        let barred = cx.paper_settings().barrier == Barrier::Upstream && !cx.profile.writes_papers;
+        if barred && !local.remote.is_empty() {
             let origin = Origin {
                 remote: &local.remote,
                 branch_ref: local.remote_ref.clone(),
@@ -198,7 +199,7 @@ pub fn is_local_url(remote: &str) -> bool {
     // `host:path` is ssh. Any scheme is read as http, for which hosts are parsed as addresses.
     let rest = remote.split_once("://").map_or(remote.split(':').next(), |(_, rest)| Some(rest));
     let url = rest.and_then(|rest| url::Url::parse(&format!("http://{rest}")).ok());
-    url.is_some_and(|url| matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]")))
+    url.is_some_and(|url| net::is_loopback(&url))
 }
 
 pub(super) fn git(cx: &View) -> Program {

@@ -67,6 +67,7 @@ pub struct Profile {
     pub(crate) config_template: &'static str,
     pub(crate) path_keys: &'static [&'static str],
     pub(crate) papers: bool,
+    pub(crate) writes_papers: bool,
     pub(crate) roles: &'static [&'static str],
 }
 
@@ -81,6 +82,7 @@ impl Profile {
             config_template: "",
             path_keys: &[],
             papers: false,
+            writes_papers: false,
             roles: &[],
         }
     }
@@ -112,6 +114,14 @@ impl Profile {
     pub const fn papers(mut self) -> Self {
         self.papers = true;
         self
+    }
+
+    /// As [`Self::papers`], for the engine that commits them. It reads its own commits before
+    /// they are pushed, and may be the one to start the branch.
+    #[must_use]
+    pub const fn writes_papers(mut self) -> Self {
+        self.writes_papers = true;
+        self.papers()
     }
 
     /// Adds the model keys, for these roles.

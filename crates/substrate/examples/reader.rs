@@ -1,0 +1,69 @@
+//! The smallest engine that reads papers. The tests of committed papers run it.
+
+use std::{process::ExitCode, time::Duration};
+
+use substrate::{
+    Context, Engine, Locked, NoFlags, Pick, Profile, Reply, Report, Result, Status, View, papers,
+};
+
+fn main() -> ExitCode {
+    substrate::main::<Reader>()
+}
+
+struct Reader;
+
+#[derive(serde::Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Config {}
+
+#[derive(clap::Subcommand)]
+enum Command {
+    /// List the papers
+    Papers,
+    /// Print a paper's Quotables
+    Show { slug: String },
+}
+
+impl Engine for Reader {
+    const PROFILE: Profile =
+        Profile::new("reader", "Names the eligible papers", Duration::from_secs(300)).papers();
+    type Config = Config;
+    type Flags = NoFlags;
+    type InitFlags = NoFlags;
+    type Command = Command;
+    type Work = String;
+
+    fn new(_: Config, _: NoFlags) -> Result<Self> {
+        Ok(Self)
+    }
+
+    fn pick(&self, cx: &View) -> Result<Pick<String>> {
+        let Some(shelf) = cx.papers()? else { return Ok(Pick::Idle(papers::NO_REPO.to_owned())) };
+        let slugs: Vec<_> = shelf.eligible().map(|entry| entry.slug.as_str()).collect();
+        Ok(Pick::Idle(format!("eligible: [{}]", slugs.join(" "))))
+    }
+
+    fn work(&self, _: &Locked<'_>, work: String) -> Result<Report> {
+        Ok(Report::idle(work))
+    }
+
+    fn command(&self, cx: &Context, command: Command) -> Result<Reply> {
+        let shelf = cx.require_papers()?;
+        match command {
+            Command::Papers => Ok(shelf.reply(|_| None)),
+            Command::Show { slug } => {
+                let paper = shelf.load(shelf.require(&slug)?)?;
+                let texts: Vec<_> = paper.quotables.into_iter().map(|item| item.text).collect();
+                Reply::new(texts.join("\n"), &texts)
+            }
+        }
+    }
+
+    fn status(&self, cx: &View) -> Result<Status> {
+        let mut status = Status::new(0);
+        for problem in cx.papers()?.map(papers::Shelf::problems).unwrap_or_default() {
+            status.fault(&problem.subject, &problem);
+        }
+        Ok(status)
+    }
+}
