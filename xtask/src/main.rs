@@ -1,1 +1,68 @@
-fn main() {}
+//! Development tasks, run as `cargo xtask TASK`. They drive the real binaries and depend on no
+//! crate of the workspace.
+
+mod bench;
+mod check;
+mod conformance;
+mod demo;
+mod new_engine;
+mod programs;
+mod scratch;
+mod tidy;
+mod workspace;
+
+use std::{path::PathBuf, process::ExitCode};
+
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(name = "cargo xtask", about = "Development tasks for Siblings")]
+enum Task {
+    /// Turn sources into a committed paper, a scheduled post and a narrated reel
+    Demo(demo::Options),
+    /// Run rustfmt, clippy, cargo check and the tests
+    Test {
+        /// Install the programs that the tests need
+        #[arg(long)]
+        install: bool,
+    },
+    /// Check the rules of the workspace, such as the independence of the engines
+    Tidy,
+    /// Check the engines against a folder of outside data
+    Conformance(conformance::Options),
+    /// Measure speed and memory against their targets
+    Bench(bench::Options),
+    /// Run all that is too slow for CI
+    ReleaseCheck(check::ReleaseOptions),
+    /// Add a working engine that reads committed papers
+    NewEngine {
+        /// Lower-case letters and digits
+        name: String,
+    },
+    #[command(hide = true)]
+    Measure {
+        report: PathBuf,
+        #[arg(last = true, required = true)]
+        command: Vec<std::ffi::OsString>,
+    },
+}
+
+fn main() -> ExitCode {
+    let result = match Task::parse() {
+        Task::Demo(options) => demo::run(&options),
+        Task::Test { install } => check::test(install),
+        Task::Tidy => tidy::run(&workspace::root()),
+        Task::Conformance(options) => conformance::run(&options),
+        Task::Bench(options) => bench::run(&options),
+        Task::ReleaseCheck(options) => check::release(&options),
+        Task::NewEngine { name } => new_engine::run(&name),
+        Task::Measure { report, command } => return bench::measure::wrap(&report, &command),
+    };
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! `test`, which CI runs, and `release-check`, which has all that is too slow for it.
+
+use anyhow::{Result, bail};
+
+use crate::{
+    bench, new_engine, programs,
+    workspace::{cargo, run},
+};
+
+pub fn test(install: bool) -> Result<()> {
+    provide_programs(install)?;
+    for (command, component) in [("fmt", "rustfmt"), ("clippy", "clippy")] {
+        if install && !cargo(&[command, "--version"]).output()?.status.success() {
+            run(std::process::Command::new("rustup").args(["component", "add", component]))?;
+        }
+    }
+    run(&mut cargo(&["fmt", "--all", "--check"]))?;
+    let lint = ["clippy", "--workspace", "--locked", "--all-targets", "--all-features"];
+    run(cargo(&lint).args(["--", "--deny", "warnings"]))?;
+    run(&mut cargo(&["check", "--workspace", "--locked"]))?;
+    run(&mut cargo(&["test", "--workspace", "--locked", "--no-fail-fast"]))
+}
+
+#[derive(clap::Args)]
+pub struct ReleaseOptions {
+    /// Install the programs that the checks need
+    #[arg(long)]
+    install: bool,
+    /// Run only this part; repeatable
+    #[arg(long, value_name = "PART")]
+    only: Vec<Part>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Part {
+    /// The tests, with the long simulations and a full disk at every write
+    LongTests,
+    /// A new engine passes the tidy and contract tests
+    NewEngine,
+    Bench,
+}
+
+pub fn release(options: &ReleaseOptions) -> Result<()> {
+    provide_programs(options.install)?;
+    let all = <Part as clap::ValueEnum>::value_variants();
+    for part in if options.only.is_empty() { all } else { &options.only } {
+        match part {
+            Part::LongTests => {
+                let mut tests = cargo(&["test", "--workspace", "--", "--include-ignored"]);
+                run(tests.env("SIBLINGS_SWEEP", "all"))?;
+            }
+            Part::NewEngine => new_engine::try_in_a_copy()?,
+            Part::Bench => bench::run(&bench::Options::default())?,
+        }
+    }
+    Ok(())
+}
+
+fn provide_programs(install: bool) -> Result<()> {
+    match programs::shortfall(programs::FOR_TESTS) {
+        Some(_) if install => programs::install(programs::FOR_TESTS),
+        Some(shortfall) => bail!(shortfall),
+        None => Ok(()),
+    }
+}
