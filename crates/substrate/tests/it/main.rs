@@ -3,6 +3,13 @@
 #![expect(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 mod contract;
+mod model;
+mod net;
+mod papers;
+mod settings;
+mod ticks;
+mod timers;
+mod watch;
 
 use std::{path::PathBuf, sync::LazyLock};
 
