@@ -1,5 +1,7 @@
 //! `conformance DIR`: the real binaries against outside data that the project does not ship.
 
+mod papers;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -12,7 +14,7 @@ use crate::{
 /// A name, the engines that it runs, and the check, which returns what it found in one line.
 type Check = (&'static str, &'static [&'static str], fn(&Data) -> Result<String>);
 
-const CHECKS: &[Check] = &[];
+const CHECKS: &[Check] = &[("papers", &["xpost"], papers::check)];
 
 #[derive(clap::Args)]
 pub struct Options {

@@ -80,11 +80,10 @@ fn is_opener(line: &Line<'_>) -> bool {
         r"(?x)^quotables?(?:\s+(?:findings?|facts|lines|quotes|claims|stats|statistics))?
         \s*(?:$|[^\p{L}\s]|(?:per|part|by|from|for|and|[ivxl]+)\b)"
     );
-    let wrapper = pattern!(r"^quotable\w*(?: findings)? ?(?:[+&,/]|and\b)");
     line.text.to_ascii_lowercase().contains("quotable") && {
         let title = line.title();
         // Under "Quotable Findings + Glossary", the list itself has its own heading.
-        opener.is_match(&title) && !(wrapper.is_match(&title) && line.text.len() > title.len() + 4)
+        opener.is_match(&title) && !title.contains("glossary")
     }
 }
 
@@ -150,7 +149,7 @@ fn list_items(section: &[Line<'_>]) -> Vec<Item> {
             }
             (Kind::Text, Some(item)) if same_quote && (inside || !after_blank) => {
                 if taking {
-                    item.markdown = format!("{} {}", item.markdown, unbroken(line));
+                    item.markdown.extend([" ", unbroken(line)]);
                 }
             }
             _ => open = open.filter(|_| inside),

@@ -169,12 +169,16 @@ fn download(cx: &View, dir: &Path, origin: &Origin<'_>) -> Result<Option<String>
     let options = "--quiet --no-tags --no-prune --no-recurse-submodules --no-write-fetch-head \
         --update-shallow --refmap=";
     let fetch = fetch.arg("fetch").args(options.split_whitespace());
-    let finished = fetch.args(["--", origin.remote, &format!("+{branch}:{branch}")]).output()?;
+    let mut finished =
+        fetch.args(["--", origin.remote, &format!("+{branch}:{branch}")]).output()?;
     if finished.stderr.contains("couldn't find remote ref") {
         git(cx, dir).args(["update-ref", "-d", branch]).run()?;
         return Ok(None);
     }
     if !finished.ok() {
+        // Git follows the cause with advice that would crowd it out of the message.
+        let advice = finished.stderr.find("fatal: Could not read from remote");
+        finished.stderr.truncate(advice.filter(|at| *at > 0).unwrap_or(usize::MAX));
         let error = finished.error().context(format!("cannot fetch from {}", origin.describe()));
         if finished.disk_was_full() {
             return Err(error);

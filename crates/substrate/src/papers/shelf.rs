@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::repository::Snapshot;
 use crate::artifact::{self, Fingerprint, Hold, Index, Paper, PaperDate, Row, Until};
+use crate::text::fold_lower;
 use crate::{Error, Result, Stamp, View};
 
 const INDEX: &str = "papers.json";
@@ -186,6 +187,10 @@ impl Shelf {
                 Until::Time(time) => format!("until {time}"),
                 Until::Exists(path) => format!("until {path} is committed"),
             };
+            // A slip of the shift key must not lift an embargo.
+            let folded = fold_lower(slug);
+            let typed = || self.entries.iter().find(|entry| fold_lower(&entry.slug) == folded);
+            let slug = &self.entry(slug).or_else(typed).map_or(slug, |entry| &entry.slug).clone();
             let here = self.entry(slug).map(|entry| &entry.fingerprint);
             let known = here.or(index.departed.get(slug)).cloned().unwrap_or_default();
             let held = self

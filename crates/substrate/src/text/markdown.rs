@@ -1,4 +1,4 @@
-//! Markdown as a reader sees it: no markup, no citation markers, and otherwise verbatim.
+//! Markdown as a reader sees it: no markup, citation markers or control characters, and otherwise verbatim.
 
 use pulldown_cmark::{BrokenLink, CowStr, Event, LinkType, Options, Parser, Tag, TagEnd};
 
@@ -141,6 +141,7 @@ fn tidy(text: &str) -> String {
         let rest = run.get(0).map_or("", |run| &text[run.end()..]);
         if rest.starts_with(char::is_alphanumeric) { " " } else { "" }
     });
+    let text = text.replace(|c: char| c.is_control() && !c.is_ascii_whitespace(), "");
     text.split_ascii_whitespace().collect::<Vec<_>>().join(" ")
 }
 

@@ -7,7 +7,7 @@ use crate::pattern;
 use crate::text::Number;
 use crate::text::fold::without_accents;
 use crate::text::names::{Shape, possible_names, shape};
-use crate::text::numbers::CURRENCIES;
+use crate::text::numbers::{CURRENCIES, is_year};
 use crate::text::words::{is_in, without_possessive, words};
 
 /// Everything that a source mentions.
@@ -100,6 +100,35 @@ impl Source {
             .chain(names.map(|name| Finding::Name(name.text)))
             .chain(quotations.map(|quoted| Finding::Quotation(quoted.to_owned())))
             .collect()
+    }
+
+    /// Numbers put in the place of one in the `closest` passage, which the source has only in
+    /// passages about other things. `cover` is a passage's share of the sentence, but for a value.
+    pub(super) fn misplaced(
+        &self,
+        sentence: &str,
+        closest: usize,
+        cover: impl Fn(usize, &str) -> f64,
+    ) -> Vec<Finding> {
+        const RESTATED: f64 = 0.6;
+        const UNRELATED: f64 = 0.2;
+        let ours = self.language.numbers(sentence);
+        let mut unused = self.language.numbers(&self.folded[closest]);
+        unused.retain(|theirs| ours.iter().all(|number| number.value != theirs.value));
+        // A year or a version often comes from a heading or an earlier sentence.
+        let is_amount =
+            |n: &Number| n.unit.is_some() || !(is_year(&n.value) || n.value.contains('.'));
+        let misplaced = |number: &&Number| {
+            let uses = self.mentions.numbers.get(&number.value).into_iter().flatten();
+            let mut uses = uses.filter(|(unit, _)| *unit == number.unit).peekable();
+            uses.peek().is_some()
+                && is_amount(number)
+                && !sentence[..number.range.start].ends_with('-')
+                && unused.iter().any(|theirs| theirs.unit == number.unit && is_amount(theirs))
+                && cover(closest, &number.value) >= RESTATED
+                && uses.all(|(_, index)| cover(*index, &number.value) < UNRELATED)
+        };
+        ours.iter().filter(misplaced).map(|n| Finding::Number(n.text.clone())).collect()
     }
 
     fn has_number(&self, number: &Number) -> bool {

@@ -52,6 +52,7 @@ pub struct Check {
 /// One way in which a sentence departs from its source, with the words concerned.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Finding {
+    /// The source lacks it, or has it only about something else and gives another for this.
     Number(String),
     Name(String),
     Quotation(String),
@@ -77,7 +78,9 @@ impl Check {
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Number(text) => write!(f, "the number \"{text}\" is not in the source"),
+            Self::Number(text) => {
+                write!(f, "the number \"{text}\" is not in the source for this claim")
+            }
             Self::Name(text) => write!(f, "the name \"{text}\" is not in the source"),
             Self::Quotation(text) => write!(f, "the quotation \"{text}\" is not in the source"),
             Self::DroppedHedge(text) => write!(f, "the source's hedge \"{text}\" was dropped"),
@@ -171,6 +174,13 @@ impl Source {
         let mut findings = Vec::new();
         extend_distinct(&mut findings, self.missing(sentence));
         let closest = chosen.first().map_or(0.0, |index| share(*index, &terms));
+        if let Some(&index) = chosen.first() {
+            let misplaced = self.misplaced(sentence, index, |index, value| {
+                let others = terms.iter().filter(|term| *term != value).cloned().collect();
+                share(index, &others)
+            });
+            extend_distinct(&mut findings, misplaced);
+        }
         // Of passages that are equally close, the sentence may be restating any.
         let rivals = hits.iter().filter(|hit| share(hit.index, &terms) >= closest - 1e-9);
         let stances = rivals

@@ -42,11 +42,12 @@ fn faithful_restatements_pass() {
 fn inventions_are_named() {
     use Finding::*;
     type Kind = fn(String) -> Finding;
-    let cases: [(&str, Kind, &str); 18] = [
+    let cases: [(&str, Kind, &str); 19] = [
         ("Maersk spent $1B on cranes.", Number, "$1B"),
         ("Maersk spent €1.2B on cranes.", Number, "€1.2B"),
         ("Automation cut waiting over 30 weeks.", Number, "30 weeks"),
         ("Automation cut waiting for 40 ships.", Number, "40"),
+        ("Automation cut waiting by 70% over 30 days.", Number, "70%"),
         ("Watson counted six tugs.", Number, "six"),
         ("Holmes tested version 3.1.", Number, "3.1"),
         ("Maersk bought cranes in Antwerp.", Name, "Antwerp"),
