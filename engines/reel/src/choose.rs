@@ -1,0 +1,141 @@
+//! Which Quotables make the reel: a ranking, then as many from its top as the speech has room for.
+
+use std::collections::HashSet;
+
+use substrate::Result;
+use substrate::artifact::Quotable;
+use substrate::text::terms;
+
+use crate::film::Film;
+
+pub const FEWEST: usize = 3;
+pub const MOST: usize = 5;
+const SHORTEST_SECONDS: f64 = 30.0;
+const LONGEST_SECONDS: f64 = 90.0;
+/// Code adds no further Quotable to a reel this long.
+const AMPLE_SECONDS: f64 = 50.0;
+/// How far down the ranking is worth speaking.
+const SHORTLIST: usize = 20;
+
+/// Indices into `quotables`, best first. Each pick counts against those that resemble it.
+pub fn rank(quotables: &[Quotable]) -> Vec<usize> {
+    let words: Vec<HashSet<String>> =
+        quotables.iter().map(|quotable| terms(&quotable.text).into_iter().collect()).collect();
+    let mut open: Vec<(usize, f64)> = quotables.iter().map(merit).enumerate().collect();
+    let mut ranked = Vec::new();
+    while ranked.len() < SHORTLIST {
+        let best = (0..open.len()).rev().max_by(|a, b| open[*a].1.total_cmp(&open[*b].1));
+        let Some((picked, _)) = best.map(|at| open.remove(at)) else { break };
+        ranked.push(picked);
+        for (other, score) in &mut open {
+            let (a, b) = (&quotables[picked], &quotables[*other]);
+            let shared = words[picked].intersection(&words[*other]).count() as f64;
+            let overlap = shared / words[picked].len().min(words[*other].len()).max(1) as f64;
+            let same_source = a.references.first().is_some_and(|first| {
+                b.references.first().is_some_and(|other| first.id == other.id)
+            });
+            *score -= 8.0 * overlap.powi(2) + if same_source { 1.5 } else { 0.0 };
+        }
+    }
+    ranked
+}
+
+/// How well a Quotable works when it is heard once, with nothing round it.
+fn merit(quotable: &Quotable) -> f64 {
+    let facts = quotable.facts();
+    let has = |fact: bool, worth: f64| if fact { worth } else { 0.0 };
+    let figures = quotable
+        .text
+        .split_whitespace()
+        .filter(|word| word.contains(|c: char| c.is_ascii_digit()))
+        .count();
+    let clutter = quotable.text.matches(['/', '(', '[', '{', '+', ';', '=']).count();
+    has(facts.number, 2.0)
+        + has(quotable.text.contains(['%', '$', '€', '£', '×']), 1.0)
+        + has(facts.name, 1.5)
+        + has(facts.self_contained, 4.0)
+        + has(!quotable.references.is_empty(), 1.0)
+        - has(facts.code, 2.5)
+        - has(facts.words > 30, 1.5)
+        - 0.2 * facts.words.saturating_sub(30) as f64
+        - 0.3 * 10usize.saturating_sub(facts.words) as f64
+        - 0.5 * figures.saturating_sub(4) as f64
+        - 0.4 * clutter as f64
+}
+
+/// Takes Quotables from the top of `ranked` for a reel of 30 to 90 seconds, as far as the paper allows.
+///
+/// The first `wanted` are taken whenever they fit. `seconds` is asked only about those that are considered.
+pub fn fit(
+    ranked: &[usize],
+    wanted: Option<usize>,
+    mut seconds: impl FnMut(usize) -> Result<f64>,
+) -> Result<Vec<usize>> {
+    let length = |set: &[(usize, f64)]| Film::length_of(set.iter().map(|(_, seconds)| *seconds));
+    let fewest = FEWEST.min(ranked.len());
+    let mut chosen: Vec<(usize, f64)> = Vec::new();
+    for (place, &candidate) in ranked.iter().enumerate() {
+        let in_range = chosen.len() >= fewest
+            && (SHORTEST_SECONDS..=LONGEST_SECONDS).contains(&length(&chosen));
+        let enough = wanted
+            .map_or(length(&chosen) >= AMPLE_SECONDS || place > MOST, |wanted| place >= wanted);
+        if in_range && (enough || chosen.len() == MOST) {
+            break;
+        }
+        chosen.push((candidate, seconds(candidate)?));
+        let by_length = |a: &usize, b: &usize| chosen[*a].1.total_cmp(&chosen[*b].1);
+        let dropped = if chosen.len() > fewest && length(&chosen) > LONGEST_SECONDS {
+            let was_sound = length(&chosen[..chosen.len() - 1]) <= LONGEST_SECONDS;
+            if was_sound { Some(chosen.len() - 1) } else { (0..chosen.len()).max_by(by_length) }
+        } else if chosen.len() > MOST {
+            (0..chosen.len()).rev().min_by(by_length)
+        } else {
+            None
+        };
+        if let Some(at) = dropped {
+            chosen.remove(at);
+        }
+    }
+    Ok(chosen.into_iter().map(|(index, _)| index).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use substrate::artifact::Paper;
+
+    use super::*;
+
+    #[test]
+    fn the_speech_decides_how_many_fit() {
+        for (seconds, wanted, expected) in [
+            (&[4.0, 5.0][..], None, &[0, 1][..]),
+            (&[20.0; 6], None, &[0, 1, 2]),
+            (&[8.0; 7], None, &[0, 1, 2, 3, 4]),
+            (&[15.0; 7], Some(5), &[0, 1, 2, 3, 4]),
+            (&[11.0; 7], Some(3), &[0, 1, 2]),
+            (&[8.0; 7], Some(3), &[0, 1, 2, 3]),
+            (&[40.0, 45.0, 30.0, 10.0], None, &[0, 2, 3]),
+            (&[10.0, 10.0, 10.0, 70.0, 10.0], None, &[0, 1, 2, 4]),
+            (&[4.0, 3.0, 4.0, 4.0, 4.0, 2.0, 14.0, 20.0], None, &[0, 2, 3, 4, 6]),
+            (&[2.0; 7], None, &[0, 1, 2, 3, 4]),
+            (&[50.0; 3], None, &[0, 1, 2]),
+        ] {
+            let ranked: Vec<usize> = (0..seconds.len()).collect();
+            assert_eq!(
+                fit(&ranked, wanted, |index| Ok(seconds[index])).unwrap(),
+                expected,
+                "{seconds:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn figures_and_variety_come_before_repeats_and_dangling_lines() {
+        let text = "## Quotables\n\n\
+            - This shows why it matters so much to everyone who lives there.\n\
+            - In trials the Orkney turbine met 40% of winter demand on the island.\n\
+            - In trials the Orkney turbine met 45% of summer demand on the island.\n\
+            - Engineers at La Rance have kept 24 generators turning since they opened it.\n";
+        assert_eq!(rank(&Paper::parse("tides", text).unwrap().quotables)[..2], [1, 3]);
+    }
+}

@@ -1,0 +1,133 @@
+//! Drives ffmpeg. Only changed frames are sent, stamped with their numbers; ffmpeg repeats them to 30 a second.
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::time::Duration;
+
+use substrate::Progress;
+use substrate::child::{Finished, locate};
+use substrate::{Error, ErrorKind, Result, View};
+
+use crate::film::{FPS, Film};
+use crate::picture::{Canvas, HEIGHT, Painter, WIDTH};
+
+/// The longest that one encoding may take.
+pub const TIMEOUT: Duration = Duration::from_secs(15 * 60);
+const QUIET: &str = "-hide_banner -nostats -loglevel error -y";
+const VIDEO: &str = "-c:v libx264 -preset ultrafast -qp 23 -g 120 -pix_fmt yuv420p";
+const BT709: &str = "setparams=range=tv:color_primaries=bt709:color_trc=bt709:colorspace=bt709";
+/// The AAC encoder delays the sound by 1,024 samples. With no edit list to hide them, as many are cut from the lead-in.
+const AUDIO: &str =
+    "-af aresample=48000,atrim=start_sample=1024 -c:a aac -aac_coder fast -b:a 128k";
+const CONTAINER: &str = "-use_editlist 0 -movflags +faststart -fflags +bitexact -f mp4";
+
+/// Fails, with the remedy, unless ffmpeg and ffprobe are installed.
+pub fn locate_programs() -> Result<()> {
+    locate("ffmpeg").and_then(|_| locate("ffprobe")).map(drop)
+}
+
+/// Fails unless this build of ffmpeg has the encoders that a reel needs.
+pub fn check_encoders(cx: &View) -> Result<()> {
+    locate_programs()?;
+    let listed = cx.program("ffmpeg").args(["-hide_banner", "-encoders"]).run()?;
+    let listed = String::from_utf8_lossy(&listed);
+    match ["libx264", "aac", "mjpeg"]
+        .iter()
+        .find(|name| !listed.split_whitespace().any(|word| word == **name))
+    {
+        Some(name) => Err(Error::attention(format!("this ffmpeg has no {name} encoder"))
+            .hint("install a full build, with `apt install ffmpeg` or `brew install ffmpeg`")),
+        None => Ok(()),
+    }
+}
+
+/// Encodes the film as MP4, using `scratch` for ffmpeg's files, and checks that nothing is missing from it.
+pub fn video(cx: &View, film: &Film, painter: &mut Painter, scratch: &Path) -> Result<Vec<u8>> {
+    let sound = scratch.join("sound.pcm");
+    std::fs::write(&sound, film.sound.to_pcm())
+        .map_err(|cause| Error::io("write", &sound, cause))?;
+    let arguments = format!(
+        "{QUIET} -f ivf -i pipe:0 -f s16le -ar {} -ac 1 -i sound.pcm \
+         -vf setsar=1,{BT709},fps={FPS} {VIDEO} {AUDIO} {CONTAINER} reel.mp4",
+        film.sound.rate
+    );
+    let progress =
+        Progress::new(format!("Rendering {:.0} seconds", film.seconds()), film.frames() as u64);
+    let mut fault = None;
+    let ffmpeg =
+        cx.program("ffmpeg").args(arguments.split_whitespace()).dir(scratch).timeout(TIMEOUT);
+    let finished = ffmpeg.feed(|pipe| {
+        pipe.write_all(&ivf_header(film.frames()))?;
+        let (mut sent, mut written) = (0, Ok(()));
+        let drawn = painter.changed_frames(film, |number, canvas| {
+            progress.advance((number - std::mem::replace(&mut sent, number)) as u64);
+            written = ivf_frame(pipe, number, canvas);
+            written.as_ref().map(|_| ()).map_err(|_| Error::attention("ffmpeg stopped reading"))
+        });
+        written?;
+        fault = drawn.err();
+        fault.as_ref().map_or(Ok(()), |_| Err(io::Error::other("a frame could not be drawn")))
+    });
+    fault.map_or(Ok(()), Err)?;
+    succeeded(cx, finished?)?;
+    verify(cx, film, scratch)?;
+    let path = scratch.join("reel.mp4");
+    std::fs::read(&path).map_err(|cause| Error::io("read", &path, cause))
+}
+
+/// Encodes one frame as JPEG.
+pub fn jpeg(cx: &View, canvas: &Canvas) -> Result<Vec<u8>> {
+    // JPEG readers assume the BT.601 matrix at full range.
+    let arguments = format!(
+        "{QUIET} -f rawvideo -pix_fmt yuv420p -s {WIDTH}x{HEIGHT} -i pipe:0 \
+         -vf scale=in_color_matrix=bt709:in_range=tv,format=gbrp,scale=out_color_matrix=bt601:out_range=pc,format=yuvj420p \
+         -q:v 3 -flags +bitexact -f mjpeg pipe:1"
+    );
+    succeeded(
+        cx,
+        cx.program("ffmpeg").args(arguments.split_whitespace()).stdin(canvas.bytes()).output()?,
+    )
+}
+
+/// A failure counts against the paper only when ffmpeg itself is sound and the disk has room.
+fn succeeded(cx: &View, finished: Finished) -> Result<Vec<u8>> {
+    if finished.disk_was_full() {
+        return Err(finished.error());
+    }
+    finished.stdout_if_ok().or_else(|error| {
+        check_encoders(cx)?;
+        Err(error.with_kind(ErrorKind::BadItem))
+    })
+}
+
+/// ffmpeg writes a valid short file when its input dies, so success alone proves nothing.
+fn verify(cx: &View, film: &Film, scratch: &Path) -> Result<()> {
+    let arguments = "-v error -show_entries stream=duration -of csv=p=0 reel.mp4".split(' ');
+    let listed = succeeded(cx, cx.program("ffprobe").args(arguments).dir(scratch).output()?)?;
+    let lengths: Vec<f64> = String::from_utf8_lossy(&listed)
+        .split(['\n', ','])
+        .filter_map(|field| field.trim().parse().ok())
+        .collect();
+    if lengths.len() == 2 && lengths.iter().all(|length| (length - film.seconds()).abs() <= 0.05) {
+        return Ok(());
+    }
+    Err(Error::bad_item(format!(
+        "ffmpeg wrote streams of {lengths:.2?} seconds for a reel of {:.2}",
+        film.seconds()
+    ))
+    .hint("nothing was saved; check ffmpeg with `reel doctor`"))
+}
+
+fn ivf_header(frames: i32) -> Vec<u8> {
+    let size = [WIDTH as u16, HEIGHT as u16].map(u16::to_le_bytes);
+    let timing = [FPS, 1, frames, 0].map(i32::to_le_bytes);
+    [b"DKIF\0\0\x20\0I420", size.as_flattened(), timing.as_flattened()].concat()
+}
+
+fn ivf_frame(pipe: &mut dyn Write, number: i32, canvas: &Canvas) -> io::Result<()> {
+    pipe.write_all(
+        &[&(canvas.bytes().len() as u32).to_le_bytes()[..], &i64::from(number).to_le_bytes()]
+            .concat(),
+    )?;
+    pipe.write_all(canvas.bytes())
+}

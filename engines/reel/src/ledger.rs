@@ -1,0 +1,35 @@
+//! `reels.json`: which papers were rendered or skipped, so that a renamed paper is known and our files are told from others'.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+use substrate::artifact::Fingerprint;
+use substrate::papers::Entry;
+use substrate::store::{Stored, Versioned};
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Ledger {
+    pub rendered: BTreeMap<String, Rendered>,
+    pub skipped: BTreeMap<String, Fingerprint>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Rendered {
+    pub fingerprint: Fingerprint,
+    /// As in the reel's record, which the operator may delete to have it rendered again.
+    pub digests: BTreeSet<String>,
+}
+
+impl Versioned for Ledger {
+    const VERSION: u32 = 1;
+}
+
+impl Stored for Ledger {
+    const FILE: &'static str = "reels.json";
+}
+
+impl Ledger {
+    pub fn is_skipped(&self, entry: &Entry) -> bool {
+        self.skipped.iter().any(|(slug, fingerprint)| entry.is(slug, fingerprint))
+    }
+}

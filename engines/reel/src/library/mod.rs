@@ -1,0 +1,222 @@
+//! The library: the folder of finished reels, which may be shared with the operator's own files.
+
+mod gallery;
+mod note;
+mod record;
+mod subtitles;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use substrate::store::{Transaction, from_json};
+use substrate::{Error, Event, Result, View, files};
+
+pub use record::{Quoted, Record, to_millisecond};
+
+use crate::film::Film;
+use crate::ledger::{Ledger, Rendered};
+
+/// A reel cannot be saved while someone else's file has one of these names. A note can be done without.
+const ESSENTIAL: [&str; 4] = ["mp4", "srt", "vtt", "jpg"];
+const GALLERY: &str = "index.html";
+
+pub struct Library {
+    dir: PathBuf,
+}
+
+/// What a render made, ready to be saved.
+pub struct Made<'a> {
+    pub record: Record,
+    pub film: &'a Film,
+    pub video: Vec<u8>,
+    pub poster: Vec<u8>,
+}
+
+/// What is at one of our file names.
+enum Occupant {
+    Nobody,
+    Ours(Vec<u8>),
+    Theirs,
+}
+
+impl Library {
+    /// The default library is created with its first reel. A configured one must exist: an unmounted disk is not an empty library.
+    pub fn open(cx: &View, configured: Option<&Path>) -> Result<Self> {
+        let Some(dir) = configured else { return Ok(Self { dir: cx.dir().join("reels") }) };
+        if !dir.is_dir() {
+            return Err(Error::attention(format!(
+                "the library {} is missing or is not a folder",
+                dir.display()
+            ))
+            .hint("mount or create it, or correct `library` in the settings"));
+        }
+        Ok(Self { dir: dir.to_owned() })
+    }
+
+    pub fn dir(&self) -> &Path {
+        &self.dir
+    }
+
+    pub fn path(&self, slug: &str, extension: &str) -> PathBuf {
+        self.dir.join(format!("{slug}.{extension}"))
+    }
+
+    /// The stem of every `.json` file.
+    pub fn slugs(&self) -> Result<BTreeSet<String>> {
+        let failed = |cause| Error::io("list", &self.dir, cause);
+        let mut slugs = BTreeSet::new();
+        let entries = match std::fs::read_dir(&self.dir) {
+            Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => return Ok(slugs),
+            entries => entries.map_err(failed)?,
+        };
+        for entry in entries {
+            let name = entry.map_err(failed)?.file_name();
+            slugs.extend(
+                name.to_str().and_then(|name| name.strip_suffix(".json")).map(str::to_owned),
+            );
+        }
+        Ok(slugs)
+    }
+
+    /// A reel's record. One that is damaged, newer or someone else's is an error.
+    pub fn record(&self, slug: &str) -> Result<Option<Record>> {
+        let path = self.path(slug, "json");
+        let read = |bytes: Vec<u8>| {
+            let record: Record = from_json(&path, &bytes).map_err(|error| {
+                error
+                    .hint("it was left untouched; if it is not a newer reel's record, move it away")
+            })?;
+            // The file's name counts, since the operator may rename a reel.
+            Ok(Record { slug: slug.to_owned(), ..record })
+        };
+        files::read_if_present(&path, 16 << 20)?.map(read).transpose()
+    }
+
+    /// Every readable record.
+    pub fn records(&self) -> Result<Vec<Record>> {
+        Ok(self.slugs()?.iter().filter_map(|slug| self.record(slug).ok().flatten()).collect())
+    }
+
+    /// Fails if saving this reel would replace a file that we did not write.
+    pub fn check_free(&self, slug: &str, ledger: &Ledger) -> Result<()> {
+        let ours = self.digests(slug, ledger)?;
+        ESSENTIAL
+            .iter()
+            .try_for_each(|extension| replaceable(&self.path(slug, extension), &ours).map(drop))
+    }
+
+    /// Adds the whole reel to `change`, its record last, and returns the paths written.
+    pub fn save(&self, change: &mut Transaction, made: Made) -> Result<Vec<PathBuf>> {
+        let Made { mut record, film, video, poster } = made;
+        let slug = record.slug.clone();
+        let mut ledger: Ledger = change.load()?;
+        let ours = self.digests(&slug, &ledger)?;
+        let cues = subtitles::cues(film);
+        let mut writes = Vec::new();
+        for (extension, bytes) in ESSENTIAL.iter().zip([
+            video,
+            subtitles::srt(&cues).into(),
+            subtitles::vtt(&cues).into(),
+            poster,
+        ]) {
+            let path = self.path(&slug, extension);
+            writes.push((replaceable(&path, &ours)?, path, bytes));
+        }
+        let mut unless_theirs = |path: PathBuf, is_ours: &dyn Fn(&[u8]) -> bool, text: String| {
+            Ok::<_, Error>(match occupant(&path, is_ours)? {
+                Occupant::Nobody => Some((None, path, text.into_bytes())),
+                Occupant::Ours(was) => Some((Some(was), path, text.into_bytes())),
+                Occupant::Theirs => {
+                    let detail = format!(
+                        "{} was written or edited by someone else, and is left as it is",
+                        path.display()
+                    );
+                    substrate::say(&detail);
+                    change.log(Event::new("kept", &slug, detail));
+                    None
+                }
+            })
+        };
+        writes.extend(unless_theirs(
+            self.path(&slug, "md"),
+            &|bytes| ours.contains(&digest(bytes)),
+            note::note(&record),
+        )?);
+        record.digests = writes.iter().map(|(_, _, bytes)| digest(bytes)).collect();
+
+        let mut records = self.records()?;
+        records.retain(|other| other.slug != slug);
+        records.push(record.clone());
+        let is_gallery = |bytes: &[u8]| String::from_utf8_lossy(bytes).contains(gallery::SIGNATURE);
+        writes.extend(unless_theirs(
+            self.dir.join(GALLERY),
+            &is_gallery,
+            gallery::page(&records)?,
+        )?);
+
+        let mut paths = Vec::new();
+        for (was, path, bytes) in writes {
+            change.replace(&path, was.as_deref(), bytes);
+            paths.push(path);
+        }
+        change.save_at(self.path(&slug, "json"), &record)?;
+        paths.push(self.path(&slug, "json"));
+        ledger
+            .rendered
+            .insert(slug, Rendered { fingerprint: record.fingerprint, digests: record.digests });
+        change.save(&ledger)?;
+        Ok(paths)
+    }
+
+    /// The digests of the files last written for this reel. Either the record or the ledger may have been lost.
+    fn digests(&self, slug: &str, ledger: &Ledger) -> Result<BTreeSet<String>> {
+        let mut digests = self.record(slug)?.map(|record| record.digests).unwrap_or_default();
+        digests.extend(
+            ledger.rendered.get(slug).into_iter().flat_map(|rendered| rendered.digests.clone()),
+        );
+        Ok(digests)
+    }
+}
+
+/// What `path` holds now, provided that we may replace it.
+fn replaceable(path: &Path, ours: &BTreeSet<String>) -> Result<Option<Vec<u8>>> {
+    match occupant(path, &|bytes| ours.contains(&digest(bytes)))? {
+        Occupant::Nobody => Ok(None),
+        Occupant::Ours(was) => Ok(Some(was)),
+        Occupant::Theirs => Err(Error::bad_item(format!(
+            "{} is in the way: reel did not write it, or it was edited since",
+            path.display()
+        ))
+        .hint("move or rename it; it is never replaced")),
+    }
+}
+
+fn occupant(path: &Path, is_ours: &dyn Fn(&[u8]) -> bool) -> Result<Occupant> {
+    /// More than any reel.
+    const LARGEST: u64 = 1 << 29;
+    Ok(match path.symlink_metadata() {
+        Ok(entry) if !entry.is_file() || entry.len() > LARGEST => Occupant::Theirs,
+        _ => match files::read_if_present(path, LARGEST)? {
+            None => Occupant::Nobody,
+            Some(bytes) if is_ours(&bytes) => Occupant::Ours(bytes),
+            Some(_) => Occupant::Theirs,
+        },
+    })
+}
+
+fn digest(bytes: &[u8]) -> String {
+    files::digest(bytes).chars().take(16).collect()
+}
+
+/// A file name as a relative link.
+fn href(name: &str) -> String {
+    let plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte);
+    name.bytes()
+        .map(|byte| if plain(byte) { char::from(byte).to_string() } else { format!("%{byte:02X}") })
+        .collect()
+}
+
+/// "1:05".
+fn minutes(seconds: f64) -> String {
+    format!("{}:{:02}", seconds as u64 / 60, seconds as u64 % 60)
+}

@@ -1,0 +1,75 @@
+//! `<slug>.md`: the reel's note, for Obsidian or any Markdown reader, with a caption to paste.
+
+use substrate::pattern;
+
+use super::record::Record;
+
+/// The longest caption that Instagram and TikTok take, in UTF-16 units.
+const CAPTION_LIMIT: usize = 2200;
+
+pub fn note(record: &Record) -> String {
+    // A JSON string is also a YAML string.
+    let yaml =
+        |text: &str| serde_json::Value::from(text.replace(char::is_control, " ")).to_string();
+    let file = super::href(&record.slug);
+    let caption = caption(record);
+    let longest_run = caption.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest_run.max(2) + 1);
+    let mut note = format!(
+        "---\ntitle: {}\ntags: [reel]\npaper: {}\ncommit: {}\nrendered: {}\nduration: {:.1}\n---\n\n\
+         # {}\n\n![]({file}.mp4)\n\n[Poster]({file}.jpg) · [Subtitles]({file}.srt)\n\n\
+         ## Caption\n\n{fence}text\n{caption}\n{fence}\n\n## Transcript\n\n",
+        yaml(&record.title),
+        yaml(&record.slug),
+        yaml(&record.commit),
+        record.rendered.day(),
+        record.duration,
+        escape(&record.title),
+    );
+    for quoted in &record.quotables {
+        let start = super::minutes(quoted.cards.first().map_or(0.0, |card| card.start));
+        let source = match (&quoted.source, web_address(quoted.url.as_deref())) {
+            (Some(name), Some(url)) => format!(" ([{}](<{url}>))", escape(name)),
+            (Some(name), None) => format!(" ({})", escape(name)),
+            (None, Some(url)) => format!(" (<{url}>)"),
+            (None, None) => String::new(),
+        };
+        note.push_str(&format!("- **{start}** {}{source}\n", escape(&quoted.text)));
+    }
+    note
+}
+
+/// The opening Quotable, the title and the sources: only the paper's words, within the platforms' limit.
+pub fn caption(record: &Record) -> String {
+    let mut sources: Vec<&str> = Vec::new();
+    for name in record.quotables.iter().filter_map(|quoted| quoted.source.as_deref()) {
+        if !sources.contains(&name) {
+            sources.push(name);
+        }
+    }
+    let opening = record.quotables.first().map(|quoted| quoted.text.clone());
+    let sources = (!sources.is_empty()).then(|| format!("Sources: {}", sources.join("; ")));
+    let mut caption = String::new();
+    for part in [opening, Some(format!("From “{}”", record.title)), sources].into_iter().flatten()
+    {
+        if caption.encode_utf16().count() + part.encode_utf16().count() <= CAPTION_LIMIT {
+            caption = format!("{caption}{part}\n\n");
+        }
+    }
+    caption.trim_end().to_owned()
+}
+
+/// `url`, if it is safe to link to.
+pub fn web_address(url: Option<&str>) -> Option<&str> {
+    url.filter(|url| pattern!(r"^https?://[^\s<>\\]+$").is_match(url))
+}
+
+/// Also covers what Obsidian adds to Markdown: tags, maths, highlights and comments.
+fn escape(text: &str) -> String {
+    let text = text.replace(char::is_control, " ");
+    pattern!(r"[\\`*_\[\]<>#$~&|]|==|%%")
+        .replace_all(&text, |mark: &regex::Captures| {
+            mark[0].chars().flat_map(|c| ['\\', c]).collect::<String>()
+        })
+        .into_owned()
+}

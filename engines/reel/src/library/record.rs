@@ -1,0 +1,81 @@
+//! `<slug>.json`: what a reel says and when. Its presence marks the reel as done.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+use substrate::Stamp;
+use substrate::artifact::Fingerprint;
+use substrate::store::Versioned;
+
+use crate::film::Passage;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Record {
+    pub slug: String,
+    pub title: String,
+    /// The commit at which the paper was read.
+    pub commit: String,
+    /// The paper's git blob, which tells whether it has changed.
+    pub blob: String,
+    pub fingerprint: Fingerprint,
+    pub rendered: Stamp,
+    pub voice: String,
+    /// In seconds.
+    pub duration: f64,
+    pub quotables: Vec<Quoted>,
+    /// Digests of the files written beside this one; a file with another is not ours to replace.
+    pub digests: BTreeSet<String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Quoted {
+    /// Its place in the paper, from 1.
+    pub number: usize,
+    pub text: String,
+    pub source: Option<String>,
+    pub url: Option<String>,
+    pub cards: Vec<Cue>,
+}
+
+/// Text and when it is shown, in seconds.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Cue {
+    pub text: String,
+    pub start: f64,
+    pub end: f64,
+}
+
+impl Versioned for Record {
+    const VERSION: u32 = 1;
+}
+
+impl Quoted {
+    pub fn of(passage: &Passage) -> Self {
+        Self {
+            number: passage.number,
+            text: passage.script.text.clone(),
+            source: passage
+                .source
+                .as_ref()
+                .map(|source| source.name.clone())
+                .filter(|name| !name.is_empty()),
+            url: passage.source.as_ref().and_then(|source| source.url.clone()),
+            cards: passage.script.cards.iter().map(|words| Cue::of(passage, words)).collect(),
+        }
+    }
+}
+
+impl Cue {
+    pub fn of(passage: &Passage, words: &std::ops::Range<usize>) -> Self {
+        let span = passage.span(words);
+        Self {
+            text: passage.script.slice(words).to_owned(),
+            start: to_millisecond(span.start),
+            end: to_millisecond(span.end),
+        }
+    }
+}
+
+pub fn to_millisecond(seconds: f64) -> f64 {
+    (seconds * 1000.0).round() / 1000.0
+}

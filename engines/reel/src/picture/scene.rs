@@ -1,0 +1,270 @@
+//! The motion of one Quotable: what is where on each frame.
+//!
+//! Every move is short and then stops dead, because a frame that repeats is neither drawn nor sent.
+
+use std::ops::Range;
+
+use super::canvas::{Mark, Pose, SAFE};
+use super::card::{Card, Piece, STAGE};
+use super::frame::Label;
+use super::sprite::Rect;
+use super::theme::{Marker, Theme};
+use crate::film::{FPS, Film, Passage};
+use crate::script::Tone;
+
+/// How many frames each move takes.
+const ENTER: i32 = 9;
+const STAGGER: i32 = 2;
+const LEAVE: i32 = 3;
+const GLIDE: i32 = 4;
+/// The opacity of a word that has not been said yet.
+const UNSAID: f32 = 0.42;
+
+/// One Quotable's cards and their cues.
+pub struct Scene<'a> {
+    theme: &'a Theme,
+    masthead: &'a [Label],
+    source: Vec<Label>,
+    shots: Vec<Shot>,
+    /// This Quotable's place among them all, and how many there are.
+    place: (usize, usize),
+    pub frames: Range<i32>,
+}
+
+/// A card and its cues.
+struct Shot {
+    card: Card,
+    enters: i32,
+    /// The first frame without it.
+    gone: i32,
+    /// For each piece, its tone and the frame at which it is said.
+    cues: Vec<(Tone, i32)>,
+    /// The pieces that the marker visits: those that are heard.
+    stops: Vec<usize>,
+}
+
+impl<'a> Scene<'a> {
+    pub fn new(
+        theme: &'a Theme,
+        masthead: &'a [Label],
+        source: Vec<Label>,
+        cards: Vec<Card>,
+        film: &Film,
+        index: usize,
+    ) -> Self {
+        let passage = &film.passages[index];
+        // The opening card is already in place on the first frame, which feeds show as the thumbnail.
+        let opens = |passage: &Passage| cue(passage.start()) - 3;
+        let next = film.passages.get(index + 1);
+        let frames = if index == 0 { 0 } else { opens(passage) }..next.map_or(film.frames(), opens);
+        let mut shots: Vec<Shot> = Vec::new();
+        for card in cards {
+            let cues: Vec<(Tone, i32)> =
+                card.pieces.iter().map(|piece| piece_cue(passage, piece)).collect();
+            let heard = |stop: &usize| passage.script.words[card.pieces[*stop].word].is_voiced();
+            let stops = (0..cues.len()).filter(heard).collect();
+            let enters = match shots.last_mut() {
+                Some(before) => {
+                    before.gone =
+                        cues.first().map_or(0, |(_, said)| said - 1).max(before.enters + 1);
+                    before.gone
+                }
+                None if index == 0 => -100,
+                None => frames.start,
+            };
+            shots.push(Shot {
+                card,
+                enters,
+                gone: next.map_or(i32::MAX, |_| frames.end),
+                cues,
+                stops,
+            });
+        }
+        Self { theme, masthead, source, shots, place: (index, film.passages.len()), frames }
+    }
+
+    /// Everything on screen at `frame`, back to front.
+    pub fn marks(&self, frame: i32) -> Vec<Mark<'_>> {
+        let current = self.shots.iter().rposition(|shot| shot.enters <= frame).unwrap_or(0);
+        self.compose(current, frame, false)
+    }
+
+    /// Each card at rest, with the marker on its strongest word.
+    pub fn stills(&self) -> impl Iterator<Item = Vec<Mark<'_>>> {
+        (0..self.shots.len()).map(|current| self.compose(current, i32::MAX / 2, true))
+    }
+
+    fn compose(&self, current: usize, frame: i32, still: bool) -> Vec<Mark<'_>> {
+        let mut marks: Vec<Mark> =
+            self.masthead.iter().map(|label| label.mark(Pose::REST)).collect();
+        let (Some(shot), Some(first), Some(last)) =
+            (self.shots.get(current), self.shots.first(), self.shots.last())
+        else {
+            return marks;
+        };
+        let arrived = ease_out(frame - first.enters, ENTER);
+        let shown = if still { 1.0 } else { arrived * (1.0 - leaving(frame, last.gone)) };
+        let pose = Pose {
+            shift: (0, ((arrived - 1.0) * 16.0) as i32),
+            opacity: opacity(shown),
+            ..Pose::REST
+        };
+        marks.extend(self.source.iter().map(|label| label.mark(pose)));
+        self.progress(
+            (current as f32 + ease_out(frame - shot.enters, ENTER)) / self.shots.len() as f32,
+            &mut marks,
+        );
+
+        let strongest = shot.stops.iter().rposition(|stop| {
+            shot.stops.iter().all(|other| shot.cues[*other].0 <= shot.cues[*stop].0)
+        });
+        // The opening card is lit from the start.
+        let spoken = shot
+            .stops
+            .iter()
+            .rposition(|stop| shot.cues[*stop].1 <= frame)
+            .or((shot.enters < 0).then_some(0));
+        let gone = if still { 0.0 } else { leaving(frame, shot.gone) };
+        let pose = |row: usize| shot.pose(row, frame, gone, current == 0);
+        if let Some(stop) =
+            if still { strongest } else { spoken }.filter(|stop| *stop < shot.stops.len())
+        {
+            let pose = pose(shot.card.pieces[shot.stops[stop]].row);
+            let area = shot.marker(stop, frame, self.theme.marker);
+            let area = pose
+                .zoom
+                .map_or(area, |(scale, centre)| area.zoomed(scale, centre))
+                .shifted(pose.shift)
+                .within(pose.clip);
+            let radius = if self.theme.marker == Marker::Block { area.height() / 9 } else { 4 };
+            marks.push(Mark::Block {
+                area,
+                radius,
+                colour: self.theme.highlight,
+                opacity: pose.opacity,
+            });
+        }
+        for (piece, &(tone, said)) in shot.card.pieces.iter().zip(&shot.cues) {
+            let lit = if shot.enters < 0 {
+                1.0
+            } else {
+                UNSAID + (1.0 - UNSAID) * ease_out(frame - said + 1, GLIDE)
+            };
+            let pose = pose(piece.row);
+            let pose = Pose { opacity: (f32::from(pose.opacity) * lit).round() as u8, ..pose };
+            marks.push(Mark::Stamp { sprite: &piece.sprite, colour: self.theme.ink(tone), pose });
+        }
+        marks
+    }
+
+    /// One segment a Quotable; the current one is `share` full.
+    fn progress(&self, share: f32, marks: &mut Vec<Mark<'_>>) {
+        let (index, count) = (self.place.0 as i32, self.place.1 as i32);
+        let gap = (STAGE.width() / count / 8).min(12);
+        let edge = |segment: i32| STAGE.left + (STAGE.width() + gap) * segment / count;
+        let mut bar =
+            |area: Rect, colour| marks.push(Mark::Block { area, radius: 4, colour, opacity: 255 });
+        for segment in 0..count {
+            let area =
+                Rect { left: edge(segment), top: 278, right: edge(segment + 1) - gap, bottom: 286 };
+            bar(area, self.theme.faint(if segment < index { 0.72 } else { 0.18 }));
+            if segment == index {
+                bar(
+                    Rect { right: area.left + (area.width() as f32 * share) as i32, ..area },
+                    self.theme.numbers,
+                );
+            }
+        }
+    }
+}
+
+impl Shot {
+    /// A card that leads with a figure, or opens a Quotable, grows into place. The rest rise line by line from behind a mask.
+    fn pose(&self, row: usize, frame: i32, gone: f32, opens: bool) -> Pose {
+        let area = self.card.area();
+        let exit = Pose {
+            shift: (0, (-44.0 * gone * gone.sqrt()) as i32),
+            opacity: opacity(1.0 - gone),
+            ..Pose::REST
+        };
+        let is_figure = self.cues.first().is_some_and(|(tone, _)| *tone == Tone::Number);
+        if opens || is_figure {
+            let age = frame - self.enters;
+            let scale = 0.7 + 0.3 * overshoot(age, ENTER);
+            let centre = (area.left + area.width() / 2, area.top + area.height() / 2);
+            let opacity = exit.opacity.min(opacity(ease_out(age, GLIDE)));
+            return Pose { zoom: (age + 1 < ENTER).then_some((scale, centre)), opacity, ..exit };
+        }
+        let line = self.card.rows[row].area;
+        let risen = ease_out(frame - self.enters - STAGGER * row.min(2) as i32, ENTER);
+        let below = (line.height() as f32 * (1.0 - risen)).round() as i32;
+        Pose {
+            shift: (0, exit.shift.1 + below),
+            clip: Rect { bottom: line.bottom + exit.shift.1, ..SAFE },
+            ..exit
+        }
+    }
+
+    /// The marker glides along a line from word to word, and wipes in afresh on each new line.
+    fn marker(&self, stop: usize, frame: i32, shape: Marker) -> Rect {
+        let piece = |stop: usize| &self.card.pieces[self.stops[stop]];
+        let behind = |piece: &Piece| {
+            let (ink, row) = (piece.sprite.area, &self.card.rows[piece.row]);
+            let margin = ((row.size * 0.11) as i32).min(26);
+            let area = Rect { left: ink.left - margin, right: ink.right + margin, ..row.area };
+            match shape {
+                Marker::Block => area,
+                Marker::Stroke => Rect {
+                    top: area.bottom - area.height() / 2,
+                    bottom: area.bottom - area.height() / 12,
+                    ..area
+                },
+            }
+        };
+        let target = behind(piece(stop));
+        let from = match stop.checked_sub(1).map(piece) {
+            Some(before) if before.row == piece(stop).row => behind(before),
+            None if self.enters < 0 => target,
+            _ => Rect { right: target.left, ..target },
+        };
+        let share = ease_out(frame - self.cues[self.stops[stop]].1, GLIDE);
+        let between = |from: i32, to: i32| from + ((to - from) as f32 * share).round() as i32;
+        from.combine(target, between, between)
+    }
+}
+
+/// A part of a broken word is said after the share of the word that comes before it.
+fn piece_cue(passage: &Passage, piece: &Piece) -> (Tone, i32) {
+    let (word, heard) = (&passage.script.words[piece.word], passage.words[piece.word]);
+    let before = (piece.span.start - word.span.start) as f64 / word.span.len() as f64;
+    (word.tone, cue(heard.start + (heard.end - heard.start) * before))
+}
+
+/// The frame on screen at this time.
+fn cue(seconds: f64) -> i32 {
+    (seconds * f64::from(FPS)) as i32
+}
+
+/// How far along a move of `length` frames is on its frame `age`, counted from 0.
+fn elapsed(age: i32, length: i32) -> f32 {
+    ((age + 1) as f32 / length as f32).clamp(0.0, 1.0)
+}
+
+fn ease_out(age: i32, length: i32) -> f32 {
+    1.0 - (1.0 - elapsed(age, length)).powi(if length > GLIDE { 4 } else { 2 })
+}
+
+/// Like `ease_out`, but passes 1 a little and settles back.
+fn overshoot(age: i32, length: i32) -> f32 {
+    let left = elapsed(age, length) - 1.0;
+    1.0 + 2.6 * left.powi(3) + 1.6 * left.powi(2)
+}
+
+/// From 0, while a card stays, towards 1 on the frame before it is gone.
+fn leaving(frame: i32, gone: i32) -> f32 {
+    (1.0 - (gone.saturating_sub(frame) as f32 - 0.5) / (LEAVE as f32 + 0.5)).clamp(0.0, 1.0).powi(2)
+}
+
+fn opacity(share: f32) -> u8 {
+    (share * 255.0).round() as u8
+}

@@ -1,0 +1,134 @@
+//! The built-in themes, and the operator's changes to them.
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use substrate::{Error, Result};
+use tiny_skia::{FilterQuality, Pixmap, PixmapPaint, Transform};
+
+use super::colour::Colour;
+use super::sprite::{Rect, Sprite};
+use crate::script::Tone;
+
+/// The `theme` key.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ThemeName {
+    #[default]
+    Night,
+    Paper,
+    Signal,
+}
+
+/// The `[style]` table: whatever is set here replaces that part of the theme.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Style {
+    background: Option<Colour>,
+    text: Option<Colour>,
+    numbers: Option<Colour>,
+    names: Option<Colour>,
+    highlight: Option<Colour>,
+    font: Option<PathBuf>,
+    logo: Option<PathBuf>,
+    handle: Option<String>,
+}
+
+/// Everything that decides how a reel looks.
+#[derive(Debug, Clone)]
+pub struct Theme {
+    pub background: Colour,
+    pub text: Colour,
+    pub numbers: Colour,
+    pub names: Colour,
+    pub highlight: Colour,
+    pub marker: Marker,
+    pub centred: bool,
+    pub font: Option<PathBuf>,
+    pub logo: Option<PathBuf>,
+    pub handle: Option<String>,
+}
+
+/// The shape that follows the spoken word.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Marker {
+    /// A block behind the whole word.
+    Block,
+    /// A highlighter's stroke across its lower half.
+    Stroke,
+}
+
+impl Theme {
+    pub fn new(name: ThemeName, style: Style) -> Self {
+        let (colours, marker, centred) = match name {
+            ThemeName::Night => {
+                ([0x000000, 0xffffff, 0xdfff3c, 0x8fe3ff, 0x3d2bff], Marker::Block, false)
+            }
+            ThemeName::Paper => {
+                ([0xf5f0e6, 0x16130f, 0xd42a12, 0x1740c9, 0xffd84a], Marker::Stroke, false)
+            }
+            ThemeName::Signal => {
+                ([0x1b2ee8, 0xffffff, 0xffe14a, 0x86ffd6, 0x070b3d], Marker::Block, true)
+            }
+        };
+        let [background, text, numbers, names, highlight] = colours.map(Colour::hex);
+        Self {
+            background: style.background.unwrap_or(background),
+            text: style.text.unwrap_or(text),
+            numbers: style.numbers.unwrap_or(numbers),
+            names: style.names.unwrap_or(names),
+            highlight: style.highlight.unwrap_or(highlight),
+            marker,
+            centred,
+            font: style.font,
+            logo: style.logo,
+            handle: style.handle.filter(|handle| !handle.trim().is_empty()),
+        }
+    }
+
+    pub fn ink(&self, tone: Tone) -> Colour {
+        match tone {
+            Tone::Minor | Tone::Plain => self.text,
+            Tone::Name => self.names,
+            Tone::Number => self.numbers,
+        }
+    }
+
+    /// The text colour at `strength`, from 0 (the background) to 1.
+    pub fn faint(&self, strength: f32) -> Colour {
+        self.background.towards(self.text, strength)
+    }
+}
+
+/// Reads a PNG and fits it into the top right corner of `room`.
+pub fn load_logo(path: &Path, room: Rect) -> Result<Sprite> {
+    let unusable = |cause: String| {
+        Error::attention(format!("cannot use the logo {}: {cause}", path.display()))
+            .hint("set `style.logo` to a PNG file, or remove the key")
+    };
+    let mut image = Pixmap::load_png(path).map_err(|cause| unusable(cause.to_string()))?;
+    let scale = (room.width() as f32 / image.width() as f32)
+        .min(room.height() as f32 / image.height() as f32);
+    let [width, height] =
+        [image.width(), image.height()].map(|side| ((side as f32 * scale) as u32).max(1));
+    // Shrinking by at most half at a time keeps thin lines from dropping out.
+    while (image.width(), image.height()) != (width, height) {
+        let next = Pixmap::new(width.max(image.width() / 2), height.max(image.height() / 2));
+        let mut next = next.ok_or_else(|| unusable("it is too large".into()))?;
+        let shrink = Transform::from_scale(
+            next.width() as f32 / image.width() as f32,
+            next.height() as f32 / image.height() as f32,
+        );
+        let paint = PixmapPaint { quality: FilterQuality::Bilinear, ..PixmapPaint::default() };
+        next.draw_pixmap(0, 0, image.as_ref(), &paint, shrink, None);
+        image = next;
+    }
+    let mut logo = Sprite::blank(Rect::sized(
+        room.right - width as i32,
+        room.top,
+        width as i32,
+        height as i32,
+    ));
+    logo.paste(logo.area, &image.take_demultiplied());
+    Ok(logo)
+}

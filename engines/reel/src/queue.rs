@@ -1,0 +1,136 @@
+//! Which papers still need a reel, and why the others do not.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+use substrate::papers::{Entry, Shelf};
+use substrate::{Error, Pick, Result, SetAside, View};
+use substrate::{count, quote};
+
+use crate::ledger::Ledger;
+use crate::library::Library;
+
+/// The paper that a tick will render.
+pub struct Next(pub Entry);
+
+impl fmt::Display for Next {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "render {}, the first paper with Quotables and no reel", self.0.slug)
+    }
+}
+
+/// Our own reason for not rendering a paper.
+pub enum Passed {
+    /// Under this slug, which is another's if the paper was renamed or copied.
+    Rendered(String),
+    Skipped,
+    SetAside(String),
+    /// A file that is not ours has one of the reel's names.
+    Blocked(Error),
+}
+
+pub struct Queue {
+    pub library: Library,
+    pub ledger: Ledger,
+    in_library: BTreeSet<String>,
+    set_aside: SetAside,
+}
+
+impl Queue {
+    pub fn read(cx: &View, library: Library) -> Result<Self> {
+        Ok(Self {
+            in_library: library.slugs()?,
+            library,
+            ledger: cx.load()?,
+            set_aside: cx.set_aside()?,
+        })
+    }
+
+    pub fn pick(&self, shelf: &Shelf) -> Pick<Next> {
+        let mut tally: BTreeMap<&str, usize> = BTreeMap::new();
+        for entry in shelf.entries() {
+            let group = match &entry.ineligible {
+                Some(reason) => ineligible_group(reason),
+                None => match self.passed(entry) {
+                    None => return Pick::Work(Next(entry.clone())),
+                    Some(Passed::Rendered(_)) => "rendered",
+                    Some(Passed::Skipped) => "skipped",
+                    Some(Passed::SetAside(_)) => "set aside",
+                    Some(Passed::Blocked(_)) => "with a file in the way",
+                },
+            };
+            *tally.entry(group).or_default() += 1;
+        }
+        if tally.is_empty() {
+            return Pick::Idle(
+                "no papers on the branch; commit one with a Quotables section".into(),
+            );
+        }
+        let groups: Vec<String> =
+            tally.iter().map(|(group, papers)| format!("{papers} {group}")).collect();
+        let papers = count(shelf.entries().len(), "paper");
+        Pick::Idle(format!(
+            "nothing to render among {papers} ({}); `reel papers` gives each reason",
+            groups.join(", ")
+        ))
+    }
+
+    /// `None` if the paper awaits its reel.
+    pub fn passed(&self, entry: &Entry) -> Option<Passed> {
+        if let Some(slug) = self.reel_of(entry) {
+            Some(Passed::Rendered(slug))
+        } else if self.ledger.is_skipped(entry) {
+            Some(Passed::Skipped)
+        } else if let Some(reason) = self.set_aside.reason(&entry.slug, &entry.blob) {
+            Some(Passed::SetAside(reason.to_owned()))
+        } else {
+            self.library.check_free(&entry.slug, &self.ledger).err().map(Passed::Blocked)
+        }
+    }
+
+    /// The slug under which the library has this paper's reel.
+    pub fn reel_of(&self, entry: &Entry) -> Option<String> {
+        let is_ours = || {
+            self.ledger.rendered.contains_key(&entry.slug)
+                || self.library.record(&entry.slug).is_ok()
+        };
+        if self.in_library.contains(&entry.slug) && is_ours() {
+            return Some(entry.slug.clone());
+        }
+        let known = |slug: &&String| match self.ledger.rendered.get(*slug) {
+            Some(rendered) => entry.is(slug, &rendered.fingerprint),
+            None => self
+                .library
+                .record(slug)
+                .ok()
+                .flatten()
+                .is_some_and(|record| entry.is(slug, &record.fingerprint)),
+        };
+        self.in_library.iter().find(known).cloned()
+    }
+}
+
+fn ineligible_group(reason: &substrate::papers::Ineligible) -> &'static str {
+    use substrate::papers::Ineligible;
+    match reason {
+        Ineligible::Malformed(_) => "malformed",
+        Ineligible::Held(_) => "held",
+        Ineligible::Draft => "in draft",
+        Ineligible::NoQuotables => "without Quotables",
+    }
+}
+
+impl Passed {
+    /// The reason, with the next step where there is one.
+    pub fn explain(&self, slug: &str) -> String {
+        match self {
+            Self::Rendered(reel) if reel == slug => "rendered".to_owned(),
+            Self::Rendered(reel) => format!("rendered as {reel}"),
+            Self::Skipped => format!("skipped; `reel retry {}` undoes that", quote(slug)),
+            Self::SetAside(reason) => {
+                format!("set aside: {reason}; change the paper or run `reel retry {}`", quote(slug))
+            }
+            Self::Blocked(error) => error.to_string(),
+        }
+    }
+}

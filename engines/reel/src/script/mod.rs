@@ -1,0 +1,137 @@
+//! A Quotable prepared for performance: its words, how each is said, and the cards that show them.
+//!
+//! Words and cards are ranges of the display text, so nothing here can alter what is on screen.
+
+mod cards;
+mod spoken;
+mod words;
+
+use std::ops::Range;
+
+pub use words::is_unspaced;
+
+/// One Quotable, cut into words and cards.
+#[derive(Debug, Clone)]
+pub struct Script {
+    pub text: String,
+    pub words: Vec<Word>,
+    /// Consecutive ranges of `words`.
+    pub cards: Vec<Range<usize>>,
+}
+
+/// What is highlighted at one time: a token between spaces, or a short run of unspaced writing.
+#[derive(Debug, Clone)]
+pub struct Word {
+    /// Bytes of the display text.
+    pub span: Range<usize>,
+    pub tone: Tone,
+    /// What the voice is given. Empty, or a bare comma, for a mark that is not read out.
+    pub spoken: String,
+}
+
+/// The part a word plays, which sets its size and colour.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Tone {
+    /// An article, a preposition or a lone mark.
+    Minor,
+    Plain,
+    /// A proper name or a code identifier.
+    Name,
+    Number,
+}
+
+impl Script {
+    /// `context` is more text by the same author; it tells whether a sentence opens with a name.
+    pub fn new(text: &str, context: &str) -> Self {
+        let spans = words::split(text);
+        let tokens: Vec<&str> = spans.iter().map(|span| &text[span.clone()]).collect();
+        let tones = words::tones(&tokens, context);
+        let spoken = spoken::forms(&tokens);
+        let cards = cards::group(&tokens, &tones);
+        let words = spans.into_iter().zip(tones).zip(spoken);
+        let words = words.map(|((span, tone), spoken)| Word { span, tone, spoken }).collect();
+        Self { text: text.to_owned(), words, cards }
+    }
+
+    /// The display text of a run of words.
+    pub fn slice(&self, words: &Range<usize>) -> &str {
+        match self.words.get(words.clone()) {
+            Some([only]) => &self.text[only.span.clone()],
+            Some([first, .., last]) => &self.text[first.span.start..last.span.end],
+            _ => "",
+        }
+    }
+
+    /// The whole Quotable as the voice gets it.
+    pub fn spoken(&self) -> String {
+        let mut speech = String::new();
+        for word in self.words.iter().filter(|word| !word.spoken.is_empty()) {
+            if word.is_voiced() {
+                speech.push(' ');
+            } else if !speech.ends_with(char::is_alphanumeric) {
+                continue;
+            }
+            speech.push_str(&word.spoken);
+        }
+        speech.trim_start().to_owned()
+    }
+}
+
+impl Word {
+    /// Whether the voice makes a sound for this word.
+    pub fn is_voiced(&self) -> bool {
+        self.spoken.chars().any(char::is_alphanumeric)
+    }
+
+    /// Whether a speaker would pause after this word.
+    pub fn ends_phrase(&self) -> bool {
+        self.spoken.ends_with([',', '.', ';', ':', '!', '?'])
+    }
+}
+
+/// Whether `cards` are exactly `text`, in order, with only the white space between them left out.
+pub fn rejoins<'a>(text: &str, cards: impl IntoIterator<Item = &'a str>) -> bool {
+    cards
+        .into_iter()
+        .try_fold(text, |rest, card| rest.trim_start().strip_prefix(card))
+        .is_some_and(|rest| rest.trim().is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig {
+            rng_seed: RngSeed::Fixed(7),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        })]
+
+        #[test]
+        fn cards_always_rejoin(text in r"(\PC{1,6}|[a-z]{1,9} |[$€0-9.,%×–/]{1,6} |the |[一-龥，。]{1,12}|[ا-ي]{2,6} |\s){0,30}") {
+            let script = Script::new(&text, "");
+            prop_assert!(rejoins(&text, script.cards.iter().map(|card| script.slice(card))));
+            prop_assert!(script.cards.iter().all(|card| (1..=3).contains(&card.len())));
+        }
+
+        #[test]
+        fn spaced_text_rejoins_with_single_spaces(tokens in prop::collection::vec("[!-~]{1,70}", 1..20)) {
+            let text = tokens.join(" ");
+            let script = Script::new(&text, "");
+            let cards: Vec<&str> = script.cards.iter().map(|card| script.slice(card)).collect();
+            prop_assert_eq!(cards.join(" "), text);
+        }
+    }
+
+    #[test]
+    fn a_lost_changed_or_moved_card_does_not_rejoin() {
+        assert!(rejoins("up to 40% less", ["up to", "40% less"]));
+        for cards in [&["up to", "40%"][..], &["up to", "41% less"], &["40% less", "up to"]] {
+            assert!(!rejoins("up to 40% less", cards.iter().copied()), "{cards:?}");
+        }
+    }
+}

@@ -1,0 +1,203 @@
+//! Voices. Each is a program or a service that turns text into WAV; the timing of the words is found afterwards.
+
+mod align;
+mod openai;
+mod phones;
+pub mod piper;
+mod sound;
+
+use std::fmt;
+use std::path::Path;
+use std::time::Duration;
+
+use serde::Deserialize;
+use substrate::child::{Program, locate};
+use substrate::{CommandLine, Error, ErrorKind, Result, View};
+
+pub use align::Span;
+pub use openai::Endpoint;
+pub use sound::Sound;
+
+use crate::script::{Script, Word};
+use align::Expected;
+use phones::Phone;
+
+/// The longest that speaking one Quotable may take.
+const TIMEOUT: Duration = Duration::from_secs(180);
+/// A reader with no voice to follow needs a little longer than a speaker.
+const READING_PACE: f64 = 1.1;
+
+/// The `voice` key. A program's own voice may be named after a colon.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize)]
+#[serde(try_from = "String")]
+pub enum Voice {
+    #[default]
+    Auto,
+    Piper,
+    Say(Option<String>),
+    Espeak(Option<String>),
+    Command(CommandLine),
+    Openai(Endpoint),
+    None,
+}
+
+/// One Quotable as it is heard.
+pub struct Speech {
+    pub sound: Sound,
+    /// When each word of the script is heard.
+    pub words: Vec<Span>,
+}
+
+impl Voice {
+    /// The voice that will speak, never `Auto`. Fails if its program is missing.
+    pub fn resolve(&self, cx: &View) -> Result<Self> {
+        let found = match self {
+            Self::Auto => {
+                let mut installed = [Self::Piper, Self::Say(None), Self::Espeak(None)].into_iter();
+                return installed.find(|voice| voice.resolve(cx).is_ok()).ok_or_else(|| {
+                    Error::attention("there is no voice: Piper is not set up, and neither `say` nor `espeak-ng` is on PATH")
+                        .hint("run `reel voice install` or `apt install espeak-ng`, or set `voice = \"none\"` for silent reels")
+                });
+            }
+            Self::Piper => piper::check(cx),
+            Self::Say(_) => locate("say").map(drop),
+            Self::Espeak(_) => locate("espeak-ng").map(drop),
+            Self::Command(line) => locate(&cx.program_path(line).to_string_lossy()).map(drop),
+            Self::Openai(endpoint) => endpoint.request(cx).map(drop),
+            Self::None => Ok(()),
+        };
+        found.map(|()| self.clone())
+    }
+
+    /// Speaks a Quotable whole. `scratch` is a folder for programs that can only write to a file.
+    pub fn speak(&self, cx: &View, script: &Script, scratch: &Path) -> Result<Speech> {
+        let text = script.spoken();
+        if text.is_empty() {
+            return Ok(Speech::silent(script));
+        }
+        let file = scratch.join("speech.wav");
+        let into_file = |program: Program| {
+            self.run(program, &text)?;
+            let wav =
+                std::fs::read(&file).and_then(|wav| std::fs::remove_file(&file).map(|()| wav));
+            wav.map_err(|cause| Error::io("read", &file, cause))
+        };
+        let wav = match self {
+            Self::Auto => return self.resolve(cx)?.speak(cx, script, scratch),
+            Self::None => return Ok(Speech::silent(script)),
+            Self::Piper => into_file(piper::program(cx).arg("--output-file").arg(&file))?,
+            Self::Say(name) => {
+                let say = cx.program("say").args(name.iter().flat_map(|name| ["-v", name]));
+                into_file(
+                    say.args(["--file-format=WAVE", "--data-format=LEI16@22050", "-f", "-", "-o"])
+                        .arg(&file),
+                )?
+            }
+            Self::Openai(endpoint) => endpoint.speak(cx, &text)?,
+            Self::Espeak(_) => {
+                self.run(self.espeak(cx).args(["-s", "165", "--stdin", "--stdout"]), &text)?
+            }
+            Self::Command(line) => self.run(cx.command(line).dir(cx.home()), &text)?,
+        };
+        let mut sound = Sound::from_wav(&wav).ok_or_else(|| {
+            Error::attention(format!("the voice `{self}` did not produce WAV audio"))
+                .hint("a voice must write 16-bit or 32-bit float WAV; check it with `reel doctor`")
+        })?;
+        sound.trim();
+        if sound.samples.is_empty() {
+            return Err(Error::bad_item(format!(
+                "the voice `{self}` was silent for {:?}",
+                script.text
+            ))
+            .hint("choose a voice that speaks this language, or `voice = \"none\"`"));
+        }
+        let phones = self.phonemise(cx, script).unwrap_or_default();
+        let words = align::align(&expectations(script, phones), &sound);
+        Ok(Speech { sound, words })
+    }
+
+    fn run(&self, program: Program, text: &str) -> Result<Vec<u8>> {
+        let finished = program.stdin(format!("{text}\n")).timeout(TIMEOUT).output()?;
+        if finished.disk_was_full() {
+            return Err(finished.error());
+        }
+        finished
+            .stdout_if_ok()
+            .map_err(|error| error.context("the voice failed").with_kind(ErrorKind::BadItem))
+    }
+
+    fn espeak(&self, cx: &View) -> Program {
+        let language = if let Self::Espeak(Some(name)) = self { name } else { "en-us" };
+        cx.program("espeak-ng").args(["-b", "1", "-v", language])
+    }
+
+    /// Each word's phonemes from espeak-ng, whichever voice speaks; `None` if it cannot give them.
+    fn phonemise(&self, cx: &View, script: &Script) -> Option<Vec<Vec<Phone>>> {
+        // A word may come back as several lines or as none, so a nonsense word marks where each begins.
+        let input: String =
+            script.words.iter().map(|word| format!("zibzob\n{}\n", word.spoken)).collect();
+        let output = self.espeak(cx).args(["-q", "-x", "--sep=_"]).stdin(input).run().ok()?;
+        let output = String::from_utf8_lossy(&output).replace('\n', " ");
+        let divider = output.split_whitespace().next()?;
+        let words: Vec<_> = output.split(divider).skip(1).map(phones::from_mnemonics).collect();
+        (words.len() == script.words.len()).then_some(words)
+    }
+}
+
+impl Speech {
+    /// No sound, with the words at reading pace.
+    pub fn silent(script: &Script) -> Self {
+        let slowed =
+            |span: Span| Span { start: span.start * READING_PACE, end: span.end * READING_PACE };
+        let words: Vec<Span> =
+            align::paced(&expectations(script, Vec::new())).into_iter().map(slowed).collect();
+        Self { sound: Sound::silence(22_050, words.last().map_or(0.0, |word| word.end)), words }
+    }
+}
+
+/// Words for which `phones` has nothing are guessed from their spelling.
+fn expectations(script: &Script, phones: Vec<Vec<Phone>>) -> Vec<Expected> {
+    let mut known = phones.into_iter();
+    let expect = |word: &Word| Expected {
+        phones: known.next().unwrap_or_else(|| phones::from_spelling(&word.spoken)),
+        ends_phrase: word.ends_phrase(),
+    };
+    script.words.iter().map(expect).collect()
+}
+
+impl TryFrom<String> for Voice {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let (kind, rest) = text.split_once(':').unwrap_or((&text, ""));
+        let name = Some(rest.trim().to_owned()).filter(|name| !name.is_empty());
+        match (kind.trim().to_lowercase().as_str(), name) {
+            ("auto", None) => Ok(Self::Auto),
+            ("piper", None) => Ok(Self::Piper),
+            ("none", None) => Ok(Self::None),
+            ("openai", None) => Ok(Self::Openai(Endpoint::default())),
+            ("say", name) => Ok(Self::Say(name)),
+            ("espeak-ng", name) => Ok(Self::Espeak(name)),
+            ("command", Some(line)) => Ok(Self::Command(line.try_into()?)),
+            _ => Err(format!(
+                "{text:?} is not auto, piper, say[:VOICE], espeak-ng[:VOICE], openai, command:PROGRAM or none"
+            )),
+        }
+    }
+}
+
+/// Without a command's arguments, since this goes into the log and the library.
+impl fmt::Display for Voice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (kind, name) = match self {
+            Self::Auto => ("auto", None),
+            Self::Piper => ("piper", None),
+            Self::None => ("none", None),
+            Self::Openai(_) => ("openai", None),
+            Self::Say(name) => ("say", name.as_deref()),
+            Self::Espeak(name) => ("espeak-ng", name.as_deref()),
+            Self::Command(line) => ("command", line.program.rsplit('/').next()),
+        };
+        write!(f, "{kind}{}{}", if name.is_some() { ":" } else { "" }, name.unwrap_or_default())
+    }
+}

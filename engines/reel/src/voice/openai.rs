@@ -1,0 +1,61 @@
+//! Speech from OpenAI, or from any server that has its `audio/speech` endpoint.
+
+use serde::Deserialize;
+use serde_json::json;
+use substrate::{Error, Result, View, net};
+
+const OPENAI: &str = "https://api.openai.com/v1";
+
+/// The `[speech]` table.
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Endpoint {
+    url: String,
+    model: String,
+    voice: String,
+    api_key_env: Option<String>,
+}
+
+impl Default for Endpoint {
+    fn default() -> Self {
+        Self {
+            url: OPENAI.into(),
+            model: "gpt-4o-mini-tts".into(),
+            voice: "alloy".into(),
+            api_key_env: None,
+        }
+    }
+}
+
+impl Endpoint {
+    /// A request with its address and key. Fails if either is unusable; nothing is sent.
+    pub fn request(&self, cx: &View) -> Result<net::Request> {
+        let base = net::parse_url(&self.url).map_err(|error| error.context("`speech.url`"))?;
+        let is_openai = self.url.trim_end_matches('/') == OPENAI;
+        let request = net::Request::post(net::join(&base, "audio/speech")).timeout(super::TIMEOUT);
+        Ok(match self.api_key_env.as_deref().or(is_openai.then_some("OPENAI_API_KEY")) {
+            Some(name) => request.bearer(cx.require_secret(name)?.expose()),
+            None => request,
+        })
+    }
+
+    /// WAV for `text`.
+    pub fn speak(&self, cx: &View, text: &str) -> Result<Vec<u8>> {
+        let body = json!({ "model": self.model, "voice": self.voice, "input": text, "response_format": "wav" });
+        let response = self.request(cx)?.json(&body).send()?;
+        if response.is_success() {
+            return Ok(response.body);
+        }
+        let message =
+            format!("the speech service answered {}: {}", response.status, response.excerpt());
+        Err(match response.status {
+            429 if response.text().contains("insufficient_quota") => {
+                Error::attention(message).hint("add credit to the account")
+            }
+            408 | 429 | 500.. => Error::outage(message).hint("the next tick tries again"),
+            401 | 403 => Error::attention(message).hint("check the key, and `speech.api_key_env`"),
+            _ => Error::attention(message)
+                .hint("check `speech.url`, `speech.model` and `speech.voice`"),
+        })
+    }
+}

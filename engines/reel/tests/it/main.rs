@@ -1,0 +1,97 @@
+//! The `reel` binary in a sealed home.
+
+#![expect(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+mod contract;
+mod library;
+mod queue;
+mod selector;
+mod video;
+mod voices;
+
+use serde_json::Value;
+use substrate::testing::{Repo, Sandbox};
+
+const BINARY: &str = env!("CARGO_BIN_EXE_reel");
+
+/// A home and a repository, with the silent voice and an encoder that only pretends.
+struct Site {
+    sandbox: Sandbox,
+    repo: Repo,
+}
+
+impl Site {
+    fn new(config: &str) -> Self {
+        let sandbox = Sandbox::new(BINARY);
+        let repo = sandbox.repo("site");
+        let site = Self { sandbox, repo };
+        site.configure(config);
+        pretend_to_encode(&site.sandbox);
+        site
+    }
+
+    fn configure(&self, config: &str) {
+        let voice = if config.starts_with("voice") { "" } else { "voice = \"none\"\n" };
+        self.sandbox.config(format!("{}{voice}{config}\n", self.repo.setting()));
+    }
+
+    fn commit(&self, slug: &str, quotables: &[&str]) {
+        self.repo.commit_paper(slug, paper("Tides", quotables));
+    }
+
+    fn file(&self, name: &str) -> std::path::PathBuf {
+        self.sandbox.state("reels").join(name)
+    }
+
+    fn read(&self, name: &str) -> String {
+        self.sandbox.read(self.file(name))
+    }
+
+    fn record(&self, slug: &str) -> Value {
+        serde_json::from_str(&self.read(&format!("{slug}.json"))).unwrap()
+    }
+
+    /// The numbers of a reel's Quotables, in playing order.
+    fn numbers(&self, slug: &str) -> Vec<u64> {
+        let record = self.record(slug);
+        record["quotables"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|quoted| quoted["number"].as_u64().unwrap())
+            .collect()
+    }
+
+    /// The names in the library, hidden ones too.
+    fn library(&self) -> Vec<String> {
+        let entries = std::fs::read_dir(self.file("")).into_iter().flatten();
+        let mut names: Vec<_> =
+            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+}
+
+impl std::ops::Deref for Site {
+    type Target = Sandbox;
+
+    fn deref(&self) -> &Sandbox {
+        &self.sandbox
+    }
+}
+
+fn paper(title: &str, quotables: &[&str]) -> String {
+    let items: String = quotables.iter().map(|text| format!("- {text}[^1]\n")).collect();
+    format!(
+        "---\ntitle: '{title}'\n---\n\n## Quotables\n\n{items}\n[^1]: Tide Board (2025), *Annual report*. https://example.org/tides\n"
+    )
+}
+
+/// Stands in for ffmpeg, and for an ffprobe that reports the length of the sound it was given.
+fn pretend_to_encode(sandbox: &Sandbox) {
+    sandbox.script("ffmpeg", r#"case "$*" in *-encoders) echo libx264 aac mjpeg;; *reel.mp4) wc -c > reel.mp4;; *) wc -c;; esac"#);
+    sandbox.script(
+        "ffprobe",
+        r#"ms=$(( $(wc -c < sound.pcm) * 1000 / 44100 )); printf '%se-3\n' $ms $ms"#,
+    );
+}
