@@ -131,9 +131,7 @@ impl Finished {
 /// Makes the unit's next requests new calls, whatever is stored. For `retry`, `resume` and
 /// `--force`.
 pub fn ask_afresh(tx: &mut Transaction, unit: &str) -> Result<()> {
-    if withdraw(tx, unit, |_| true)? == 0 {
-        return Ok(());
-    }
+    withdraw(tx, unit, |_| true)?;
     let mut generations: Generations = tx.load()?;
     generations.units.insert(prefix(unit), generations.of(unit).saturating_add(1));
     tx.save(&generations)

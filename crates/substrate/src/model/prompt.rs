@@ -107,7 +107,7 @@ mod tests {
 
     #[test]
     fn a_long_passage_does_not_shut_out_shorter_ones() {
-        let fit = fit(["a".repeat(200), "b".repeat(4000), "c".repeat(200)], 150);
+        let fit = fit(["a".repeat(200), "b".repeat(4000), "c".repeat(200)], 160);
         assert_eq!((&fit.kept, &fit.left_out), (&vec![0, 2], &vec![1]));
         assert_eq!(fit.note().unwrap(), "1 of 3 passages");
     }

@@ -9,16 +9,7 @@ use crate::model::call::Call;
 use crate::net::{self, Url};
 
 pub(super) fn send(call: &Call, url: &Url, key: Option<&Secret>) -> Result<Completion, Fault> {
-    // OpenAI's reasoning models refuse the older name, and Ollama ignores the newer.
-    let limit =
-        if url.domain() == Some("api.openai.com") { "max_completion_tokens" } else { "max_tokens" };
-    let mut body = json!({
-        "model": call.endpoint.model.name(), "messages": messages(call), limit: call.max_output_tokens,
-    });
-    if let Some(schema) = call.strict_schema() {
-        let schema = json!({"name": "reply", "strict": true, "schema": schema});
-        body["response_format"] = json!({"type": "json_schema", "json_schema": schema});
-    }
+    let body = body(call, url);
     let url = net::join(&http::trimmed(url, &["/chat/completions"]), "chat/completions");
     let reply = http::post(call, url, key, body, adapt)?;
 
@@ -44,6 +35,20 @@ pub(super) fn send(call: &Call, url: &Url, key: Option<&Secret>) -> Result<Compl
     Ok(Completion { text, stop, tokens: tokens(&reply["usage"]), usd })
 }
 
+fn body(call: &Call, url: &Url) -> Value {
+    // OpenAI's reasoning models refuse the older name, and Ollama ignores the newer.
+    let limit =
+        if url.domain() == Some("api.openai.com") { "max_completion_tokens" } else { "max_tokens" };
+    let mut body = json!({
+        "model": call.endpoint.model.name(), "messages": messages(call), limit: call.max_output_tokens,
+    });
+    if let Some(schema) = call.strict_schema() {
+        let schema = json!({"name": "reply", "strict": true, "schema": schema});
+        body["response_format"] = json!({"type": "json_schema", "json_schema": schema});
+    }
+    body
+}
+
 pub(super) fn messages(call: &Call) -> Value {
     let messages = [("system", call.request.system.clone()), ("user", call.message())];
     let messages = messages.into_iter().filter(|(_, content)| !content.is_empty());
@@ -67,4 +72,26 @@ fn tokens(usage: &Value) -> Option<Tokens> {
         usage["prompt_tokens_details"]["cached_tokens"].as_u64().unwrap_or(0).min(input);
     let output = usage["completion_tokens"].as_u64()?;
     Some(Tokens { input: input - cache_read, cache_read, cache_write: 0, output })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{ModelSettings, Request};
+
+    #[test]
+    fn a_hosted_model_gets_room_to_think_under_the_name_that_it_knows() {
+        for (setting, name, limit) in [
+            ("", "max_completion_tokens", 8_692),
+            ("max_output_tokens = 900", "max_completion_tokens", 900),
+            ("model_url = 'https://router.example'", "max_tokens", 8_692),
+            ("model_url = 'http://localhost:1'", "max_tokens", 500),
+        ] {
+            let settings: ModelSettings =
+                toml::from_str(&format!("model = 'openai:m'\n{setting}")).unwrap();
+            let request = Request::new("tea", "judge", "Rate it.").max_output_tokens(500);
+            let call = Call::first(request, settings.endpoint("judge", None).unwrap(), 0);
+            assert_eq!(body(&call, call.endpoint.url.as_ref().unwrap())[name], limit, "{setting}");
+        }
+    }
 }
