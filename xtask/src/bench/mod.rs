@@ -1,6 +1,8 @@
 //! `bench`: speed and memory of the real binaries, each figure beside its target.
 
 pub mod measure;
+mod mock;
+mod model;
 mod tick;
 
 use std::path::PathBuf;
@@ -15,7 +17,8 @@ use crate::{
 /// A name, the engines that it runs, and the benchmark.
 type Suite = (&'static str, &'static [&'static str], fn(&mut Bench) -> Result<()>);
 
-const SUITES: &[Suite] = &[("tick", &["research", "xpost", "reel"], tick::run)];
+const SUITES: &[Suite] =
+    &[("tick", &["research", "xpost", "reel"], tick::run), ("model", &["xpost"], model::run)];
 
 #[derive(Default, clap::Args)]
 pub struct Options {

@@ -1,0 +1,160 @@
+//! Installs, starts and stops Ollama and llama-server. Everything stays under `target/live/`.
+
+use std::{
+    fs::{self, File},
+    net::TcpListener,
+    path::{Path, PathBuf},
+    process::{Child, Command, Stdio},
+    thread::sleep,
+    time::{Duration, Instant},
+};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::{
+    scratch::{self, Scratch},
+    workspace,
+};
+
+/// The model's name in Ollama.
+pub const MODEL: &str = "smol";
+const PUBLISHER: &str = "https://huggingface.co/HuggingFaceTB";
+const WEIGHTS: &str = "SmolLM2-135M-Instruct";
+const FILES: [&str; 6] = [
+    "config.json",
+    "generation_config.json",
+    "special_tokens_map.json",
+    "tokenizer.json",
+    "tokenizer_config.json",
+    "model.safetensors",
+];
+
+pub struct Installed {
+    folder: PathBuf,
+    ollama: PathBuf,
+    llama_server: PathBuf,
+}
+
+impl Installed {
+    /// Finds the two programs and the weights, and with `install` fetches what is missing.
+    pub fn find(install: bool) -> Result<Self> {
+        let folder = workspace::target()?.join("live");
+        let ollama = program(&folder, "ollama", "ollama", install)?;
+        let llama_server = program(&folder, "llama.cpp", "llama-server", install)?;
+        for name in FILES {
+            let path = folder.join(WEIGHTS).join(name);
+            if !path.exists() {
+                ensure!(install, "{} is missing; add --install", path.display());
+                let partial = path.with_extension("part");
+                let mut curl = Command::new("curl");
+                curl.args(["--fail", "--location", "--retry", "3", "--create-dirs", "--output"]);
+                workspace::run(
+                    curl.arg(&partial).arg(format!("{PUBLISHER}/{WEIGHTS}/resolve/main/{name}")),
+                )?;
+                fs::rename(partial, path)?;
+            }
+        }
+        Ok(Self { folder, ollama, llama_server })
+    }
+
+    /// Starts Ollama with the model imported. Also returns the GGUF file that the import made.
+    pub fn ollama(&self, scratch: &Scratch) -> Result<(Server, PathBuf)> {
+        let port = free_port()?;
+        let ollama = |args: &[&str]| {
+            let mut command = scratch.sealed(&self.ollama);
+            command.args(args).env("OLLAMA_HOST", format!("127.0.0.1:{port}"));
+            command.env("OLLAMA_MODELS", self.folder.join("models")).env("OLLAMA_NO_CLOUD", "1");
+            command
+        };
+        let mut server = Server::start(ollama(&["serve"]), port, scratch.path("ollama.log"))?;
+        server.wait_until(|| scratch::stdout(ollama(&["list"])).is_ok())?;
+        let show = || scratch::stdout(ollama(&["show", MODEL, "--modelfile"]));
+        if show().is_err() {
+            scratch.write(
+                "Modelfile",
+                format!("FROM \"{}\"\n", self.folder.join(WEIGHTS).display()),
+            )?;
+            scratch::stdout(ollama(&["create", MODEL, "--quantize", "q8_0"]))?;
+        }
+        let modelfile = show()?;
+        let gguf = modelfile.lines().find_map(|line| line.strip_prefix("FROM "));
+        Ok((server, gguf.context("Ollama names no file for the model")?.into()))
+    }
+
+    pub fn llama_server(&self, scratch: &Scratch, gguf: &Path) -> Result<Server> {
+        let (mut command, port) = (scratch.sealed(&self.llama_server), free_port()?);
+        command.arg("--model").arg(gguf).args(["--host", "127.0.0.1", "--port", &port.to_string()]);
+        command.args(["--ctx-size", "4096", "--parallel", "1"]);
+        let mut server = Server::start(command, port, scratch.path("llama-server.log"))?;
+        server.wait_until(|| {
+            let mut curl = scratch.sealed("curl");
+            curl.args(["--fail", "--max-time", "5", &format!("http://127.0.0.1:{port}/health")]);
+            scratch::stdout(curl).is_ok()
+        })?;
+        Ok(server)
+    }
+}
+
+/// Each package gets a prefix of its own: in a shared one, Ollama loads llama.cpp's copy of ggml
+/// beside its own and aborts.
+fn program(folder: &Path, package: &str, name: &str, install: bool) -> Result<PathBuf> {
+    let prefix = folder.join(package);
+    let own = prefix.join("bin").join(name);
+    if let Ok(found) = which::which(&own).or_else(|_| which::which(name)) {
+        return Ok(found);
+    }
+    ensure!(install, "`{name}` is not installed; add --install");
+    let manager =
+        ["micromamba", "mamba", "conda"].into_iter().find_map(|name| which::which(name).ok());
+    let manager =
+        manager.with_context(|| format!("install micromamba, or put `{name}` on PATH"))?;
+    let mut create = Command::new(manager);
+    create.args(["create", "--yes", "--quiet", "--channel", "conda-forge", "--prefix"]).arg(prefix);
+    workspace::run(create.arg(format!("{package}=*=cpu*")))?;
+    Ok(own)
+}
+
+fn free_port() -> Result<u16> {
+    Ok(TcpListener::bind("127.0.0.1:0")?.local_addr()?.port())
+}
+
+/// A running server. Dropping it stops it.
+pub struct Server {
+    child: Child,
+    log: PathBuf,
+    pub url: String,
+}
+
+impl Server {
+    fn start(mut command: Command, port: u16, log: PathBuf) -> Result<Self> {
+        let file = File::create(&log)?;
+        let child = command.stdout(file.try_clone()?).stderr(file).spawn()?;
+        Ok(Self { child, log, url: format!("http://127.0.0.1:{port}") })
+    }
+
+    fn wait_until(&mut self, ready: impl Fn() -> bool) -> Result<()> {
+        let started = Instant::now();
+        while !ready() {
+            if self.child.try_wait()?.is_some() || started.elapsed() > Duration::from_secs(120) {
+                bail!("the server did not start; see {}", self.log.display());
+            }
+            sleep(Duration::from_millis(200));
+        }
+        Ok(())
+    }
+}
+
+impl Drop for Server {
+    /// SIGTERM comes first, so that Ollama can stop the runner that it started.
+    fn drop(&mut self) {
+        if matches!(self.child.try_wait(), Ok(None)) {
+            let term = ["-c", "kill \"$0\"", &self.child.id().to_string()];
+            let _ = Command::new("sh").args(term).stderr(Stdio::null()).status();
+        }
+        let asked = Instant::now();
+        while matches!(self.child.try_wait(), Ok(None)) && asked.elapsed().as_secs() < 20 {
+            sleep(Duration::from_millis(50));
+        }
+        let _ = self.child.kill().and_then(|()| self.child.wait());
+    }
+}
