@@ -19,7 +19,9 @@ pub(super) fn compare(
     let mut findings = loose_numbers(language, sentence, passage);
     if cover >= RESTATES {
         let (ours, theirs) = (clauses(language, sentence), clauses(language, passage));
-        findings.extend(dropped_hedge(&ours, &theirs));
+        let one_of_several = || unmarked(&theirs, &ours, false).map(|(_, hedge, _)| hedge.word);
+        let hedge = dropped_hedge(&ours, &theirs).or_else(one_of_several);
+        findings.extend(hedge.map(|hedge| Finding::DroppedHedge(hedge.to_owned())));
         findings.extend(reversed_negation(&ours, &theirs));
     }
     findings
@@ -81,15 +83,18 @@ fn bound(text: &str, number: &Number) -> Option<(Bound, String)> {
 struct Clause<'a> {
     text: &'a str,
     terms: Vec<String>,
-    /// How many terms come before its negation.
-    negation: Option<usize>,
     /// It opens with its negation, like "not the moon".
     fragment: bool,
-    /// Its hedge, and how many terms come before it.
-    hedge: Option<(&'a str, usize)>,
-    /// It has a word that can stand in for a negation, or for a hedge.
-    negative: bool,
-    tentative: bool,
+    marks: Vec<Mark<'a>>,
+}
+
+/// A negation or a hedge, or a word that can stand in for one.
+struct Mark<'a> {
+    word: &'a str,
+    /// How many terms come before it.
+    at: usize,
+    negates: bool,
+    stand_in: bool,
 }
 
 const NEGATIONS: &str = "not no never cannot neither nor none nobody nothing without nunca sin ni
@@ -122,6 +127,8 @@ fn clause(language: Language, text: &str) -> Clause<'_> {
     for (index, (written, word)) in all.iter().enumerate() {
         let next = all.get(index + 1).map_or("", |(_, next)| next);
         let previous = index.checked_sub(1).map_or("", |at| &all[at].1);
+        let at = clause.terms.len();
+        let mark = |negates, stand_in| Mark { word: written, at, negates, stand_in };
         let figure = next.starts_with(char::is_numeric);
         if is_in(NEGATIONS, word) || word.ends_with("n't") {
             // "Not only", "no more than 5", "No. 1" and "whether or not" deny nothing.
@@ -130,17 +137,16 @@ fn clause(language: Language, text: &str) -> Clause<'_> {
                 || (*written == "No" && index > 0)
                 || (previous == "or" && word == "not");
             clause.fragment |= index == 0;
-            clause.negation = clause.negation.or((!idiom).then_some(clause.terms.len()));
-            clause.negative |= !idiom;
+            clause.marks.extend((!idiom).then(|| mark(true, false)));
         } else if is_in(HEDGES, word) || (is_in("expected appears appear", word) && next == "to") {
             let month = *written == "May" && (index > 0 || figure);
-            let hedge = (!month).then_some((*written, clause.terms.len()));
-            clause.hedge = clause.hedge.or(hedge);
-            clause.tentative |= !month;
+            // "Could not" reports a fact.
+            clause.marks.extend((!month).then(|| mark(false, word == "could" && next == "not")));
         } else {
             // "Failed to" stands in for a negation; "failed" alone is a claim like any other.
-            clause.negative |= is_in(NEGATIVE, word) && !next.is_empty();
-            clause.tentative |= is_in(TENTATIVE, word);
+            let negative = is_in(NEGATIVE, word) && !next.is_empty();
+            clause.marks.extend(negative.then(|| mark(true, true)));
+            clause.marks.extend(is_in(TENTATIVE, word).then(|| mark(false, true)));
             let word = without_possessive(word);
             if !language.is_stop_word(word) && (previous, word) != ("no", "longer") {
                 clause.terms.push(language.stem(word));
@@ -151,33 +157,33 @@ fn clause(language: Language, text: &str) -> Clause<'_> {
 }
 
 /// The sentence repeats what follows a hedge, and has no hedge of its own.
-fn dropped_hedge(ours: &[Clause<'_>], theirs: &[Clause<'_>]) -> Option<Finding> {
-    if ours.iter().any(|clause| clause.tentative) {
+fn dropped_hedge<'a>(ours: &[Clause<'_>], theirs: &[Clause<'a>]) -> Option<&'a str> {
+    if ours.iter().any(|clause| clause.tentative()) {
         return None;
     }
     let said = |term: &&String| ours.iter().any(|clause| clause.terms.contains(term));
     theirs.iter().enumerate().find_map(|(index, clause)| {
-        let (hedge, at) = clause.hedge?;
+        let &Mark { word: hedge, at, .. } = clause.marks(false).find(|mark| !mark.stand_in)?;
         // "Reportedly, …" hedges the next clause.
         let hedged = match &clause.terms[at..] {
             [] if at == 0 => &theirs.get(index + 1)?.terms,
             terms => terms,
         };
         let opening = &hedged[..hedged.len().min(4)];
-        let flat =
-            |term: &&String| theirs[..index].iter().any(|c| !c.tentative && c.terms.contains(term));
+        let flat = |term: &&String| {
+            theirs[..index].iter().any(|c| !c.tentative() && c.terms.contains(term))
+        };
         let repeated = opening.iter().filter(said).filter(|term| !flat(term)).count();
-        // "Could not" reports a fact.
-        let fact = hedge == "could" && clause.negation.is_some();
-        (!fact && repeated > 0 && repeated * 2 >= opening.len())
-            .then(|| Finding::DroppedHedge(hedge.to_owned()))
+        (repeated > 0 && repeated * 2 >= opening.len()).then_some(hedge)
     })
 }
 
 fn reversed_negation(ours: &[Clause<'_>], theirs: &[Clause<'_>]) -> Option<Finding> {
     let dropped = theirs.iter().find(|clause| affirmer(clause, theirs, ours).is_some());
     let added = || ours.iter().find_map(|clause| affirmer(clause, ours, theirs));
-    let source = dropped.or_else(added)?;
+    let source = (dropped.or_else(added))
+        .or_else(|| unmarked(theirs, ours, true).map(|(denial, ..)| denial))
+        .or_else(|| unmarked(ours, theirs, true).map(|(.., affirmation)| affirmation))?;
     Some(Finding::ReversedNegation(source.text.to_owned()))
 }
 
@@ -187,16 +193,16 @@ fn affirmer<'a, 'b>(
     own: &[Clause<'_>],
     other: &'a [Clause<'b>],
 ) -> Option<&'a Clause<'b>> {
-    let denied = &denial.terms[denial.negation?..];
+    let denied = &denial.terms[denial.negation()?..];
     let head = denied.first()?;
     let denies_too = |clause: &Clause<'_>| {
-        let scope = &clause.terms[clause.negation.unwrap_or(0)..];
-        clause.negative && (scope.contains(head) || clause.shares(denied) * 2 > denied.len())
+        let scope = &clause.terms[clause.negation().unwrap_or(0)..];
+        clause.negative() && (scope.contains(head) || clause.shares(denied) * 2 > denied.len())
     };
     if other.iter().any(denies_too) {
         return None;
     }
-    other.iter().filter(|clause| !clause.negative).find(|clause| {
+    other.iter().filter(|clause| !clause.negative()).find(|clause| {
         let shared = clause.shares(&denial.terms);
         // One word in common is chance, unless it is all there is to "it did not work".
         let enough = shared > 1 || (denial.terms.len() == 1 && !denial.fragment);
@@ -205,7 +211,7 @@ fn affirmer<'a, 'b>(
         let inside = clause.shares(denied) == clause.terms.len();
         // Beside "A works, but B does not work", "A works" restates the first clause.
         let restates_another = own.iter().any(|sibling| {
-            !sibling.negative
+            !sibling.negative()
                 && sibling.terms.contains(head)
                 && clause.shares(&sibling.terms) >= shared
         });
@@ -213,7 +219,57 @@ fn affirmer<'a, 'b>(
     })
 }
 
-impl Clause<'_> {
+/// Where a sentence has several negations or hedges, one can go while others stay. This finds a
+/// mark of `from` whose neighbouring terms stand without it in `to`, which has fewer marks.
+fn unmarked<'a, 'b>(
+    from: &'a [Clause<'b>],
+    to: &'a [Clause<'b>],
+    negates: bool,
+) -> Option<(&'a Clause<'b>, &'a Mark<'b>, &'a Clause<'b>)> {
+    let count = |all: &[Clause<'_>]| all.iter().flat_map(|clause| clause.marks(negates)).count();
+    if count(to) >= count(from) {
+        return None;
+    }
+    let marks =
+        from.iter().flat_map(|clause| clause.marks(negates).map(move |mark| (clause, mark)));
+    marks.filter(|(_, mark)| !mark.stand_in).find_map(|(clause, mark)| {
+        let end = clause.terms.len().min(mark.at + 2);
+        let near = &clause.terms[end.saturating_sub(3)..end];
+        if near.len() < 2 || mark.at == end {
+            return None;
+        }
+        let marks_from = |clause: &Clause<'_>, start: usize| {
+            let within = start.saturating_sub(1)..start + near.len();
+            clause.marks(negates).filter(|mark| within.contains(&mark.at)).count()
+        };
+        let here = marks_from(clause, end - near.len());
+        let has_bare = |other: &&Clause<'_>| {
+            let mut windows = other.terms.windows(near.len()).enumerate();
+            windows.any(|(start, terms)| terms == near && marks_from(other, start) < here)
+        };
+        let bare = to.iter().find(has_bare).filter(|_| from.iter().find(has_bare).is_none())?;
+        Some((clause, mark, bare))
+    })
+}
+
+impl<'a> Clause<'a> {
+    fn marks(&self, negates: bool) -> impl Iterator<Item = &Mark<'a>> {
+        self.marks.iter().filter(move |mark| mark.negates == negates)
+    }
+
+    /// How many terms come before its first negation.
+    fn negation(&self) -> Option<usize> {
+        self.marks(true).find(|mark| !mark.stand_in).map(|mark| mark.at)
+    }
+
+    fn negative(&self) -> bool {
+        self.marks(true).next().is_some()
+    }
+
+    fn tentative(&self) -> bool {
+        self.marks(false).next().is_some()
+    }
+
     /// How many of its terms are among `terms`.
     fn shares(&self, terms: &[String]) -> usize {
         self.terms.iter().filter(|term| terms.contains(term)).count()

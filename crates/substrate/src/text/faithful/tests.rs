@@ -82,6 +82,16 @@ fn a_negation_is_compared_clause_by_clause() {
         ("The pump never failed.", "The pump failed.", true),
         ("Keys are not required by default.", "Keys are required by default.", true),
         ("No pilot boarded the tanker.", "A pilot boarded the tanker.", true),
+        (
+            "A lock with no gate is not safe at night.",
+            "A lock with no gate is safe at night.",
+            true,
+        ),
+        (
+            "Pumps that do not leak were fitted in May.",
+            "Pumps that do not leak were not fitted in May.",
+            true,
+        ),
         ("The tug could not tow the barge.", "The tug was unable to tow the barge.", false),
         ("Watch the tides, not the clocks.", "Clocks matter less to those who watch tides.", false),
         ("The pump is cheap, and does not leak.", "The pump is cheap.", false),
@@ -89,6 +99,13 @@ fn a_negation_is_compared_clause_by_clause() {
         let check = Source::new(source).check(sentence);
         assert_eq!(!check.is_faithful(), reversed, "{sentence}: {check:?}");
     }
+}
+
+#[test]
+fn one_hedge_does_not_excuse_dropping_another() {
+    let source = Source::new("If the gate can close, the lock may reduce flooding.");
+    let check = source.check("If the gate can close, the lock reduces flooding.");
+    assert_eq!(check.findings, [Finding::DroppedHedge("may".into())]);
 }
 
 #[test]
