@@ -1,0 +1,127 @@
+//! The operator's list of wording that is never posted.
+
+use std::path::Path;
+
+use regex::{Regex, RegexBuilder};
+use serde::Deserialize;
+use substrate::{Error, Result, files, text};
+
+pub const FILE: &str = "blocklist.toml";
+/// The list that `init` writes, and that applies while there is no file.
+pub const BUILT_IN: &str = include_str!("../../blocklist.toml");
+
+/// How much is blocked. Each tier includes those before it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Tier {
+    Loose,
+    #[default]
+    Medium,
+    Strict,
+}
+
+/// The patterns in force.
+#[derive(Debug)]
+pub struct Blocklist(Vec<(Regex, Block)>);
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    #[serde(default)]
+    block: Vec<Block>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Block {
+    pattern: String,
+    category: String,
+    reason: String,
+    tier: Tier,
+}
+
+impl Blocklist {
+    /// Reads the list in the state folder `dir`.
+    pub fn load(dir: &Path, tier: Tier) -> Result<Self> {
+        let path = dir.join(FILE);
+        let file = files::read_text_if_present(&path)?;
+        Self::parse(file.as_ref().map_or(BUILT_IN, |file| &file.text), tier).map_err(|cause| {
+            Error::attention(format!("cannot use {}: {cause}", path.display()))
+                .hint("correct it, or delete it to use the built-in list")
+        })
+    }
+
+    pub fn parse(toml: &str, tier: Tier) -> Result<Self, String> {
+        let file: File = toml::from_str(toml).map_err(|cause| cause.to_string())?;
+        let in_force = file.block.into_iter().filter(|block| block.tier <= tier);
+        in_force
+            .map(|block| Ok((compile(&block.pattern)?, block)))
+            .collect::<Result<_, _>>()
+            .map(Self)
+    }
+
+    /// What is blocked in `text` and why, if anything is.
+    pub fn find(&self, text: &str) -> Option<String> {
+        let plain = text.lines().map(text::fold).collect::<Vec<_>>().join("\n");
+        self.0.iter().find_map(|(pattern, Block { category, reason, .. })| {
+            let found =
+                pattern.find(&plain)?.as_str().trim_start_matches(['.', '!', '?', ':', ' ']);
+            Some(format!("“{}” is blocked as {category}: {reason}", found.trim_end()))
+        })
+    }
+}
+
+fn compile(pattern: &str) -> Result<Regex, String> {
+    // Text is folded before it is searched, so a curly quote in a pattern could never match.
+    let plain = pattern.replace(['‘', '’'], "'").replace(['“', '”'], "\"");
+    let regex = RegexBuilder::new(&plain).case_insensitive(true).multi_line(true).build();
+    let regex = regex.map_err(|cause| format!("`{pattern}` is not a valid pattern: {cause}"))?;
+    if regex.is_match("") {
+        return Err(format!("the pattern `{pattern}` would block every post"));
+    }
+    Ok(regex)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_tier_adds_its_categories() {
+        let tiers = [Tier::Loose, Tier::Medium, Tier::Strict];
+        let lists = tiers.map(|tier| Blocklist::parse(BUILT_IN, tier).unwrap());
+        for (text, blocked_from) in [
+            ("RT if you agree", Some(Tier::Loose)),
+            ("You won’t believe the tide tables", Some(Tier::Loose)),
+            ("You won't be\u{200b}lieve it", Some(Tier::Loose)),
+            ("Tides are odd. A thread:", Some(Tier::Loose)),
+            ("A thread on tide gauges", Some(Tier::Loose)),
+            ("Tides 🧵", Some(Tier::Loose)),
+            ("Gauges drift. Thoughts?", Some(Tier::Loose)),
+            ("Survey the quay before it's too late.", Some(Tier::Medium)),
+            ("Radar will inevitably replace floats.", Some(Tier::Medium)),
+            ("We delve into the gauges.", Some(Tier::Strict)),
+            ("Each thread holds its own lock, and the main thread.", None),
+            ("A thread pool serves the gauges.", None),
+            ("The AI Act now applies; deployers must comply by 2 August 2026.", None),
+            ("Both ports share this gauge.", None),
+        ] {
+            for (tier, list) in tiers.iter().zip(&lists) {
+                let expected = blocked_from.is_some_and(|from| from <= *tier);
+                assert_eq!(list.find(text).is_some(), expected, "{text} at {tier:?}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_bad_entry_is_named() {
+        for (pattern, tier, named) in
+            [("(", "loose", "`(`"), ("a|", "loose", "every post"), ("a", "mild", "mild")]
+        {
+            let toml = format!(
+                "[[block]]\npattern = '{pattern}'\ncategory = 'c'\nreason = 'r'\ntier = '{tier}'"
+            );
+            assert!(Blocklist::parse(&toml, Tier::Strict).unwrap_err().contains(named), "{named}");
+        }
+    }
+}

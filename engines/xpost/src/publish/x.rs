@@ -1,0 +1,224 @@
+//! X API v2 with OAuth 1.0a. X cannot schedule, so a part is public as soon as it is sent.
+
+use std::num::NonZeroU64;
+
+use oauth1_request::{Builder, Credentials, HMAC_SHA1, ParameterList};
+use serde::Deserialize;
+use serde_json::json;
+use substrate::net::{self, Method, Request, Response, Url};
+use substrate::{Error, Secret, Stamp, View};
+
+use super::{Fault, Remote, State, key, rate_limited, read, send};
+use crate::queue::Account;
+
+/// The app's key and secret, then the account's token and secret.
+pub const KEYS: [&str; 4] =
+    ["X_API_KEY", "X_API_SECRET", "X_ACCESS_TOKEN", "X_ACCESS_TOKEN_SECRET"];
+const NAME: &str = "X";
+const MOST_PAGES: usize = 1_000;
+
+pub struct X {
+    api: Api,
+    pub account: Account,
+}
+
+impl X {
+    pub fn connect(cx: &View, base: Url) -> Result<Self, Fault> {
+        let [a, b, c, d] = KEYS.map(|name| key(cx, name));
+        let api = Api { base, keys: [a?, b?, c?, d?], now: cx.now() };
+        let me: Data<Account> =
+            read(NAME, &api.call(api.request(Method::GET, "2/users/me", Vec::new()))?)?;
+        Ok(Self { api, account: me.data })
+    }
+
+    /// The account's posts after the id `after`, oldest first.
+    pub fn list(&self, after: Option<&str>) -> Result<Vec<Remote>, Fault> {
+        let path = format!("2/users/{}/tweets", self.account.id);
+        let mut posts = Vec::new();
+        let mut token: Option<String> = None;
+        for _ in 0..MOST_PAGES {
+            let mut query =
+                vec![("max_results", "100"), ("tweet.fields", "created_at,entities,note_tweet")];
+            query.extend(after.map(|id| ("since_id", id)));
+            query.extend(token.as_deref().map(|token| ("pagination_token", token)));
+            // A 200 that holds only `errors` has no `meta`, and so is never read as an empty list.
+            let page: Page =
+                read(NAME, &self.api.call(self.api.request(Method::GET, &path, query))?)?;
+            if page.data.is_empty() && !page.errors.is_empty() {
+                break;
+            }
+            posts.extend(page.data);
+            token = page.meta.next_token;
+            if token.is_none() {
+                return Ok(posts.into_iter().rev().map(Tweet::into_remote).collect());
+            }
+        }
+        Err(Fault::Uncertain("X did not give a complete list of the account's posts".into()))
+    }
+
+    /// Posts one part, and returns its id.
+    pub fn post(&self, text: &str, reply_to: Option<&str>) -> Result<String, Fault> {
+        let mut body = json!({ "text": text });
+        if let Some(id) = reply_to {
+            body["reply"] = json!({ "in_reply_to_tweet_id": id });
+        }
+        let response =
+            self.api.call(self.api.request(Method::POST, "2/tweets", Vec::new()).json(&body))?;
+        read::<Data<Created>>(NAME, &response).map(|reply| reply.data.id)
+    }
+}
+
+struct Api {
+    base: Url,
+    keys: [Secret; 4],
+    now: Stamp,
+}
+
+impl Api {
+    fn request(&self, method: Method, path: &str, query: Vec<(&str, &str)>) -> Request {
+        let url = net::join(&self.base, path);
+        let header = sign(
+            self.keys.each_ref().map(Secret::expose),
+            method.as_str(),
+            &url,
+            query.clone(),
+            None,
+        );
+        let request = Request::new(method, url).header("authorization", header);
+        query.into_iter().fold(request, |request, (name, value)| request.query(name, value))
+    }
+
+    fn call(&self, request: Request) -> Result<Response, Fault> {
+        let response = send(NAME, &request)?;
+        if response.is_success() {
+            return Ok(response);
+        }
+        let problem: Problem = response.json().unwrap_or_default();
+        let detail = if problem.detail.is_empty() { response.excerpt() } else { problem.detail };
+        let cause = format!("X answered {} ({detail})", response.status);
+        let stop = |hint: &str| {
+            Fault::stopped(Error::attention(&cause).hint(format!("{hint}; the queue is kept")))
+        };
+        let about_the_app =
+            ["oauth1-permissions", "client-forbidden", "unsupported-authentication"];
+        Err(match response.status {
+            403 if detail.to_lowercase().contains("duplicate content") => Fault::Duplicate,
+            401 => stop(&format!("check {}, and this machine's clock", KEYS.join(", "))),
+            402 => stop("add credit in X's developer console"),
+            _ if problem.kind.ends_with("usage-capped") => {
+                stop("raise the usage cap in X's developer console")
+            }
+            403 if about_the_app.iter().any(|kind| problem.kind.ends_with(kind)) => {
+                stop("give the app read and write permission, then make a new access token")
+            }
+            404 | 405 => stop("check `x.url`"),
+            429 => rate_limited(NAME, &response, "x-rate-limit-reset", self.now),
+            _ => Fault::Refused(cause),
+        })
+    }
+}
+
+/// The `Authorization` header. A JSON body is not signed. `fixed` sets the nonce and the time.
+fn sign(
+    keys: [&str; 4],
+    method: &str,
+    url: &Url,
+    query: Vec<(&str, &str)>,
+    fixed: Option<(&str, u64)>,
+) -> String {
+    let [key, secret, token, token_secret] = keys;
+    Builder::<_, &str>::new(Credentials::new(key, secret), HMAC_SHA1)
+        .token(Credentials::new(token, token_secret))
+        .version(true)
+        .nonce(fixed.map(|(nonce, _)| nonce))
+        .timestamp(fixed.and_then(|(_, time)| NonZeroU64::new(time)))
+        .authorize(method, url, &ParameterList::<_, _, Vec<_>>::new(query))
+}
+
+#[derive(Deserialize)]
+struct Data<T> {
+    data: T,
+}
+
+#[derive(Deserialize)]
+struct Created {
+    id: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Problem {
+    detail: String,
+    #[serde(rename = "type")]
+    kind: String,
+}
+
+#[derive(Deserialize)]
+struct Page {
+    #[serde(default)]
+    data: Vec<Tweet>,
+    #[serde(default)]
+    errors: Vec<Problem>,
+    meta: Meta,
+}
+
+#[derive(Deserialize)]
+struct Meta {
+    next_token: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Tweet {
+    id: String,
+    created_at: Option<Stamp>,
+    #[serde(flatten)]
+    short: Text,
+    /// The whole of a long post, of which `short` has only the start.
+    note_tweet: Option<Text>,
+}
+
+#[derive(Deserialize)]
+struct Text {
+    text: String,
+    #[serde(default)]
+    entities: Entities,
+}
+
+#[derive(Default, Deserialize)]
+struct Entities {
+    #[serde(default)]
+    urls: Vec<Link>,
+}
+
+#[derive(Deserialize)]
+struct Link {
+    expanded_url: Option<String>,
+}
+
+impl Tweet {
+    fn into_remote(self) -> Remote {
+        let Text { text, entities } = self.note_tweet.unwrap_or(self.short);
+        let links = entities.urls.into_iter().filter_map(|link| link.expanded_url).collect();
+        Remote {
+            id: self.id,
+            state: State::Published,
+            at: self.created_at,
+            parts: vec![text],
+            links,
+            plain: true,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_signature_matches_the_test_vector() {
+        let url = "https://api.x.com/2/tweets".parse().unwrap();
+        let header =
+            sign(["ck", "cs", "tk", "ts"], "POST", &url, Vec::new(), Some(("n1", 1_700_000_000)));
+        assert!(header.contains(r#"oauth_signature="IkqzcoSodURYDr0EVrc6NxWWJfI%3D""#), "{header}");
+    }
+}

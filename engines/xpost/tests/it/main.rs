@@ -1,0 +1,19 @@
+//! The real binary, in sealed sandboxes, against loopback mocks.
+
+#![expect(
+    clippy::expect_used,
+    clippy::panic,
+    clippy::unwrap_used,
+    reason = "a test fails by panicking"
+)]
+
+mod calendar;
+mod commands;
+mod contract;
+mod mock;
+mod omnisocials;
+mod outbox;
+mod simulation;
+mod site;
+mod writer;
+mod x;
