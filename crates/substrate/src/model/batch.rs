@@ -242,11 +242,13 @@ impl<U> Batch<'_, U> {
             }
         }
         let Some((_, first, _)) = starting.first() else { return Ok(starting) };
+        let jobs = starting.iter().filter_map(|(index, ..)| self.jobs.get(index));
+        let reasons = jobs.filter_map(|job| job.reason.clone());
         self.cx.update(|tx| {
-            let jobs = starting.iter().filter_map(|(index, ..)| self.jobs.get(index));
-            jobs.filter_map(|job| job.reason.clone()).for_each(|reason| tx.log(reason));
-            tx.save(&ledger)
+            reasons.for_each(|reason| tx.log(reason));
+            Ok(())
         })?;
+        ledger.replace_in(self.cx.dir())?;
         self.cx.calls.any_sent.store(true, Relaxed);
         let label = format!("Asking {} for {}", first.endpoint.model, first.request.unit);
         self.progress.get_or_insert_with(|| Progress::new(label, self.jobs.len() as u64));

@@ -2,10 +2,13 @@
 //! receipt, so a crash or a lost reply leaves the maximum charged.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
 use super::Usage;
+use crate::store::durable::{self, Flush, Op};
+use crate::store::to_json;
 use crate::{Error, Result, Stored, Versioned, grouped};
 
 /// Days of history in the ledger.
@@ -128,6 +131,16 @@ impl Stored for Ledger {
 impl Ledger {
     pub fn on(&self, day: &str) -> Spent {
         self.days.get(day).copied().unwrap_or_default()
+    }
+
+    /// Saves a reservation with one flush where a journalled change takes five. The file is never
+    /// torn, and at worst a power cut forgets the calls that were in flight.
+    pub fn replace_in(&self, dir: &Path) -> Result<()> {
+        let path = dir.join(Self::FILE);
+        let staged = durable::staged_path(&path);
+        durable::create_folder_of(&path)?;
+        durable::perform(&staged, Op::Create(&to_json(self)?), Flush::Yes)?;
+        durable::perform(&path, Op::RenameFrom(&staged), Flush::No)
     }
 
     /// Takes back `reserved` and charges `used`.

@@ -19,6 +19,8 @@ pub(super) struct Call {
     pub endpoint: Endpoint,
     /// The request's text, then the schema, then the reason for asking again.
     pub user: String,
+    /// An estimate, for the whole prompt.
+    pub input_tokens: usize,
     pub max_output_tokens: usize,
     /// Counts from 1, as bad replies are asked again.
     pub number: u32,
@@ -33,8 +35,9 @@ impl Call {
         let wanted = request.max_output_tokens.unwrap_or(4_096).saturating_add(thinking);
         let max_output_tokens =
             endpoint.max_output_tokens.unwrap_or(wanted.min(endpoint.context_tokens / 3)).max(1);
-        let (id, user) = (String::new(), question(&request));
-        Self { id, request, endpoint, user, max_output_tokens, number: 1, generation }.named()
+        let (id, user, input_tokens) = (String::new(), question(&request), 0);
+        Self { id, request, endpoint, user, input_tokens, max_output_tokens, number: 1, generation }
+            .sealed()
     }
 
     /// The call that follows a bad reply. One that was cut off gets more room, if there is any.
@@ -45,20 +48,22 @@ impl Call {
             user += &format!("\n\n{}", fence("That reply", reply));
         }
         user += "\n\nWrite the whole reply again, with that put right.";
-        let mut next = Self { user, number: self.number + 1, ..self.clone() };
+        let mut next = Self { user, number: self.number + 1, ..self.clone() }.sealed();
         if cut_off && self.endpoint.max_output_tokens.is_none() {
-            let free = self.endpoint.context_tokens.saturating_sub(next.input_tokens());
+            let free = self.endpoint.context_tokens.saturating_sub(next.input_tokens);
             next.max_output_tokens =
                 (2 * self.max_output_tokens).min(free).max(self.max_output_tokens);
         }
-        next.named()
+        next
     }
 
-    fn named(mut self) -> Self {
+    /// Works out what follows from the text: the id and the size.
+    fn sealed(mut self) -> Self {
         let Request { unit, role, system, shared, sample, attempt, .. } = &self.request;
         let counters = [*sample, *attempt, self.number, self.generation];
         let parts = json!([unit, role, self.endpoint.model, system, shared, self.user, counters]);
         let digest = files::digest(parts.to_string());
+        self.input_tokens = [system, shared, &self.user].map(|t| estimate_tokens(t)).iter().sum();
         self.id = format!("{}{}-{}", journal::prefix(unit), journal::slug(role), &digest[..12]);
         self
     }
@@ -81,25 +86,18 @@ impl Call {
         self.request.timeout.unwrap_or(self.endpoint.timeout)
     }
 
-    pub fn input_tokens(&self) -> usize {
-        [&self.request.system, &self.request.shared, &self.user]
-            .map(|t| estimate_tokens(t))
-            .iter()
-            .sum()
-    }
-
     /// Kept free for the schema and for asking again.
     fn margin(&self) -> usize {
         self.endpoint.context_tokens / 8
     }
 
     pub fn room(&self) -> usize {
-        let taken = self.input_tokens() + self.max_output_tokens + self.margin();
+        let taken = self.input_tokens + self.max_output_tokens + self.margin();
         self.endpoint.context_tokens.saturating_sub(taken)
     }
 
     pub fn check_size(&self) -> Result<()> {
-        let (input, context) = (self.input_tokens(), self.endpoint.context_tokens);
+        let (input, context) = (self.input_tokens, self.endpoint.context_tokens);
         if input + self.max_output_tokens <= context {
             return Ok(());
         }
@@ -114,7 +112,7 @@ impl Call {
 
     /// What is reserved before the call is sent.
     pub fn most(&self) -> Usage {
-        let (input, output) = (self.input_tokens() as u64, self.max_output_tokens as u64);
+        let (input, output) = (self.input_tokens as u64, self.max_output_tokens as u64);
         let tokens = match self.endpoint.model {
             Model::Anthropic(_) => Tokens { cache_write: input, output, ..Tokens::default() },
             _ => Tokens { input, output, ..Tokens::default() },

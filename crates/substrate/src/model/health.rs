@@ -108,10 +108,9 @@ pub(super) fn line_to_add(cx: &View) -> String {
         () => "anthropic:NAME",
     };
     let config = cx.dir().join("config.toml");
+    let config = config.display();
     format!(
-        "add a line such as `model = \"{example}\"` to {}; `{} init` lists the choices there",
-        config.display(),
-        cx.name()
+        "add a line such as `model = \"{example}\"` to {config}; docs/models.md has the choices"
     )
 }
 

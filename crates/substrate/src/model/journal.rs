@@ -42,7 +42,7 @@ impl Versioned for Receipt {
 impl Receipt {
     pub fn new(call: &Call, completion: Completion, duration: Duration, at: Stamp) -> Self {
         let tokens = completion.tokens.unwrap_or_else(|| super::budget::Tokens {
-            input: call.input_tokens() as u64,
+            input: call.input_tokens as u64,
             output: estimate_tokens(&completion.text) as u64,
             ..Default::default()
         });
