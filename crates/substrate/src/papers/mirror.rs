@@ -41,6 +41,29 @@ struct Fetched {
     at: Stamp,
     /// `None` if the remote has no such branch.
     commit: Option<String>,
+    upstream: Option<Upstream>,
+}
+
+/// Which remote branch was the upstream, for as long as the repository's config stays the same.
+#[derive(Serialize, Deserialize)]
+struct Upstream {
+    config: String,
+    remote: String,
+    branch_ref: String,
+}
+
+impl Fetched {
+    fn load(cx: &View) -> Option<Self> {
+        serde_json::from_slice(&cx.load_cache(RECORD)?).ok().filter(|_| exists(&dir(cx)))
+    }
+
+    fn save(&self, cx: &View) {
+        cx.save_cache(RECORD, &serde_json::to_vec(self).unwrap_or_default());
+    }
+
+    fn is_fresh(&self, cx: &View) -> bool {
+        (self.at..self.at.plus(INTERVAL)).contains(&cx.now())
+    }
 }
 
 pub(super) fn dir(cx: &View) -> PathBuf {
@@ -114,17 +137,42 @@ pub(super) fn sync(cx: &View, origin: &Origin<'_>, fetch: Fetch) -> Result<Optio
         make(cx, &dir)?;
         download(cx, &dir, origin)
     })?;
-    let fetched = Fetched { origin: origin.digest(), at: cx.now(), commit };
-    cx.save_cache(RECORD, &serde_json::to_vec(&fetched).unwrap_or_default());
+    let upstream = origin.known_to.and_then(Repository::config_digest).map(|config| Upstream {
+        config,
+        remote: origin.remote.to_owned(),
+        branch_ref: origin.branch_ref.clone(),
+    });
+    let fetched = Fetched { origin: origin.digest(), at: cx.now(), commit, upstream };
+    fetched.save(cx);
     Ok(fetched.commit)
 }
 
 /// The last fetch, unless another is due.
 fn recent(cx: &View, origin: &Origin<'_>, fetch: Fetch) -> Option<Fetched> {
-    let fetched: Fetched = serde_json::from_slice(&cx.load_cache(RECORD)?).ok()?;
-    let fresh = (fetched.at..fetched.at.plus(INTERVAL)).contains(&cx.now());
-    let usable = fetched.origin == origin.digest() && fetched.commit.is_some() && exists(&dir(cx));
-    (fetch == Fetch::WhenDue && fresh && usable).then_some(fetched)
+    let fetched = Fetched::load(cx)?;
+    let usable = fetched.origin == origin.digest() && fetched.commit.is_some();
+    (fetch == Fetch::WhenDue && fetched.is_fresh(cx) && usable).then_some(fetched)
+}
+
+/// When a fetch of a repository's upstream is due, asks the remote whether it would bring
+/// anything. If not, that one git command is all that an idle tick runs.
+pub(super) fn unmoved_upstream(cx: &View, repository: &Repository) -> Option<Snapshot> {
+    let mut fetched = Fetched::load(cx).filter(|fetched| !fetched.is_fresh(cx))?;
+    let Upstream { config, remote, branch_ref } = fetched.upstream.as_ref()?;
+    let commit = fetched.commit.clone()?;
+    if *config != repository.config_digest()? {
+        return None;
+    }
+    let ask = repository.git(cx).ok()?.args(["ls-remote", "--", remote, branch_ref]);
+    let answer = String::from_utf8(ask.run().ok()?).ok()?;
+    if !answer.lines().any(|line| line == format!("{commit}\t{branch_ref}")) {
+        return None;
+    }
+    let branch = format!("{remote}/{}", branch_ref.trim_start_matches("refs/heads/"));
+    fetched.at = cx.now();
+    fetched.save(cx);
+    let mirror = (!cx.read_only()).then(|| dir(cx));
+    Some(Snapshot { commit, branch, git: git(cx, &dir(cx)), mirror, _scratch: None })
 }
 
 /// Replaces `dir` with an empty repository, which appears whole or not at all.

@@ -118,10 +118,17 @@ impl Repository {
         Ok(refs.into_iter().find(|found| found.name == self.branch_ref()).map(|found| found.commit))
     }
 
-    /// The commit whose papers count. With no fetch due, this takes one git command at most.
+    /// The commit whose papers count. With nothing new, this takes one git command at most.
     pub(super) fn snapshot(&self, cx: &View, fetch: Fetch) -> Result<Snapshot> {
         if let Some(url) = &self.url {
             return mirror::snapshot(cx, &self.origin(url), fetch);
+        }
+        let barred = cx.paper_settings().barrier == Barrier::Upstream && !cx.profile.writes_papers;
+        if barred
+            && fetch == Fetch::WhenDue
+            && let Some(snapshot) = mirror::unmoved_upstream(cx, self)
+        {
+            return Ok(snapshot);
         }
         let refs = self.refs(cx, &[&self.branch_ref(), "refs/remotes/"])?;
         let named = |name: &str| refs.iter().find(|found| found.name == name);
@@ -130,7 +137,6 @@ impl Repository {
             Error::outage(format!("the repository {dir} has no branch `{branch}`"))
                 .hint("commit to that branch, or set `branch` in config.toml")
         })?;
-        let barred = cx.paper_settings().barrier == Barrier::Upstream && !cx.profile.writes_papers;
         if barred && !local.remote.is_empty() {
             let origin = Origin {
                 remote: &local.remote,
@@ -156,6 +162,14 @@ impl Repository {
         [&self.branch_ref(), "refs/remotes", "packed-refs", "reftable"]
             .map(|p| common.join(p))
             .into()
+    }
+
+    /// Changes when the branch may have been given another upstream. A linked work tree has none.
+    pub(super) fn config_digest(&self) -> Option<String> {
+        let git_dir = Some(self.dir.join(".git")).filter(|dir| dir.exists());
+        let config = std::fs::read(git_dir.as_ref().unwrap_or(&self.dir).join("config")).ok()?;
+        let branch = format!("{} {}\n", self.dir.display(), self.branch);
+        Some(crate::files::digest([branch.as_bytes(), &config].concat()))
     }
 
     fn origin<'a>(&self, url: &'a str) -> Origin<'a> {

@@ -62,6 +62,20 @@ fn a_push_from_elsewhere_is_fetched_without_touching_the_checkout() {
 }
 
 #[test]
+fn an_idle_tick_asks_the_upstream_in_one_command_until_it_is_another() {
+    let (sandbox, repo, _) = pushed();
+    assert_eq!(eligible(&sandbox), "tides");
+    repo.commit_paper("winds", paper("Winds"));
+    sandbox.advance(FIVE_MINUTES);
+    let commands = git_commands(&sandbox);
+    assert!(matches!(&commands[..], [only] if only.contains("ls-remote")), "{commands:?}");
+
+    repo.git(&["branch", "--unset-upstream"]);
+    sandbox.advance(FIVE_MINUTES);
+    assert_eq!(eligible(&sandbox), "tides winds");
+}
+
+#[test]
 fn a_url_is_mirrored_and_an_idle_tick_only_fetches() {
     let (sandbox, _, remote) = pushed();
     sandbox.config(format!("repo = '{}'", remote.url()));
