@@ -1,7 +1,7 @@
 //! The `long` format: the whole post in one, for Premium accounts.
 
 use super::{Candidate, FEWEST_QUOTES, MOST_QUOTES, Material, Outline, rank};
-use crate::check::length::{LONG_LEAST, LONG_MOST, weight};
+use crate::check::length::{LONG_LEAST, LONG_MOST, PART, weight};
 
 /// How far down the ranking to look for Quotables of the right length.
 const CONSIDERED: usize = 60;
@@ -24,6 +24,9 @@ pub fn choose<'a>(material: &'a Material) -> Outline<'a> {
             spare.push(quote);
         }
     }
+
+    // X shows only the first 280 characters until the reader asks for more.
+    rank::lead(&mut chosen, |quote| if quote.weight > PART { 2.0 } else { 0.0 });
 
     let mut longer = chosen.clone();
     for quote in spare {

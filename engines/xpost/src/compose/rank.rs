@@ -21,6 +21,8 @@ pub struct Candidate {
     /// Whether a reader who has not seen the paper can follow it.
     pub stands_alone: bool,
     strength: f64,
+    /// The part of its strength that comes from sharing words with the title.
+    on_topic: f64,
     terms: BTreeSet<String>,
 }
 
@@ -50,7 +52,11 @@ pub fn candidates(
     }
     prefer(&mut usable, |quotable| is_inert(&quotable.text));
     prefer(&mut usable, |quotable| !posted(&digest(&quotable.text)));
-    let topic = text::terms(&paper.title).into_iter().collect();
+    let topic = [Some(&paper.title), paper.subtitle.as_ref()]
+        .into_iter()
+        .flatten()
+        .flat_map(|text| text::terms(text))
+        .collect();
     Ok(usable.into_iter().map(|quotable| Candidate::new(quotable, &topic, blocklist)).collect())
 }
 
@@ -85,6 +91,17 @@ pub fn ranked<'a>(
     order
 }
 
+/// Moves the best opening to the front. An opening must also tell a stranger what the subject is,
+/// so the topic counts double, and `handicap` marks down those that suit the format less.
+pub fn lead(chosen: &mut [&Candidate], handicap: impl Fn(&Candidate) -> f64) {
+    let merit = |quote: &Candidate| quote.strength + quote.on_topic - handicap(quote);
+    let best =
+        chosen.iter().enumerate().rev().max_by(|(_, a), (_, b)| merit(a).total_cmp(&merit(b)));
+    if let Some((at, _)) = best {
+        chosen.swap(0, at);
+    }
+}
+
 /// A short stored name for a Quotable's wording.
 pub fn digest(quote: &str) -> String {
     files::digest(text::fold_lower(quote)).chars().take(12).collect()
@@ -97,8 +114,10 @@ pub fn is_inert(text: &str) -> bool {
 
 impl Candidate {
     fn new(quotable: &Quotable, topic: &BTreeSet<String>, blocklist: &Blocklist) -> Self {
-        let terms: BTreeSet<String> = text::terms(&quotable.text).into_iter().collect();
-        let on_topic = terms.intersection(topic).count().min(2) as f64 * 0.5;
+        // A qualified name such as `std.Vec` is about `Vec`.
+        let terms: BTreeSet<String> =
+            text::terms(&quotable.text.replace(['.', '_'], " ")).into_iter().collect();
+        let on_topic = terms.intersection(topic).count().min(4) as f64 * 0.35;
         let facts = quotable.facts();
         let points = |earned: bool, points: f64| if earned { points } else { 0.0 };
         let text = quotable.text.as_str();
@@ -123,6 +142,7 @@ impl Candidate {
             sources: source_lines(quotable, blocklist),
             stands_alone: facts.self_contained && clutter < TABLE_ROW,
             strength,
+            on_topic,
             terms,
         }
     }
@@ -145,16 +165,14 @@ fn opens_with_a_label(text: &str) -> bool {
 }
 
 fn draws_a_contrast(text: &str) -> bool {
-    pattern!(
-        r"(?-u)\b(only|but|yet|versus|vs|than|despite|without|not|up from|down from|instead of)\b"
-    )
-    .is_match(text)
+    pattern!(r"(^Only|[ (](only|but|yet|versus|vs\.?|than|despite|without|not|up from|down from)) ")
+        .is_match(text)
 }
 
 /// The cost of reading like a table row: many figures, and marks in place of words.
 fn clutter(text: &str, words: usize) -> f64 {
     let figures = text::numbers(text).len();
-    let marks: usize = [";", " / ", " + ", " = ", "→", "(", "{", "_"]
+    let marks: usize = [";", " / ", " + ", " = ", "→", "(", "{", "_", "#"]
         .iter()
         .map(|mark| text.matches(mark).count())
         .sum();

@@ -17,11 +17,11 @@ pub fn choose<'a>(material: &'a Material) -> Outline<'a> {
 
     // An opening that names the paper serves a stranger better than one slightly stronger.
     let credit = material.credits().iter().map(|credit| weight(credit) + 2).min().unwrap_or(0);
-    if let Some(lead) =
-        chosen.iter().position(|quote| whole(quote) && quote.weight + credit <= PART)
-    {
-        chosen.swap(0, lead);
-    }
+    rank::lead(&mut chosen, |quote| match quote.weight {
+        weight if weight + credit <= PART => 0.0,
+        ..=PART => 1.5,
+        _ => 4.0,
+    });
     Outline::plain(&chosen)
 }
 

@@ -87,7 +87,9 @@ impl Tick<'_> {
             let scheduled = remote.state == State::Scheduled;
             let imminent = scheduled && at <= now.plus(MARGIN);
             (copy.slot, copy.missing_since, entry.look_at) = (at, None, None);
-            if !keep && !(imminent && cleared) {
+            // An edit that comes too late is dropped; anything else that stops a post withdraws it.
+            let stays = keep || (imminent && cleared);
+            if !stays {
                 copy.state = CopyState::Deleting { safely: !imminent };
                 return Ok(Next::Withdraw(copy.clone()));
             }
