@@ -51,17 +51,17 @@ pub fn gather(folder: &Path, topic: &Topic, now: Stamp) -> Result<Gathered> {
                 let missing = topic.words_missing_from(&text);
                 found.unknown_words.retain(|word| missing.contains(word));
             }
-            topic.may_occur_in(&text).then(|| file.source(&text, now)).transpose()
+            file.source(&text, now)
         });
         match read {
             Ok(source) => {
                 found.files_read += 1;
-                candidates.extend(source.filter(|source| seen.insert(source.sha256.clone())));
+                candidates.extend(seen.insert(source.sha256.clone()).then_some(source));
             }
             Err(cause) => found.skipped.push(cause),
         }
     }
-    let bearings = survey(&candidates, topic);
+    let (_, bearings) = survey(&candidates, topic);
     let mut relevant = Vec::new();
     for (index, (source, bearing)) in candidates.into_iter().zip(bearings).enumerate() {
         match (bearing.is_relevant(), source.standing()) {

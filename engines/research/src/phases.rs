@@ -162,7 +162,7 @@ impl InFlight<'_> {
             authors: self.config.authors.clone(),
             profile: self.entry.profile,
         };
-        let text = brief::write(&assignment, &self.desk.dossier(self.cx)?.sources);
+        let text = brief::write(assignment, &self.desk.dossier(self.cx)?.sources);
         self.save(Progress { phase: Phase::Verify, ..Progress::default() }, |tx| {
             let words = count(text.split_whitespace().count(), "word");
             tx.log(self.event("drafted", format!("an evidence brief of {words}, with no model")));

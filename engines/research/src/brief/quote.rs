@@ -8,13 +8,18 @@ use substrate::text::{numbers, terms};
 use super::reading::{Line, Reading, proposing, self_reference};
 use super::survey::Role;
 use super::wording::{self, Footing};
-use super::zone::Zone;
+use super::zone::{self, Zone};
 use super::{Assignment, weights::Weights};
 use crate::prose::{Kind, code_spans, plain, without_code, word_count};
+
+/// About that of a good thesis.
+const TESTIMONY_SCORE: f64 = 4.0;
 
 /// One sentence as a brief would print it.
 #[derive(Debug, Clone)]
 pub struct Quote {
+    /// The hash of the source that it is from.
+    pub source: String,
     /// Its place in [`Reading::lines`].
     pub line: usize,
     pub text: String,
@@ -22,8 +27,10 @@ pub struct Quote {
     pub opens: bool,
     /// It lost a closing clause, so it says what the source adds but not what for.
     pub cut: bool,
-    /// It names the source in place of "this paper".
-    pub names_source: bool,
+    /// It says, by name, what a source brings.
+    pub announces: bool,
+    /// It opens its paragraph, so it was written to be read first.
+    pub leads: bool,
     /// It says what something is or does.
     pub defines: bool,
     pub on_topic: bool,
@@ -39,9 +46,63 @@ pub fn quotes(
     weights: &Weights,
     assignment: &Assignment,
 ) -> HashMap<usize, Quote> {
-    let judge = Judge { reading, role, weights, assignment, examples: example_names(reading) };
+    let on_topic = reading.lines.iter().filter(|line| assignment.topic.is_enough(line.share));
+    let blocks_on_topic = on_topic.map(|line| line.block).collect();
+    let judge = Judge {
+        reading,
+        role,
+        weights,
+        assignment,
+        examples: example_names(reading),
+        blocks_on_topic,
+    };
     let quote = |(index, line)| Some((index, judge.quote(index, line)?));
     reading.lines.iter().enumerate().filter_map(quote).collect()
+}
+
+/// A sentence in which another source says what the one labelled `label` brought. Such a line is
+/// often the plainest summary there is, and it holds wherever in the other source it stands.
+pub fn testimony(witness: &Reading, label: &str, assignment: &Assignment) -> Vec<Quote> {
+    let credits = |text: &str| {
+        let rest = text.strip_prefix(label).unwrap_or_default();
+        pattern!(r"^ (introduce[sd]|adds|added|define[sd]|provide[sd]) ").is_match(rest)
+            && !pattern!(r"\b(but|however|only|not)\b").is_match(rest)
+    };
+    let quote = |(index, line): (usize, &Line)| {
+        let text = wording::without_connective(&line.text).unwrap_or_else(|| line.text.clone());
+        let on_topic = assignment.topic.is_enough(line.share);
+        let fit = on_topic
+            && credits(&text)
+            && line.flaw.is_none()
+            && !wording::states_problem(&text)
+            && wording::footing(&text, true) == Footing::Alone;
+        fit.then(|| Quote {
+            announces: true,
+            on_topic,
+            score: TESTIMONY_SCORE,
+            ..Quote::new(witness, index, text)
+        })
+    };
+    witness.lines.iter().enumerate().filter_map(quote).collect()
+}
+
+impl Quote {
+    fn new(reading: &Reading, line: usize, text: String) -> Self {
+        Self {
+            source: reading.source.sha256.clone(),
+            line,
+            opens: true,
+            cut: false,
+            announces: false,
+            leads: reading.lines[line].opens_block,
+            defines: defines(&text),
+            on_topic: false,
+            words: word_count(&text),
+            terms: terms(&plain(&text)).into_iter().collect(),
+            score: 0.0,
+            text,
+        }
+    }
 }
 
 struct Judge<'a> {
@@ -50,17 +111,24 @@ struct Judge<'a> {
     weights: &'a Weights,
     assignment: &'a Assignment,
     examples: BTreeSet<String>,
+    blocks_on_topic: BTreeSet<usize>,
 }
 
 impl Judge<'_> {
     fn quote(&self, index: usize, line: &Line) -> Option<Quote> {
         let block = self.reading.block(line);
         let announces = self.reading.thesis.is_some() && proposing().is_match(&line.text);
-        if line.flawed || self.uses_example(&line.text) || !self.is_finding(index, line, announces)
+        let kept = wording::without_closing_aside(&line.text).unwrap_or_else(|| line.text.clone());
+        if line.flaw.is_some_and(|at| at < kept.len())
+            || self.uses_example(&kept)
+            || !self.is_finding(index, line, announces)
         {
             return None;
         }
-        let mut text = wording::without_connective(&line.text).unwrap_or_else(|| line.text.clone());
+        if block.kind == Kind::Item && line.opens_block && wording::is_listed_fragment(&kept) {
+            return None;
+        }
+        let mut text = wording::without_connective(&kept).unwrap_or(kept);
         let leads_on = text.ends_with(':');
         if leads_on {
             // A list after a colon completes the sentence; code after one only illustrates it.
@@ -76,26 +144,38 @@ impl Judge<'_> {
         let shorter = wording::without_closing_pointer(&text).filter(|_| announces);
         let cut = shorter.is_some();
         let text = shorter.unwrap_or(text);
-        let opens = match wording::footing(&text, line.opens_block && !block.after_code) {
+        let opens = match wording::footing(
+            &text,
+            line.opens_block && (!block.after_code || self.weights.names_coinage(&text)),
+        ) {
             Footing::Unfit => return None,
             Footing::Alone => true,
             Footing::Follows => false,
         };
         let on_topic = self.assignment.topic.is_enough(line.share);
+        let substantive = announces
+            && (self.reading.thesis == Some(index)
+                || self.weights.names_coinage(&text)
+                || text.contains(" a new "));
         let mut quote = Quote {
-            line: index,
-            opens: opens && (on_topic || self.role == Role::Devoted),
+            opens: opens && (on_topic || self.is_in_context(line)),
             cut,
-            names_source,
-            defines: defines(&text),
+            announces: substantive && names_source,
             on_topic,
-            words: word_count(&text),
-            terms: terms(&plain(&text)).into_iter().collect(),
-            score: 0.0,
-            text,
+            ..Quote::new(self.reading, index, text)
         };
-        quote.score = self.worth(&quote, line, announces) - self.drawbacks(&quote, line, leads_on);
+        quote.score =
+            self.worth(&quote, line, substantive) - self.drawbacks(&quote, line, leads_on);
         Some(quote)
+    }
+
+    /// A note that merely dwells on the topic may have paragraphs on anything else, even private ones.
+    fn is_in_context(&self, line: &Line) -> bool {
+        let topic = &self.assignment.topic;
+        self.role == Role::Devoted
+            && (self.reading.thesis.is_some()
+                || topic.is_named_by(&self.reading.source.title)
+                || self.blocks_on_topic.contains(&line.block))
     }
 
     /// A proposal also describes the trouble that it ends and the options that it drops.
@@ -105,7 +185,11 @@ impl Judge<'_> {
         };
         match line.zone {
             _ if index == thesis => true,
-            _ if wording::states_problem(&line.text) => false,
+            _ if wording::states_problem(&line.text) || wording::is_housekeeping(&line.text) => {
+                false
+            }
+            _ if self.is_about_another(&line.text) => false,
+            _ if announces && self.restates_thesis(line) => false,
             Zone::Lead => index > thesis,
             Zone::Problem => announces,
             Zone::Rationale => {
@@ -115,10 +199,32 @@ impl Judge<'_> {
         }
     }
 
+    fn restates_thesis(&self, line: &Line) -> bool {
+        let (coined, mut names) = (self.reading.thesis_coinages(), line.coinages().peekable());
+        pattern!(r" (a|two|three) new ").is_match(&line.text)
+            && names.peek().is_some()
+            && names.all(|name| coined.contains(&name))
+    }
+
+    /// "RFC 12 requires…" in RFC 13 leads up to what RFC 13 changes.
+    fn is_about_another(&self, text: &str) -> bool {
+        let opening =
+            pattern!(r"^(?:(?:With|Under|In|As per) )?([A-Z]{2,6} [0-9]+)\b[ ,]").captures(text);
+        opening.zip(self.reading.source.label()).is_some_and(|(found, (own, _))| &found[1] != own)
+    }
+
     fn uses_example(&self, text: &str) -> bool {
+        let formulas: BTreeSet<&str> =
+            code_spans(text).filter(|span| span.len() > 4).flat_map(identifiers).collect();
         code_spans(text).any(|span| {
-            let is_placeholder = pattern!(r#"^['"]?[A-Za-z][0-9]?['"]?$"#).is_match(span);
-            is_placeholder || identifiers(span).any(|name| self.examples.contains(name))
+            // In "`List[T]`, where `T` is…" the letter is explained.
+            let is_placeholder = pattern!(r#"^['"]?[A-Za-z][0-9]?['"]?$|^[A-Z]\."#).is_match(span)
+                && !formulas.contains(span);
+            // What a converter leaves of a cross-reference or a formula, such as `term:gate`.
+            let is_debris = pattern!(r"^[a-z]+:[a-z]|\\").is_match(span);
+            is_placeholder
+                || is_debris
+                || identifiers(span).any(|name| name.len() > 1 && self.examples.contains(name))
         })
     }
 
@@ -133,24 +239,40 @@ impl Judge<'_> {
             (announces, 1.0),
             (quote.defines, 0.6),
             (line.opens_block && block.kind == Kind::Paragraph, 0.4),
-            (line.opens_block && opens_section, 0.6),
+            (line.opens_block && opens_section, 0.8),
             (self.weights.names_coinage(&quote.text), 0.5),
-            (self.reading.thesis.is_none() && figures(&quote.text) > 0, 0.5),
+            (self.weights.names_coinage(&quote.text) && line.opens_block && quote.words <= 18, 0.6),
+            (self.reading.thesis.is_none() && figures(&quote.text) > 0, 0.7),
             (
                 self.role == Role::Partial && self.reading.is_under(line, &self.assignment.topic),
                 0.6,
             ),
             (self.role == Role::Partial && self.is_subject(&quote.text), 0.8),
         ];
-        total(&points)
-            + 0.8 * line.share
-            + self.weights.centrality(&quote.terms)
-            + 0.6 * steer as f64
+        // Where the source's subject is not the topic, being close to it says nothing.
+        let centrality =
+            if self.role == Role::Devoted { self.weights.centrality(&quote.terms) } else { 0.5 };
+        // A proposal puts its essentials first and its corner cases last.
+        let earliness = if self.reading.thesis.is_some() {
+            1.0 - quote.line as f64 / self.reading.lines.len() as f64
+        } else {
+            0.3
+        };
+        total(&points) + earliness + 0.8 * line.share + centrality + 0.6 * steer as f64
     }
 
     /// Whether the topic comes early enough to be what the sentence is about.
     fn is_subject(&self, text: &str) -> bool {
         self.assignment.topic.is_named_by(&text.split(' ').take(8).collect::<Vec<_>>().join(" "))
+    }
+
+    /// Whether the topic is merely one item of a list, as in "wind, tidal and solar".
+    fn is_only_listed(&self, text: &str) -> bool {
+        let items: Vec<&str> =
+            pattern!(r", (?:and |or )?| and | or | — |[()/]").split(text).collect();
+        let mut naming =
+            items.iter().filter(|item| self.assignment.topic.is_named_by(item)).peekable();
+        items.len() >= 4 && naming.peek().is_some() && naming.all(|item| word_count(item) <= 3)
     }
 
     fn drawbacks(&self, quote: &Quote, line: &Line, leads_on: bool) -> f64 {
@@ -164,18 +286,34 @@ impl Judge<'_> {
             (block.kind == Kind::Item && line.zone != Zone::Lead, 0.6),
             (block.after_code && line.opens_block, 0.3),
             (line.zone == Zone::Rationale, 0.3),
-            (depth > 2, 0.4),
-            (quote.words < 10, 0.6),
+            (depth > 2, 0.6),
+            (depth > 2 && wording::opens_with_bare_definite(&quote.text), 1.0),
+            (
+                self.reading.thesis.is_some()
+                    && self
+                        .reading
+                        .prose
+                        .trail(block.heading)
+                        .any(|heading| heading.level > 1 && zone::is_secondary(&heading.text)),
+                0.7,
+            ),
+            (self.role == Role::Partial && self.is_only_listed(&quote.text), 1.2),
+            (
+                code_spans(&quote.text)
+                    .any(|span| span.contains("__") && !self.weights.names_coinage(&quote.text)),
+                0.4,
+            ),
+            (quote.words < 9, 0.6),
             (quote.words > 42, 0.6),
             (is_first_person(&bare), 0.5),
             (self.reading.thesis.is_some() && is_hypothetical(&bare), 0.6),
             (pattern!(r"\b(also|other|again|still)\b").is_match(&bare), 0.3),
             (bare.matches('(').count() > 1, 0.4),
-            (code_spans(&quote.text).count() > 4, 0.5),
-            // What a converter leaves of a cross-reference, such as `term:gate`.
-            (code_spans(&quote.text).any(|span| pattern!(r"^[a-z]+:[a-z]").is_match(span)), 1.5),
         ];
-        total(&points) + 2.5 * (code as f64 / quote.text.len() as f64 - 0.2).max(0.0)
+        let spans = code_spans(&quote.text).count().saturating_sub(2);
+        total(&points)
+            + 0.15 * spans as f64
+            + 2.5 * (code as f64 / quote.text.len() as f64 - 0.2).max(0.0)
     }
 }
 
@@ -201,7 +339,7 @@ pub fn is_first_person(bare: &str) -> bool {
     pattern!(r"\b([Ww]e|[Oo]ur|us|[Yy]our?)\b").is_match(bare)
 }
 
-fn is_hypothetical(text: &str) -> bool {
+pub fn is_hypothetical(text: &str) -> bool {
     pattern!(r"\b(would|could|might)\b").is_match(text)
 }
 

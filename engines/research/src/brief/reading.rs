@@ -4,8 +4,9 @@ use regex::Regex;
 use substrate::pattern;
 
 use super::Topic;
+use super::quote::identifiers;
 use super::zone::{self, Zone};
-use crate::prose::{Block, Kind, Prose};
+use crate::prose::{Block, Kind, Prose, code_spans};
 use crate::source::Source;
 
 pub struct Reading<'a> {
@@ -21,8 +22,8 @@ pub struct Line {
     pub text: String,
     pub block: usize,
     pub opens_block: bool,
-    /// It holds an image, HTML or a link within the page.
-    pub flawed: bool,
+    /// Where in `text` its first flaw is, as in [`Block::flaws`].
+    pub flaw: Option<usize>,
     pub zone: Zone,
     /// How much of the topic it names.
     pub share: f64,
@@ -42,13 +43,19 @@ impl<'a> Reading<'a> {
                 continue;
             }
             let ranges = block.sentences();
-            lines.extend(ranges.iter().enumerate().map(|(place, range)| Line {
-                text: block.text[range.clone()].to_owned(),
-                block: index,
-                opens_block: place == 0,
-                flawed: block.flaws.iter().any(|at| range.start <= at + 1 && *at < range.end),
-                zone,
-                share: topic.share(&block.text[range.clone()]),
+            lines.extend(ranges.iter().enumerate().map(|(place, range)| {
+                Line {
+                    text: block.text[range.clone()].to_owned(),
+                    block: index,
+                    opens_block: place == 0,
+                    flaw: block
+                        .flaws
+                        .iter()
+                        .find(|&&at| range.start <= at + 1 && at < range.end)
+                        .map(|at| at.saturating_sub(range.start)),
+                    zone,
+                    share: topic.share(&block.text[range.clone()]),
+                }
             }));
         }
         let thesis = lines
@@ -66,11 +73,28 @@ impl<'a> Reading<'a> {
         self.lines.iter().skip(self.thesis.unwrap_or(0)).filter(|line| line.zone == Zone::Lead)
     }
 
+    /// The names in code that the thesis announces.
+    pub fn thesis_coinages(&self) -> Vec<String> {
+        self.thesis.map(|at| self.lines[at].coinages().collect()).unwrap_or_default()
+    }
+
     /// Whether a heading above the line, other than the title, names the topic.
     pub fn is_under(&self, line: &Line, topic: &Topic) -> bool {
-        let titled = zone::is_title(&self.prose, 0);
+        let titled = self.prose.is_title(0);
         let mut trail = self.prose.trail(self.block(line).heading);
         trail.any(|heading| !(titled && heading.level == 1) && topic.is_named_by(&heading.text))
+    }
+}
+
+impl Line {
+    /// The names in code after "we introduce"; of `module.Name[Argument]`, the name.
+    pub fn coinages(&self) -> impl Iterator<Item = String> {
+        let outside_code = |end: &usize| self.text[..*end].matches('`').count().is_multiple_of(2);
+        let announced = proposing().find(&self.text).map(|verb| verb.end()).filter(outside_code);
+        let spans = announced.into_iter().flat_map(|end| code_spans(&self.text[end..]));
+        spans.filter_map(|span| {
+            Some(identifiers(span.split(['[', '(', '=', ':']).next()?).last()?.to_owned())
+        })
     }
 }
 
@@ -85,6 +109,8 @@ pub fn self_reference() -> &'static Regex {
 pub fn proposing() -> &'static Regex {
     pattern!(
         r"(?x) (?: \b[Tt]his\ (?:paper|document|proposal|[A-Z]{3,4})(?:,?\ we)? | \b[Ww]e ) (?:\ also|\ therefore|\ thus)?
-        \ (?:aims\ to\ \w+|proposes?|introduces?|adds?|specif(?:y|ies)|defines?|refines?|extends?|supplements?|provides?)\b"
+            \ (?:proposes?|introduces?|adds?|specif(?:y|ies))\b
+        | \b[Tt]his\ (?:proposal|[A-Z]{3,4})\ (?:aims\ to\ \w+|defines|refines|extends|supplements|provides)\b
+        | \bIt\ is\ proposed\b"
     )
 }

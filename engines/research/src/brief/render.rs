@@ -13,36 +13,31 @@ const METHOD: &str = "Each cited sentence is quoted from its source, and none wa
     A name in square brackets stands where the source speaks of itself. \
     A linking word or a pointer to other text may be left out at either end of a sentence.";
 
-pub fn paper(
-    assignment: &Assignment,
-    chapters: &[Chapter],
-    quotables: &[(usize, &Quote)],
-) -> String {
+pub fn paper(assignment: &Assignment, chapters: &[Chapter], quotables: &[&Quote]) -> String {
     let mut blocks =
         vec![front_matter(assignment, chapters), format!("# {}", markdown(&assignment.title))];
-    let numbered = || (1..).zip(chapters);
-    let summary =
-        numbered().filter(|(_, chapter)| !chapter.summary.is_empty()).map(|(note, chapter)| {
-            let dateline =
-                chapter.source.dateline().map(|line| format!("**{}** ", markdown(&line)));
-            format!("- {}{}", dateline.unwrap_or_default(), cited(&chapter.summary, note))
-        });
-    blocks.extend([
-        "## Summary".to_owned(),
-        summary.collect::<Vec<_>>().join("\n"),
-        format!("*{METHOD}*"),
-    ]);
-    for (note, chapter) in numbered() {
-        blocks.extend(section(assignment, chapter, note));
-    }
-    let quotable = |(number, (index, quote)): (usize, &(usize, &Quote))| {
-        format!("{number}. {}[^{}]", markdown(&quote.text), index + 1)
+    let point = |chapter: &Chapter| {
+        let dateline = chapter.source.dateline().map(|line| format!("**{}** ", markdown(&line)));
+        format!("- {}{}", dateline.unwrap_or_default(), cited(&chapter.summary, chapters))
     };
+    let summary: Vec<String> =
+        chapters.iter().filter(|chapter| !chapter.summary.is_empty()).map(point).collect();
+    if !summary.is_empty() {
+        blocks.extend(["## Summary".to_owned(), summary.join("\n")]);
+    }
+    blocks.push(format!("*{METHOD}*"));
+    for (note, chapter) in (1..).zip(chapters) {
+        blocks.extend(section(assignment, chapter, note, chapters));
+    }
+    let quotable =
+        |(number, quote): (usize, &&Quote)| format!("{number}. {}", cited([*quote], chapters));
     blocks.push("## Quotable Findings".to_owned());
     blocks.push((1..).zip(quotables).map(quotable).collect::<Vec<_>>().join("\n"));
     blocks.push("## References".to_owned());
     blocks.extend(
-        numbered().map(|(note, chapter)| format!("[^{note}]: {}", chapter.source.reference())),
+        (1..)
+            .zip(chapters)
+            .map(|(note, chapter)| format!("[^{note}]: {}", chapter.source.reference())),
     );
     blocks.join("\n\n") + "\n"
 }
@@ -66,7 +61,12 @@ fn front_matter(assignment: &Assignment, chapters: &[Chapter]) -> String {
     format!("---\n{quoted}profile: {}\nwriter: {}\n---", assignment.profile, super::WRITER)
 }
 
-fn section(assignment: &Assignment, chapter: &Chapter, note: usize) -> Vec<String> {
+fn section(
+    assignment: &Assignment,
+    chapter: &Chapter,
+    note: usize,
+    chapters: &[Chapter],
+) -> Vec<String> {
     // A source on another subject, quoted for one part, goes under the name of that part.
     let promoted = match chapter.groups.as_slice() {
         [Group { theme: Some(theme), .. }]
@@ -97,19 +97,20 @@ fn section(assignment: &Assignment, chapter: &Chapter, note: usize) -> Vec<Strin
         let mut paragraph: Passage = Vec::new();
         for passage in &group.passages {
             if paragraph.iter().map(|quote| quote.words).sum::<usize>() >= SHORT_PARAGRAPH {
-                blocks.push(cited(&std::mem::take(&mut paragraph), note));
+                blocks.push(cited(&std::mem::take(&mut paragraph), chapters));
             }
             paragraph.extend(passage.iter().cloned());
         }
-        blocks.push(cited(&paragraph, note));
+        blocks.push(cited(&paragraph, chapters));
     }
     blocks
 }
 
-fn cited(quotes: &[Quote], note: usize) -> String {
-    quotes
-        .iter()
-        .map(|quote| format!("{}[^{note}]", markdown(&quote.text)))
-        .collect::<Vec<_>>()
-        .join(" ")
+/// A source's footnote has the number of its chapter.
+fn cited<'q>(quotes: impl IntoIterator<Item = &'q Quote>, chapters: &[Chapter]) -> String {
+    let with_note = |quote: &Quote| {
+        let index = chapters.iter().position(|chapter| chapter.source.sha256 == quote.source)?;
+        Some(format!("{}[^{}]", markdown(&quote.text), index + 1))
+    };
+    quotes.into_iter().filter_map(with_note).collect::<Vec<_>>().join(" ")
 }

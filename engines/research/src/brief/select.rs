@@ -1,11 +1,12 @@
 //! Chooses one source's passages: the one for the summary, then the best of its sections.
 
 use std::collections::{BTreeSet, HashMap};
+use std::{cell::OnceCell, rc::Rc};
 
 use substrate::text::Source as Evidence;
 
 use super::quotables::appeal;
-use super::quote::Quote;
+use super::quote::{Quote, is_first_person};
 use super::reading::Reading;
 use super::survey::Role;
 use super::weights::Weights;
@@ -15,8 +16,11 @@ use crate::gates;
 use crate::prose::markdown;
 
 /// The least score of a sentence that opens a passage, and of one that continues it.
-const WORTH_QUOTING: f64 = 1.7;
-const WORTH_CONTINUING: f64 = 0.6;
+const WORTH_QUOTING: f64 = 2.0;
+/// The same for a brief that would fail without it.
+const WORTH_A_LAST_PLACE: f64 = 1.4;
+const WORTH_CONTINUING: f64 = 0.9;
+const SUMMARY_WORDS: usize = 80;
 const PASSAGE_WORDS: usize = 85;
 const PASSAGES_A_GROUP: usize = 3;
 
@@ -28,22 +32,30 @@ impl Said {
     fn has(&self, quote: &Quote) -> bool {
         self.0.iter().any(|said| {
             let shared = said.intersection(&quote.terms).count();
-            shared * 10 >= quote.terms.len() * 7
-                || said.len() >= 6
-                    && shared * 10 >= said.len() * 9
-                    && shared * 2 > quote.terms.len()
+            let mostly = |whole: usize, percent: usize| 100 * shared >= percent * whole;
+            mostly(quote.terms.len(), 75) && mostly(said.len(), 40)
+                || mostly(said.len(), 90) && mostly(quote.terms.len(), 55)
         })
     }
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Substance {
+    Solid,
+    /// One fair sentence, which earns a place only in a brief that is short of sources.
+    Slight,
+}
+
+#[derive(Clone)]
 pub struct Selector<'a, 'r> {
     reading: &'r Reading<'a>,
     role: Role,
     weights: &'r Weights,
     /// Those not yet used.
     quotes: HashMap<usize, Quote>,
-    evidence: Evidence,
+    evidence: Rc<OnceCell<Evidence>>,
     summary: Passage,
+    testimony: Option<Quote>,
 }
 
 impl<'a, 'r> Selector<'a, 'r> {
@@ -58,68 +70,119 @@ impl<'a, 'r> Selector<'a, 'r> {
             role,
             weights,
             quotes,
-            evidence: gates::evidence_of(reading.source),
+            evidence: Rc::default(),
             summary: Vec::new(),
+            testimony: None,
         }
     }
 
-    pub fn role(&self) -> Role {
-        self.role
-    }
-
-    /// Sets aside the source's main point for the summary. Returns whether it has one.
-    pub fn summarise(&mut self, said: &mut Said) -> bool {
-        let mut heads = self.ranked();
-        if self.role == Role::Devoted {
-            let in_lead = |line: &usize| self.reading.lines[*line].zone == Zone::Lead;
-            let first = heads.iter().copied().filter(in_lead).min();
-            heads.splice(0..0, self.reading.thesis.filter(|line| heads.contains(line)).or(first));
-        }
-        let Some(mut passage) = heads.into_iter().find_map(|head| self.take(head, 60, said)) else {
-            return false;
-        };
-        if passage.first().is_some_and(|head| head.cut) {
-            // The thesis names what is new without saying what it is for, so a definition goes with it.
-            let defines = |line: &usize| {
-                self.quotes
-                    .get(line)
-                    .is_some_and(|q| q.defines && self.weights.names_coinage(&q.text))
-            };
-            let definitions: Vec<usize> = self.ranked().into_iter().filter(defines).collect();
-            if let Some(definition) =
-                definitions.into_iter().find_map(|head| self.take(head, 0, said))
-            {
-                passage.extend(definition);
+    /// How much the source has to say, or `None` if nothing in it is worth quoting.
+    pub fn substance(&self) -> Option<Substance> {
+        let worthy =
+            || self.quotes.values().filter(|quote| quote.opens && quote.score >= self.bar());
+        match worthy().count() {
+            _ if self.role == Role::Devoted => {
+                self.quotes.values().any(|quote| quote.opens).then_some(Substance::Solid)
             }
+            0 => self
+                .quotes
+                .values()
+                .any(|quote| quote.opens && quote.score >= WORTH_A_LAST_PLACE)
+                .then_some(Substance::Slight),
+            1 if worthy().all(|quote| quote.score < self.bar() + 1.0) => Some(Substance::Slight),
+            _ => Some(Substance::Solid),
         }
-        self.summary = passage;
-        true
     }
 
-    /// Fills the source's own chapter with about `budget` words.
-    pub fn chapter(mut self, budget: usize, said: &mut Said) -> Option<Chapter<'a>> {
+    /// Sets aside the source's main point for the summary, and tells whether it has one. A source
+    /// on another subject gives its best passage only if the summary is `thin`.
+    pub fn summarise(&mut self, thin: bool, said: &mut Said) -> bool {
+        let ranked = self.ranked();
+        let in_lead = |line: &&usize| self.reading.lines[**line].zone == Zone::Lead;
+        let opening = ranked.iter().filter(in_lead).min().filter(|_| self.role == Role::Devoted);
+        let mut heads: Vec<usize> = self
+            .reading
+            .thesis
+            .iter()
+            .filter(|line| ranked.contains(line))
+            .chain(opening)
+            .copied()
+            .collect();
+        if self.role == Role::Devoted || thin && self.reading.thesis.is_none() {
+            heads.extend(&ranked);
+        }
+        let most = |head: usize| {
+            if self.quotes.get(&head).is_some_and(|quote| quote.cut) { 0 } else { SUMMARY_WORDS }
+        };
+        let heads: Vec<(usize, usize)> = heads.into_iter().map(|head| (head, most(head))).collect();
+        self.summary = heads
+            .into_iter()
+            .find_map(|(head, most)| self.take(head, most, said))
+            .unwrap_or_default();
+        !self.summary.is_empty()
+    }
+
+    /// Makes up for a thesis that cannot stand alone, with another source's word on this one, or
+    /// else with a definition of what the thesis only names.
+    pub fn supplement(&mut self, testimony: Vec<Quote>, said: &mut Said) {
+        let Some(thesis) = self.summary.first().filter(|_| self.role == Role::Devoted) else {
+            return;
+        };
+        let (cut, source) = (thesis.cut, self.reading.source);
+        if appeal(thesis, source).is_some() && !is_first_person(&thesis.text) {
+            return;
+        }
+        let defines = |line: &usize| {
+            self.quotes
+                .get(line)
+                .is_some_and(|q| cut && q.defines && self.weights.names_coinage(&q.text))
+        };
+        let definitions: Vec<usize> = self.ranked().into_iter().filter(defines).collect();
+        let definition = definitions.into_iter().find_map(|head| self.take(head, 0, said));
+        let best = testimony.into_iter().max_by_key(|quote| appeal(quote, source).is_some());
+        said.0.extend(best.iter().map(|quote| quote.terms.clone()));
+        match definition {
+            Some(definition) => self.summary.extend(definition),
+            None if cut => return self.summary.extend(best),
+            None => {}
+        }
+        self.testimony = best;
+    }
+
+    /// Fills the source's own chapter with about `budget` words. A Quotable has to be in the body,
+    /// so the best `showpieces` candidates go in first.
+    pub fn chapter(
+        mut self,
+        budget: usize,
+        showpieces: usize,
+        said: &mut Said,
+    ) -> Option<Chapter<'a>> {
         let mut groups: Vec<(Option<usize>, Vec<Passage>)> = Vec::new();
         let mut spent = 0;
         let mut heads = self.ranked();
-        // The best candidate for a Quotable has to be in the body.
         let appeal_of =
             |line: &usize| Some((*line, appeal(self.quotes.get(line)?, self.reading.source)?));
-        let showpiece = heads
-            .iter()
-            .filter_map(appeal_of)
-            .reduce(|best, next| if next.1 > best.1 { next } else { best });
-        heads.splice(0..0, showpiece.map(|(line, _)| line));
-        for head in heads {
+        let mut best: Vec<(usize, f64)> = heads.iter().filter_map(appeal_of).collect();
+        best.sort_by(|a, b| b.1.total_cmp(&a.1));
+        best.truncate(showpieces);
+        heads.splice(0..0, best.iter().map(|(line, _)| *line));
+        for (place, head) in heads.into_iter().enumerate() {
             let heading = self.theme_of(head);
             let group = groups.iter().position(|(theme, _)| *theme == heading);
             let room = match group.and_then(|at| groups.get(at)) {
                 Some((theme, passages)) => {
                     passages.len() < PASSAGES_A_GROUP + usize::from(theme.is_none())
                 }
-                None => groups.len() <= budget / 70,
+                None => groups.len() <= budget / 55,
             };
-            let worthy = self.quotes.get(&head).is_some_and(|quote| quote.score >= self.bar());
-            if spent >= budget || !room || !worthy {
+            // A source on the very topic is worth hearing even where it has few fine sentences.
+            let allowance =
+                if self.role == Role::Devoted && spent < budget / 3 { 0.4 } else { 0.0 };
+            let score = self.quotes.get(&head).map_or(f64::MIN, |quote| quote.score);
+            let is_needed = (groups.is_empty() && place >= best.len()
+                || place < best.len() && showpieces > 1)
+                && score >= WORTH_A_LAST_PLACE;
+            if !is_needed && (spent >= budget || !room || score + allowance < self.bar()) {
                 continue;
             }
             let Some(passage) = self.take(head, PASSAGE_WORDS, said) else { continue };
@@ -130,22 +193,37 @@ impl<'a, 'r> Selector<'a, 'r> {
             }
         }
         groups.sort_by_key(|(heading, _)| *heading);
+        if let Some(quote) = self.testimony.take() {
+            match groups.first_mut() {
+                Some((None, passages)) => passages.push(vec![quote]),
+                _ => groups.insert(0, (None, vec![vec![quote]])),
+            }
+        }
         let group = |(heading, mut passages): (Option<usize>, Vec<Passage>)| {
-            passages.sort_by_key(|passage| passage.first().map(|quote| quote.line));
+            passages.sort_by_key(|passage| {
+                passage
+                    .first()
+                    .map(|quote| (quote.source == self.reading.source.sha256, quote.line))
+            });
             let theme =
                 heading.and_then(|at| zone::theme(&self.reading.prose.headings.get(at)?.text));
             Group { theme: theme.map(str::to_owned), passages }
         };
         let groups: Vec<Group> = groups.into_iter().map(group).collect();
-        let chapter =
+        let mut chapter =
             Chapter { source: self.reading.source, role: self.role, summary: self.summary, groups };
-        let is_empty = chapter.quotes().next().is_none();
-        (!is_empty).then_some(chapter)
+        if chapter.groups.is_empty() && !chapter.summary.is_empty() {
+            // Its one passage is better under its introduction than far from an empty section.
+            chapter
+                .groups
+                .push(Group { theme: None, passages: vec![std::mem::take(&mut chapter.summary)] });
+        }
+        (!chapter.groups.is_empty()).then_some(chapter)
     }
 
     /// A source that is about something else has to say more to earn a place.
     fn bar(&self) -> f64 {
-        WORTH_QUOTING + if self.role == Role::Devoted { 0.0 } else { 0.6 }
+        WORTH_QUOTING + if self.role == Role::Devoted { 0.0 } else { 0.3 }
     }
 
     /// The lines that may open a passage, best first.
@@ -160,7 +238,9 @@ impl<'a, 'r> Selector<'a, 'r> {
         let (prose, line) = (&self.reading.prose, &self.reading.lines[line]);
         let parent = |at: &usize| prose.headings.get(*at)?.parent;
         let is_theme = |at: &usize| {
-            !zone::is_title(prose, *at) && zone::theme(&prose.headings[*at].text).is_some()
+            !prose.is_title(*at)
+                && zone::theme(&prose.headings[*at].text).is_some()
+                && (prose.headings[*at].level <= 3 || self.role == Role::Partial)
         };
         let trail = std::iter::successors(self.reading.block(line).heading, parent);
         trail.filter(|_| line.zone != Zone::Problem).find(is_theme)
@@ -188,16 +268,22 @@ impl<'a, 'r> Selector<'a, 'r> {
             said.0.push(next.terms.clone());
             passage.extend(self.quotes.remove(&line));
         }
+        // "This has many uses." is only a bridge to a sentence that did not fit.
+        if passage.len() > 1
+            && passage
+                .last()
+                .is_some_and(|last| last.terms.len() <= 5 && last.text.starts_with("This "))
+        {
+            passage.pop();
+        }
         Some(passage)
     }
 
     fn continues(&self, next: &Quote, passage: &Passage) -> bool {
         let before: Vec<&str> = passage.iter().map(|quote| quote.text.as_str()).collect();
-        let from_the_top = passage
-            .first()
-            .is_some_and(|head| !head.cut && self.reading.lines[head.line].opens_block);
+        let from_the_top = passage.first().is_some_and(|head| head.leads);
         let is_narrative = self.reading.thesis.is_none() && self.role == Role::Devoted;
-        (from_the_top || wording::is_resolved_by(&next.text, &before.join(" ")))
+        (from_the_top && is_narrative || wording::is_resolved_by(&next.text, &before.join(" ")))
             && (next.score >= WORTH_CONTINUING || is_narrative && next.score >= 0.0)
             && (self.role == Role::Devoted || next.on_topic || !wording::is_new_subject(&next.text))
     }
@@ -207,6 +293,10 @@ impl<'a, 'r> Selector<'a, 'r> {
         (self.reading.thesis == Some(quote.line) && !said.0.contains(&quote.terms)
             || !said.has(quote))
             && gates::unfinished(&quote.text).is_none()
-            && self.evidence.check(&markdown(&quote.text)).is_supported()
+            && self
+                .evidence
+                .get_or_init(|| gates::evidence_of(self.reading.source))
+                .check(&markdown(&quote.text))
+                .is_supported()
     }
 }

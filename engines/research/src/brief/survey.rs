@@ -9,6 +9,7 @@ use crate::source::Source;
 const MORE_THAN_PASSING: usize = 3;
 /// A source of no more sentences than this is taken to have one subject.
 const SHORT: usize = 60;
+const FEW: usize = 2;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Bearing {
@@ -34,19 +35,29 @@ impl Bearing {
     }
 }
 
-/// One bearing for each source. Only one source is held in parsed form at a time.
-pub fn survey(sources: &[Source], topic: &Topic) -> Vec<Bearing> {
-    let read = |source| {
-        let reading = Reading::new(source, topic);
+/// The topic as the sources have it, and one bearing for each source. Only one source is held in
+/// parsed form at a time.
+pub fn survey(sources: &[Source], topic: &Topic) -> (Topic, Vec<Bearing>) {
+    let anchors: Vec<usize> =
+        (0..sources.len()).filter(|&at| topic.is_named_by(&sources[at].title)).collect();
+    // When few sources have the topic in their titles, later ones often use the name that those gave it.
+    let coined = anchors
+        .iter()
+        .filter(|_| anchors.len() <= FEW)
+        .flat_map(|&at| Reading::new(&sources[at], topic).thesis_coinages());
+    let widened = topic.clone().with_aliases(coined);
+    let read = |source: &Source| {
+        if !widened.may_occur_in(&source.text) && !widened.may_occur_in(&source.title) {
+            return (Bearing { role: Role::Unrelated, strength: 0.0, mentions: 0 }, String::new());
+        }
+        let reading = Reading::new(source, &widened);
         let lead = reading.lines.iter().filter(|line| line.zone == Zone::Lead);
         (
-            bearing(&reading, topic),
+            bearing(&reading, &widened),
             lead.map(|line| line.text.as_str()).collect::<Vec<_>>().join(" "),
         )
     };
     let (mut bearings, leads): (Vec<Bearing>, Vec<String>) = sources.iter().map(read).unzip();
-    let anchors: Vec<usize> =
-        (0..sources.len()).filter(|&at| topic.is_named_by(&sources[at].title)).collect();
     for (source, bearing) in sources.iter().zip(&mut bearings) {
         // The same subject under another name: it continues a source that has the topic in its
         // title, or that source answers it and their titles overlap.
@@ -61,7 +72,7 @@ pub fn survey(sources: &[Source], topic: &Topic) -> Vec<Bearing> {
             bearing.strength += 2.0;
         }
     }
-    bearings
+    (widened, bearings)
 }
 
 fn bearing(reading: &Reading, topic: &Topic) -> Bearing {
@@ -71,24 +82,29 @@ fn bearing(reading: &Reading, topic: &Topic) -> Bearing {
     let in_title = topic.is_named_by(&reading.source.title);
     let in_lead = reading.lead().any(|line| topic.is_enough(line.share));
     let in_thesis =
-        reading.thesis.is_some() && reading.lead().take(2).any(|line| topic.is_enough(line.share));
+        reading.thesis.is_some() && reading.lead().take(1).any(|line| topic.is_enough(line.share));
     let in_heading = named.iter().any(|line| reading.is_under(line, topic));
     let is_short = stated.len() <= SHORT;
+    let opens_with_it = stated.first().is_some_and(|line| {
+        topic.is_named_by(&line.text.split(' ').take(2).collect::<Vec<_>>().join(" "))
+    });
+    let is_note_on_it =
+        is_short && (mentions >= 2 && density >= if in_lead { 0.1 } else { 0.2 } || opens_with_it);
     let role = if in_title && !stated.is_empty()
-        || in_thesis && (density >= 0.08 || is_short)
-        || is_short && (density >= 0.2 && mentions >= 2 || in_lead && density >= 0.1)
+        || in_thesis && density >= 0.3
+        || reading.thesis.is_none() && is_note_on_it
     {
         Role::Devoted
     } else if in_heading
         || in_thesis
-        || mentions >= MORE_THAN_PASSING && (density >= 0.02 || mentions >= 6)
+        || mentions >= MORE_THAN_PASSING && (density >= 0.02 || mentions > MORE_THAN_PASSING)
     {
         Role::Partial
     } else {
         Role::Unrelated
     };
     let points = [(in_title, 3.0), (in_thesis, 1.5), (in_lead, 1.0), (in_heading, 0.7)];
-    let placed: f64 = points.iter().filter(|(earned, _)| *earned).map(|(_, points)| points).sum();
+    let placed = super::quote::total(&points);
     Bearing { role, strength: placed + 0.5 * (mentions as f64).ln_1p() + 2.0 * density, mentions }
 }
 

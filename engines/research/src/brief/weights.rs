@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use substrate::text::terms;
 
 use super::quote::identifiers;
-use super::reading::{Reading, proposing};
+use super::reading::Reading;
 use crate::prose::{code_spans, plain};
 
 /// How many of a sentence's words count towards its centrality.
@@ -70,22 +70,6 @@ fn top_sum(weights: impl Iterator<Item = f64>) -> f64 {
 
 /// The first name in code after each "we introduce", and all those of the thesis.
 fn coinages(reading: &Reading) -> BTreeSet<String> {
-    let mut names = BTreeSet::new();
-    for (index, line) in reading.lines.iter().enumerate().filter(|_| reading.thesis.is_some()) {
-        let Some(verb) = proposing()
-            .find(&line.text)
-            .filter(|verb| line.text[..verb.end()].matches('`').count() % 2 == 0)
-        else {
-            continue;
-        };
-        let most = if reading.thesis == Some(index) { usize::MAX } else { 1 };
-        // Of `module.Name[Argument]`, the name.
-        let spans = code_spans(&line.text[verb.end()..]).take(most);
-        names.extend(
-            spans
-                .filter_map(|span| identifiers(span.split(['[', '(', '=', ':']).next()?).last())
-                .map(str::to_owned),
-        );
-    }
-    names
+    let later = reading.lines.iter().filter(|_| reading.thesis.is_some());
+    later.flat_map(|line| line.coinages().take(1)).chain(reading.thesis_coinages()).collect()
 }

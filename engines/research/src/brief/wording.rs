@@ -1,7 +1,7 @@
 //! Whether an English sentence survives being quoted, and the few edits that help it to.
 
 use substrate::pattern;
-use substrate::text::terms;
+use substrate::text::{Language, terms};
 
 use crate::prose::{without_code, word_count};
 
@@ -42,7 +42,7 @@ fn is_whole(bare: &str) -> bool {
         // Lists and notes in telegraph style have few of the words that hold a sentence together.
         && (words < 10 || small_words.find_iter(bare).count() * 8 >= words)
         && count(';') < 2
-        && !pattern!(r"://|www\.|[→←↔⇒|{}=\\\x{fffd}]|\[\[|\$\$| \+ .* \+ |^[\w -]{1,24}: ").is_match(bare)
+        && !pattern!(r"://|www\.|[→←↔⇒|{}=\\\x{fffd}]|<\p{L}|\[\[|\$\$| \+ .* \+ |^[\w -]{1,24}: |^(Analogous|Similar|Equivalent|Same|Useful|Used|Based) [^,]*$").is_match(bare)
 }
 
 fn points_elsewhere(bare: &str) -> bool {
@@ -50,12 +50,12 @@ fn points_elsewhere(bare: &str) -> bool {
         r"(?xi) \b(the|as|see|described|shown|discussed|mentioned|noted|outlined|listed|defined|given|explained|specified)
                 \ (above|below|earlier|previously|later\ (in|on))\b
         | \b(above|below)(\ (is|are|was|were|shows?|should|would|will|can|and|in|for)\b|[,.;:)])
-        | \b(the|these|in)\ following\b | \bas\ follows\b | \blike\ (this|so)\b | \bhere\b | \baforementioned\b
+        | \b(the|these|in)\ following\b | \bas\ follows\b | \blike\ (this|so)\b | \bhere\b | \baforementioned\b | \b(we|as)\ (mentioned|noted|saw)\b
         | \b(this|that|these|the|next|previous|preceding|later|earlier|following)
             \ (\w+\ )?(sub)?(sections?|chapters?|examples?|snippets?|listings?|appendix)\b
         | \b(this|the)\ (table|figure|diagram|code)\ (shows|lists|illustrates)
         | \b(figure|fig\.|table|section|appendix|part|chapter)\ ([0-9]+|(?-i:[IVX]+|[A-Z]))\b
-        | ^(consider|suppose|imagine|assume|recall|see|let|let['’]s|examples?|read|click|please|thanks)\b | \(see\b | \bsee\ also\b"
+        | ^(for\ (example|instance),\ )?(consider|suppose|imagine|assume|recall|see|let|let['’]s|examples?|read|click|please|thanks)\b | \(see\b | \bsee\ also\b"
     );
     pointer.is_match(bare) || pattern!(r"(^|\p{Ll} |, )(I|[Mm]y|me)[ '’]").is_match(bare)
 }
@@ -74,20 +74,27 @@ fn points_back(bare: &str) -> bool {
     // In "It is an error to…", "it" stands for nothing.
     let empty_it = pattern!(r"(?i)\bit (is|was) (not )?(an? )?\w+ (to|for|that)\b");
     let inside = pattern!(
-        r"(?xi) \b(this|these)\b | \bthose\ (?:[^wto]|t[^h]|o[^f]) | \bsuch\ (an?\ |[b-z]|a[^s]) | \b(do|does|doing|did)\ so\b
-        | \bthe\ (latter|former|same\ (way|reason|rules?|applies)|other\ (one|two)|second|rest|two|three)\b
+        r"(?xi) \b(this|these)\b | \bthose[.,] | \bsuch\ (an?\ |[b-z]|a[^s]) | \b(do|does|doing|did)\ so\b
+        | \bthe\ (latter|former|same\ (way|reason|rules?|applies)|other\ (one|two)|second|rest|(two|three)(\ (?-i:[a-z])\w*|[.,]))(\b|$)
         | \b(in|for|of|near|at|from|on|to|by|after|before|with|despite|exactly)\ that\ | \b(as\ well|too|either|instead)[.,]
-        | \bthe\ (new|proposed|old)\ \w+\ [a-z]
+        | \bthe\ (new|proposed|old)\ (?-i:[a-z])\w+(\ [a-z]|[.,]) | \S\ both(\ and\b|[.,]) | ^(akin|similar|like|unlike|as\ with|as\ of|in|by|on|at|after|before)\b[^,]{0,30},\ (it|they)\b | ^(as\ of|in|by|since)\ (\w+\ )?[0-9]{4}\ (it|they)\b
         | ^(\S+\ ){1,2}(it|its|they|them|their|he|she|his|her)\b"
     );
+    // "Those of the north" says which; "those gates" does not.
+    let after_those = pattern!(r"\bthose (\w+)").captures_iter(bare);
+    let says_which = pattern!(r"^(of|in|on|at|for|from|with|around|that|which|who|whose|\w+ed)$");
+    let dangles = after_those.into_iter().any(|found| !says_which.is_match(&found[1]));
+    let person = pattern!(r"\b(he|him|his|she|her)\b").find(bare);
+    let is_nameless =
+        person.is_some_and(|pronoun| substrate::text::names(&bare[..pronoun.end()]).is_empty());
     let bare = empty_it.replace_all(bare, "One must");
-    opener.is_match(&bare) || inside.is_match(&bare)
+    dangles || is_nameless || opener.is_match(&bare) || inside.is_match(&bare)
 }
 
 /// "The choice was hard" needs an earlier choice; "The choice of port was hard" does not.
 pub fn opens_with_bare_definite(text: &str) -> bool {
     let bare = without_code(text);
-    let settled = pattern!(r"^The (\S+ ){0,2}?(\p{Lu}|(of|on|in|for|at|from|between|that)\b)");
+    let settled = pattern!(r"^The ([^\s,]+ ){0,2}?(\p{Lu}|(of|on|in|for|at|from|between|that)\b)");
     bare.starts_with("The ") && !settled.is_match(&bare)
 }
 
@@ -96,8 +103,17 @@ pub fn is_resolved_by(text: &str, before: &str) -> bool {
     let known = terms(before);
     let demonstrative = pattern!(r"(?i)(?:\w\W+(?:this|those|such)|\bthese) ((?:\w+ ?){1,2})");
     demonstrative.captures_iter(text).all(|found| {
-        found[1].starts_with("as ") || terms(&found[1]).iter().any(|term| known.contains(term))
+        found[1].split(' ').next().is_some_and(|word| Language::English.is_stop_word(word))
+            || terms(&found[1]).iter().any(|term| known.contains(term))
     })
+}
+
+/// Whether a list item only completes its lead-in, as "Opening the gates at night." does.
+pub fn is_listed_fragment(text: &str) -> bool {
+    let opening = text.split(", ").next().unwrap_or(text);
+    pattern!(r"^(\p{Lu}\p{Ll}+ing|An?|To) ").is_match(text)
+        && !pattern!(r"\b(is|are|was|were|has|have|will|can|cannot|may|must|should|does|do)\b")
+            .is_match(if text.starts_with("To ") { text } else { opening })
 }
 
 /// Whether a sentence turns to something else, rather than saying more about the last one's subject.
@@ -115,10 +131,22 @@ pub fn qualifies(text: &str) -> bool {
 pub fn states_problem(text: &str) -> bool {
     pattern!(
         r"(?xi) \b(currently|today|at\ present|presently|until\ now|so\ far|historically|unfortunately|status\ quo
-        |current\ \w+|no\ (\w+\ )?(way|means|mechanism)\ (to|of|for)|workarounds?|work\ around|cumbersome|awkward|verbose|limiting
+        |current\ \w+|no\ (\w+\ )?(way|means|mechanism)\ (to|of|for)|workarounds?|erratic|misbehav\w+|previously|work\ around|cumbersome|awkward|verbose|limiting
         |(difficult|hard|impossible)\ to|problems?|problematic|shortcomings?|lacks?
-        |(was|were)\ (considered|rejected|proposed|suggested)|we\ (could|considered)|one\ (could|might)|an\ alternative\ (would|is)
+        |(was|were)\ (considered|rejected|proposed|suggested)|we\ (could|considered)|one\ (could|might)|an\ alternative\ (would|is|approach)|suggested
         |(earlier|previous|original|initial)\ (draft|version|proposal)s?|future\ \w+\ (may|might|could))\b"
+    )
+    .is_match(&without_code(text))
+}
+
+/// Whether a sentence of a proposal is about the paperwork: what the text covers, who will do what.
+pub fn is_housekeeping(text: &str) -> bool {
+    pattern!(
+        r"(?xi) \b(documentation|documented|introductions?\ to|tutorials?|teach\w*|taught|backport\w*|sketch|survey|discuss\w*|thread
+        |implementation\ detail|the\ implementation|we\ (plan|will|expect|hope|believe|recommend)|will\ (have|need)\ to\ (be|change)
+        |(is|be|if)\ (accepted|implemented|approved)|for\ now|the\ reason\ is|out.of.scope|is\ structured|for\ more\ (details|information))\b
+        | \b(proposes|defines|provides|introduces|describes)\ (two|three|several|some|new)\ (ways|contexts|changes)
+        | \bdefines\ semantics | ^(the|a)\ (first|second|last|final|further)\ "
     )
     .is_match(&without_code(text))
 }
@@ -141,11 +169,18 @@ pub fn with_stop_for_colon(text: &str) -> Option<String> {
     let statement = text.strip_suffix(':')?;
     let unfinished = pattern!(
         r"(?xi) \b(is|are|be|as|to|of|by|with|like|that|so|example|instance|using|use|include|includes|write|written|form|forms|way|ways
-        |cases?|then|and|or|means|becomes|if|when|from|into|in|for|syntax|signature|code|error|results?|follows?)$
+        |cases?|then|and|or|means|becomes|if|when|from|into|in|for|syntax|signature|(?-i:code)|error|results?|follows?)$
         | \b(for\ (example|instance)|e\.g\.|such\ as|we|you|two\ \w+\ (ways|forms)|could|would)\b | ^(if|given|when|with|for|to|in)\b[^,]*$"
     );
     let bare = without_code(statement);
-    (word_count(&bare) >= 10 && !unfinished.is_match(&bare)).then(|| format!("{statement}."))
+    (word_count(&bare) >= 8 && !unfinished.is_match(&bare)).then(|| format!("{statement}."))
+}
+
+/// Cuts a closing aside that only points elsewhere: "…is steel (see Materials)."
+pub fn without_closing_aside(text: &str) -> Option<String> {
+    let aside =
+        pattern!(r" \((?:[Ss]ee|(?:as )?(?:described|discussed|shown)) [^()`]*\)\.$").find(text)?;
+    Some(format!("{}.", &text[..aside.start()]))
 }
 
 /// Cuts a last clause that only points back: "…adds a valve to solve these problems."
@@ -177,6 +212,11 @@ mod tests {
             ("Engineers solved these problems with a dredger.", Follows),
             ("Had it failed, the town would have flooded.", Follows),
             ("Both are made of the same steel.", Follows),
+            ("At dawn the keeper took his lamp to the wall.", Follows),
+            ("Boats avoid those rocks at low tide.", Follows),
+            ("Tides here are like those of the north.", Unfit),
+            ("Neap tides are like those of the north.", Alone),
+            ("Analogous to the gates of the old dock.", Unfit),
             ("The gate is opened as follows:", Unfit),
             ("The gate shown below is made of steel.", Unfit),
             ("Output is listed in Table 3 for each year.", Unfit),
@@ -199,7 +239,8 @@ mod tests {
     #[test]
     fn edits_remove_words_and_never_add_any() {
         type Edit = fn(&str) -> Option<String>;
-        let cases: [(Edit, &str, Option<&str>); 8] = [
+        let cases: [(Edit, &str, Option<&str>); 9] = [
+            (without_closing_aside, "The gate is steel (see below).", Some("The gate is steel.")),
             (without_connective, "Moreover, ships may pass.", Some("Ships may pass.")),
             (without_connective, "Also, iPhones may ring.", Some("iPhones may ring.")),
             (without_connective, "However, ships may pass.", None),

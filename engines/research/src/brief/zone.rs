@@ -27,7 +27,7 @@ pub fn zones(prose: &Prose, proposal: bool) -> Vec<Zone> {
     let zone = |(index, heading): (usize, Option<usize>)| {
         let parent = |at: &usize| prose.headings.get(*at)?.parent;
         let trail: Vec<Zone> = std::iter::successors(heading, parent)
-            .filter(|at| !is_title(prose, *at))
+            .filter(|at| !prose.is_title(*at))
             .filter_map(|at| kinds.get(at).copied().flatten())
             .collect();
         let strongest = [Zone::Aside, Zone::Problem, Zone::Rationale, Zone::Lead, Zone::Conclusion];
@@ -40,16 +40,10 @@ pub fn zones(prose: &Prose, proposal: bool) -> Vec<Zone> {
     prose.blocks.iter().map(|block| block.heading).enumerate().map(zone).collect()
 }
 
-/// Whether a heading is the document's title: the first, and the only one of the top rank.
-pub fn is_title(prose: &Prose, index: usize) -> bool {
-    let mut levels = prose.headings.iter().map(|heading| heading.level);
-    index == 0 && levels.next() == Some(1) && levels.all(|level| level > 1)
-}
-
 fn of_heading(heading: &str, proposal: bool) -> Option<Zone> {
     let heading = plain(without_numbering(heading)).to_lowercase();
     let aside = pattern!(
-        r"(?x) \b(rejected|discarded|out.of.scope|non-?goals|acknowledge?ments?|quotables?|glossary|endorsements)\b
+        r"(?x) \b(rejected|rejection\ of|discarded|out.of.scope|non-?goals|acknowledge?ments?|quotables?|glossary|endorsements)\b
         | \balternatives\b | ^alternat\w+\ .*\b(ideas|approaches|designs|proposals|solutions)$
         | ^(postponed|deferred|abandoned|other)\ (ideas|proposals|approaches|options)
         | ^(open|unresolved)\ (issues|questions|problems) | \bfuture\ (work|extensions|directions|possibilities)
@@ -86,16 +80,21 @@ pub fn theme(heading: &str) -> Option<&str> {
     let generic = pattern!(
         r"(?xi) ^(the\ )?(abstract|(executive\ )?summary|introduction|foreword|preface|overview|background|motivation
         |rationale(\ and\ goals)?|specification|proposal|implementation|design|details|discussion|results|methods?
-        |conclusions?|closing|notes?|usage|semantics|syntax|definitions?|terminology|how\ to\ teach\ this|general
+        |conclusions?|closing|notes?|usage|semantics|syntax|definitions?|terminology|how\ to\ teach\ this|general|(?-i:[IVXL]+)
         |(\w+\ )?examples?\b.*|what\ (this|it)\b.*)$"
     );
     (!generic.is_match(heading) && heading.chars().any(char::is_alphabetic)).then_some(heading)
 }
 
+/// Whether a heading of a proposal is over practical matters, which say less than the proposal itself.
+pub fn is_secondary(heading: &str) -> bool {
+    pattern!(r"(?i)compatib|^how to teach|^run-?time|implementation$|^security|^performance|backport|older|migration|examples?\b|grammar").is_match(heading)
+}
+
 /// Drops "3.2", "Part IV —" and the like.
 fn without_numbering(heading: &str) -> &str {
     let numbering = pattern!(
-        r"^(?:\p{Lu}\p{Ll}+ (?:[0-9]{1,2}|[IVX]+|[A-Z])\s*[:.—–]|(?:[0-9]{1,2}|[IVX]+)[.):]|[0-9]{1,2}(?:\.[0-9]+)+\.?)\s+"
+        r"^(?:§[0-9IVX.]+(?: [—–])?|\p{Lu}\p{Ll}+ (?:[0-9]{1,2}|[IVX]+|[A-Z])\s*[:.—–]|(?:[0-9]{1,2}|[IVX]+)[.):]|[0-9]{1,2}(?:\.[0-9]+)+\.?)\s+"
     );
     match numbering.find(heading) {
         Some(found) if !heading.to_lowercase().starts_with("appendix") => &heading[found.end()..],

@@ -11,6 +11,9 @@ use crate::dossier::Dossier;
 use crate::prose::without_code;
 use crate::source::Source;
 
+/// Punctuation that may follow an address in running text.
+const AFTER_URL: [char; 5] = ['.', ',', ';', ')', '*'];
+
 /// Pairs each footnote with the source whose stored metadata gives exactly its words.
 pub(super) fn match_sources<'a>(
     paper: &'a Paper,
@@ -76,16 +79,17 @@ pub(super) fn retrieved(draft: &Draft) -> Outcome {
     }
     let known = |url: &str| {
         let has = |source: &&Source| {
-            source.url.as_deref() == Some(url)
+            source.url.as_deref().is_some_and(|own| own.trim_end_matches(AFTER_URL) == url)
                 || source.text.contains(url)
                 || source.title.contains(url)
         };
         draft.sources.iter().flat_map(HashMap::values).any(has)
     };
     for (line, text) in (1..).zip(draft.paper.text.lines()) {
-        let urls = pattern!(r#"(?i)https?://[^\s<>"`]+"#).find_iter(text).map(|url| url.as_str());
-        let unknown = urls
-            .filter(|url| !known(url) && !known(url.trim_end_matches(['.', ',', ';', ')', '*'])));
+        let urls = pattern!(r#"(?i)https?://[^\s<>"`]+"#)
+            .find_iter(text)
+            .map(|url| url.as_str().trim_end_matches(AFTER_URL));
+        let unknown = urls.filter(|url| !known(url));
         faults.extend(unknown.map(|url| Fault::at(line, format!("{url} was never retrieved"))));
     }
     Outcome::of(faults, "every reference is in the dossier")

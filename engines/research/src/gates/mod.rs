@@ -23,7 +23,7 @@ use crate::prose::{Block, Kind, Prose, plain};
 use crate::source::Source;
 pub use claims::evidence_of;
 pub use finish::unfinished;
-pub use profile::Profile;
+pub use profile::{LEAST_SOURCES, Profile};
 pub use quotables::{QUOTABLES, quotable_fault};
 pub use report::{Fault, Gate, Outcome, Report};
 pub use tiers::Tiers;
@@ -103,6 +103,7 @@ fn run(slug: &str, text: &str, rules: &Rules) -> (Report, Option<(Paper, Evidenc
 struct Draft<'a> {
     paper: &'a Paper,
     prose: Prose,
+    line_ends: Vec<usize>,
     /// The dossier's source for each reference that has one; `None` without a dossier.
     sources: Option<HashMap<&'a str, &'a Source>>,
     /// Every sentence but those of the References.
@@ -121,6 +122,7 @@ impl<'a> Draft<'a> {
         let mut draft = Self {
             paper,
             prose: Prose::parse(paper.body()),
+            line_ends: paper.text.match_indices('\n').map(|(at, _)| at).collect(),
             sources: dossier.map(|dossier| citations::match_sources(paper, dossier)),
             sentences: Vec::new(),
         };
@@ -160,19 +162,15 @@ impl<'a> Draft<'a> {
         let lists_references = |heading: &str| {
             plain(heading).to_lowercase().trim_end_matches(':').ends_with("references")
         };
-        let listed = self
-            .paper
-            .references
-            .iter()
-            .any(|reference| reference.line == self.line_of(block.offset));
+        let line = self.line_of(block.offset);
+        let listed = self.paper.references.iter().any(|reference| reference.line == line);
         block.kind == Kind::Footnote
             || listed
                 && self.prose.trail(block.heading).any(|heading| lists_references(&heading.text))
     }
 
     fn line_of(&self, offset_in_body: usize) -> usize {
-        let before = self.paper.text.as_bytes().iter().take(self.paper.body_start + offset_in_body);
-        1 + before.filter(|&&byte| byte == b'\n').count()
+        1 + self.line_ends.partition_point(|&end| end < self.paper.body_start + offset_in_body)
     }
 
     fn field(&self, key: &str) -> Option<String> {

@@ -8,6 +8,9 @@ use serde::{Deserialize, Serialize};
 use super::tiers::{Tier, Tiers};
 use super::{Draft, Fault, Outcome};
 
+/// What the least demanding profile asks for.
+pub const LEAST_SOURCES: usize = 3;
+
 #[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub enum Profile {
@@ -40,7 +43,7 @@ pub struct Tally {
 impl Profile {
     fn quota(self) -> Quota {
         let (any, primary, secondary, percent_of_both, percent_cited) = match self {
-            Self::Brief => (3, 0, 0, 0, 95),
+            Self::Brief => (LEAST_SOURCES, 0, 0, 0, 95),
             Self::AuthoritySurvey => (0, 30, 20, 65, 85),
             Self::FieldManual => (0, 25, 15, 60, 80),
             Self::TechnicalPlaybook => (0, 20, 15, 65, 80),

@@ -10,13 +10,13 @@ use crate::prose::word_count;
 pub const QUOTABLES: RangeInclusive<usize> = 5..=12;
 const WORDS: RangeInclusive<usize> = 15..=40;
 
-/// Why a sentence, given as Markdown, cannot be a Quotable wherever it stands.
+/// Why a sentence, given as Markdown, cannot be a Quotable wherever it stands. Code counts as a name.
 pub fn quotable_fault(markdown: &str) -> Option<String> {
     let text = display_text(markdown);
     let words = word_count(&text);
     if !WORDS.contains(&words) {
         Some(format!("has {words} words, not {} to {}", WORDS.start(), WORDS.end()))
-    } else if numbers(&text).is_empty() && names(&text).is_empty() {
+    } else if numbers(&text).is_empty() && names(&text).is_empty() && !markdown.contains('`') {
         Some("has neither a number nor a name".to_owned())
     } else {
         (!is_self_contained(&text)).then(|| "does not stand alone".to_owned())

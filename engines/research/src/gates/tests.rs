@@ -1,1 +1,141 @@
+//! A good brief, spoiled in one way at a time.
 
+use super::*;
+use crate::brief::tests::{brief_on, dossier_on};
+
+fn failures(text: &str, dossier: Option<&Dossier>) -> String {
+    let profile = dossier.map(|_| Profile::Brief);
+    let report = check("tides", text, &Rules { profile, dossier, tiers: &Tiers::default() });
+    let lines = report.failures().flat_map(|(gate, faults)| {
+        faults.iter().map(move |fault| format!("{gate}: {}\n", fault.message))
+    });
+    lines.collect()
+}
+
+#[test]
+fn briefs_pass_and_every_claim_has_its_passage() {
+    for (title, folder) in [("Tides", "sources"), ("Berth booking", "proposals")] {
+        let dossier = dossier_on(title, folder);
+        let brief = brief_on(title, &dossier);
+        let rules = Rules {
+            profile: Some(Profile::Brief),
+            dossier: Some(&dossier),
+            tiers: &Tiers::default(),
+        };
+        let verified =
+            Verified::new("a", &brief, &rules).unwrap_or_else(|report| panic!("{report}{brief}"));
+        let body = brief.split("## Quotable").next().unwrap();
+        assert_eq!(
+            verified.evidence.claims.len(),
+            body.matches("[^").count() - body.matches("Source: ").count()
+        );
+        for claim in &verified.evidence.claims {
+            let ending = &claim.text[claim.text.len() - 12..claim.text.len() - 1];
+            assert!(claim.support[0].passage.contains(ending), "{claim:?}");
+        }
+    }
+}
+
+#[test]
+fn each_fault_is_caught_by_its_gate() {
+    let dossier = dossier_on("Tides", "sources");
+    let good = brief_on("Tides", &dossier);
+    let cases = [
+        ("16 metres", "61 metres", "faithful: ", "61"),
+        ("in Brittany", "in Normandy", "faithful: ", "Normandy"),
+        ("can rise by", "cannot rise by", "faithful: ", "reference 2"),
+        ("in the world.[^2]", "in the world.[^1]", "faithful: ", "reference 1"),
+        ("in the world.[^2]", "in the world.[^2][^3]", "faithful: ", "reference 3"),
+        ("It grows as a swing does", "As a swing does, it grows", "faithful: ", "not a quotation"),
+        ("status: Final", "status: Withdrawn", "faithful: ", "reference 1"),
+        ("in time.[^2]", "in time.[^8]", "references: ", "marker 8 has no reference"),
+        (
+            "## References\n",
+            "## References\n\n[^9]: Padding.\n",
+            "references: ",
+            "9 backs no sentence",
+        ),
+        (
+            "## References\n",
+            "## References\n\n[^1]: Again.\n",
+            "references: ",
+            "1 is defined twice",
+        ),
+        (
+            "example.org/fundy",
+            "example.org/other",
+            "retrieved: ",
+            "2 is not a source in the dossier",
+        ),
+        (
+            "## Summary\n",
+            "## Summary\n\nMore is [online](https://example.com/x).\n",
+            "retrieved: ",
+            "example.com/x was never",
+        ),
+        ("## Summary\n", "## Summary\n\nSome 40 ships sank.\n", "cited: ", "no citation"),
+        ("## Summary\n", "## Summary\n\nOne said “the sea is late”.\n", "cited: ", "no citation"),
+        ("## Summary\n", "## Summary\n\nTides also reach Lisbon.\n", "cited: ", "needs 95%"),
+        ("profile: brief", "profile: hedged", "quotas: ", "started as brief"),
+        ("profile: brief", "profile: easy", "quotas: ", "not a profile"),
+        ("\n1. France opened", "\n1. France closed", "quotables: ", "not a sentence of the body"),
+        ("in 1966.[^1]\n2.", "in 1966.[^2]\n2.", "quotables: ", "not cited as it is"),
+        ("in 1966.[^1]\n2.", "in 1966.\n2.", "quotables: ", "not cited as it is"),
+        (
+            "\n\n## References",
+            "\n7. It grows as a swing does when it is pushed in time.[^2]\n\n## References",
+            "quotables: ",
+            "has 12 words",
+        ),
+        ("## Quotable Findings", "## Findings", "quotables: ", "has 0 Quotables"),
+        ("---\ntitle", "Here you go:\n---\ntitle", "finished: ", "must open with front matter"),
+        ("## Summary\n", "## Summary\n\nI hope this helps.\n", "finished: ", "chatter"),
+        ("## Summary\n", "## Summary\n\n[Insert a figure].\n", "finished: ", "placeholder"),
+        (
+            "## Summary\n",
+            "## Summary\n\nThe sea comes in and then it\n",
+            "finished: ",
+            "mid-sentence",
+        ),
+        ("## Summary\n", "## Outlook\n\n## Summary\n", "finished: ", "is empty"),
+        ("title: \"Tides\"", "title: [", "finished: ", "YAML"),
+    ];
+    for (from, to, gate, words) in cases {
+        assert!(good.contains(from), "no {from:?} in\n{good}");
+        let found = failures(&good.replace(from, to), Some(&dossier));
+        assert!(
+            found.lines().any(|line| line.starts_with(gate) && line.contains(words)),
+            "{to:?} gave\n{found}"
+        );
+    }
+}
+
+#[test]
+fn other_words_pass_only_in_a_paper_that_does_not_claim_to_quote() {
+    let dossier = dossier_on("Tides", "sources");
+    let reworded = brief_on("Tides", &dossier)
+        .replace("It grows as a swing does", "As a swing does, it grows");
+    assert_eq!(
+        failures(&reworded.replace("writer: extractive", "writer: person"), Some(&dossier)),
+        ""
+    );
+}
+
+#[test]
+fn a_source_of_another_paper_cannot_be_cited() {
+    let brief = brief_on("Tides", &dossier_on("Tides", "sources"));
+    let found = failures(&brief, Some(&dossier_on("Berth booking", "proposals")));
+    assert_eq!(found.matches("is not a source in the dossier").count(), 3, "{found}");
+}
+
+#[test]
+fn unchecked_gates_neither_fail_nor_let_a_paper_ship() {
+    let brief = brief_on("Tides", &dossier_on("Tides", "sources"));
+    let rules = Rules { profile: None, dossier: None, tiers: &Tiers::default() };
+    let report = Verified::new("tides", &brief, &rules).err().unwrap();
+    assert_eq!(
+        (report.failures().count(), report.to_string().matches("unchecked").count()),
+        (0, 2),
+        "{report}"
+    );
+}

@@ -17,6 +17,8 @@ pub struct Prose {
     pub blocks: Vec<Block>,
     /// The contents of every code block, one after another.
     pub code: String,
+    /// How many headings are of the top rank.
+    top_headings: usize,
 }
 
 #[derive(Debug)]
@@ -37,7 +39,8 @@ pub struct Block {
     pub text: String,
     /// Citation markers, removed from `text`, each with the place where it stood.
     pub markers: Vec<(usize, String)>,
-    /// Places in `text` that lose their meaning in a quotation: images, links within the page.
+    /// Places in `text` that lose their meaning in a quotation: images, links within the page,
+    /// and labels in bold.
     pub flaws: Vec<usize>,
     pub heading: Option<usize>,
     /// Where it starts in the Markdown.
@@ -60,6 +63,13 @@ impl Prose {
     /// Reads a Markdown body, without its front matter.
     pub fn parse(body: &str) -> Self {
         parse::prose(body)
+    }
+
+    /// Whether a heading is the document's title: the first, and the only one of the top rank.
+    pub fn is_title(&self, index: usize) -> bool {
+        index == 0
+            && self.top_headings == 1
+            && self.headings.first().is_some_and(|first| first.level == 1)
     }
 
     /// The heading at `index` and those above it, innermost first.

@@ -25,6 +25,8 @@ struct Reader {
     block: Block,
     containers: Vec<Kind>,
     heading: Option<usize>,
+    /// Where in the block the last bold text began.
+    bold_from: usize,
     in_code: bool,
     after_code: bool,
 }
@@ -63,11 +65,19 @@ impl Reader {
             Tag::Paragraph | Tag::Heading { .. } => return self.finish_block(),
             Tag::Image { .. } | Tag::Strikethrough => return self.flaw(),
             Tag::Link { dest_url, .. } if dest_url.starts_with('#') => return self.flaw(),
+            Tag::Strong => return self.bold_from = self.block.text.len(),
             Tag::CodeBlock(_) => return self.open_code(),
             _ => return,
         };
         self.finish_block();
         self.containers.push(container);
+    }
+
+    /// Whether the block so far is a short heading in bold, run into its paragraph.
+    fn is_label(&self) -> bool {
+        self.bold_from == 0
+            && self.block.text.ends_with(['.', ':'])
+            && super::word_count(&self.block.text) <= 12
     }
 
     fn open_code(&mut self) {
@@ -82,6 +92,7 @@ impl Reader {
     fn close(&mut self, tag: TagEnd, offset: usize) {
         match tag {
             TagEnd::Paragraph => self.finish_block(),
+            TagEnd::Strong if self.is_label() => self.block.flaws.push(0),
             TagEnd::CodeBlock => self.in_code = false,
             TagEnd::Heading(level) => self.finish_heading(level as usize, offset),
             TagEnd::Item
@@ -182,6 +193,7 @@ impl Reader {
         }
         self.heading = Some(self.prose.headings.len());
         self.after_code = false;
+        self.prose.top_headings += usize::from(level == 1);
         self.prose.headings.push(Heading { level, text, parent, offset, filled: false });
     }
 }

@@ -4,7 +4,7 @@
 use std::{fmt, time::Duration};
 
 use substrate::papers::{Repository, is_local_url};
-use substrate::{Error, ErrorKind, Finished, Program, Result, View, pattern};
+use substrate::{Error, ErrorKind, Finished, Program, Result, View, pattern, redact};
 
 use super::checkout::Advance;
 use super::git::Git;
@@ -145,7 +145,16 @@ impl Remote {
 
     /// The remote answers fetches, so a failed push is a refusal unless it looks like a passing fault.
     fn refusal(&self, pushed: &Finished) -> Error {
-        let error = pushed.error().context(format!("cannot push to {self}"));
+        // A server gives its own reason first, and git's last lines only say that it refused.
+        let reason = pushed
+            .stderr
+            .lines()
+            .filter_map(|line| line.strip_prefix("remote:"))
+            .map(str::trim)
+            .find(|line| !line.is_empty());
+        let reason =
+            reason.map(|line| format!(", which says “{:.200}”", redact(line))).unwrap_or_default();
+        let error = pushed.error().context(format!("cannot push to {self}{reason}"));
         let passing = pattern!(
             r"(?i)could not resolve|connection|timed out|hung up|error: (5\d\d|429)|HTTP 5\d\d|cannot lock ref|failed to lock"
         );

@@ -1,0 +1,289 @@
+//! Committing in a repository that the operator is working in.
+
+use std::{fs, time::Duration};
+
+use substrate::testing::{Repo, Run, Sandbox, eventually};
+
+use crate::desk::{BINARY, Desk, EVIDENCE, PAPER, history, hook, papers_committed};
+
+/// All that the operator has not committed.
+fn uncommitted(site: &Repo) -> String {
+    let views: [&[&str]; 4] = [
+        &["status", "--porcelain", "--ignored"],
+        &["diff"],
+        &["diff", "--cached"],
+        &["stash", "list"],
+    ];
+    views.map(|view| site.git(view)).join("\n---\n")
+}
+
+fn leave_edits(site: &Repo) {
+    site.commit("page.md", "One.\n");
+    site.write("page.md", "Two.\n");
+    site.write("new.md", "Staged.\n");
+    site.git(&["add", "page.md", "new.md"]);
+    site.write("page.md", "Three.\n");
+    site.write("content/whitepapers/mine.md", "Untracked.\n");
+    site.commit("content/whitepapers/old.md", "Old.\n");
+}
+
+/// Commits to `main` and `other` that conflict.
+fn diverge(site: &Repo) {
+    site.git(&["switch", "--quiet", "--create", "other"]);
+    site.commit("README.md", "Theirs.\n");
+    site.git(&["switch", "--quiet", "main"]);
+    site.commit("README.md", "Ours.\n");
+}
+
+#[test]
+fn one_commit_adds_two_files_and_leaves_every_edit_as_it_was() {
+    let desk = Desk::new();
+    leave_edits(&desk.site);
+    desk.site.git(&["config", "merge.autoStash", "true"]);
+    desk.site.git(&["config", "merge.ff", "false"]);
+    desk.site.git(&["config", "merge.verifySignatures", "true"]);
+    desk.site.git(&["config", "branch.main.mergeOptions", "--squash"]);
+    desk.site.git(&["config", "core.splitIndex", "true"]);
+    desk.site.git(&["tag", "main", "HEAD~1"]);
+    let before = uncommitted(&desk.site);
+
+    let report = desk.ships().json();
+    assert_eq!(report["outputs"][0], desk.site.path().join(PAPER).to_str().unwrap());
+    assert_eq!(uncommitted(&desk.site), before);
+    assert_eq!(
+        desk.site.git(&["show", "--name-only", "--format=%an: %s"]),
+        format!("Operator: Add paper: Tides\n\n{EVIDENCE}\n{PAPER}")
+    );
+
+    desk.site.git(&["commit", "--quiet", "--all", "--message=Mine"]);
+    assert_eq!(
+        desk.site.git(&["ls-files", PAPER]),
+        PAPER,
+        "the operator's next commit keeps the paper"
+    );
+}
+
+#[test]
+fn another_checked_out_branch_is_not_touched() {
+    let desk = Desk::new();
+    desk.site.git(&["switch", "--quiet", "--create", "feature"]);
+    leave_edits(&desk.site);
+    let before = (uncommitted(&desk.site), desk.site.git(&["rev-parse", "HEAD"]));
+    desk.ships();
+    assert_eq!((uncommitted(&desk.site), desk.site.git(&["rev-parse", "HEAD"])), before);
+    assert_eq!(papers_committed(&desk.site), 1);
+}
+
+#[test]
+fn the_linked_work_tree_that_has_the_branch_gets_the_paper() {
+    let desk = Desk::new();
+    desk.site.git(&["switch", "--quiet", "--detach"]);
+    desk.site.git(&["worktree", "add", "--quiet", "../linked", "main"]);
+    fs::rename(desk.path("linked"), desk.path("away")).unwrap();
+    desk.tick().exits(75).says("git worktree prune");
+    fs::rename(desk.path("away"), desk.path("linked")).unwrap();
+
+    desk.ships();
+    assert!(desk.path("linked").join(PAPER).exists() && !desk.site.path().join(PAPER).exists());
+    assert_eq!(Repo::at(&desk, "linked").git(&["status", "--porcelain"]), "");
+}
+
+#[test]
+fn bare_separate_and_unborn_repositories_take_a_paper() {
+    let setups: [&[&str]; 3] = [
+        &["clone", "--quiet", "--bare", ".", "../other"],
+        &["clone", "--quiet", "--separate-git-dir=../other.git", ".", "../other"],
+        &["init", "--quiet", "--initial-branch=main", "../other"],
+    ];
+    for setup in setups {
+        let desk = Desk::new();
+        desk.site.git(setup);
+        let other = Repo::at(&desk, "other");
+        let bare = setup.contains(&"--bare");
+        if !bare {
+            other.write("staged.md", "Staged.\n");
+            other.git(&["add", "staged.md"]);
+        }
+        desk.set("repo=other");
+        desk.ships();
+        assert_eq!(papers_committed(&other), 1);
+        assert!(bare || other.git(&["status", "--porcelain"]) == "A  staged.md", "{setup:?}");
+    }
+}
+
+#[test]
+fn an_operation_in_progress_is_waited_for() {
+    for operation in ["rebase", "merge", "cherry-pick"] {
+        let desk = Desk::new();
+        diverge(&desk.site);
+        desk.site.try_git(&[operation, "other"]).exits(1);
+        let before = uncommitted(&desk.site);
+        desk.tick().exits(75).says(operation);
+        assert_eq!((uncommitted(&desk.site), papers_committed(&desk.site)), (before, 0));
+
+        desk.site.git(&[operation, "--abort"]);
+        desk.ships();
+        assert_eq!(
+            (desk.site.git(&["status", "--porcelain"]).as_str(), papers_committed(&desk.site)),
+            ("", 1)
+        );
+    }
+}
+
+#[test]
+fn a_lock_that_lasts_asks_for_a_person_and_uses_no_attempt() {
+    let desk = Desk::new();
+    let lock = desk.write("site/.git/index.lock", "");
+    for _ in 0..3 {
+        desk.tick().exits(75).says("index.lock");
+    }
+    desk.advance(Duration::from_secs(61 * 60));
+    desk.tick().exits(1).says("index.lock").says("delete a lock file");
+    desk.run(&["status", "--check"]).exits(1);
+    fs::remove_file(lock).unwrap();
+    desk.ships();
+}
+
+#[test]
+fn a_file_in_the_papers_place_is_never_overwritten() {
+    type Place = fn(&Repo);
+    let places: [(&str, Place); 5] = [
+        (PAPER, |site| site.write(PAPER, "Mine.\n")),
+        (PAPER, |site| {
+            site.write(".git/info/exclude", "tides.md\n");
+            site.write(PAPER, "Mine.\n");
+        }),
+        (EVIDENCE, |site| {
+            site.write(EVIDENCE, "Mine.\n");
+            site.git(&["add", EVIDENCE]);
+        }),
+        (PAPER, |site| site.commit(PAPER, "Mine.\n")),
+        ("content/whitepapers/Tides.md", |site| site.commit_paper("Tides", "Mine.\n")),
+    ];
+    for (path, place) in places {
+        let desk = Desk::new();
+        place(&desk.site);
+        let before = uncommitted(&desk.site);
+        desk.tick().exits(1).says("never overwritten").says(path);
+        assert_eq!(desk.read(desk.site.path().join(path)), "Mine.\n");
+        assert_eq!((uncommitted(&desk.site), papers_committed(&desk.site)), (before, 0));
+        assert_eq!(desk.show("tides")["status"], "blocked");
+    }
+}
+
+#[test]
+fn an_untracked_or_staged_copy_of_our_own_paper_gives_way() {
+    for staged in [false, true] {
+        let desk = Desk::new();
+        let lock = desk.write("site/.git/index.lock", "");
+        desk.tick().exits(75);
+        fs::remove_file(lock).unwrap();
+        desk.site.write(PAPER, desk.read(desk.state("papers/tides/draft.md")));
+        if staged {
+            desk.site.git(&["add", PAPER]);
+        }
+        desk.ships();
+        assert_eq!(desk.site.git(&["status", "--porcelain"]), "");
+    }
+}
+
+#[test]
+fn a_link_in_place_of_the_papers_folder_is_not_replaced() {
+    let desk = Desk::new();
+    std::os::unix::fs::symlink("elsewhere", desk.path("site/content")).unwrap();
+    desk.site.git(&["add", "content"]);
+    desk.site.git(&["commit", "--quiet", "--message=Link"]);
+    desk.tick().exits(1).says("real folder");
+    assert_eq!(papers_committed(&desk.site), 0);
+}
+
+#[test]
+fn hooks_see_no_secret() {
+    let desk = Desk::new();
+    hook(&desk, "site/.git", "post-merge", "env > ../seen");
+    desk.secrets("FROM_FILE=hunter22\n");
+    let mut tick = desk.command(&["tick"]);
+    tick.env("ANTHROPIC_API_KEY", "hunter22");
+    Run::of(tick, "").ok();
+    let seen = desk.read("seen");
+    assert!(seen.contains("HOME=") && !seen.contains("hunter22"), "{seen}");
+}
+
+#[test]
+fn a_commit_by_the_operator_meanwhile_is_built_upon() {
+    let desk = Desk::new();
+    let git = fs::read_link(desk.path("bin/git")).unwrap();
+    let (git, site) = (git.display(), desk.site.path().display());
+    let race = format!(
+        "case \"$*\" in *--ff-only*) mkdir '{site}/../raced' && '{git}' -C '{site}' commit -q --allow-empty -m Mine;; esac"
+    );
+    desk.script("git", &format!("{race}\nexec '{git}' \"$@\""));
+    desk.ships();
+    assert_eq!(history(&desk.site), ["Add paper: Tides", "Mine", "Save README.md"]);
+    assert_eq!(desk.events("raced").len(), 1);
+}
+
+#[test]
+fn a_kill_while_git_commits_gives_one_commit_whatever_becomes_of_the_paper() {
+    let desk = Desk::new();
+    hook(
+        &desk,
+        "site/.git",
+        "post-merge",
+        "touch ../merged; until [ -e ../killed ]; do sleep 0.02; done",
+    );
+    let mut tick = desk.command(&["tick"]).spawn().unwrap();
+    eventually("the paper is merged", || desk.path("merged").exists());
+    tick.kill().unwrap();
+    tick.wait().unwrap();
+    desk.write("killed", "");
+    let commit = desk.site.git(&["rev-parse", "HEAD"]);
+    desk.site.git(&["rm", "--quiet", PAPER]);
+    desk.site.git(&["commit", "--quiet", "--message=Withdraw"]);
+
+    desk.ships();
+    assert_eq!(
+        (desk.show("tides")["commit"].as_str(), papers_committed(&desk.site)),
+        (Some(commit.as_str()), 1)
+    );
+    desk.tick().ok().says("tides was shipped but is no longer on the branch");
+    desk.run(&["status", "--check"]).exits(1).says("research reject tides");
+    desk.run(&["reject", "tides"]).ok();
+    desk.run(&["status", "--check"]).ok();
+}
+
+#[test]
+fn a_missing_repository_branch_or_git_loses_nothing() {
+    let desk = Desk::new();
+    desk.run(&["tick", "--set", "repo=nowhere"]).exits(75).says("nowhere").says("correct `repo`");
+    desk.run(&["tick", "--set", "repo=notes"]).exits(75).says("top folder of a git repository");
+    desk.run(&["tick", "--set", "branch=trunk"]).exits(75).says("no branch `trunk`");
+    desk.forbid("git");
+    desk.tick().exits(1).says("apt install git");
+    desk.allow("git");
+    assert_eq!(desk.show("tides")["status"], "backlog");
+    desk.ships();
+}
+
+#[test]
+fn a_new_repository_works_for_someone_whom_git_does_not_know() {
+    let desk = Desk::new();
+    desk.write("user/.gitconfig", "");
+    for _ in 0..2 {
+        desk.run(&["init", "--create-repo", "my papers", "--set", "branch=trunk"]).ok();
+    }
+    desk.run(&["doctor"]).ok();
+    desk.ships();
+    let log = Repo::at(&desk, "my papers").git(&["log", "--format=%an: %s", "trunk"]);
+    assert_eq!(
+        log,
+        "Siblings research: Add paper: Tides\nSiblings research: Start a repository of papers"
+    );
+
+    let other = Sandbox::new(BINARY);
+    other.write("full/file.txt", "");
+    other
+        .run(&["init", "--create-repo", "full"])
+        .exits(2)
+        .says("neither empty nor a git repository");
+}

@@ -1,0 +1,123 @@
+//! The folder of sources: missing, thin, untidy and saved in other ways.
+
+use std::fs;
+
+use substrate::files::digest;
+use substrate::testing::Sandbox;
+
+use crate::desk::{BINARY, Desk, EVIDENCE, NOTES, PAPER};
+
+#[test]
+fn an_unset_or_missing_folder_is_named_and_starts_nothing() {
+    let fresh = Sandbox::new(BINARY);
+    fresh.run(&["init", "--create-repo", "site"]).ok();
+    fresh.run(&["add", "Tides"]).ok().says("sources.folder=DIR");
+    assert_eq!(fresh.tick().ok().says("sources.folder=DIR").outcome(), "idle");
+    fresh.run(&["doctor"]).exits(1).says("sources.folder=DIR");
+    fresh
+        .run(&["tick", "--set", "sources.folder=gone"])
+        .exits(1)
+        .says("cannot read the source folder");
+    assert!(fresh.events("started").is_empty());
+}
+
+#[test]
+fn a_topic_that_the_folder_lacks_is_blocked_and_the_next_ships() {
+    let desk = Desk::new();
+    desk.run(&["add", "Volcanoes", "--tier", "S"]).ok();
+    desk.run(&["add", "Tides", "--slug", "hedged", "--tier", "A", "--profile", "hedged"])
+        .ok()
+        .says("will be blocked");
+    desk.tick().exits(1).says("needs 3 sources and has 0").says("no file has “volcanoes”");
+    desk.tick().exits(1).says("5 secondary sources and has 0");
+    assert!(desk.events("drafted").is_empty());
+    desk.ships();
+    desk.run(&["status", "--check"]).exits(1).says("research retry volcanoes");
+}
+
+#[test]
+fn copies_count_once() {
+    let desk = Desk::new();
+    desk.write(NOTES[0].0, NOTES[1].1);
+    desk.tick().exits(1).says("needs 3 sources and has 2");
+}
+
+#[test]
+fn bad_files_are_named_and_the_rest_give_the_same_paper_however_they_are_saved() {
+    let clean = Desk::new();
+    clean.ships();
+
+    let desk = Desk::new();
+    desk.write(
+        NOTES[0].0,
+        format!("\u{feff}{}", NOTES[0].1.replace('\n', "\r\n").replace("title:", "Title:")),
+    );
+    desk.write(NOTES[1].0, NOTES[1].1.trim_end());
+    desk.write(
+        NOTES[2].0,
+        format!("\u{feff}{}", NOTES[2].1)
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect::<Vec<u8>>(),
+    );
+    desk.write("notes/binary.md", b"Tides\0\0\xff");
+    desk.write("notes/broken.md", "---\ntitle: [\n---\nTides.");
+    desk.write("notes/scan.pdf", "%PDF");
+    desk.write(
+        "notes/.trash/old.md",
+        "Tides on Mars rise by 900 metres, more than those of any other planet near the Sun.",
+    );
+    fs::File::create(desk.path("notes/huge.txt")).unwrap().set_len(17 << 20).unwrap();
+    std::os::unix::fs::symlink(".", desk.path("notes/loop")).unwrap();
+    desk.ships();
+
+    assert_eq!(desk.read(desk.site.path().join(PAPER)), clean.read(clean.site.path().join(PAPER)));
+    let skipped: Vec<String> =
+        desk.events("skipped").into_iter().map(|entry| entry.detail).collect();
+    assert_eq!(skipped.len(), 4);
+    for (file, cause) in [
+        ("binary.md", "binary"),
+        ("broken.md", "YAML"),
+        ("scan.pdf", "neither"),
+        ("huge.txt", "16 MiB"),
+    ] {
+        assert!(
+            skipped.iter().any(|line| line.contains(file) && line.contains(cause)),
+            "{skipped:?}"
+        );
+    }
+}
+
+#[test]
+fn the_evidence_traces_each_claim_and_nothing_published_names_a_file() {
+    let desk = Desk::new();
+    desk.ships();
+    let [paper, text] = [PAPER, EVIDENCE].map(|file| desk.read(desk.site.path().join(file)));
+    let evidence: serde_json::Value = serde_json::from_str(&text).unwrap();
+    assert_eq!(
+        (&evidence["version"], &evidence["paper_sha256"]),
+        (&1.into(), &digest(&paper).into())
+    );
+    for claim in evidence["claims"].as_array().unwrap() {
+        let support = &claim["support"][0];
+        let source = evidence["sources"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|source| source["id"] == support["source"])
+            .unwrap();
+        let (_, note) = NOTES
+            .iter()
+            .find(|(_, note)| note.contains(source["title"].as_str().unwrap()))
+            .unwrap();
+        assert!(
+            note.contains(support["passage"].as_str().unwrap()) && support["verdict"] == "quoted",
+            "{claim}"
+        );
+    }
+    assert!(
+        ["notes/", "moon.txt", "café box"]
+            .iter()
+            .all(|path| !paper.contains(path) && !text.contains(path))
+    );
+}
