@@ -47,7 +47,8 @@ impl Installed {
                 ensure!(install, "{} is missing; add --install", path.display());
                 let partial = path.with_extension("part");
                 let mut curl = Command::new("curl");
-                curl.args(["--fail", "--location", "--retry", "3", "--create-dirs", "--output"]);
+                curl.args(["--fail", "--location", "--progress-bar", "--retry", "3"]);
+                curl.args(["--create-dirs", "--output"]);
                 workspace::run(
                     curl.arg(&partial).arg(format!("{PUBLISHER}/{WEIGHTS}/resolve/main/{name}")),
                 )?;

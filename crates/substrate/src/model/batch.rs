@@ -160,8 +160,9 @@ impl Job {
             let cut_off = receipt.stop == Stop::CutOff;
             if self.call.number >= self.call.request.tries {
                 let calls = count(self.call.number as usize, "call");
-                let error = Error::bad_item(format!("no usable reply in {calls}: {reason}"));
-                return Err(if cut_off { error.hint("raise `max_output_tokens`") } else { error });
+                let remedy = if cut_off { ", which `max_output_tokens` can raise" } else { "" };
+                let message = format!("no usable reply in {calls}: {reason}{remedy}");
+                return Err(Error::bad_item(message));
             }
             let detail = format!("{}: {reason}", self.call.request.who());
             self.reason = Some(Event::new("asked again", &self.call.request.unit, detail));

@@ -29,7 +29,7 @@ pub use reply::{Flaw, Shape, Text, json_in};
 pub use request::{Answer, Request, Usage};
 pub(crate) use settings::ModelSettings;
 
-use crate::{Context, Error, ErrorKind, Locked, Outage, Result, View, files};
+use crate::{Context, Error, ErrorKind, Locked, Result, View, files};
 use call::Call;
 use journal::{Finished, Generations, Receipt};
 
@@ -179,9 +179,4 @@ pub fn all<A>(results: Vec<Result<A>>) -> Result<Vec<A>> {
         ErrorKind::BadItem => 4,
     });
     first.cloned().map_or_else(|| results.into_iter().collect(), Err)
-}
-
-/// Whether a call failed by running out of time. [`Error::outage_kind`] tells the other kinds.
-pub fn timed_out(error: &Error) -> bool {
-    error.outage_kind() == Some(Outage::TimedOut)
 }
