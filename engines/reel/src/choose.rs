@@ -13,7 +13,7 @@ pub const MOST: usize = 5;
 const SHORTEST_SECONDS: f64 = 30.0;
 const LONGEST_SECONDS: f64 = 90.0;
 /// Code adds no further Quotable to a reel this long.
-const AMPLE_SECONDS: f64 = 50.0;
+const AMPLE_SECONDS: f64 = 42.0;
 /// How far down the ranking is worth speaking.
 const SHORTLIST: usize = 20;
 

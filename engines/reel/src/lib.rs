@@ -83,7 +83,9 @@ impl Engine for Reel {
     }
 
     fn pick(&self, cx: &View) -> Result<Pick<Next>> {
-        let Some(shelf) = cx.papers()? else { return Ok(Pick::Idle(papers::NO_REPO.to_owned())) };
+        let Some(shelf) = cx.papers()? else {
+            return Ok(Pick::Idle(papers::NO_REPO.replace("`init", "`reel init")));
+        };
         Ok(Queue::read(cx, self.library(cx)?)?.pick(shelf))
     }
 

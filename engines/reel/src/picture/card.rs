@@ -215,17 +215,27 @@ fn merit(lines: &[&[Atom]]) -> f32 {
     let stranded_marks = lines
         .iter()
         .skip(1)
-        .filter(|line| width(line) < 1.1 && line[0].tone == Tone::Minor)
+        .filter(|line| (width(line) < 1.1 && line[0].tone == Tone::Minor) || is_initial(&line[0]))
         .count();
+    let shouting = |(line, size): &(&&[Atom], f32)| {
+        *size > 200.0 && line.len() > 1 && line.iter().any(|atom| atom.tone == Tone::Minor)
+    };
+    let loud_small_words = lines.iter().zip(sizes(lines)).filter(shouting).count();
     size / weights.iter().sum::<f32>()
         - 0.04 * lines.len() as f32
         - 0.12 * broken_words as f32
         - 0.3 * stranded_marks as f32
+        - 0.15 * loud_small_words as f32
+}
+
+/// As in "Series A", which belongs on the line of the word before it.
+fn is_initial(atom: &Atom) -> bool {
+    atom.tone == Tone::Name && atom.span.len() == 1
 }
 
 fn width(line: &[Atom]) -> f32 {
     let spaces = line.windows(2).filter(|pair| pair[0].span.end < pair[1].span.start).count();
-    line.iter().map(|atom| atom.width).sum::<f32>() + 0.22 * spaces as f32
+    line.iter().map(|atom| atom.width).sum::<f32>() + 0.28 * spaces as f32
 }
 
 /// Numbers may fill the width, small words step back, and the other lines stay near one size.

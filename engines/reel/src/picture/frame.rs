@@ -1,5 +1,7 @@
 //! The small print round the cards (title, source, handle, logo), and the poster.
 
+use std::ops::Range;
+
 use substrate::Result;
 use unicode_segmentation::UnicodeSegmentation;
 
@@ -42,7 +44,7 @@ impl Printer<'_> {
         let right = labels.first().map_or(TITLE.right, |logo| logo.sprite.area.left - GUTTER);
         let centred = self.theme.centred && labels.is_empty();
         let room = Rect { right, ..TITLE };
-        let size = if self.wrap(title, 40.0, room.width())?.len() <= 2 { 40.0 } else { 33.0 };
+        let size = if self.wrap(title, 40.0, room.width(), 0)?.len() <= 2 { 40.0 } else { 33.0 };
         labels.extend(self.paragraph(title, size, room, self.theme.faint(0.72), centred)?);
         labels.extend(self.handle()?);
         Ok(labels)
@@ -77,8 +79,8 @@ impl Printer<'_> {
             .filter(|word| !word.contains(is_unspaced))
             .max_by_key(|word| word.len());
         while size > 60.0
-            && (self.wrap(main, size, room.width())?.len() > rows(room, size)
-                || self.wrap(longest.unwrap_or_default(), size, room.width())?.len() > 1)
+            && (self.wrap(main, size, room.width(), 0)?.len() > rows(room, size)
+                || self.wrap(longest.unwrap_or_default(), size, room.width(), 0)?.len() > 1)
         {
             size -= 10.0;
         }
@@ -133,11 +135,11 @@ impl Printer<'_> {
         centred: bool,
     ) -> Result<Vec<Label>> {
         let setting = setting(text, size);
-        let mut lines = self.wrap(text, size, room.width())?;
         let most = rows(room, size);
+        let mut lines = self.wrap(text, size, room.width(), most)?;
         if lines.len() > most {
             let shortened =
-                self.wrap(&lines[most - 1..].join(" "), size, room.width() - size as i32)?;
+                self.wrap(&lines[most - 1..].join(" "), size, room.width() - size as i32, 0)?;
             lines.truncate(most - 1);
             lines.extend(
                 shortened
@@ -165,30 +167,33 @@ impl Printer<'_> {
     }
 
     /// Fills lines of `width` pixels, breaking inside a word only when it is wider than a line.
-    fn wrap(&mut self, text: &str, size: f32, width: i32) -> Result<Vec<String>> {
+    /// If there are at `most` so many, they are evened out.
+    fn wrap(&mut self, text: &str, size: f32, width: i32, most: usize) -> Result<Vec<String>> {
         let setting = setting(text, size);
-        let mut fits = |line: &str| {
-            Ok::<_, substrate::Error>(
-                self.typesetter.shape(line.trim(), setting)?.width * size <= width as f32,
-            )
-        };
         // No label holds this much, so a very long text is not measured to its end.
         let text: String = text.graphemes(true).take(400).collect();
-        let mut lines = vec![String::new()];
-        for word in text.split_inclusive(|c: char| c.is_whitespace() || c == '-') {
-            let units = if fits(word)? { vec![word] } else { word.graphemes(true).collect() };
-            for unit in units {
-                match lines.last_mut() {
-                    Some(line) if fits(&format!("{line}{unit}"))? => line.push_str(unit),
-                    _ => lines.push(unit.to_owned()),
+        let line = self.typesetter.shape(&text, setting)?;
+        let fits = |bytes: Range<usize>, width: i32| line.width_of(bytes) * size <= width as f32;
+        let fill = |measure: i32| {
+            let mut lines = Vec::new();
+            let (mut start, mut end) = (0, 0);
+            for word in text.split_inclusive(|c: char| c.is_whitespace() || c == '-') {
+                let is_whole = fits(end..end + word.trim_end().len(), width);
+                for unit in if is_whole { vec![word] } else { word.graphemes(true).collect() } {
+                    if !fits(start..end + unit.trim_end().len(), measure) {
+                        lines.push(text[std::mem::replace(&mut start, end)..end].trim());
+                    }
+                    end += unit.len();
                 }
             }
-        }
-        Ok(lines
-            .iter()
-            .map(|line| line.trim().to_owned())
-            .filter(|line| !line.is_empty())
-            .collect())
+            lines.push(text[start..].trim());
+            lines.retain(|line| !line.is_empty());
+            lines
+        };
+        let full = fill(width);
+        let narrower = (10..20).map(|twentieths| fill(width * twentieths / 20));
+        let even = narrower.filter(|_| full.len() <= most).find(|lines| lines.len() == full.len());
+        Ok(even.unwrap_or(full).into_iter().map(str::to_owned).collect())
     }
 }
 

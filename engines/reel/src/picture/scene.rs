@@ -18,7 +18,7 @@ const STAGGER: i32 = 2;
 const LEAVE: i32 = 3;
 const GLIDE: i32 = 4;
 /// The opacity of a word that has not been said yet.
-const UNSAID: f32 = 0.42;
+const UNSAID: f32 = 0.5;
 
 /// One Quotable's cards and their cues.
 pub struct Scene<'a> {
@@ -196,11 +196,13 @@ impl Shot {
             return Pose { zoom: (age + 1 < ENTER).then_some((scale, centre)), opacity, ..exit };
         }
         let line = self.card.rows[row].area;
-        let risen = ease_out(frame - self.enters - STAGGER * row.min(2) as i32, ENTER);
-        let below = (line.height() as f32 * (1.0 - risen)).round() as i32;
+        let age = frame - self.enters - STAGGER * row.min(2) as i32;
+        let risen = ease_out(age, ENTER);
+        let below = (line.height() as f32 * 0.8 * (1.0 - risen)).round() as i32;
         Pose {
             shift: (0, exit.shift.1 + below),
             clip: Rect { bottom: line.bottom + exit.shift.1, ..SAFE },
+            opacity: if age < 0 { 0 } else { exit.opacity },
             ..exit
         }
     }
@@ -210,7 +212,7 @@ impl Shot {
         let piece = |stop: usize| &self.card.pieces[self.stops[stop]];
         let behind = |piece: &Piece| {
             let (ink, row) = (piece.sprite.area, &self.card.rows[piece.row]);
-            let margin = ((row.size * 0.11) as i32).min(26);
+            let margin = ((row.size * 0.12) as i32).min(26);
             let area = Rect { left: ink.left - margin, right: ink.right + margin, ..row.area };
             match shape {
                 Marker::Block => area,

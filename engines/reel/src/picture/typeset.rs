@@ -6,7 +6,8 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use cosmic_text::fontdb::{Database, Source};
+use cosmic_text::fontdb::{Database, FaceInfo, Source, Style};
+use cosmic_text::skrifa::{FontRef, MetadataProvider};
 use cosmic_text::{
     Attrs, AttrsList, BufferLine, CacheKeyFlags, Ellipsize, Family, FeatureTag, FontFeatures,
     FontSystem, Hinting, LayoutGlyph, LineEnding, Shaping, SwashCache, Weight, Wrap,
@@ -16,14 +17,15 @@ use substrate::{Error, Result, pattern};
 use super::sprite::{Rect, Sprite};
 
 const BUNDLED: &[u8] = include_bytes!("../../fonts/InterDisplay-ExtraBold.otf");
-/// The theme's font is registered under this name and as bold, so that fallbacks are bold too.
+/// The theme's font is registered under this name and as bold, whatever it calls itself.
 const FAMILY: &str = "reel";
 /// The size at which lines are shaped; they are scaled when drawn.
 const EM: f32 = 100.0;
 
 pub struct Typesetter {
     fonts: FontSystem,
-    has_system_fonts: bool,
+    /// The system's fonts, listed on first need. Only those that are needed join `fonts`, which keeps shaping quick.
+    system: Option<Database>,
     rasteriser: SwashCache,
 }
 
@@ -32,6 +34,14 @@ pub struct Line {
     glyphs: Vec<LayoutGlyph>,
     /// Its advance, in ems.
     pub width: f32,
+}
+
+impl Line {
+    /// The advance of part of the line, in ems.
+    pub fn width_of(&self, bytes: Range<usize>) -> f32 {
+        let glyphs = self.glyphs.iter().filter(|glyph| bytes.contains(&glyph.start));
+        glyphs.map(|glyph| glyph.w).sum::<f32>() / EM
+    }
 }
 
 /// How a text is set.
@@ -77,7 +87,7 @@ impl Typesetter {
         let id = database.push_face_info(face);
         let mut fonts = FontSystem::new_with_locale_and_db("en-US".into(), database);
         fonts.get_font(id, Weight::BOLD).ok_or_else(unusable)?;
-        Ok(Self { fonts, has_system_fonts: false, rasteriser: SwashCache::new() })
+        Ok(Self { fonts, system: None, rasteriser: SwashCache::new() })
     }
 
     /// Fails, naming the character, when no font has a glyph for it.
@@ -86,19 +96,45 @@ impl Typesetter {
         let Some(missing) = line.glyphs.iter().find(|glyph| glyph.glyph_id == 0) else {
             return Ok(line);
         };
-        if self.has_system_fonts {
+        let cluster = text.get(missing.start..missing.end).unwrap_or_default();
+        if !self.add_fallback(cluster) {
             return Err(missing_glyph(text, missing));
         }
-        self.has_system_fonts = true;
-        let mut database = self.fonts.db().clone();
-        database.load_system_fonts();
-        // Apple's font of last resort has a box for every character.
-        let boxes = database.faces().filter(|face| face.post_script_name.contains("LastResort"));
-        for id in boxes.map(|face| face.id).collect::<Vec<_>>() {
-            database.remove_face(id);
-        }
-        self.fonts = FontSystem::new_with_locale_and_db("en-US".into(), database);
         self.shape(text, setting)
+    }
+
+    /// Adds the system font that best suits `cluster`, unless it is already there.
+    fn add_fallback(&mut self, cluster: &str) -> bool {
+        let system = self.system.get_or_insert_with(|| {
+            let mut system = Database::new();
+            system.load_system_fonts();
+            system
+        });
+        let visible = pattern!(r"\p{Default_Ignorable_Code_Point}").replace_all(cluster, "");
+        let covers = |data: &[u8], index| {
+            FontRef::from_index(data, index)
+                .is_ok_and(|font| visible.chars().all(|c| font.charmap().map(c).is_some()))
+        };
+        let is_new = |face: &FaceInfo| {
+            self.fonts.db().faces().all(|known| known.post_script_name != face.post_script_name)
+        };
+        // Apple's font of last resort has a box for every character.
+        let mut faces: Vec<&FaceInfo> = system.faces().filter(|face| is_new(face)).collect();
+        faces.retain(|face| !face.post_script_name.contains("LastResort"));
+        let is_emoji = pattern!(r"\p{Emoji_Presentation}|\x{FE0F}").is_match(cluster);
+        faces.sort_by_key(|face| {
+            let name = face.post_script_name.as_str();
+            let is_upright = face.style == Style::Normal && !face.monospaced;
+            let weight = face.weight.0.abs_diff(Weight::BOLD.0);
+            (name.contains("Emoji") != is_emoji, !is_upright, !name.contains("Sans"), weight, name)
+        });
+        let found =
+            faces.into_iter().find(|face| system.with_face_data(face.id, covers) == Some(true));
+        let Some(face) = found else { return false };
+        let mut database = self.fonts.db().clone();
+        database.push_face_info(face.clone());
+        self.fonts = FontSystem::new_with_locale_and_db("en-US".into(), database);
+        true
     }
 
     fn lay_out(&mut self, text: &str, setting: Setting) -> Line {
@@ -146,6 +182,15 @@ impl Typesetter {
         for glyph in &mut glyphs {
             glyph.x -= left;
             glyph.start = glyph.start.saturating_sub(direction.len());
+            glyph.end -= direction.len();
+        }
+        glyphs.sort_by(|a, b| a.x.total_cmp(&b.x));
+        let mut added = 0.0;
+        for glyph in &mut glyphs {
+            glyph.x += added;
+            let air = EM * air_after(text.get(glyph.start..).unwrap_or_default());
+            glyph.w += air;
+            added += air;
         }
         let width = glyphs.iter().map(|glyph| glyph.x + glyph.w).fold(1.0, f32::max) / EM;
         Line { glyphs, width }
@@ -189,6 +234,16 @@ impl Typesetter {
             sprite.paste(area, &pixels);
         }
         Ok(sprite)
+    }
+}
+
+/// Extra room, in ems, after the first character of `text`: for the highlight to clear the next word,
+/// and so that empty brackets are not taken for the box of a missing glyph.
+fn air_after(text: &str) -> f32 {
+    match text.as_bytes() {
+        [b' ', ..] => 0.07,
+        [b'[', b']', ..] | [b'(', b')', ..] | [b'{', b'}', ..] => 0.16,
+        _ => 0.0,
     }
 }
 

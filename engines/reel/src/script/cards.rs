@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use substrate::pattern;
+
 use super::Tone;
 use super::words::{core, ends_sentence, is_leading, is_scale};
 
@@ -34,32 +36,44 @@ pub fn group(tokens: &[&str], tones: &[Tone]) -> Vec<Range<usize>> {
 /// The cost of cutting just before `next`; negative where a cut is wanted.
 fn bond(tokens: &[&str], tones: &[Tone], next: usize) -> i32 {
     let (left, right) = (tokens[next - 1], tokens[next]);
-    let is_date = tones[next - 1] == Tone::Number
-        && substrate::pattern!(r"^\d{1,2},$").is_match(left)
-        && substrate::pattern!(r"^\d{4}\b").is_match(right);
+    let is_year = |token: &str| pattern!(r"^(19|20)\d\d\b").is_match(token);
     let bare = left.trim_end_matches(['"', '”', '’', '\'']);
     if matches!(right, "—" | "–" | "-" | "/" | "|") {
         20
-    } else if is_date {
+    } else if pattern!(r"^\d{1,2},$").is_match(left) && is_year(right) {
         8
     } else if ends_sentence(left) {
         -100
     } else if bare.ends_with([';', ':', '—', '；', '：']) || matches!(left, "–" | "-" | "/") {
         -30
     } else if bare.ends_with([',', ')', '，', '、', '،']) || right.starts_with('(') {
-        -14
-    } else if tones[next - 1] == Tone::Number && is_scale(right) {
-        30
-    } else if tones[next - 1] == Tone::Minor && (is_leading(left) || core(left).is_empty()) {
-        if matches!(core(left).to_lowercase().as_str(), "a" | "an" | "the") { 14 } else { 9 }
+        -16
+    } else if (tones[next - 1] == Tone::Number && is_scale(right))
+        || (tones[next - 1] == Tone::Name && tones[next] == Tone::Name && core(right).len() <= 2)
+    {
+        24
+    } else if tones[next - 1] == Tone::Minor {
+        match core(left).to_lowercase().as_str() {
+            "a" | "an" | "the" => 12,
+            "" => 6,
+            _ if is_leading(left) => 8,
+            _ => 5,
+        }
     } else if tones[next] == Tone::Minor {
-        if right == "of" { 1 } else { -2 }
+        if right == "of" { -1 } else { -3 }
     } else {
+        // A word that ends like a verb is likely to open a phrase of its own.
+        let opens_phrase = pattern!(r"^\p{Ll}{3,}(ed|ing|ly)$").is_match(right);
         match (tones[next - 1], tones[next]) {
-            (Tone::Name, Tone::Number) => 9,
-            (Tone::Name, Tone::Name) | (Tone::Number, _) => 6,
-            (Tone::Minor, _) => 4,
-            _ => 2,
+            (Tone::Name, Tone::Number) => 14,
+            (Tone::Name, Tone::Name) => 8,
+            (Tone::Number, _) if is_year(left) || opens_phrase => -2,
+            (Tone::Number, _) => 4,
+            _ if left.ends_with("'s") || left.ends_with("’s") => 4,
+            _ if opens_phrase => -1,
+            (Tone::Plain, Tone::Plain) if left.contains('-') => 3,
+            (Tone::Plain, Tone::Plain) => 1,
+            _ => 0,
         }
     }
 }
@@ -67,14 +81,15 @@ fn bond(tokens: &[&str], tones: &[Tone], next: usize) -> i32 {
 /// The cost of showing these words together.
 fn shape(tokens: &[&str], tones: &[Tone]) -> i32 {
     let letters: usize = tokens.iter().map(|token| token.chars().count()).sum();
-    let crowding = letters.saturating_sub(COMFORTABLE).min(1000) as i32;
+    let crowding = letters.saturating_sub(COMFORTABLE).min(1000) as i32 / 2;
+    // One word can stand alone if it takes long enough to say.
     let lonely = match tokens {
-        [_] if letters >= 12 => 3,
-        [_] if tones[0] >= Tone::Name => 6,
-        [_] => 9,
+        [_] if letters >= 11 || (tones[0] == Tone::Number && letters >= 3) => 3,
+        [_] if letters >= 7 => 7,
+        [_] => 11,
         _ => 0,
     };
-    let empty = if tones.iter().all(|tone| *tone == Tone::Minor) { 9 } else { 0 };
+    let empty = if tones.iter().all(|tone| *tone == Tone::Minor) { 10 } else { 0 };
     2 + crowding + lonely + empty
 }
 
@@ -89,6 +104,8 @@ mod tests {
             "It cost | $94 million. | Nobody objected.",
             "Turbines turned | on Monday, | March 3, 2025, | without a fault.",
             "Output rose — | a 19× lift.",
+            "It closed on | March 18, 2026 | despite local protests.",
+            "Investors backed | Series A | at a discount.",
         ] {
             let script = Script::new(&expected.replace(" | ", " "), "");
             let cards: Vec<&str> = script.cards.iter().map(|card| script.slice(card)).collect();

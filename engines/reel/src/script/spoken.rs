@@ -115,7 +115,12 @@ pub fn forms(tokens: &[&str]) -> Vec<String> {
             say(&in_context(body, previous, next))
         };
         if let Some(name) = owed {
-            said = format!("{said} {name}s");
+            said = format!("{said} {name}{}", if name == "yen" { "" } else { "s" });
+        }
+        // An amount after an article describes what follows: "a 5 billion dollar bet".
+        let opener = index.checked_sub(1 + usize::from(owed.is_some())).map(|at| tokens[at]);
+        if pause.is_empty() && matches!(opener, Some("a" | "an" | "A" | "An")) {
+            said = swap(&said, pattern!(r" (dollar|euro|pound|rupee)s$"), " $1");
         }
         if token.starts_with('(')
             && let Some(last) = forms.last_mut()
@@ -297,7 +302,8 @@ mod tests {
     fn the_voice_gets_what_a_reader_would_say() {
         for (shown, said) in [
             ("$1.2B", "1.2 billion dollars."),
-            ("a $5 billion bet", "a 5 billion dollars bet."),
+            ("a $5 billion bet of $2 million", "a 5 billion dollar bet of 2 million dollars."),
+            ("a $3M loan", "a 3 million dollar loan."),
             ("€15 or $1 or $2025", "15 euros or 1 dollar or 2,025 dollars."),
             ("$380M–$420M", "380 million dollars to 420 million dollars."),
             ("~$50M, >10,000", "about 50 million dollars, more than 10,000."),

@@ -9,7 +9,8 @@ use super::Tone;
 /// Words that lean on the word after them.
 const LEADING: &str = "a an the of to in on at by for from with as into onto per via than and or but nor \
     that which whose its their our your his her no not over under across between against within without \
-    through about after before if when while each every any";
+    through about after before if when while each every any \
+    alongside versus vs despite during among including toward towards upon until since because where";
 /// Other words that carry little meaning alone.
 const AUXILIARY: &str =
     "is are was were be been it has have had can may will would must should do does this these";
@@ -22,8 +23,11 @@ const UNSPACED_RUN: usize = 3;
 pub fn split(text: &str) -> Vec<Range<usize>> {
     let mut spans: Vec<Range<usize>> = Vec::new();
     let (mut run, mut closed, mut has_letters) = (0, false, false);
-    for (at, grapheme) in text.grapheme_indices(true) {
-        if grapheme.trim().is_empty() {
+    for (at, cluster) in text.grapheme_indices(true) {
+        // A stray accent forms one cluster with the space before it.
+        let grapheme = cluster.trim_start();
+        let at = at + cluster.len() - grapheme.len();
+        if grapheme.is_empty() {
             continue;
         }
         let unspaced = grapheme.starts_with(is_unspaced);

@@ -38,9 +38,11 @@ fn auto_prefers_piper_then_say_then_espeak() {
     site.script("say", TO_FILE);
     assert_eq!(voice_used(), "say");
     assert!(
-        site.read("user/args").starts_with("--file-format=WAVE --data-format=LEI16@22050 -f - -o ")
+        site.sandbox
+            .read("user/args")
+            .starts_with("--file-format=WAVE --data-format=LEI16@22050 -f - -o ")
     );
-    assert_eq!(site.read("user/text"), "v costs 1.2 billion dollars.\n");
+    assert_eq!(site.sandbox.read("user/text"), "v costs 1.2 billion dollars.\n");
     assert!(site.events("rendered")[1].detail.contains("voice say"));
 
     let venv = r#"mkdir -p "$3/bin"; cp "$0" "$3/bin/python""#;
