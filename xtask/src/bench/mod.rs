@@ -3,7 +3,10 @@
 pub mod measure;
 mod mock;
 mod model;
+mod reel;
+mod research;
 mod tick;
+mod xpost;
 
 use std::path::PathBuf;
 
@@ -17,8 +20,13 @@ use crate::{
 /// A name, the engines that it runs, and the benchmark.
 type Suite = (&'static str, &'static [&'static str], fn(&mut Bench) -> Result<()>);
 
-const SUITES: &[Suite] =
-    &[("tick", &["research", "xpost", "reel"], tick::run), ("model", &["xpost"], model::run)];
+const SUITES: &[Suite] = &[
+    ("tick", &["research", "xpost", "reel"], tick::run),
+    ("model", &["xpost"], model::run),
+    ("xpost", &["xpost"], xpost::run),
+    ("reel", &["reel"], reel::run),
+    ("research", &["research"], research::run),
+];
 
 #[derive(Default, clap::Args)]
 pub struct Options {

@@ -1,6 +1,9 @@
 //! `conformance DIR`: the real binaries against outside data that the project does not ship.
 
 mod papers;
+mod reel;
+mod research;
+mod xpost;
 
 use std::path::{Path, PathBuf};
 
@@ -14,7 +17,13 @@ use crate::{
 /// A name, the engines that it runs, and the check, which returns what it found in one line.
 type Check = (&'static str, &'static [&'static str], fn(&Data) -> Result<String>);
 
-const CHECKS: &[Check] = &[("papers", &["xpost"], papers::check)];
+const CHECKS: &[Check] = &[
+    ("papers", &["xpost"], papers::check),
+    ("x-length", &["xpost"], xpost::lengths),
+    ("xpost", &["xpost"], xpost::posts),
+    ("reel", &["reel"], reel::check),
+    ("research", &["research"], research::check),
+];
 
 #[derive(clap::Args)]
 pub struct Options {

@@ -1,0 +1,75 @@
+//! One tick that gathers, writes, verifies and commits a brief, from 50 sources and from 500.
+
+use anyhow::{Result, ensure};
+
+use super::{Bench, measure};
+use crate::scratch::Tick;
+
+pub fn run(bench: &mut Bench) -> Result<()> {
+    for (sources, allowance) in [(50, 1.0), (500, 10.0)] {
+        let scratch = bench.scratch(&format!("research-{sources}"))?;
+        for number in 0..sources {
+            scratch.write(format!("notes/report-{number:03}.md"), source(number))?;
+        }
+        let settings = ["--set", "sources.folder=notes", "--set", "papers_per_day=99"];
+        scratch.run("research", &[&["init", "--create-repo", "site"], &settings[..]].concat())?;
+        let cost = bench.median(5, |run| {
+            scratch.run("research", &["add", "Tidal power", "--slug", &format!("brief-{run}")])?;
+            let (cost, stdout) = measure::cost(&scratch.command("research", &["tick", "--json"]))?;
+            let tick: Tick = serde_json::from_str(&stdout)?;
+            ensure!(tick.detail.starts_with("shipped"), "no brief shipped: {}", tick.detail);
+            Ok(cost)
+        })?;
+        let what = format!("research: a brief from {sources} sources of 30 KB");
+        bench.row(&what, cost.ms, 2_000.0 * allowance, "ms");
+        bench.row(&format!("{what}, memory"), cost.mb, 150.0 * allowance, "MB");
+    }
+    Ok(())
+}
+
+/// A report of 30 KB. Every one is on the topic, so none can be passed over unread.
+fn source(number: usize) -> String {
+    const PLACES: [&str; 7] = ["Fundy", "Severn", "Rance", "Sihwa", "Orkney", "Kimberley", "Cook"];
+    const SUBJECTS: [&str; 5] = ["Tidal power", "Silt", "Maintenance", "Tidal power", "Shipping"];
+    const VERBS: [&str; 6] = ["raised", "lowered", "doubled", "steadied", "delayed", "limited"];
+    const THINGS: [&str; 11] = [
+        "output",
+        "salinity",
+        "corrosion",
+        "noise",
+        "erosion",
+        "revenue",
+        "traffic",
+        "fishing",
+        "turbidity",
+        "storage",
+        "demand",
+    ];
+    let mut text = format!(
+        "---\ntitle: \"Tidal power report {number}\"\ndate: {}-03-01\nstatus: Final\n---\n\n## Abstract\n\n",
+        1970 + number % 50
+    );
+    for n in 0.. {
+        if text.len() > 30_000 {
+            break;
+        }
+        let k = n * 7 + number * 13;
+        text.push_str(&match n {
+            _ if n % 24 == 4 => format!("\n\n## Effects on {} at site {n}\n\n", THINGS[k % 11]),
+            _ if n % 24 == 16 => format!("\n\n    gauge_{n} = read(site, {k})\n\n"),
+            _ if n % 4 == 0 => "\n\n".to_owned(),
+            _ => " ".to_owned(),
+        });
+        text.push_str(&format!(
+            "{} at the {} barrage {} the **{}** of basin {k} by {}% within {} months of the first {} survey.",
+            SUBJECTS[n % 5],
+            PLACES[k % 7 / 2 + n % 4],
+            VERBS[k % 6],
+            THINGS[k % 11],
+            2 + k % 90,
+            2 + k % 17,
+            THINGS[k / 3 % 11],
+        ));
+    }
+    text
+}

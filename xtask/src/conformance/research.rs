@@ -1,0 +1,84 @@
+//! Briefs from real proposals and papers: what they must say, and what they must leave out.
+
+use anyhow::{Context, Result, ensure};
+
+use super::Data;
+use crate::scratch::{Scratch, Tick};
+use crate::workspace;
+
+/// A folder, a topic, and for each source that matters its name and a word for what it added.
+type Case = (&'static str, &'static str, &'static [(&'static str, &'static str)]);
+
+const BRIEFS: &[Case] = &[
+    (
+        "python-typing",
+        "TypedDict",
+        &[
+            ("PEP 589", "specific set of string keys"),
+            ("PEP 655", "NotRequired"),
+            ("PEP 692", "**kwargs"),
+            ("PEP 705", "ReadOnly"),
+            ("PEP 728", "extra_items"),
+        ],
+    ),
+    ("python-typing", "Protocol", &[("PEP 544", "structural subtyping")]),
+    ("python-typing", "ParamSpec", &[("PEP 612", "Concatenate")]),
+    ("python-typing", "Type narrowing", &[("PEP 647", "narrowing"), ("PEP 742", "TypeIs")]),
+    (
+        "python-typing",
+        "Deferred annotations",
+        &[("PEP 563", "Superseded"), ("PEP 649", "__annotate__")],
+    ),
+    ("python-typing", "Variadic generics", &[("PEP 646", "TypeVarTuple")]),
+    ("papers", "MCP", &[]),
+];
+/// Rejected or withdrawn, so never to be quoted.
+const ABANDONED: [&str; 3] = ["PEP 677:", "PEP 724:", "PEP 727:"];
+
+pub fn check(data: &Data) -> Result<String> {
+    let scratch = data.scratch("research")?;
+    scratch.run("research", &["init", "--create-repo", "site", "--set", "papers_per_day=99"])?;
+    for (folder, topic, additions) in BRIEFS {
+        let tick = tick_on(data, &scratch, folder, topic)?;
+        ensure!(tick.outcome == "worked", "{topic}: {}", tick.detail);
+        let paper = workspace::read(tick.outputs.first().context("the tick named no paper")?)?;
+        let summary: Vec<&str> = paper.lines().filter(|line| line.starts_with("- ")).collect();
+        for (source, added) in *additions {
+            let says = |line: &&str| line.contains(&format!("[{source}]")) && line.contains(added);
+            ensure!(
+                summary.iter().any(says),
+                "{topic}: the summary does not say what {source} added"
+            );
+        }
+        ensure!(
+            !ABANDONED.iter().any(|title| paper.contains(title)),
+            "{topic}: an abandoned proposal is cited"
+        );
+    }
+    let uncovered = tick_on(data, &scratch, "python-typing", "Garbage collection")?;
+    ensure!(
+        uncovered.detail.contains("needs 3 sources and has 0"),
+        "an uncovered topic gave: {}",
+        uncovered.detail
+    );
+
+    let papers = workspace::entries(&data.path("papers"))?;
+    for paper in &papers {
+        let output = scratch.command("research", &["check", "--json"]).arg(paper).output()?;
+        let report: serde_json::Value = serde_json::from_slice(&output.stdout)?;
+        ensure!(report["gates"][2]["outcome"] == "unchecked", "{}: {report}", paper.display());
+    }
+    Ok(format!(
+        "{} briefs, 1 uncovered topic blocked, the gates run on {} papers",
+        BRIEFS.len(),
+        papers.len()
+    ))
+}
+
+/// A blocked paper exits 1, so the exit code is left to the report.
+fn tick_on(data: &Data, scratch: &Scratch, folder: &str, topic: &str) -> Result<Tick> {
+    scratch.run("research", &["add", topic])?;
+    let folder = format!("sources.folder={}", data.path(folder).display());
+    let output = scratch.command("research", &["tick", "--json", "--set", &folder]).output()?;
+    Ok(serde_json::from_slice(&output.stdout)?)
+}
