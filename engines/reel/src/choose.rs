@@ -61,6 +61,8 @@ fn merit(quotable: &Quotable) -> f64 {
         - 0.3 * 10usize.saturating_sub(facts.words) as f64
         - 0.5 * figures.saturating_sub(4) as f64
         - 0.4 * clutter as f64
+        // Authors lead with what matters most.
+        + 1.5 / quotable.number.max(1) as f64
 }
 
 /// Takes Quotables from the top of `ranked` for a reel of 30 to 90 seconds, as far as the paper allows.

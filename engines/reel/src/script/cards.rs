@@ -52,14 +52,15 @@ fn bond(tokens: &[&str], tones: &[Tone], next: usize) -> i32 {
         || (tones[next - 1] == Tone::Name && tones[next] == Tone::Name && core(right).len() <= 2)
     {
         24
-    } else if tones[next - 1] == Tone::Minor {
+    } else if tones[next - 1] == Tone::Minor || (tones[next - 1] == Tone::Plain && is_leading(left))
+    {
         match core(left).to_lowercase().as_str() {
             "a" | "an" | "the" => 12,
             "" => 6,
             _ if is_leading(left) => 8,
             _ => 5,
         }
-    } else if tones[next] == Tone::Minor {
+    } else if tones[next] == Tone::Minor || is_leading(right) {
         if right == "of" { -1 } else { -3 }
     } else {
         // A word that ends like a verb is likely to open a phrase of its own.

@@ -14,6 +14,8 @@ const LEADING: &str = "a an the of to in on at by for from with as into onto per
 /// Other words that carry little meaning alone.
 const AUXILIARY: &str =
     "is are was were be been it has have had can may will would must should do does this these";
+/// These reverse the meaning, so they are never set small.
+const NEGATIONS: &str = "no not nor without";
 /// Words that complete the number before them.
 const SCALES: [&str; 6] = ["hundred", "thousand", "million", "billion", "trillion", "percent"];
 /// Characters of unspaced writing that are highlighted together.
@@ -58,7 +60,7 @@ pub fn tones(tokens: &[&str], context: &str) -> Vec<Tone> {
     for (index, token) in tokens.iter().enumerate() {
         let word = core(token);
         let opens_sentence = index == 0 || ends_sentence(tokens[index - 1]);
-        let minor = is_leading(token) || listed(AUXILIARY, word);
+        let minor = (is_leading(token) || listed(AUXILIARY, word)) && !listed(NEGATIONS, word);
         let capital = word.starts_with(char::is_uppercase);
         let follows_number = tones.last() == Some(&Tone::Number);
         tones.push(if word.is_empty() {
@@ -140,6 +142,7 @@ mod tests {
         use Tone::{Minor, Name, Number, Plain};
         for (text, context, expected) in [
             ("Tides paid $4 million", "", &[Plain, Plain, Number, Number][..]),
+            ("It is not safe", "", &[Minor, Minor, Plain, Plain]),
             ("Orkney leads", "off the coast of Orkney", &[Name, Plain]),
             ("Power leads", "the Power Board sells power daily", &[Plain, Plain]),
             ("The **kwargs of Required[] — x402", "", &[Minor, Name, Minor, Name, Minor, Name]),
