@@ -48,7 +48,7 @@ impl Engine for Research {
     )
     .config_template(include_str!("../config.toml"))
     .path_keys(&["sources.folder"])
-    .papers();
+    .writes_papers();
 
     type Config = Config;
     type Flags = NoFlags;
