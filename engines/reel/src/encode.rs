@@ -14,7 +14,7 @@ use crate::picture::{Canvas, HEIGHT, Painter, WIDTH};
 /// The longest that one encoding may take.
 pub const TIMEOUT: Duration = Duration::from_secs(15 * 60);
 const QUIET: &str = "-hide_banner -nostats -loglevel error -y";
-const VIDEO: &str = "-c:v libx264 -preset ultrafast -qp 23 -g 120 -threads 4 -pix_fmt yuv420p";
+const VIDEO: &str = "-c:v libx264 -preset ultrafast -qp 25 -g 120 -threads 4 -pix_fmt yuv420p";
 const BT709: &str = "setparams=range=tv:color_primaries=bt709:color_trc=bt709:colorspace=bt709";
 /// The AAC encoder delays the sound by 1,024 samples. With no edit list to hide them, as many are cut from the lead-in.
 const AUDIO: &str =
