@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 
 use crate::{
-    bench, new_engine, programs,
+    bench, live, new_engine, programs,
     workspace::{cargo, run},
 };
 
@@ -37,6 +37,9 @@ enum Part {
     LongTests,
     /// A new engine passes the tidy and contract tests
     NewEngine,
+    /// Real model servers
+    Live,
+    /// Speed and memory
     Bench,
 }
 
@@ -50,6 +53,7 @@ pub fn release(options: &ReleaseOptions) -> Result<()> {
                 run(tests.env("SIBLINGS_SWEEP", "all"))?;
             }
             Part::NewEngine => new_engine::try_in_a_copy()?,
+            Part::Live => live::run(&live::Options { install: options.install })?,
             Part::Bench => bench::run(&bench::Options::default())?,
         }
     }

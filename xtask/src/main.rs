@@ -5,10 +5,13 @@ mod bench;
 mod check;
 mod conformance;
 mod demo;
+mod live;
 mod new_engine;
 mod programs;
 mod scratch;
 mod tidy;
+#[cfg(test)]
+mod together;
 mod workspace;
 
 use std::{path::PathBuf, process::ExitCode};
@@ -34,9 +37,11 @@ enum Task {
     Bench(bench::Options),
     /// Run all that is too slow for CI
     ReleaseCheck(check::ReleaseOptions),
+    /// Run xpost through a real Ollama and a real llama-server
+    Live(live::Options),
     /// Add a working engine that reads committed papers
     NewEngine {
-        /// Lower-case letters and digits
+        /// Lower-case letters, digits and hyphens
         name: String,
     },
     #[command(hide = true)]
@@ -55,6 +60,7 @@ fn main() -> ExitCode {
         Task::Conformance(options) => conformance::run(&options),
         Task::Bench(options) => bench::run(&options),
         Task::ReleaseCheck(options) => check::release(&options),
+        Task::Live(options) => live::run(&options),
         Task::NewEngine { name } => new_engine::run(&name),
         Task::Measure { report, command } => return bench::measure::wrap(&report, &command),
     };

@@ -17,7 +17,7 @@ const FILES: &[(&str, &str)] = &[
 ];
 
 /// Names that Cargo keeps for folders of its own, or that the workspace uses otherwise.
-const RESERVED: &[&str] = &["build", "deps", "examples", "incremental", "probe", "substrate"];
+const RESERVED: &[&str] = &["build", "deps", "examples", "fail", "incremental", "substrate"];
 
 pub fn run(name: &str) -> Result<()> {
     generate(&workspace::root(), name)?;
@@ -33,15 +33,17 @@ pub fn run(name: &str) -> Result<()> {
 }
 
 fn generate(root: &Path, name: &str) -> Result<()> {
-    let plain = name.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit());
+    let plain = name.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-');
     ensure!(
         plain && name.len() <= 24 && name.starts_with(|c: char| c.is_ascii_lowercase()),
-        "`{name}` cannot name an engine; use up to 24 lower-case letters and digits, a letter first"
+        "`{name}` cannot name an engine; use up to 24 lower-case letters, digits and hyphens, \
+         a letter first"
     );
     let is_package =
         workspace::read(&root.join("Cargo.lock"))?.contains(&format!("name = \"{name}\"\n"));
     ensure!(!is_package && !RESERVED.contains(&name), "the name `{name}` is taken; choose another");
-    let fill = |template: &str| template.replace("{{name}}", name);
+    let library = format!("{}_engine", name.replace('-', "_"));
+    let fill = |template: &str| template.replace("{{name}}", name).replace("{{library}}", &library);
     for (place, _) in FILES {
         ensure!(!root.join(fill(place)).exists(), "{} exists; choose another name", fill(place));
     }
@@ -61,20 +63,20 @@ pub fn try_in_a_copy() -> Result<()> {
         workspace::write(&copy.join(file), fs::read(root.join(file))?)?;
     }
     let steps: [&[&str]; 5] = [
-        &["xtask", "new-engine", "newcomer"],
+        &["xtask", "new-engine", "new-comer"],
         &["xtask", "tidy"],
-        &["fmt", "--package", "newcomer", "--check"],
+        &["fmt", "--package", "new-comer", "--check"],
         &[
             "clippy",
             "--package",
-            "newcomer",
+            "new-comer",
             "--locked",
             "--all-targets",
             "--",
             "--deny",
             "warnings",
         ],
-        &["test", "--package", "newcomer"],
+        &["test", "--package", "new-comer"],
     ];
     steps.into_iter().try_for_each(|step| {
         workspace::run(
@@ -92,13 +94,13 @@ mod tests {
         let root = tempfile::tempdir().unwrap();
         workspace::write(&root.path().join("Cargo.lock"), "name = \"regex\"\n").unwrap();
         workspace::write(&root.path().join("docs/timers.md"), "Mine.").unwrap();
-        for name in ["", "Loud", "../up", "two-words", "9lives", "regex", "deps", "timers"] {
+        for name in ["", "Loud", "../up", "two words", "9lives", "regex", "deps", "timers"] {
             assert!(generate(root.path(), name).is_err(), "{name}");
         }
         assert_eq!(workspace::files(root.path()).unwrap().len(), 2);
 
-        generate(root.path(), "digest").unwrap();
-        let main = workspace::read(&root.path().join("engines/digest/src/main.rs")).unwrap();
-        assert!(main.contains("digest_engine::Sibling"));
+        generate(root.path(), "daily-digest").unwrap();
+        let main = workspace::read(&root.path().join("engines/daily-digest/src/main.rs")).unwrap();
+        assert!(main.contains("daily_digest_engine::Sibling"));
     }
 }

@@ -18,7 +18,8 @@ pub fn root() -> PathBuf {
 /// Cargo's output folder, found from this program's own place in it.
 pub fn target() -> Result<PathBuf> {
     let program = env::current_exe()?;
-    Ok(program.ancestors().nth(2).context("xtask is not in a target folder")?.to_owned())
+    let profile = program.ancestors().find(|folder| folder.join("deps").is_dir());
+    Ok(profile.and_then(Path::parent).context("xtask is not in a target folder")?.to_owned())
 }
 
 /// The names of the engines under `root`, in order.

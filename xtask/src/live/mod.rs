@@ -37,7 +37,7 @@ the heliosphere.
 pub struct Options {
     /// Download the servers and a model of 270 MB into target/live, if they are missing
     #[arg(long)]
-    install: bool,
+    pub install: bool,
 }
 
 pub fn run(options: &Options) -> Result<()> {

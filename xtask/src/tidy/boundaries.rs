@@ -50,9 +50,10 @@ fn mention_of(engine: &str, text: &str) -> Option<String> {
     let squeezed: String = text.split_whitespace().collect::<Vec<_>>().join(" ").replace(" .", ".");
     let forms = [
         format!("state/{engine}"),
-        format!("../{engine}"),
+        format!("join(\"../{engine}"),
+        format!("../{engine}/src"),
         format!("engines/{engine}"),
-        format!("{engine}_engine::"),
+        format!("{}_engine::", engine.replace('-', "_")),
         format!("CARGO_BIN_EXE_{engine}"),
         format!("\"state\").join(\"{engine}\")"),
         format!("\"..\").join(\"{engine}\")"),
@@ -137,6 +138,7 @@ mod tests {
             ("xtask/Cargo.toml", "[dependencies]\nsiblings-substrate = \"0.1\""),
             ("engines/ant/src/lib.rs", "read(\"state/bee/log.md\")"),
             ("engines/ant/src/lib.rs", "home.join(\"state\")\n    .join(\"bee\")"),
+            ("engines/ant/src/lib.rs", "cx.dir().join(\"../bee/log.md\")"),
             ("engines/ant/src/lib.rs", "cx.program(\"bee\")"),
             ("crates/substrate/src/lib.rs", "\"state/ant\""),
             ("crates/substrate/src/artifact/git.rs", "use crate::{text::{a, b}, Error};"),
