@@ -156,6 +156,12 @@ impl ModelSettings {
         )))
     }
 
+    /// The longest wait for one reply that any of `roles` has.
+    pub(crate) fn longest_wait(&self, roles: &[&str]) -> Duration {
+        let endpoints = roles.iter().filter_map(|role| self.endpoint(role, None));
+        endpoints.map(|endpoint| endpoint.timeout).max().unwrap_or_default()
+    }
+
     pub(super) fn retries(&self) -> u32 {
         self.model_retries.map_or(2, u32::from)
     }

@@ -170,7 +170,9 @@ impl View {
 
     /// The longest that a tick can take.
     pub(crate) fn timeout(&self) -> Duration {
-        self.settings.tick.tick_minutes.0 + self.profile.longest_step
+        // A step may be a call and its second try, with a timeout that the operator has raised.
+        let calls = 2 * self.settings.model.longest_wait(self.profile.roles);
+        self.settings.tick.tick_minutes.0 + self.profile.longest_step.max(calls)
     }
 
     pub(crate) fn tick_lock_path(&self) -> PathBuf {

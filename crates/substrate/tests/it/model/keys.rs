@@ -85,6 +85,15 @@ fn a_missing_key_says_where_to_put_it_and_a_timer_needs_it_saved() {
 }
 
 #[test]
+fn a_timer_needs_the_model_saved_and_waits_for_a_slow_one() {
+    let sandbox = asker("model = 'files'\nroles.writer.model_timeout_seconds = 3600");
+    let mut install = sandbox.command(&["timer", "install"]);
+    install.env("SIBLINGS_MODEL", "command:rate");
+    Run::of(install, "").exits(1).says("`model` comes from SIBLINGS_MODEL").says("init --set");
+    sandbox.run(&["timer", "print", "--format", "systemd"]).ok().says("TimeoutStartSec=7680\n");
+}
+
+#[test]
 fn a_key_or_a_program_is_no_consent_to_use_it() {
     let sandbox = asker("");
     sandbox.script("claude", "touch ~/ran");
