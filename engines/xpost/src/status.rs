@@ -121,7 +121,7 @@ fn paper_needs(cx: &View, queue: &Queue, shelf: &Shelf, status: &mut Status) -> 
     }
     let set_aside = cx.set_aside()?;
     for paper in shelf.eligible() {
-        let record = queue.history.get(&paper.slug).filter(|record| record.stands(&paper.blob));
+        let record = queue.record(&paper.slug, &paper.blob);
         let why = match record.map(|record| &record.outcome) {
             Some(Outcome::Unpostable(why)) => Some(why.as_str()),
             Some(_) => None,

@@ -101,9 +101,9 @@ pub fn edited(
     }
     let mut post = Post { format: before.format, parts, quotes, prose };
     form(&post, blocklist)?;
-    if post.quotes.is_empty() {
+    if post.quotes.is_empty() && !link.is_some_and(|link| joined.contains(link)) {
         return Err(vec![
-            "no Quotable of the paper is left whole, and a post is known by its Quotables".into(),
+            "it needs the paper's link or one whole Quotable, by which a post is recognised".into(),
         ]);
     }
     faithful(&post.prose, &whole(paper))?;

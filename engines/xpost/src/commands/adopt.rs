@@ -96,10 +96,8 @@ pub fn adopt(xpost: &Xpost, cx: &Context, choice: &Adopt) -> Result<Reply> {
     };
     for paper in shelf.entries() {
         let slug = paper.slug.as_str();
-        let settled = || {
-            queue.history.get(slug).is_some_and(|record| record.stands(&paper.blob))
-                || known.original(&queue, slug, &paper.fingerprint).is_some()
-        };
+        let settled =
+            || queue.record(slug, &paper.blob).is_some() || known.original(&queue, paper).is_some();
         match queue.entry(slug) {
             _ if claims.iter().any(|claim| claim.paper.slug == slug) => {
                 summary.already_there.push(slug)

@@ -136,7 +136,7 @@ pub fn retry(xpost: &Xpost, cx: &Context, slug: &str) -> Result<Reply> {
         }
         model::ask_afresh(change.tx, slug)?;
         if let Some(entry) = change.queue.entry_mut(slug) {
-            entry.ending = None;
+            entry.ending.take_if(|ending| ending.outcome != Some(Outcome::Published));
             changeable(change, slug)?;
             return end(change, slug, None, "by `retry`; the next tick composes a new post");
         }

@@ -9,7 +9,7 @@ use super::decide::{changeable, decide};
 use crate::Xpost;
 use crate::check::{self, blocklist::Blocklist};
 use crate::publish::outbox;
-use crate::queue::files::{PostFile, named};
+use crate::queue::files::{PostFile, editing};
 
 pub fn edit(xpost: &Xpost, cx: &Context, slug: &str) -> Result<Reply> {
     let before =
@@ -18,7 +18,7 @@ pub fn edit(xpost: &Xpost, cx: &Context, slug: &str) -> Result<Reply> {
     let paper = shelf.load(shelf.require(slug)?)?;
 
     // An edit that was refused is still there, and is opened again.
-    let name = named("editing", slug, "txt");
+    let name = editing(slug);
     let path = cx.dir().join(&name);
     if !path.exists() {
         cx.update(|tx| {

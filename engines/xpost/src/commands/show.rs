@@ -23,17 +23,11 @@ pub fn papers(xpost: &Xpost, cx: &View) -> Result<Reply> {
             format!("{}, {}", standing.word(), xpost.slots.show(entry.slot))
         });
         queued
-            .or_else(|| {
-                queue
-                    .history
-                    .get(slug)
-                    .filter(|record| record.stands(&paper.blob))
-                    .map(|record| record.describe())
-            })
+            .or_else(|| queue.record(slug, &paper.blob).map(|record| record.describe()))
             .or_else(|| set_aside.reason(slug, &paper.blob).map(|why| format!("set aside: {why}")))
             .or_else(|| {
                 known
-                    .original(&queue, slug, &paper.fingerprint)
+                    .original(&queue, paper)
                     .map(|original| format!("a rename or copy of {original}"))
             })
     }))

@@ -132,7 +132,7 @@ impl<'a> Material<'a> {
             self.paper.subtitle.as_deref().filter(|text| with_subtitle && self.is_safe(text));
         let mut names: Vec<String> = self.titles().into_iter().map(String::from).collect();
         if let (Some(title), Some(subtitle)) = (names.first(), subtitle) {
-            names.insert(0, format!("{title}\n{subtitle}"));
+            names.insert(0, format!("{title}\n\n{subtitle}"));
         }
         let names = names.into_iter();
         match &self.link {

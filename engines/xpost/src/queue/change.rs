@@ -5,7 +5,7 @@ use std::fmt::Display;
 use substrate::Transaction;
 use substrate::{Context, Event, Result, Stamp, model, papers};
 
-use super::files::{Known, PostFile, Seen};
+use super::files::{Known, PostFile, Seen, editing};
 use super::{Ending, Entry, Outcome, Queue, Record, Version};
 use crate::Xpost;
 use crate::compose::digest;
@@ -143,6 +143,9 @@ impl Change<'_> {
             self.queue.posts.remove(self.queue.posts.iter().position(|entry| entry.slug == slug)?);
         if entry.filed.is_some() {
             self.tx.remove(outbox::path(slug));
+        }
+        if self.cx.dir().join(editing(slug)).exists() {
+            self.tx.remove(editing(slug));
         }
         Some(entry)
     }

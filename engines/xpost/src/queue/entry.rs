@@ -182,9 +182,11 @@ impl Entry {
         (self.slot, self.late, self.look_at) = (slot, false, None);
     }
 
-    /// Asks for it to leave the queue. A recorded outcome outranks a mere recomposition.
+    /// Asks for it to leave the queue. An outcome outranks a mere recomposition, and nothing
+    /// outranks having been published.
     pub fn end(&mut self, outcome: Option<Outcome>, why: impl Into<String>) {
-        if outcome.is_some() || self.ending.is_none() {
+        let yields = |old: &Ending| outcome.is_some() && old.outcome != Some(Outcome::Published);
+        if self.ending.as_ref().is_none_or(yields) {
             self.ending = Some(Ending { outcome, why: why.into() });
             self.look_at = None;
         }

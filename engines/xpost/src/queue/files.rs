@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use substrate::artifact::Fingerprint;
 use substrate::store::{Stored, Versioned};
-use substrate::{Error, Result};
+use substrate::{Error, Result, papers};
 
 use super::Queue;
 use crate::compose::Post;
@@ -46,6 +46,11 @@ impl PostFile {
     }
 }
 
+/// Where `edit` keeps a person's text until it passes the checks.
+pub fn editing(slug: &str) -> PathBuf {
+    named("editing", slug, "txt")
+}
+
 /// The file for `slug` in `folder`. A slug may fill a whole file name, so a long one is shortened.
 pub fn named(folder: &str, slug: &str, extension: &str) -> PathBuf {
     let name = match slug.len() {
@@ -72,12 +77,16 @@ impl Stored for Known {
 }
 
 impl Known {
-    /// The known paper of which `slug` is a rename or a copy.
-    pub fn original(&self, queue: &Queue, slug: &str, fingerprint: &Fingerprint) -> Option<&str> {
-        let mut others = self.papers.iter().filter(|(other, _)| *other != slug);
+    /// The known paper of which `paper` is a rename or a copy.
+    pub fn original(&self, queue: &Queue, paper: &papers::Entry) -> Option<&str> {
+        let passes_on = |slug: &str| {
+            queue.entry(slug).is_some()
+                || (queue.knows(slug) && queue.record(slug, &paper.blob).is_some())
+        };
+        let mut others = self.papers.iter().filter(|(slug, _)| **slug != paper.slug);
         others
-            .find(|(other, print)| fingerprint.same_paper(print) && queue.knows(other))
-            .map(|(other, _)| other.as_str())
+            .find(|(slug, print)| paper.fingerprint.same_paper(print) && passes_on(slug))
+            .map(|(slug, _)| slug.as_str())
     }
 
     /// Whether another paper's post has the Quotable with this digest.

@@ -113,6 +113,11 @@ impl Queue {
         self.history.get(slug).is_some_and(own) || self.entry(slug).is_some()
     }
 
+    /// The record that keeps a paper, now at `blob`, from getting a post.
+    pub fn record(&self, slug: &str, blob: &str) -> Option<&Record> {
+        self.history.get(slug).filter(|record| record.stands(blob))
+    }
+
     pub fn is_backlog(&self, slug: &str) -> bool {
         self.backlog.as_ref().is_none_or(|backlog| backlog.contains(slug))
     }

@@ -41,7 +41,7 @@ pub fn next(xpost: &Xpost, cx: &View, queue: &Queue, shelf: &Shelf) -> Result<Pi
         )));
     };
     let slug = paper.slug.clone();
-    Ok(Pick::Work(match cx.load::<Known>()?.original(queue, &slug, &paper.fingerprint) {
+    Ok(Pick::Work(match cx.load::<Known>()?.original(queue, paper) {
         Some(original) => Step::Inherit { slug, original: original.into() },
         None => Step::Compose(slug),
     }))
@@ -57,9 +57,7 @@ pub fn candidates<'a>(
     let queued: HashSet<&str> = queue.posts.iter().map(|entry| entry.slug.as_str()).collect();
     let mut candidates: Vec<_> = shelf
         .eligible()
-        .filter(|paper| {
-            !queue.history.get(&paper.slug).is_some_and(|record| record.stands(&paper.blob))
-        })
+        .filter(|paper| queue.record(&paper.slug, &paper.blob).is_none())
         .filter(|paper| {
             !queued.contains(paper.slug.as_str())
                 && set_aside.reason(&paper.slug, &paper.blob).is_none()
@@ -129,7 +127,7 @@ fn nothing_to_post(queue: &Queue, shelf: &Shelf) -> String {
     let queued: HashSet<&str> = queue.posts.iter().map(|entry| entry.slug.as_str()).collect();
     let mut counts: BTreeMap<(u8, &str), usize> = BTreeMap::new();
     for paper in shelf.entries() {
-        let record = queue.history.get(&paper.slug).filter(|record| record.stands(&paper.blob));
+        let record = queue.record(&paper.slug, &paper.blob);
         let kind = match (record.map(|record| &record.outcome), &paper.ineligible) {
             (Some(Outcome::Published | Outcome::Found(_)), _) => (1, "published"),
             (Some(Outcome::Cancelled | Outcome::Skipped), _) => (2, "skipped or cancelled"),

@@ -35,8 +35,10 @@ pub fn plan(xpost: &Xpost, cx: &View, progress: Progress) -> Result<Pick<Step>> 
     if queue.paused.is_some() {
         return Ok(Pick::Idle("paused; run `xpost resume` to go on".into()));
     }
+    if progress.composed {
+        return Ok(Pick::Idle("one paper a tick".into()));
+    }
     match pick::next(xpost, cx, &queue, shelf)? {
-        Pick::Work(_) if progress.composed => Ok(Pick::Idle("one paper a tick".into())),
         Pick::Work(Step::Compose(_))
             if xpost.publisher == Publisher::Omnisocials && !progress.surveyed =>
         {

@@ -124,8 +124,7 @@ impl Tick<'_> {
 
 /// Whether the paper still lacks a post. A command may have skipped it while a model wrote.
 fn is_open(queue: &Queue, paper: &papers::Entry) -> bool {
-    queue.entry(&paper.slug).is_none()
-        && !queue.history.get(&paper.slug).is_some_and(|record| record.stands(&paper.blob))
+    queue.entry(&paper.slug).is_none() && queue.record(&paper.slug, &paper.blob).is_none()
 }
 
 /// Logs each attempt once, however often a resumed run replays it.

@@ -1,5 +1,7 @@
 //! The OmniSocials publisher, against its mock.
 
+use substrate::testing::Server;
+
 use crate::mock::Fault::{ActsThenFails, LostReply, Status};
 use crate::mock::{Kind::OmniSocials, Live, Post, SECRETS};
 use crate::site::{DAY, HOUR, MINUTE, may, paper, quotables};
@@ -232,4 +234,40 @@ fn after_lost_state_scheduled_posts_are_taken_over_and_none_repeats() {
     live.xpost("cancel gauge-2");
     live.settle();
     assert_eq!((live.count("POST"), scheduled(&live)), (3, vec!["gauge-1 17T14:00".into()]));
+}
+
+#[test]
+fn a_post_that_the_list_still_hid_at_adoption_is_not_repeated() {
+    let live = Live::running(OmniSocials, 1);
+    live.world().lag = 8 * MINUTE;
+    live.lose_state("");
+    live.xpost("adopt --all");
+    live.settle();
+    live.tick_after(10 * MINUTE).ok();
+    assert_eq!(scheduled(&live), ["gauge-1 16T14:00"]);
+}
+
+#[test]
+fn a_post_marked_done_is_withdrawn_and_cannot_be_brought_back() {
+    let live = Live::running(OmniSocials, 1);
+    live.xpost("done gauge-1");
+    live.xpost("cancel gauge-1");
+    live.attempt("retry gauge-1").exits(2);
+    live.settle();
+    assert!(scheduled(&live).is_empty() && live.reason("gauge-1").starts_with("published"));
+}
+
+#[test]
+fn a_service_that_cannot_be_reached_is_an_outage_and_leaves_nothing_unknown() {
+    let live = Live::new(OmniSocials, 1, "");
+    live.xpost("adopt --all");
+    let down = Server::refusing();
+    live.attempt(&format!("tick --set omnisocials.url={}", down.url()))
+        .exits(75)
+        .says("the next try is at");
+    live.tick_after(5 * MINUTE).ok();
+    assert_eq!(
+        (scheduled(&live).len(), live.events("unknown").len(), live.events("recovered").len()),
+        (1, 0, 1)
+    );
 }

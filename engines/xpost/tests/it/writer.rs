@@ -101,10 +101,17 @@ fn an_unpostable_paper_waits_for_retry_or_a_change() {
     site.tick().exits(1).says("unchecked");
     assert_eq!(model.count("writer"), 6);
 
+    site.repo.commit_paper("gauge-1", paper(1) + "\nA change that leaves the prompt as it was.\n");
+    site.tick().exits(1);
+    assert_eq!(model.count("writer"), 9);
+
     desk.answer(draft(FAITHFUL), review("ok"));
-    site.repo.commit_paper("gauge-1", paper(1) + "\nA note that the writer never sees.\n");
-    assert_eq!(site.settle(), 1);
-    assert_eq!(site.parts("gauge-1")[0], FAITHFUL);
+    site.rename("gauge-1", "renamed");
+    site.settle();
+    assert!(site.queue().is_empty());
+    site.repo.commit_paper("renamed", paper(1) + "\nA note that the writer never sees.\n");
+    site.settle();
+    assert_eq!(site.parts("renamed")[0], FAITHFUL);
 }
 
 #[test]

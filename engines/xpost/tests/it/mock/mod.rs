@@ -227,7 +227,7 @@ fn serve(kind: Kind, world: &mut World, request: &Received) -> Response {
         (Some(Fault::ActsThenFails), _) => Response::text(502, "<html>Bad gateway</html>"),
         (_, Ok(response)) => response,
         (_, Err(429)) if kind == Kind::X => Response::json(429, error(429))
-            .header("x-rate-limit-reset", &(world.now.unix() + 900).to_string()),
+            .header("x-rate-limit-reset", (world.now.unix() + 900).to_string()),
         (_, Err(429)) => Response::json(429, error(429)).header("retry-after", "900"),
         (_, Err(status)) => Response::json(status, error(status)),
     }
