@@ -103,14 +103,19 @@ pub fn write(mut assignment: Assignment, sources: &[Source]) -> String {
     let solid = candidates.iter().filter(|(substance, ..)| *substance == Substance::Solid).count();
     let mut taken = solid.min(FILL_TO).max(devoted).min(MOST_SOURCES);
     let mut showpieces = 1;
-    // Weaker sentences and sources are let in a few at a time, and only while the brief would fail.
+    // Weaker sentences and sources are let in a few at a time, and only while the brief
+    // would fail or its Quotables are poor.
     loop {
         let chosen = candidates.iter().take(taken).map(|(.., chosen)| chosen.clone()).collect();
         let chapters = chapters(chosen, showpieces, &assignment);
         let quotables = quotables::choose(&chapters);
         let (has_sources, has_quotables) =
             (chapters.len() >= LEAST_SOURCES, QUOTABLES.contains(&quotables.len()));
-        if has_sources && !has_quotables && showpieces < *QUOTABLES.start() {
+        let most_showpieces = if has_quotables { 3 } else { *QUOTABLES.start() };
+        if has_sources
+            && !quotables::are_fair(&quotables, &chapters)
+            && showpieces < most_showpieces
+        {
             showpieces += 1;
         } else if !(has_sources && has_quotables) && taken < candidates.len() {
             taken += 1;

@@ -13,6 +13,7 @@ use crate::source::{Source, Standing};
 /// Beyond the fewest that the rule allows, only strong sentences are added, up to this many.
 const ENOUGH: usize = 9;
 const STRONG: f64 = 4.0;
+const FAIR: f64 = 3.0;
 
 /// The chosen sentences, source by source.
 pub fn choose<'c>(chapters: &'c [Chapter]) -> Vec<&'c Quote> {
@@ -55,6 +56,22 @@ pub fn choose<'c>(chapters: &'c [Chapter]) -> Vec<&'c Quote> {
         (*index, chapters[*index].quotes().position(|other| std::ptr::eq(other, *quote)))
     });
     chosen.into_iter().map(|(_, quote)| quote).collect()
+}
+
+/// Whether there are enough sentences, and none was taken only to make up the number.
+pub fn are_fair(chosen: &[&Quote], chapters: &[Chapter]) -> bool {
+    let is_fair = |quote: &Quote, chapter: &Chapter| {
+        appeal(quote, chapter.source).is_some_and(|appeal| appeal >= FAIR)
+    };
+    let fair_in = |chapter: &Chapter| {
+        chapter
+            .quotes()
+            .filter(|quote| {
+                chosen.iter().any(|one| std::ptr::eq(*one, *quote)) && is_fair(quote, chapter)
+            })
+            .count()
+    };
+    chapters.iter().map(fair_in).sum::<usize>() >= *QUOTABLES.start()
 }
 
 /// How well a sentence would do away from the paper; `None` if it breaks the Quotables rule, or

@@ -287,7 +287,8 @@ impl Judge<'_> {
             (block.after_code && line.opens_block, 0.3),
             (line.zone == Zone::Rationale, 0.3),
             (depth > 2, 0.6),
-            (depth > 2 && wording::opens_with_bare_definite(&quote.text), 1.0),
+            // Deep in a document, "the source" and "the caller" are those of the case in hand.
+            (depth > 2 && wording::opens_with_bare_definite(&quote.text), 2.0),
             (
                 self.reading.thesis.is_some()
                     && self

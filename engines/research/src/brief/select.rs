@@ -34,7 +34,7 @@ impl Said {
             let shared = said.intersection(&quote.terms).count();
             let mostly = |whole: usize, percent: usize| 100 * shared >= percent * whole;
             mostly(quote.terms.len(), 75) && mostly(said.len(), 40)
-                || mostly(said.len(), 90) && mostly(quote.terms.len(), 55)
+                || mostly(said.len(), 80) && mostly(quote.terms.len(), 50)
         })
     }
 }
@@ -284,7 +284,8 @@ impl<'a, 'r> Selector<'a, 'r> {
         let from_the_top = passage.first().is_some_and(|head| head.leads);
         let is_narrative = self.reading.thesis.is_none() && self.role == Role::Devoted;
         (from_the_top && is_narrative || wording::is_resolved_by(&next.text, &before.join(" ")))
-            && (next.score >= WORTH_CONTINUING || is_narrative && next.score >= 0.0)
+            && (next.score >= WORTH_CONTINUING
+                || (is_narrative || !next.opens && passage.len() == 1) && next.score >= 0.3)
             && (self.role == Role::Devoted || next.on_topic || !wording::is_new_subject(&next.text))
     }
 

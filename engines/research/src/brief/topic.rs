@@ -45,6 +45,8 @@ struct Term {
     /// In lower case, as typed.
     word: String,
     stem: String,
+    /// The letters that every form of the word begins with.
+    opening: String,
     /// The pieces of a compound name: `ParamSpec` is also named by "parameter specification".
     parts: Vec<String>,
 }
@@ -76,8 +78,10 @@ impl Topic {
 
     /// The share of the topic's words that `text` names, from 0 to 1.
     pub fn share(&self, text: &str) -> f64 {
-        let text = fold(text);
-        let tokens = tokens(&text);
+        if !self.may_occur_in(text) {
+            return 0.0;
+        }
+        let tokens = tokens(&fold(text));
         if tokens.iter().any(|token| {
             self.aliases
                 .iter()
@@ -115,39 +119,35 @@ impl Topic {
         let text = fold_lower(text);
         self.terms
             .iter()
-            .map(Term::opening)
-            .chain(self.aliases.iter().map(String::as_str))
+            .map(|term| &term.opening)
+            .chain(&self.aliases)
             .any(|word| text.contains(word))
     }
 
     /// The topic's words that `text` lacks, for saying why nothing was found.
     pub fn words_missing_from(&self, text: &str) -> Vec<String> {
         let text = fold_lower(text);
-        let missing = self.terms.iter().filter(|term| !text.contains(term.opening()));
+        let missing = self.terms.iter().filter(|term| !text.contains(&term.opening));
         missing.map(|term| term.word.clone()).collect()
     }
 }
 
 impl Term {
     fn new(word: &str) -> Self {
-        let lower = word.to_lowercase();
-        Self { stem: Language::English.stem(&lower).to_string(), word: lower, parts: parts(word) }
-    }
-
-    /// The letters that every form of the word begins with.
-    fn opening(&self) -> &str {
-        let first = self.parts.first().unwrap_or(&self.word);
-        let shared = first.chars().zip(self.stem.chars()).take_while(|(a, b)| a == b);
-        let length: usize = shared.map(|(c, _)| c.len_utf8()).sum();
+        let (parts, word) = (parts(word), word.to_lowercase());
+        let stem = Language::English.stem(&word).to_string();
+        let letters = parts.first().unwrap_or(&word).chars().zip(stem.chars());
+        let shared: String = letters.take_while(|(a, b)| a == b).map(|(c, _)| c).collect();
         // The stem of "batteries" ends in a letter that "battery" lacks.
-        first[..length].strip_suffix('i').unwrap_or(&first[..length])
+        let opening = shared.strip_suffix('i').unwrap_or(&shared).to_owned();
+        Self { word, stem, opening, parts }
     }
 
     fn places(&self, tokens: &[String]) -> Vec<usize> {
         let same = |token: &String| {
             *token == self.word
                 || token.strip_suffix('s') == Some(&self.word)
-                || token.starts_with(self.opening()) && Language::English.stem(token) == self.stem
+                || token.starts_with(&self.opening) && Language::English.stem(token) == self.stem
         };
         let spelled_out = |rest: &[String]| {
             (1..=rest.len()).contains(&self.parts.len())
@@ -162,7 +162,9 @@ impl Term {
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    pattern!(r"[\p{L}\p{N}]+(?:\+\+|#)?").find_iter(text).map(|word| word.as_str())
+    // The signs of "C++" and "C#" belong to the word; those of "+5" and "#tag" do not.
+    let pieces = text.split(|c: char| !c.is_alphanumeric() && c != '+' && c != '#');
+    pieces.map(|word| word.trim_start_matches(['+', '#'])).filter(|word| !word.is_empty())
 }
 
 /// The words in lower case, each compound name followed by its pieces.

@@ -101,10 +101,13 @@ pub fn opens_with_bare_definite(text: &str) -> bool {
 /// Whether each "this bridge" or "these rules" in `text` has its noun in `before`.
 pub fn is_resolved_by(text: &str, before: &str) -> bool {
     let known = terms(before);
-    let demonstrative = pattern!(r"(?i)(?:\w\W+(?:this|those|such)|\bthese) ((?:\w+ ?){1,2})");
+    let demonstrative = pattern!(r"(?i)(?:\w\W+(?:this|those|such)|\bthese) (\w+)( \w+)?");
     demonstrative.captures_iter(text).all(|found| {
-        found[1].split(' ').next().is_some_and(|word| Language::English.is_stop_word(word))
-            || terms(&found[1]).iter().any(|term| known.contains(term))
+        let (Some(word), Some(whole)) = (found.get(1), found.get(0)) else { return false };
+        let earlier = terms(&text[..word.start()]);
+        let is_known = |term: &String| known.contains(term) || earlier.contains(term);
+        Language::English.is_stop_word(word.as_str())
+            || terms(&text[word.start()..whole.end()]).iter().any(is_known)
     })
 }
 

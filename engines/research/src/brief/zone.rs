@@ -10,7 +10,7 @@ pub enum Zone {
     Lead,
     Conclusion,
     Body,
-    /// Reasons for a design, which mix what was chosen with what was not.
+    /// Reasons for a design and comparisons with others, which mix what was chosen with what was not.
     Rationale,
     /// How things stood before the document changed them.
     Problem,
@@ -63,7 +63,7 @@ fn of_heading(heading: &str, proposal: bool) -> Option<Zone> {
         Some(Zone::Aside)
     } else if problem.is_match(&heading) || proposal && before.is_match(&heading) {
         Some(Zone::Problem)
-    } else if heading.starts_with("rationale") {
+    } else if heading.starts_with("rationale") || proposal && heading.starts_with("comparison") {
         Some(Zone::Rationale)
     } else if lead.is_match(&heading) {
         Some(Zone::Lead)

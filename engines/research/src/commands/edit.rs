@@ -1,18 +1,17 @@
 //! Commands that change the roadmap. None takes `tick.lock`, so each returns at once.
 
-use substrate::{Context, Error, Event, Reply, Result, files, printable};
+use substrate::{Context, Error, Event, Reply, Result, files};
 
 use super::Add;
 use crate::config::Config;
 use crate::gates::{Rules, Verified};
 use crate::progress::{Desk, Phase, Progress};
-use crate::roadmap::{Entry, Roadmap, Slug, Status};
+use crate::roadmap::{Entry, Roadmap, Slug, Status, tidy};
 
 const LONGEST_TITLE: usize = 200;
 
 pub fn add(cx: &Context, config: &Config, topic: Add) -> Result<Reply> {
-    let one_line = |text: &str| printable(&text.split_whitespace().collect::<Vec<_>>().join(" "));
-    let title = one_line(&topic.title);
+    let title = tidy(&topic.title);
     if !title.contains(char::is_alphanumeric) || title.chars().count() > LONGEST_TITLE {
         return Err(Error::usage(format!(
             "a title needs a word, and at most {LONGEST_TITLE} characters"
@@ -26,7 +25,7 @@ pub fn add(cx: &Context, config: &Config, topic: Add) -> Result<Reply> {
         priority: topic.priority,
         status: Status::Backlog,
         profile: topic.profile,
-        brief: topic.brief.as_deref().map(one_line),
+        brief: topic.brief.as_deref().map(tidy),
         needs_model: config.model().is_some(),
         added: Some(cx.now()),
         started: None,

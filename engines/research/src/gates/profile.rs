@@ -76,7 +76,7 @@ impl Profile {
         let lacks: Vec<String> = unmet
             .map(|(least, found, what, unit)| format!("{least}{what} and has {found}{unit}"))
             .collect();
-        (!lacks.is_empty()).then(|| format!("the {self} profile needs {}", lacks.join(", and ")))
+        (!lacks.is_empty()).then(|| format!("the {self} profile needs {}", lacks.join("; ")))
     }
 }
 

@@ -29,8 +29,8 @@ pub(super) fn rule(draft: &Draft) -> Outcome {
     if !QUOTABLES.contains(&quotables.len()) {
         let (least, most) = QUOTABLES.into_inner();
         faults.push(Fault::new(format!(
-            "the paper has {} Quotables and needs {least} to {most}",
-            quotables.len()
+            "the paper has {} and needs {least} to {most}",
+            substrate::count(quotables.len(), "Quotable")
         )));
     }
     let mut seen = HashSet::new();

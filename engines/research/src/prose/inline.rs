@@ -1,5 +1,7 @@
 //! One line of running text, in which only backticks mean anything: reading it and writing it.
 
+use std::borrow::Cow;
+
 use super::Prose;
 
 /// Writes running text as Markdown that reads back as the same text, whatever it holds.
@@ -70,6 +72,15 @@ pub fn code_spans(text: &str) -> impl Iterator<Item = &str> {
 pub fn without_code(text: &str) -> String {
     let pieces = text.split('`').enumerate();
     pieces.map(|(index, piece)| if index % 2 == 1 { "Code" } else { piece }).collect()
+}
+
+/// Text that was saved from a terminal, without the terminal's own codes.
+pub fn without_colour_codes(text: &str) -> Cow<'_, str> {
+    if text.contains('\x1b') {
+        substrate::pattern!(r"\x1b\[[0-9;]*[A-Za-z]").replace_all(text, "")
+    } else {
+        Cow::Borrowed(text)
+    }
 }
 
 pub fn word_count(text: &str) -> usize {

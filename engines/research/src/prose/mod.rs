@@ -8,7 +8,9 @@ mod parse;
 
 use std::ops::Range;
 
-pub use inline::{code_spans, markdown, one_line, plain, without_code, word_count};
+pub use inline::{
+    code_spans, markdown, one_line, plain, without_code, without_colour_codes, word_count,
+};
 
 /// The running text of one document.
 #[derive(Debug, Default)]
@@ -128,7 +130,8 @@ mod tests {
 
     #[test]
     fn markup_goes_and_markers_stay_with_their_sentence() {
-        let cases: &[(&str, &[(&str, &[&str])])] = &[
+        type Cited = (&'static str, &'static [&'static str]);
+        let cases: &[(&str, &[Cited])] = &[
             (
                 "A **bold** [link](http://a.test).[^1] Next[^b] one.",
                 &[("A bold link.", &["1"]), ("Next one.", &["b"])],

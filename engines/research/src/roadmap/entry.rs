@@ -9,6 +9,8 @@ use substrate::Stamp;
 
 use super::Slug;
 use crate::gates::Profile;
+use crate::prose::without_colour_codes;
+use crate::source::Date;
 
 pub const DEFAULT_PRIORITY: i64 = 100;
 
@@ -88,7 +90,9 @@ impl Entry {
             tier: fields.parsed("tier", choice)?.unwrap_or_default(),
             priority: fields
                 .parsed("priority", |text| {
-                    text.parse().map_err(|_| format!("`{text}` is not a whole number"))
+                    text.trim_end_matches(".0")
+                        .parse()
+                        .map_err(|_| format!("`{text}` is not a whole number"))
                 })?
                 .unwrap_or(DEFAULT_PRIORITY),
             status: fields.parsed("status", choice)?.unwrap_or_default(),
@@ -122,7 +126,7 @@ impl Fields<'_> {
             .map(|(_, value)| value)
         {
             None | Some(Value::Null) => return Ok(None),
-            Some(Value::String(text)) => text.split_whitespace().collect::<Vec<_>>().join(" "),
+            Some(Value::String(text)) => tidy(text),
             Some(value @ (Value::Number(_) | Value::Bool(_))) => value.to_string(),
             Some(_) => return Err(format!("`{key}` must be a single value")),
         };
@@ -152,6 +156,13 @@ impl Fields<'_> {
     }
 }
 
+/// On one line, and without control characters.
+pub fn tidy(text: &str) -> String {
+    let text = without_colour_codes(text);
+    let words = text.split(|c: char| c.is_whitespace() || c.is_control());
+    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+}
+
 fn choice<T: ValueEnum>(text: &str) -> Result<T, String> {
     T::from_str(&text.replace(['-', ' '], "_"), true).map_err(|_| {
         let names: Vec<String> = T::value_variants().iter().map(name_of).collect();
@@ -164,11 +175,12 @@ fn name_of(value: &impl ValueEnum) -> String {
 }
 
 fn time(text: &str) -> Result<Stamp, String> {
-    let forms =
-        [text.to_owned(), format!("{text}Z"), format!("{text}:00Z"), format!("{text}T00:00:00Z")];
+    let forms = [text.to_owned(), format!("{text}Z"), format!("{text}:00Z")];
+    let day = || format!("{}T00:00:00Z", Date::parse(text)?).parse().ok();
     forms
         .iter()
         .find_map(|form| form.parse().ok())
+        .or_else(day)
         .ok_or_else(|| format!("`{text}` is not a date such as 2026-05-16"))
 }
 

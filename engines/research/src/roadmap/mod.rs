@@ -14,7 +14,7 @@ use serde_json::{Value, json, ser::PrettyFormatter};
 use substrate::text::{Decoded, TEXT_LIMIT};
 use substrate::{Error, Result, Transaction, View, files};
 
-pub use entry::{DEFAULT_PRIORITY, Entry, Status, Tier};
+pub use entry::{DEFAULT_PRIORITY, Entry, Status, Tier, tidy};
 pub use slug::Slug;
 
 pub const FILE: &str = "roadmap.json";
@@ -201,8 +201,8 @@ mod tests {
     #[test]
     fn the_order_is_tier_then_priority_then_age() {
         let roadmap = parse(
-            r#"[{"title": "undated"}, {"title": "new", "added": "2026-02-01"}, {"title": "old", "added": "2026-01-01"},
-                {"title": "urgent", "priority": "9"}, {"title": "best", "tier": "s", "priority": 500},
+            r#"[{"title": "undated"}, {"title": "new", "added": "2026-02-01"}, {"title": "old", "added": "1 January 2026"},
+                {"title": "urgent", "priority": "9"}, {"title": "best", "tier": "s", "priority": 500.0},
                 {"title": "done", "tier": "S", "status": "Shipped"}]"#,
         );
         let roadmap = roadmap.unwrap();

@@ -7,7 +7,7 @@ use substrate::{Stamp, files, pattern};
 use url::Url;
 
 use super::{Date, Origin, Source, plain};
-use crate::prose::one_line;
+use crate::prose::{one_line, without_colour_codes};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Format {
@@ -17,7 +17,8 @@ pub enum Format {
 
 /// The error says what is wrong with the front matter.
 pub fn read(file: &str, text: &str, format: Format, fetched: Stamp) -> Result<Source, String> {
-    let (yaml, body) = front_matter::split(text);
+    let text = without_colour_codes(text);
+    let (yaml, body) = front_matter::split(&text);
     let front = yaml.map(FrontMatter::parse).transpose().map_err(|cause| cause.to_string())?;
     let (header, body) = Header::split(body);
     let field = |keys: &[&str]| {
@@ -134,6 +135,7 @@ mod tests {
                 "The heading",
                 Some("2021-03-04"),
             ),
+            ("# \x1b[32mGreen\x1b[0m\n", Format::Markdown, "Green", None),
             ("Underlined\n===\nText.", Format::Markdown, "Underlined", None),
             ("First line\nDate: 1999\n\nText goes on.", Format::Text, "First line", Some("1999")),
             ("Just a sentence.\n", Format::Text, "Tide tables", None),
