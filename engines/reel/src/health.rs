@@ -7,7 +7,6 @@ use substrate::{count, quote};
 use crate::library::Record;
 use crate::picture::Painter;
 use crate::queue::{Passed, Queue};
-use crate::script::Script;
 use crate::voice::Voice;
 use crate::{Reel, encode};
 
@@ -117,6 +116,6 @@ fn try_voice(voice: &Voice, cx: &View) -> Result<Voice> {
     }
     let scratch = tempfile::tempdir()
         .map_err(|cause| substrate::Error::io("write to", std::env::temp_dir(), cause))?;
-    voice.speak(cx, &Script::new("Ready.", ""), scratch.path())?;
+    voice.try_out(cx, scratch.path())?;
     Ok(voice)
 }

@@ -81,7 +81,11 @@ fn awkward_text_stays_in_the_safe_area_on_every_frame() {
                 );
                 Ok(())
             });
-            checked.unwrap();
+            // Only Latin is bundled. On a machine with no font for the rest, the named error is right.
+            if let Err(error) = checked {
+                assert!(text.contains(['潮', 'م', '🌊']), "{error}");
+                assert!(error.message().starts_with("no font can draw"), "{error}");
+            }
         }
     }
 }

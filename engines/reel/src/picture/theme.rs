@@ -12,12 +12,25 @@ use crate::script::Tone;
 
 /// The `theme` key.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[serde(try_from = "String")]
 pub enum ThemeName {
     #[default]
     Night,
     Paper,
     Signal,
+}
+
+impl TryFrom<String> for ThemeName {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        match name.trim().to_lowercase().as_str() {
+            "night" => Ok(Self::Night),
+            "paper" => Ok(Self::Paper),
+            "signal" => Ok(Self::Signal),
+            _ => Err(format!("{name:?} is not night, paper or signal")),
+        }
+    }
 }
 
 /// The `[style]` table: whatever is set here replaces that part of the theme.

@@ -70,7 +70,28 @@ impl Voice {
     }
 
     /// Speaks a Quotable whole. `scratch` is a folder for programs that can only write to a file.
+    ///
+    /// A failure counts against the paper only if the voice can say something else.
     pub fn speak(&self, cx: &View, script: &Script, scratch: &Path) -> Result<Speech> {
+        self.perform(cx, script, scratch).or_else(|error| {
+            if error.kind() == ErrorKind::BadItem {
+                self.try_out(cx, scratch)?;
+            }
+            Err(error)
+        })
+    }
+
+    /// Says one word, to see whether the voice works at all.
+    pub fn try_out(&self, cx: &View, scratch: &Path) -> Result<()> {
+        match self.perform(cx, &Script::new("Ready.", ""), scratch) {
+            Err(error) if error.kind() == ErrorKind::BadItem => {
+                Err(error.with_kind(ErrorKind::Attention))
+            }
+            result => result.map(drop),
+        }
+    }
+
+    fn perform(&self, cx: &View, script: &Script, scratch: &Path) -> Result<Speech> {
         let text = script.spoken();
         if text.is_empty() {
             return Ok(Speech::silent(script));
@@ -83,7 +104,7 @@ impl Voice {
             wav.map_err(|cause| Error::io("read", &file, cause))
         };
         let wav = match self {
-            Self::Auto => return self.resolve(cx)?.speak(cx, script, scratch),
+            Self::Auto => return self.resolve(cx)?.perform(cx, script, scratch),
             Self::None => return Ok(Speech::silent(script)),
             Self::Piper => into_file(piper::program(cx).arg("--output-file").arg(&file))?,
             Self::Say(name) => {

@@ -69,10 +69,12 @@ fn a_command_speaks_and_its_faults_are_named() {
         ("head -c 44 ~/tone.wav", "was silent"),
     ] {
         site.script("narrate", body);
-        site.tick().exits(1).says(cause);
+        (0..4).for_each(|_| drop(site.tick().exits(1).says(cause)));
         site.run(&["doctor"]).exits(1).says(cause);
         assert!(site.library().is_empty());
     }
+    site.script("narrate", "grep -q Ready && cat ~/tone.wav");
+    site.tick().exits(1).says("attempt 1 of 3");
     site.script("narrate", r#"test "$2" = "two words" && cat ~/tone.wav"#);
     site.tick().ok();
     assert_eq!(site.record("ebb")["voice"], "command:narrate");
