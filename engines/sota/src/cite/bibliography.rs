@@ -1,0 +1,238 @@
+//! The bibliography, which code builds from the corpus: forms, numbers, keys and entries.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{CitationMap, Style, Target, normal_form};
+use crate::{
+    text::{capitalised, escape, is_in, plain, words},
+    wording::Wording,
+    work::{Metadata, Work, bibtex, person::Person},
+};
+
+/// Standings that a reader of the reference should know of.
+const NOTABLE: &str = "draft deferred preprint rejected retracted superseded withdrawn";
+
+/// The cited works, sorted by first author. A work's number is its place, from 1.
+pub struct Bibliography<'a>(Vec<(&'a Work, String)>);
+
+impl<'a> Bibliography<'a> {
+    /// A cited form that no work has is left out.
+    pub fn new(works: &'a [Work], cited: &[String]) -> Self {
+        let cited: BTreeSet<_> = cited.iter().map(|form| normal_form(form)).collect();
+        let keyed = works.iter().zip(keys(works));
+        let mut entries: Vec<_> =
+            keyed.filter(|(w, _)| cited.contains(&normal_form(&w.form))).collect();
+        entries
+            .sort_by_key(|(work, _)| (plain(&name(work)), work.metadata.year, work.form.clone()));
+        Self(entries)
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn incomplete(&self) -> usize {
+        self.0.iter().filter(|(work, _)| !work.metadata.gaps().is_empty()).count()
+    }
+
+    fn numbered(&self) -> impl Iterator<Item = (u32, &Work, &str)> {
+        (1..).zip(&self.0).map(|(number, (work, key))| (number, *work, key.as_str()))
+    }
+
+    pub fn map(&self) -> CitationMap {
+        let mut map = CitationMap::default();
+        for (number, work, key) in self.numbered() {
+            map.insert(&work.form, Target { number, key: Some(key.to_owned()) });
+        }
+        map
+    }
+
+    pub fn map_file(&self) -> String {
+        self.numbered().map(|(number, work, _)| format!("[{}]\t{number}\n", work.form)).collect()
+    }
+
+    pub fn markdown(&self, style: Style, wording: &Wording) -> String {
+        let entries = self.numbered().map(|(number, work, _)| {
+            let letter = work.form.rsplit(|c: char| !c.is_ascii_lowercase()).next().unwrap_or("");
+            let text = reference(&titled(work), letter, !work.metadata.gaps().is_empty(), wording);
+            match style {
+                Style::Portable => format!("[^{number}]: {text}"),
+                _ => format!("### {number} {{#ref-{number}}}\n\n{text}"),
+            }
+        });
+        match style {
+            Style::Keys => "::: {#refs}\n:::".to_owned(),
+            _ => entries.collect::<Vec<_>>().join("\n\n"),
+        }
+    }
+
+    pub fn bib_file(&self, wording: &Wording) -> String {
+        let entries = self.numbered().map(|(_, work, key)| {
+            let incomplete =
+                (!work.metadata.gaps().is_empty()).then(|| format!("({})", wording.incomplete));
+            let notes: Vec<_> = standing(&work.metadata).into_iter().chain(incomplete).collect();
+            let note = (!notes.is_empty()).then(|| ("note", bibtex::escape(&notes.join(" "))));
+            bibtex::entry(key, &titled(work), note.as_slice())
+        });
+        entries.collect::<Vec<_>>().join("\n")
+    }
+}
+
+fn titled(work: &Work) -> Metadata {
+    Metadata { title: Some(work.title()), ..work.metadata.clone() }
+}
+
+/// A standing that changes how a work should be read, such as "Withdrawn".
+pub fn standing(metadata: &Metadata) -> Option<String> {
+    metadata.status.as_deref().filter(|status| is_in(NOTABLE, &plain(status))).map(capitalised)
+}
+
+/// One reference as Markdown. `letter` tells two works of one author and year apart.
+pub fn reference(metadata: &Metadata, letter: &str, incomplete: bool, wording: &Wording) -> String {
+    let name = |person: &Person| {
+        if *person == Person::others() { "et al.".to_owned() } else { person.with_initials() }
+    };
+    let names: Vec<_> = metadata.authors.iter().map(name).collect();
+    let authors = match names.split_last() {
+        Some((last, rest)) if !rest.is_empty() && last != "et al." => {
+            format!("{}, & {last}", rest.join(", "))
+        }
+        _ => names.join(", "),
+    };
+    let date = match metadata.year {
+        Some(year) => format!("({year}{letter})."),
+        None if letter.is_empty() => format!("({}).", wording.no_date),
+        None => format!("({}-{letter}).", wording.no_date),
+    };
+    let title = escape(metadata.title.as_deref().unwrap_or_default().trim_end_matches('.'));
+    let standing = standing(metadata).map(|standing| format!(" ({standing})")).unwrap_or_default();
+    let stop = if title.ends_with(['?', '!']) && standing.is_empty() { "" } else { "." };
+    let title = format!("*{title}*{standing}{stop}");
+    let mut parts =
+        if authors.is_empty() { vec![title, date] } else { vec![escape(&authors), date, title] };
+    let pages =
+        metadata.pages.as_ref().map(|pages| format!(", {}", escape(pages))).unwrap_or_default();
+    parts.extend(metadata.venue.as_ref().map(|venue| format!("{}{pages}.", escape(venue))));
+    let doi = metadata.doi.as_ref().map(|doi| format!("https://doi.org/{doi}"));
+    let preprint = metadata.arxiv.as_deref().map(|id| format!("https://arxiv.org/abs/{id}"));
+    let address = doi.or_else(|| metadata.url.clone()).or(preprint);
+    parts.extend(address.and_then(|address| crate::work::web_address(&address)).map(|address| {
+        format!("[{}]({})", escape(&address), address.replace('(', "%28").replace(')', "%29"))
+    }));
+    parts.extend(incomplete.then(|| format!("({})", wording.incomplete)));
+    parts.join(" ")
+}
+
+/// The first author's family name, or else the first words of the title.
+fn name(work: &Work) -> String {
+    let title = work.title();
+    let title = if work.metadata.title.is_some() {
+        title
+    } else {
+        substrate::pattern!(r"^[\d_ -]+|\.\w+$").replace_all(&title, "").replace(['-', '_'], " ")
+    };
+    let (text, limit) = match work.metadata.authors.first() {
+        Some(author) => (author.family.as_str(), 5),
+        None => (title.as_str(), 3),
+    };
+    // Only what cannot be taken for Markdown, or for a year.
+    let pieces = text.split(|c: char| !(c.is_alphanumeric() || "-'’".contains(c)));
+    let pieces = pieces.filter(|piece| piece.starts_with(char::is_alphabetic)).take(limit);
+    let mut pieces: Vec<_> = pieces.collect();
+    while pieces.len() > 1
+        && pieces.last().is_some_and(|last| last.len() < 4 && last.starts_with(char::is_lowercase))
+    {
+        pieces.pop();
+    }
+    match pieces.join(" ") {
+        name if name.is_empty() => "Untitled".to_owned(),
+        name if work.metadata.authors.is_empty() || !name.contains(char::is_uppercase) => {
+            capitalised(&name)
+        }
+        name => name,
+    }
+}
+
+/// Gives each work its `Author Year`, with a letter where several would share one.
+pub fn assign_forms(works: &mut [Work]) {
+    let mut groups = BTreeMap::<_, Vec<&mut Work>>::new();
+    for work in works {
+        groups.entry((plain(&name(work)), work.metadata.year)).or_default().push(work);
+    }
+    for mut group in groups.into_values() {
+        group.sort_by_key(|work| (plain(&work.title()), work.files.clone()));
+        let is_shared = group.len() > 1;
+        for (index, work) in group.into_iter().enumerate() {
+            let letter = if is_shared { letters(index) } else { String::new() };
+            work.form = match work.metadata.year {
+                Some(year) => format!("{} {year}{letter}", name(work)),
+                None if is_shared => format!("{} n.d.-{letter}", name(work)),
+                None => format!("{} n.d.", name(work)),
+            };
+        }
+    }
+}
+
+/// a, b, … z, aa, ab, …
+fn letters(index: usize) -> String {
+    let last = ('a'..='z').nth(index % 26).unwrap_or('a');
+    if index < 26 { last.to_string() } else { format!("{}{last}", letters(index / 26 - 1)) }
+}
+
+/// Each work's BibTeX key: the user's own, else one made from its form. No two are alike.
+pub fn keys(works: &[Work]) -> Vec<String> {
+    let own = |work: &Work| work.metadata.entry.as_ref().map(|entry| entry.key.clone());
+    let reserved: BTreeSet<_> = works.iter().filter_map(own).collect();
+    let mut taken = BTreeSet::new();
+    let key = |work: &Work| {
+        let made = || words(&plain(&work.form)).collect::<String>();
+        let (base, is_own) = own(work).map_or_else(|| (made(), false), |key| (key, true));
+        let mut key = base.clone();
+        for number in 2.. {
+            if (is_own || !reserved.contains(&key)) && taken.insert(key.clone()) {
+                break;
+            }
+            key = format!("{base}-{number}");
+        }
+        key
+    };
+    works.iter().map(key).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{cite::scan, wording::ENGLISH, work::person};
+
+    #[test]
+    fn every_work_gets_its_own_form_and_only_cited_ones_are_listed() {
+        let work = |author: &str, year, title: Option<&str>| {
+            let (authors, title) = (person::list(author), title.map(str::to_owned));
+            let file = "2024-01-02-harbour_notes.md".into();
+            Work::new(vec![file], Metadata { authors, year, title, ..Metadata::default() }, vec![])
+        };
+        let mut works = [
+            work("John Watson", Some(2024), Some("Waves")),
+            work("John Watson, Irene Adler", Some(2024), Some("Tides")),
+            work("Abraham van Helsing", Some(1897), Some("Fog")),
+            work("", None, Some("1953; [the] *flood* of")),
+            work("", None, None),
+            work("", None, None),
+        ];
+        assign_forms(&mut works);
+        let forms = works.iter().map(|work| work.form.as_str()).collect::<Vec<_>>().join("; ");
+        assert_eq!(
+            forms,
+            "Watson 2024b; Watson 2024a; van Helsing 1897; The flood n.d.; \
+             Harbour notes n.d.-a; Harbour notes n.d.-b"
+        );
+        assert_eq!(scan::forms(&format!("[{forms}]")).join("; "), forms);
+
+        let cited = ["Watson 2024a", "Invented 2099", "Harbour notes n.d.-b"].map(String::from);
+        assert_eq!(
+            Bibliography::new(&works, &cited).markdown(Style::Portable, &ENGLISH),
+            "[^1]: *2024-01-02-harbour_notes.md*. (n.d.-b). (metadata incomplete)\n\n\
+             [^2]: Watson, J., & Adler, I. (2024a). *Tides*."
+        );
+    }
+}

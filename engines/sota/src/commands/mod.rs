@@ -1,0 +1,68 @@
+//! The engine's own commands.
+
+mod approve;
+mod convert;
+mod gather;
+mod propose;
+mod run;
+
+use std::path::PathBuf;
+
+pub use convert::is_convertible;
+use substrate::{Context, Reply, Result};
+
+use crate::{cite::Style, export};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Find the works on a topic and propose the dimensions of their review
+    Plan(propose::Flags),
+    /// Change a plan in your own words (needs a model; three times at most)
+    Revise {
+        /// What to change, such as "drop D4, add one on cost"; the plan's slug may come first
+        #[arg(value_name = "[SLUG] REQUEST", required = true, num_args = 1..=2)]
+        words: Vec<String>,
+    },
+    /// Check a plan and allow its review to be written
+    Approve {
+        /// The plan; it may be left out when only one fits
+        slug: Option<String>,
+    },
+    /// Write the review of an approved plan
+    Run(run::Flags),
+    /// Replace [Author Year] with numbered links in a cache folder's sections
+    ConvertCitations {
+        /// The folder with dimension-D*.md, introduction.md and matrix.md
+        #[arg(long, value_name = "DIR")]
+        cache_dir: PathBuf,
+        /// Lines of a form, a tab and a number
+        #[arg(long, value_name = "FILE")]
+        citation_map: PathBuf,
+        /// Say what would change, and write nothing
+        #[arg(long)]
+        dry_run: bool,
+    },
+    /// Save a report in another format, beside it
+    Export {
+        /// The plan; it may be left out when only one fits
+        slug: Option<String>,
+        /// All but html need pandoc
+        #[arg(long, value_name = "FORMAT")]
+        to: export::Format,
+    },
+}
+
+impl Command {
+    pub(crate) fn run(self, cx: &Context, style: Style) -> Result<Reply> {
+        match self {
+            Self::Plan(flags) => propose::plan(cx, &flags),
+            Self::Revise { words } => approve::revise_command(cx, &words),
+            Self::Approve { slug } => approve::approve_command(cx, slug.as_deref()),
+            Self::Run(flags) => run::run(cx, &flags, style),
+            Self::ConvertCitations { cache_dir, citation_map, dry_run } => {
+                convert::run(cx, &cache_dir, &citation_map, dry_run, style)
+            }
+            Self::Export { slug, to } => export::run(cx, slug.as_deref(), to),
+        }
+    }
+}

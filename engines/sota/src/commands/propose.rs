@@ -1,0 +1,275 @@
+//! `plan`: phase 0, from a topic to a saved proposal, and on a terminal on to a decision.
+
+use std::{
+    io::{IsTerminal, Write},
+    path::PathBuf,
+};
+
+use substrate::{
+    Context, Error, ErrorKind, Event, Reply, Result, Transaction, count, files, model, print,
+    quote, say, text::Language,
+};
+
+use super::{approve, gather};
+use crate::{
+    check_writable,
+    cite::bibliography,
+    plan::{self, DIMENSIONS, Place, Plan, file::PlanFile, planner, show},
+    reviews::{Review, Reviews},
+    shown,
+    text::{kebab, one_line},
+    work::{Metadata, Work, bibtex},
+    write::has_writer,
+};
+
+#[derive(clap::Args)]
+pub struct Flags {
+    /// What the review is about, in the words that the sources use
+    topic: Vec<String>,
+    /// A folder of sources or wiki pages; repeatable [default: wiki and sources, else .]
+    #[arg(long, value_name = "DIR")]
+    corpus: Vec<PathBuf>,
+    /// Where the plan and the report go [default: sota]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// The report's language, such as en or es [default: that of most works]
+    #[arg(long, value_name = "ISO")]
+    language: Option<String>,
+    /// Keep only the N most relevant works
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(3..=50))]
+    pub top: Option<u8>,
+    /// Take every file of the corpus, whatever its wording
+    #[arg(long)]
+    pub all: bool,
+}
+
+pub fn plan(cx: &Context, flags: &Flags) -> Result<Reply> {
+    let topic = one_line(&flags.topic.join(" "));
+    if kebab(&topic).is_empty() {
+        return Err(
+            Error::usage("No topic resolved").hint("pass one explicitly: `sota plan TOPIC`")
+        );
+    }
+    if let Some(code) = flags.language.as_deref().filter(|code| !plan::is_language_code(code)) {
+        return Err(Error::usage(format!("`{code}` is not a language code"))
+            .hint("give one such as en or es"));
+    }
+    let roots = gather::roots(&flags.corpus)?;
+    let wanted = flags.out.clone().unwrap_or_else(|| "sota".into());
+    let (works, skipped) = gather::works(cx, &topic, &roots, &wanted, flags)?;
+    let folder = cx.register(&writable_folder(cx, flags, wanted, &roots)?)?;
+    let place = Place::new(&folder, &format!("{}-{}", kebab(&topic), cx.now().day()));
+    let replaced = replaceable(cx, &place)?;
+
+    let spanish = works.iter().filter(|work| work.language == Language::Spanish).count();
+    let usual = if spanish * 2 > works.len() { "es" } else { "en" };
+    let mut plan = Plan {
+        destination: place.beside("md"),
+        place,
+        language: flags.language.as_deref().unwrap_or(usual).to_lowercase(),
+        topic,
+        corpus_dirs: roots,
+        pages: Vec::new(),
+        dimensions: Vec::new(),
+    };
+    plan.pages = works.iter().flat_map(|work| &work.files).map(|file| plan.listed(file)).collect();
+    plan.set_dimensions(dimensions(cx, &plan, &works)?);
+
+    let (place, text) = (&plan.place, plan::file::render(&plan, &works, cx.now()));
+    let incomplete = cx.update(|change| {
+        let proposed = Some(plan::file::digest(&text));
+        Reviews::change(change, place, |review| {
+            *review = Review { proposed, ..Review::default() }
+        })?;
+        change.replace(place.path(), replaced.as_deref(), text);
+        skipped.iter().for_each(|line| change.log(Event::new("skipped", place.slug(), line)));
+        let (found, dimensions) =
+            (count(works.len(), "work"), count(plan.dimensions.len(), "dimension"));
+        change.log(Event::new(
+            "proposed",
+            place.slug(),
+            format!("{found}, {dimensions}, {}", place.path().display()),
+        ));
+        model::finish_calls(change, &kebab(&plan.topic))?;
+        list_incomplete(change, &plan, &works)
+    })?;
+
+    let mut text = show::text(&plan, &works, has_writer(cx));
+    text += &format!("\nSaved the proposal as {}.\n", shown(place.path()));
+    if incomplete > 0 {
+        let bib = shown(&place.beside("missing.bib"));
+        text += &format!(
+            "Metadata is incomplete for {}: fill in {bib} before the run.\n",
+            count(incomplete, "work")
+        );
+    }
+    if plan.dimensions.len() < *DIMENSIONS.start() {
+        text += "These works share too few themes for the 4 dimensions that a plan needs: add the rest by hand.\n";
+    }
+    if is_interactive(cx) {
+        print(&text);
+        return decide(cx, place);
+    }
+    text += &format!(
+        "Next: `sota approve {}`, or change it first with `sota revise` or an editor.",
+        quote(place.slug())
+    );
+    Reply::new(text, &show::json(&plan, &works))
+}
+
+fn dimensions(cx: &Context, plan: &Plan, works: &[Work]) -> Result<Vec<plan::Dimension>> {
+    if cx.model_for(planner::ROLE).is_none() {
+        return Ok(plan::from_themes(plan, works));
+    }
+    let proposed = planner::propose(&cx.lock()?, plan, works);
+    approve::allow_another_try(cx, &kebab(&plan.topic), proposed)
+}
+
+/// The folder asked for; for the default, one beside the corpus; failing that, the user's answer.
+fn writable_folder(
+    cx: &Context,
+    flags: &Flags,
+    mut folder: PathBuf,
+    roots: &[PathBuf],
+) -> Result<PathBuf> {
+    let mut fallback = roots.first().and_then(|root| root.parent()).filter(|_| flags.out.is_none());
+    loop {
+        let Err(error) = check_writable(&folder) else { return Ok(folder) };
+        let error = error.hint("choose another folder with --out DIR");
+        folder = match fallback.take() {
+            Some(parent) => parent.join("sota"),
+            None if is_interactive(cx) => {
+                let answer = ask(&format!("{}. Another folder:", error.message()));
+                let here = std::env::current_dir().unwrap_or_default();
+                plan::resolve(&here, &answer.filter(|answer| !answer.is_empty()).ok_or(error)?)
+            }
+            None => return Err(error),
+        };
+    }
+}
+
+/// An earlier proposal of today, if nobody has edited or approved it.
+fn replaceable(cx: &Context, place: &Place) -> Result<Option<Vec<u8>>> {
+    if !place.path().exists() {
+        return Ok(None);
+    }
+    let (file, review) = (PlanFile::read(place)?, cx.load::<Reviews>()?.get(place));
+    if review.proposed == Some(file.digest()) && review.approval.is_none() {
+        return Ok(Some(file.bytes));
+    }
+    Err(Error::attention(format!("the plan {} has been changed or approved", shown(place.path())))
+        .hint("it was kept; go on with it, or delete it to start again"))
+}
+
+/// Adds an entry to the plan's `.missing.bib` for each work with gaps, and counts those works.
+fn list_incomplete(change: &mut Transaction, plan: &Plan, works: &[Work]) -> Result<usize> {
+    let path = plan.place.beside("missing.bib");
+    let before = change.read(&path)?;
+    let mut file = before
+        .as_ref()
+        .map(|bytes| files::decode_file(&path, bytes))
+        .transpose()?
+        .unwrap_or_default();
+    let mut listed = bibtex::Library::default();
+    listed.add(&file.text);
+    let keyed = works.iter().zip(bibliography::keys(works));
+    let incomplete: Vec<_> = keyed.filter(|(work, _)| !work.metadata.gaps().is_empty()).collect();
+    let entry = |(work, key): &(&Work, String)| {
+        let source = work.files.first().filter(|source| !listed.names_file(source))?;
+        let mut fields: Vec<_> =
+            work.metadata.gaps().into_iter().map(|gap| (gap, String::new())).collect();
+        fields.push(("file", plan.listed(source).name.trim_start_matches("../").to_owned()));
+        let (mut known, mut note) = (work.metadata.clone(), String::new());
+        if known.authors_unsure && !known.authors.is_empty() {
+            let names: Vec<_> = known.authors.iter().map(|author| author.full()).collect();
+            note = format!("% The authors may be: {}\n", names.join(" and "));
+            known = Metadata { authors: Vec::new(), ..known };
+        }
+        Some(format!("\n{note}{}", bibtex::entry(key, &known, &fields)))
+    };
+    let entries: String = incomplete.iter().filter_map(entry).collect();
+    if !entries.is_empty() {
+        if before.is_none() {
+            file.text +=
+                "% Fill in the empty fields, and correct any others. `sota run` reads this file.\n";
+        }
+        change.replace(&path, before.as_deref(), file.form.encode(&(file.text + &entries)));
+    }
+    Ok(incomplete.len())
+}
+
+fn is_interactive(cx: &Context) -> bool {
+    !cx.json() && std::io::stdin().is_terminal() && std::io::stdout().is_terminal()
+}
+
+/// `None` at the end of input.
+fn ask(question: &str) -> Option<String> {
+    let mut stderr = std::io::stderr();
+    write!(stderr, "{} ", substrate::printable(question)).and_then(|()| stderr.flush()).ok()?;
+    Some(std::io::stdin().lines().next()?.ok()?.trim().to_owned())
+}
+
+/// Asks until the plan is approved, aborted or left for later. No lock is held meanwhile.
+fn decide(cx: &Context, place: &Place) -> Result<Reply> {
+    let later = || {
+        Reply::done(format!(
+            "The proposal is kept. Run `sota approve {}` when it is right.",
+            quote(place.slug())
+        ))
+    };
+    loop {
+        let Some(answer) = ask("\nApprove (a), modify (m), abort (x), or decide later (Enter)?")
+        else {
+            return Ok(later());
+        };
+        let outcome = match answer.to_lowercase().as_str() {
+            "" => return Ok(later()),
+            "a" | "approve" | "y" | "yes" | "aprueba" | "sí" => {
+                match approve::approve(cx, place) {
+                    Ok(reply) => return Ok(reply),
+                    Err(error) => Err(error),
+                }
+            }
+            "x" | "abort" | "aborta" => return abort(cx, place),
+            "m" | "modify" | "modifica" if cx.model_for(planner::ROLE).is_none() => Ok(format!(
+                "No model is set, so edit {} by hand, then approve here.",
+                shown(place.path())
+            )),
+            "m" | "modify" | "modifica" => {
+                approve::check_revisions_left(cx, place)?;
+                let Some(wish) = ask("What should change?").filter(|wish| !wish.is_empty()) else {
+                    continue;
+                };
+                approve::revise(cx, place, &wish).map(|(text, _)| text)
+            }
+            _ => continue,
+        };
+        match outcome {
+            Ok(text) => print(&text),
+            Err(error) if error.kind() == ErrorKind::Waiting => return Err(error),
+            Err(error) => say(error),
+        }
+    }
+}
+
+/// Removes the proposal, unless the user has put work of their own into it.
+fn abort(cx: &Context, place: &Place) -> Result<Reply> {
+    let is_ours = replaceable(cx, place).is_ok();
+    cx.update(|change| {
+        if is_ours {
+            change.remove(place.path());
+        }
+        change.log(Event::new(
+            "aborted",
+            place.slug(),
+            if is_ours { "plan removed" } else { "edited plan kept" },
+        ));
+        Ok(())
+    })?;
+    let kept = if is_ours {
+        String::new()
+    } else {
+        format!(" Your changes remain in {}.", shown(place.path()))
+    };
+    Ok(Reply::done(format!("Aborted. Nothing was synthesised.{kept}")))
+}

@@ -1,0 +1,193 @@
+//! Title, authors and year from the opening lines of a document, only where they plainly stand.
+
+use substrate::{pattern, text::display_text};
+
+use super::document::Format;
+use crate::{
+    text::{one_line, word_count},
+    work::{
+        Metadata, doi_in,
+        person::{self, Person},
+        year_in,
+    },
+};
+
+pub fn read(body: &str, format: Format) -> Metadata {
+    let title = title(body, format);
+    let lines = body.lines().map(str::trim).filter(|line| !line.is_empty()).take(25);
+    let lines = lines.take_while(|line| line.len() < 400 && !opens_text(line));
+    let plain =
+        |line: &str| pattern!(r"^[#>\s-]+|\*\*|__|^[*_]|[*_]$").replace_all(line, "").into_owned();
+    let lines: Vec<_> = lines.map(plain).collect();
+    // Text taken from a PDF repeats the title, perhaps over several lines.
+    let is_title = |line: &&String| {
+        title.as_ref().is_some_and(|title| substrate::text::contains_folded(title, line))
+    };
+    let lines: Vec<_> = lines.iter().filter(|line| !is_title(line)).map(String::as_str).collect();
+    let (authors, authors_unsure) = authors(&lines);
+    Metadata { title, authors, authors_unsure, ..imprint(&lines, &[]) }
+}
+
+pub fn title(body: &str, format: Format) -> Option<String> {
+    let opening = &body[..body.floor_char_boundary(1_500)];
+    let heading = pattern!(r"(?m)^(?:# +(.+?)[ #]*|(\S.*)\n={3,} *|(?i:title|título): +(.+))$");
+    let heading = heading.captures(opening).filter(|found| {
+        found.get(0).is_some_and(|whole| !opening[..whole.start()].contains("```"))
+    });
+    let title = match heading {
+        Some(found) => display_text(found.iter().skip(1).flatten().next()?.as_str()),
+        None if format == Format::Text => {
+            let (first, rest) = opening.trim_start().split_once('\n')?;
+            let stands_alone = !rest.starts_with(char::is_lowercase) && !is_imprint(first);
+            let is_title = word_count(first) <= 20 && !first.trim_end().ends_with(['.', ',']);
+            (stands_alone && is_title).then(|| one_line(first))?
+        }
+        None => return None,
+    };
+    Some(title).filter(|title| !is_placeholder(title) && !opens_text(title))
+}
+
+/// A title from front matter, which tools often leave as Markdown.
+pub fn unescaped(title: &str) -> String {
+    pattern!(r"\\([[:punct:]])").replace_all(title, "$1").replace("``", "`")
+}
+
+pub fn is_placeholder(title: &str) -> bool {
+    let placeholder = pattern!(
+        r"(?i)^(?:untitled|unknown|sin título|\d{4}\.\d{4,5}(?:v\d+)?|\S+\.(?:pdf|docx?))?$"
+    );
+    placeholder.is_match(title)
+}
+
+/// Whether the title page ends and the text begins at this line.
+pub fn opens_text(line: &str) -> bool {
+    let opener = pattern!(
+        r"(?i)^[#*\s]*(?:(?:1|I)\.?\s+)?(?:abstract|summary|introduction|resumen|introducción)\b(?:[\s*]*$|[*\s]*[.:—–-])"
+    );
+    opener.is_match(line)
+}
+
+/// The authors, and whether there is room for doubt.
+fn authors(lines: &[&str]) -> (Vec<Person>, bool) {
+    let label = pattern!(r"(?i)^(?:(authors?|autora?|autores|by|por)\s*:|by|por)\s+(.+)$");
+    let names = |line: &str| {
+        let pieces = person::byline_pieces(line);
+        let all = !pieces.is_empty() && pieces.iter().all(|piece| person::is_name(piece));
+        all.then(|| pieces.iter().filter_map(|piece| Person::parse(piece)).collect::<Vec<_>>())
+    };
+    for found in lines.iter().take(10).filter_map(|line| label.captures(line)) {
+        let people =
+            if found.get(1).is_some() { Some(person::list(&found[2])) } else { names(&found[2]) };
+        if let Some(people) = people {
+            return (people, false);
+        }
+    }
+    // A subtitle has the shape of a name too, so a bare line needs an affiliation under it.
+    let lines: Vec<_> = lines.iter().filter(|line| line.len() > 3 && !is_imprint(line)).collect();
+    let found: Vec<_> = lines.iter().map_while(|line| names(line)).collect();
+    let is_affiliation = |line: &&&str| {
+        word_count(line) < 20 && (line.contains('@') || person::is_organisation(line))
+    };
+    let rest = &lines[found.len()..];
+    let people = found.concat();
+    if rest.first().is_some_and(is_affiliation) {
+        (people, rest.iter().take(12).any(|line| names(line).is_some()))
+    } else if found.first().is_some_and(|first| first.len() > 1) {
+        (people, true)
+    } else {
+        (Vec::new(), false)
+    }
+}
+
+/// Whether a line says where or when the document appeared.
+pub fn is_imprint(line: &str) -> bool {
+    let imprint = pattern!(
+        r"^(?:arXiv:\d|Proceedings of|Findings of|Transactions of|Journal of|Published (?:as|in|at)|©|Copyright\b)|\(\w+ (?:19|20)\d\d\), \p{Lu}.*\.$"
+    );
+    imprint.is_match(line)
+}
+
+/// The year, venue and identifiers. `head` is what stands above the text, `foot` the page's last
+/// lines, where a bare date could be anything.
+pub fn imprint(head: &[&str], foot: &[&str]) -> Metadata {
+    let all = || head.iter().chain(foot).map(|line| line.trim());
+    let labelled = pattern!(
+        r"(?i)^(?:published(?: on| online)?|publication date|date|year|fecha|publicado|año)\s*:\s*(.{4,40})$|^(?:published|publicado)(?: on| online| el)? (.{4,30})$"
+    );
+    let labelled = all().filter_map(|line| labelled.captures(line));
+    let labelled = labelled.filter_map(|found| year_in(&found[0])).next();
+
+    let lines: Vec<_> = all().collect();
+    let is_venue =
+        |line: &&str| is_imprint(line) && !pattern!(r"^(?:arXiv|©|Copyright)").is_match(line);
+    // A venue's line often runs on, and the copyright notice after it may give another year.
+    let venue =
+        lines.iter().position(is_venue).map(|at| lines[at..lines.len().min(at + 2)].join(" "));
+    let cited = venue.as_deref().and_then(|venue| {
+        pattern!(r"^(.{10,200}?),? (?:pages|pp\.) (\d+) ?[–-]+ ?(\d+)").captures(venue)
+    });
+    let venue_year = venue.as_deref().and_then(|venue| {
+        year_in(&pattern!(r"\d+ ?[–-]+ ?\d+|(?i:vol(?:ume)?\.?) \d+").replace_all(venue, ""))
+    });
+
+    let stamp = pattern!(r"^arXiv:(\d{4}\.\d{4,5})(?:v\d+)?\s+\[[^\]]+\]\s+(\d.*)");
+    let stamp = all().find_map(|line| stamp.captures(line));
+    let date = pattern!(
+        r"(?xi)^(?:\d{4}-\d\d-\d\d|(?:\d{1,2}\ (?:de\ )?)?
+        (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|ene|abr|ago|dic)[a-z]{0,7}\.?\ 
+        (?:\d{1,2},?\ |de\ )?\d{4})$"
+    );
+    let bare = head.iter().find(|line| date.is_match(line.trim())).and_then(|line| year_in(line));
+    let copyright = pattern!(r"^(?:Copyright )?(?:©|\(c\)|Copyright) ?(\d{4})(?:[ .,]|$)");
+    let copyright = all().find_map(|line| year_in(&copyright.captures(line)?[1]));
+    let doi = pattern!(r"(?i)^(?:doi\b|https?://(?:dx\.)?doi\.org/)");
+    Metadata {
+        year: (labelled.or(venue_year))
+            .or_else(|| year_in(&stamp.as_ref()?[2]))
+            .or(bare)
+            .or(copyright),
+        venue: cited.as_ref().map(|found| found[1].to_owned()),
+        pages: cited.as_ref().map(|found| format!("{}–{}", &found[2], &found[3])),
+        arxiv: stamp.as_ref().map(|found| found[1].to_owned()),
+        doi: all().filter(|line| doi.is_match(line)).find_map(doi_in),
+        ..Metadata::default()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_what_the_opening_states_is_taken() {
+        for (opening, authors, year) in [
+            (
+                "**Authors:** Irene Adler, John Watson\nPublished: 4 May 1891",
+                "Adler Watson",
+                Some(1891),
+            ),
+            ("By Irene Adler\n\nMarch 3, 1891", "Adler", Some(1891)),
+            ("Sea Tides\nIrene Adler1,2 and John Watson∗\nHarbour Institute", "Adler Watson", None),
+            (
+                "arXiv:2101.00001v2 [physics.ao-ph] 3 Feb 2021\nIrene Adler\ni@example.org",
+                "Adler",
+                Some(2021),
+            ),
+            ("Proceedings of Tides, pages 1715–1725,\nDover, 2016. © 2015", "", Some(2016)),
+            ("Coastal Flooding\n\nIn 1953 the sea rose, as Irene Adler wrote.", "", None),
+            ("By the time of the 1953 flood it was late.\nRetrieved: 2024-01-02", "", None),
+            ("## Abstract\n\nDate: 1999\nIrene Adler\nHarbour Institute", "", None),
+        ] {
+            let read = read(&format!("# Sea tides\n\n{opening}\n"), Format::Markdown);
+            let families: Vec<_> = read.authors.iter().map(|p| p.family.as_str()).collect();
+            assert_eq!((families.join(" ").as_str(), read.year), (authors, year), "{opening}");
+            assert_eq!((read.title.as_deref(), read.authors_unsure), (Some("Sea tides"), false));
+        }
+    }
+
+    #[test]
+    fn a_line_that_may_be_a_subtitle_is_marked() {
+        let read = read("# Tides\n\nSpring Floods and Neap Ebbs\n\nText.", Format::Markdown);
+        assert!(read.gaps().contains(&"author"));
+    }
+}

@@ -1,0 +1,271 @@
+//! Title and authors from where the words stand on a PDF's first page.
+//!
+//! The title is the tallest text near the top, and the authors are the names under it. A PDF's
+//! own properties are often wrong, so they only confirm what the page shows.
+
+use substrate::pattern;
+
+use super::{opening, pdf::tidy};
+use crate::{
+    text::{plain, word_count, words},
+    work::{
+        Metadata,
+        person::{self, Person},
+    },
+};
+
+struct Word {
+    text: String,
+    left: f64,
+    right: f64,
+    top: f64,
+    bottom: f64,
+}
+
+/// Words on one line across the page. Two spaces stand for a gap or a footnote mark.
+struct Row {
+    text: String,
+    top: f64,
+    height: f64,
+}
+
+/// Reads the output of `pdftotext -bbox`.
+pub fn read(xhtml: &str) -> Metadata {
+    let rows = rows(&boxes(xhtml));
+    let start = rows.iter().position(|row| row.text.split("  ").any(opening::opens_text));
+    let head = &rows[..start.unwrap_or(rows.len()).min(30)];
+    let lines = |rows: &'_ [Row]| -> Vec<String> {
+        rows.iter().map(|row| row.text.replace("  ", " ")).collect()
+    };
+    let (head_lines, foot_lines) = (lines(head), lines(&rows[rows.len().saturating_sub(4)..]));
+    let stamp = stamp(xhtml);
+    let head_lines: Vec<_> = head_lines.iter().chain(&stamp).map(String::as_str).collect();
+    let foot_lines: Vec<_> = foot_lines.iter().map(String::as_str).collect();
+    let imprint = opening::imprint(&head_lines, &foot_lines);
+
+    let Some((title, under)) = title(head, &rows) else { return imprint };
+    let listed = pattern!(r#"<meta name="Author" content="([^"]*)""#).captures(xhtml);
+    let listed = listed.map(|found| unescape(&found[1])).unwrap_or_default();
+    let (authors, authors_unsure) = authors(under, &listed, start.is_some());
+    Metadata { title: Some(title), authors, authors_unsure, ..imprint }
+}
+
+fn boxes(xhtml: &str) -> Vec<Word> {
+    let word =
+        pattern!(r#"<word xMin="(.*?)" yMin="(.*?)" xMax="(.*?)" yMax="(.*?)">(.*?)</word>"#);
+    let parsed = word.captures_iter(xhtml).filter_map(|found| {
+        let [left, top, right, bottom] = [1, 2, 3, 4].map(|at| found[at].parse::<f64>().ok());
+        let text = tidy(&unescape(&found[5]));
+        Some(Word { text, left: left?, right: right?, top: top?, bottom: bottom? })
+    });
+    let words: Vec<_> = parsed.collect();
+    // A preprint server's stamp runs up the margin.
+    let stamp = words.iter().find(|word| word.text.starts_with("arXiv:") && word.is_upright());
+    let margin = stamp.map_or(f64::MIN, |stamp| stamp.right + 1.0);
+    words.into_iter().filter(|word| word.right > margin).collect()
+}
+
+fn stamp(xhtml: &str) -> Option<String> {
+    let text = pattern!(r"<[^>]*>\s*").replace_all(xhtml, " ");
+    let stamp = pattern!(r"arXiv:\S+\s+\[[^\]]+\]\s+\d+\s+\w+\s+\d{4}").find(&text)?;
+    Some(stamp.as_str().to_owned())
+}
+
+impl Word {
+    fn height(&self) -> f64 {
+        self.bottom - self.top
+    }
+
+    fn is_upright(&self) -> bool {
+        self.height() > self.right - self.left
+    }
+}
+
+fn unescape(text: &str) -> String {
+    let entities =
+        [("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&apos;", "'"), ("&amp;", "&")];
+    entities.iter().fold(text.to_owned(), |text, (entity, c)| text.replace(entity, c))
+}
+
+fn rows(words: &[Word]) -> Vec<Row> {
+    let mut by_size: Vec<_> = words.iter().collect();
+    // Ordinary words fix the lines, and marks and symbols then join the nearest.
+    let is_mark = |word: &Word| word.text.chars().filter(|c| c.is_alphabetic()).count() < 2;
+    by_size.sort_by(|a, b| is_mark(a).cmp(&is_mark(b)).then(b.height().total_cmp(&a.height())));
+    let mut lines: Vec<Vec<&Word>> = Vec::new();
+    for word in by_size {
+        let middle = f64::midpoint(word.top, word.bottom);
+        match lines.iter_mut().find(|line| (line[0].top..line[0].bottom).contains(&middle)) {
+            Some(line) => line.push(word),
+            None => lines.push(vec![word]),
+        }
+    }
+    let mut rows: Vec<_> = lines.into_iter().map(row).collect();
+    rows.retain(|row| row.text.contains(char::is_alphabetic) || row.text.len() > 8);
+    rows.sort_by(|a, b| a.top.total_cmp(&b.top));
+    rows
+}
+
+fn row(mut line: Vec<&Word>) -> Row {
+    let (top, bottom, height) = (line[0].top, line[0].bottom, line[0].height());
+    line.sort_by(|a, b| a.left.total_cmp(&b.left));
+    let (mut text, mut edge) = (String::new(), f64::MIN);
+    for word in line {
+        let is_raised = word.height() < height * 0.8 && word.bottom < bottom - height * 0.25;
+        if is_raised {
+            edge = f64::MIN;
+            continue;
+        }
+        text += match (word.left - edge) / height {
+            gap if gap > 0.65 => "  ",
+            gap if gap > 0.1 => " ",
+            _ => "",
+        };
+        text += &word.text;
+        edge = word.right;
+    }
+    Row { text: text.trim().to_owned(), top, height }
+}
+
+/// The title, if some text stands out as one, and the rows under it.
+fn title<'a>(head: &'a [Row], page: &[Row]) -> Option<(String, &'a [Row])> {
+    let mut heights: Vec<_> = page.iter().map(|row| row.height).collect();
+    heights.sort_by(f64::total_cmp);
+    let usual = *heights.get(heights.len() / 2)?;
+    let may_be_title = |row: &Row| row.text.len() > 3 && !opening::is_imprint(&row.text);
+    let candidates = head.iter().take(12).filter(|row| may_be_title(row));
+    let tallest = candidates.map(|row| row.height).fold(0.0, f64::max);
+    let is_tall = |row: &Row| row.height > tallest * 0.95 && may_be_title(row);
+    let start = head.iter().position(is_tall).filter(|_| tallest > usual * 1.12)?;
+    let mut title = String::new();
+    let mut end = start;
+    while let Some(row) = head.get(end).filter(|row| is_tall(row)) {
+        if end > start && row.top - head[end - 1].top > tallest * 2.0 {
+            break;
+        }
+        title += if title.is_empty() || title.ends_with('-') { "" } else { " " };
+        title += &row.text.replace("  ", " ");
+        end += 1;
+    }
+    let title = title.trim_end_matches(['*', '∗', '†', ' ']).to_owned();
+    (word_count(&title) <= 40 && !opening::opens_text(&title)).then_some((title, &head[end..]))
+}
+
+/// The authors, and whether there is room for doubt. `listed` is the PDF's Author property.
+fn authors(rows: &[Row], listed: &str, is_paper: bool) -> (Vec<Person>, bool) {
+    let addresses = rows.iter().filter(|row| row.text.contains('@'));
+    let addresses: String = addresses.map(|row| plain(&row.text)).collect();
+    let mailboxes = pattern!(r"@\S+").replace_all(&addresses, " ");
+    let listed_words = plain(listed);
+    let is_confirmed = |person: &Person| {
+        let family = plain(&person.family);
+        let family = words(&family).last().unwrap_or_default();
+        words(&listed_words).any(|word| word == family)
+            || (family.len() > 3 && mailboxes.contains(family))
+    };
+
+    let (mut people, mut unsure) = (Vec::<Person>::new(), false);
+    let (mut height, mut runs_on, mut in_byline) = (None::<f64>, true, true);
+    for (index, row) in rows.iter().enumerate() {
+        if height.is_some_and(|height| (row.height / height - 1.0).abs() > 0.05) {
+            in_byline = false;
+            continue;
+        }
+        let pieces =
+            person::byline_pieces(row.text.trim_start_matches("By ").trim_start_matches("by "));
+        let names = pieces.iter().filter(|piece| person::is_name(piece));
+        let names: Vec<_> = names.filter_map(|name| Person::parse(name)).collect();
+        let is_whole = names.len() == pieces.len();
+        if names.is_empty() || row.text.contains('@') {
+            // A subtitle may stand above the names, but so may names that were not recognised.
+            unsure |= in_byline && runs_on;
+            in_byline &= people.is_empty() && index < 2;
+            runs_on &= in_byline;
+            continue;
+        }
+        let any_confirmed = names.iter().any(is_confirmed);
+        if in_byline && (is_whole || people.is_empty()) {
+            unsure |= !is_whole || !(runs_on || any_confirmed || names.len() > 1);
+            height = Some(row.height);
+            people.extend(names);
+            runs_on = pattern!(r"(?:,|\band|&)$").is_match(&row.text);
+        } else if is_whole && any_confirmed && !people.is_empty() {
+            people.extend(names);
+        } else {
+            // An address has the shape of a name, and so has a second row of authors.
+            unsure |= is_whole;
+            in_byline = false;
+        }
+    }
+    let on_file = person::list(listed);
+    let confirmed = people.iter().filter(|person| is_confirmed(person)).count();
+    let is_agreed = on_file.len() == people.len() && confirmed * 10 >= people.len() * 8;
+    let is_short = confirmed > 0 && on_file.len() > people.len();
+    let has_affiliation =
+        !addresses.is_empty() || rows.iter().any(|r| person::is_organisation(&r.text));
+    let is_unsupported = confirmed == 0 && !(is_paper && has_affiliation);
+    (people, !is_agreed && (unsure || is_short || is_unsupported))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Lines as `(height, text)`, where `|` is a gap and `^` opens a footnote mark.
+    fn page(head: &[(f64, &str)]) -> Metadata {
+        let body = [(10.0, "Abstract")].into_iter().chain([(10.0, "the tide comes in"); 9]);
+        let mut xhtml = String::new();
+        for (line, (height, text)) in (0..).zip(head.iter().copied().chain(body)) {
+            let top = f64::from(line) * 18.0;
+            for (place, word) in (0..).zip(text.split(' ')).filter(|(_, word)| *word != "|") {
+                let left = f64::from(place) * 33.0;
+                let bottom = top + if word.starts_with('^') { height * 0.6 } else { height };
+                xhtml += &format!(
+                    r#"<word xMin="{left}" yMin="{top}" xMax="{}" yMax="{bottom}">{word}</word>"#,
+                    left + 30.0
+                );
+            }
+        }
+        read(&xhtml)
+    }
+
+    #[test]
+    fn authors_are_right_or_marked() {
+        let institute = (11.0, "Harbour Institute");
+        for (under, expected, unsure) in [
+            (vec![(11.0, "Irene Adler | John H. Watson"), institute], "Adler Watson", false),
+            (vec![(11.0, "Irene Adler ^a John Watson ^b"), institute], "Adler Watson", false),
+            (
+                vec![(11.0, "Irene Adler,"), (11.0, "and Mary Morstan"), institute],
+                "Adler Morstan",
+                false,
+            ),
+            (vec![(11.0, "Irene Adler"), institute, (11.0, "Baker Row")], "Adler", true),
+            (
+                vec![
+                    (11.0, "Irene Adler"),
+                    institute,
+                    (11.0, "Mary Morstan"),
+                    (9.0, "morstan@example.org"),
+                ],
+                "Adler Morstan",
+                false,
+            ),
+            (vec![(11.0, "Irene Adler John Watson"), institute], "", true),
+            (vec![(11.0, "Spring Floods")], "Floods", true),
+        ] {
+            let read = page(&[vec![(15.0, "Tides of the"), (15.0, "North Sea")], under].concat());
+            let families: Vec<_> = read.authors.iter().map(|p| p.family.as_str()).collect();
+            assert_eq!(read.title.as_deref(), Some("Tides of the North Sea"));
+            assert_eq!(
+                (families.join(" ").as_str(), read.gaps().contains(&"author")),
+                (expected, unsure)
+            );
+        }
+    }
+
+    #[test]
+    fn a_page_on_which_nothing_stands_out_has_no_title() {
+        assert_eq!(page(&[(10.0, "Dear Sir"), (10.0, "Irene Adler")]), Metadata::default());
+    }
+}

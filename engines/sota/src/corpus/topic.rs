@@ -1,0 +1,239 @@
+//! Which documents are about a topic, and which only mention it.
+
+use std::collections::HashMap;
+
+use substrate::text::Language;
+
+use super::Document;
+use crate::text::{is_in, plain, words};
+
+/// Words of a request that say nothing about its subject.
+const FILLER: &str = "approaches methods overview recent review survey techniques enfoques metodos";
+
+/// A topic is too short to show its language, and other Spanish stop words are English nouns.
+const SPANISH_GRAMMAR: &str = "al con de del el en entre la las los para por sobre su sus un una y";
+
+/// Two of the topic's words this close are taken to be about the same thing.
+const NEAR: usize = 25;
+
+/// The share of the topic, by weight, that a document must treat.
+const ENOUGH: f64 = 0.66;
+
+/// One way of saying the topic: the user's own, or a translation.
+pub struct Phrase {
+    terms: Vec<Term>,
+    acronym: Option<String>,
+}
+
+struct Term {
+    /// What every form of the word starts with.
+    prefix: String,
+    /// Its stem in English and in Spanish.
+    stems: [String; 2],
+    /// The words of the phrase that it stands for: two, if it is a pair written as one.
+    covers: std::ops::Range<usize>,
+}
+
+/// How often a document uses each word of a phrase.
+pub struct Mentions {
+    counts: Vec<u32>,
+    in_labels: Vec<bool>,
+    /// How often two different words of the phrase stand near each other.
+    together: u32,
+    length: usize,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
+pub enum Relevance {
+    None,
+    Passing,
+    /// Higher is more central.
+    About(f64),
+}
+
+const LANGUAGES: [Language; 2] = [Language::English, Language::Spanish];
+
+impl Phrase {
+    /// `None` if the text has no word to search for.
+    pub fn new(text: &str) -> Option<Self> {
+        let text = substrate::text::fold_lower(text);
+        let is_grammar =
+            |word| Language::English.is_stop_word(word) || is_in(SPANISH_GRAMMAR, word);
+        let content = words(&text).filter(|word| !is_grammar(word));
+        let all: Vec<_> = content.map(plain).take(16).collect();
+        let mut kept: Vec<_> = all.iter().filter(|word| !is_in(FILLER, word)).collect();
+        if kept.is_empty() {
+            kept = all.iter().collect();
+        }
+        let single = kept.iter().enumerate().map(|(at, word)| Term::new(word, at..at + 1));
+        let pairs = kept.windows(2).enumerate();
+        let joined =
+            pairs.map(|(at, pair)| Term::new(&format!("{}{}", pair[0], pair[1]), at..at + 2));
+        let acronym =
+            (kept.len() >= 3).then(|| kept.iter().filter_map(|w| w.chars().next()).collect());
+        (!kept.is_empty()).then(|| Self { terms: single.chain(joined).collect(), acronym })
+    }
+
+    pub fn mentions(&self, document: &Document) -> Mentions {
+        let mut mentions = self.count(document.body());
+        mentions.in_labels = self.count(&document.labels()).counts.iter().map(|&n| n > 0).collect();
+        mentions
+    }
+
+    fn count(&self, text: &str) -> Mentions {
+        let text = if text.is_ascii() { text.to_ascii_lowercase() } else { plain(text) };
+        let mut counts = vec![0; self.terms.len().div_ceil(2)];
+        let (mut together, mut acronyms, mut length) = (0, 0, 0);
+        let (mut previous, mut last_hit) = ("", None::<(usize, usize)>);
+        let mut stems = HashMap::new();
+        for word in words(&text) {
+            length += 1;
+            acronyms += u32::from(self.acronym.as_deref() == Some(word));
+            for term in self.terms.iter().filter(|term| term.matches(previous, word, &mut stems)) {
+                counts[term.covers.clone()].iter_mut().for_each(|count| *count += 1);
+                let near = last_hit
+                    .is_some_and(|(at, other)| other != term.covers.start && length - at <= NEAR);
+                together += u32::from(near || term.covers.len() > 1);
+                last_hit = Some((length, term.covers.start));
+            }
+            previous = word;
+        }
+        // An acronym counts once the document has spelled it out.
+        if together > 0 && counts.iter().all(|&count| count > 0) {
+            counts.iter_mut().for_each(|count| *count += acronyms);
+            together += acronyms;
+        }
+        Mentions { counts, in_labels: Vec::new(), together, length }
+    }
+}
+
+impl Term {
+    fn new(word: &str, covers: std::ops::Range<usize>) -> Self {
+        let stems = LANGUAGES.map(|language| stem(language, word));
+        let shortest = stems.iter().map(|stem| stem.chars().count()).min().unwrap_or(0);
+        let prefix = word.chars().take(shortest.saturating_sub(1).max(3)).collect();
+        Self { prefix, stems, covers }
+    }
+
+    /// Whether it is `word`, or `previous` and `word` with a hyphen or space too many.
+    fn matches(
+        &self,
+        previous: &str,
+        word: &str,
+        known: &mut HashMap<String, [String; 2]>,
+    ) -> bool {
+        let first = self.prefix.as_bytes().first();
+        let mut is_form = |form: &str| {
+            if !known.contains_key(form) {
+                known.insert(form.to_owned(), LANGUAGES.map(|language| stem(language, form)));
+            }
+            known.get(form).is_some_and(|stems| stems.iter().zip(&self.stems).any(|(a, b)| a == b))
+        };
+        if word.as_bytes().first() == first && word.starts_with(&self.prefix) && is_form(word) {
+            return true;
+        }
+        previous.as_bytes().first() == first
+            && self.covers.len() == 1
+            && word.len() > 3
+            && self.prefix.strip_prefix(previous).is_some_and(|rest| word.starts_with(rest))
+            && is_form(&format!("{previous}{word}"))
+    }
+}
+
+/// Accents are gone by now, and the Spanish stemmer needs the one in "-ción".
+fn stem(language: Language, word: &str) -> String {
+    match word.strip_suffix("cion").filter(|_| language == Language::Spanish) {
+        Some(start) => language.stem(&format!("{start}ción")),
+        None => language.stem(word),
+    }
+}
+
+/// Each document's relevance to one phrase. The corpus tells which of its words matter most.
+pub fn relevance(documents: &[&Mentions]) -> Vec<Relevance> {
+    let terms = documents.first().map_or(0, |first| first.counts.len());
+    let total = documents.len() as f64;
+    let share = |term: usize| documents.iter().filter(|d| d.has(term)).count() as f64 / total;
+    let shares: Vec<_> = (0..terms).map(share).collect();
+    // A word that nearly every document of a sizeable corpus has is its setting, which authors
+    // take for granted: papers on Python seldom say "Python".
+    let is_setting = |term: usize| documents.len() >= 8 && shares[term] >= 0.8;
+    // A word that no document has is one way of putting it, unless it is half of the topic.
+    let absent = shares.iter().filter(|&&share| share == 0.0).count();
+    let weight = |term: usize| match shares[term] {
+        0.0 if absent * 2 < terms => 0.5,
+        share => 0.5 + (1.0 - share),
+    };
+    let judge = |document: &&Mentions| {
+        let strength = |term: usize| document.strength(term);
+        let telling: Vec<_> = (0..terms).filter(|&term| !is_setting(term)).collect();
+        let treated = if telling.is_empty() {
+            (0..terms).map(strength).fold(0.0, f64::max)
+        } else {
+            let sum: f64 = telling.iter().map(|&term| weight(term) * strength(term)).sum();
+            sum / telling.iter().map(|&term| weight(term)).sum::<f64>()
+        };
+        let labelled = document.in_labels.iter().filter(|&&is| is).count();
+        let is_joined = terms == 1 || telling.is_empty() || document.together > 0 || labelled > 1;
+        if treated >= ENOUGH && is_joined {
+            let density =
+                |count: u32| (f64::from(count) * 1e3 / (document.length + 200) as f64).ln_1p();
+            let score = (0..terms).map(|term| weight(term) * density(document.counts[term]));
+            let score = score.sum::<f64>() / (0..terms).map(weight).sum::<f64>();
+            Relevance::About(
+                score + density(document.together) + 2.0 * labelled as f64 / terms as f64,
+            )
+        } else if (0..terms).all(|term| document.has(term)) {
+            Relevance::Passing
+        } else {
+            Relevance::None
+        }
+    };
+    documents.iter().map(judge).collect()
+}
+
+impl Mentions {
+    fn has(&self, term: usize) -> bool {
+        self.counts[term] > 0 || self.in_labels[term]
+    }
+
+    /// From 0 to 1. The longer a document, the more often it must use a word to be about it.
+    fn strength(&self, term: usize) -> f64 {
+        let needed = (2.0 + self.length as f64 / 700.0).min(20.0);
+        match (self.in_labels[term], f64::from(self.counts[term])) {
+            (true, _) => 1.0,
+            (_, count) => (count / needed).min(1.0).powi(2),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::corpus::document::Format;
+
+    fn is_about(topic: &str, text: &str) -> bool {
+        let phrase = Phrase::new(topic).unwrap();
+        let text = format!("{text}\n\n{}", "Other words fill the page. ".repeat(40));
+        let mentions = phrase.mentions(&Document::parse(Format::Markdown, text));
+        matches!(relevance(&[&mentions])[0], Relevance::About(_))
+    }
+
+    #[test]
+    fn forms_of_the_topic_count_and_a_passing_mention_does_not() {
+        for (topic, mention) in [
+            ("meta-learning", "Metalearning helps. "),
+            ("metalearning", "Meta-learning helps. "),
+            ("neurosymbolic studies", "A neuro symbolic study. "),
+            ("the tide gauges", "Gauging of tides. "),
+            ("evaluación de mareas", "Las evaluaciones de la marea. "),
+            ("energia", "La energi\u{301}a. "),
+        ] {
+            assert!(is_about(topic, &mention.repeat(3)), "{topic}");
+            assert!(!is_about(topic, mention), "{topic}");
+        }
+        assert!(is_about("tides", "---\ntags: [tide]\n---\n"));
+        assert!(is_about("mean sea level", "Mean sea level (MSL) rises. MSL falls. MSL again."));
+        assert!(!is_about("tide gauges", &"The tide turns. ".repeat(9)));
+        assert!(!is_about("art", &"Articles start late. ".repeat(9)));
+    }
+}

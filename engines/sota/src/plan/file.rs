@@ -1,0 +1,341 @@
+//! The plan file: reading it with a line for every fault, writing it, and changing only part of it.
+
+use std::ops::Range;
+
+use substrate::{
+    Error, Result, Stamp,
+    artifact::front_matter,
+    files, pattern, quote,
+    text::{Decoded, fold},
+};
+
+use super::{
+    Dimension, Listed, Place, Plan, is_language_code, relative, resolve,
+    yaml::{self, Node, Value},
+};
+use crate::{
+    shown,
+    text::{self, escape, is_in, one_line, shorten},
+    wording,
+    work::Work,
+};
+
+const FORMAT: u32 = 1;
+const DIMENSION_KEYS: &str = "id name axis why terms sources";
+
+/// A plan file as it was on disk at one moment.
+pub struct PlanFile {
+    pub place: Place,
+    pub bytes: Vec<u8>,
+    decoded: Decoded,
+}
+
+/// Something to correct in a plan file.
+pub struct Fault {
+    pub line: usize,
+    pub cause: String,
+    pub fix: String,
+}
+
+impl Fault {
+    pub fn new(line: usize, cause: impl ToString, fix: impl ToString) -> Self {
+        Self { line, cause: cause.to_string(), fix: fix.to_string() }
+    }
+}
+
+/// One error for all the faults of a plan.
+pub fn refuse(place: &Place, faults: &[Fault]) -> Error {
+    let path = shown(place.path());
+    let line = |Fault { line, cause, fix }: &Fault| format!("{path}, line {line}: {cause}; {fix}");
+    let lines: Vec<_> = faults.iter().take(12).map(line).collect();
+    Error::attention(lines.join("\n")).about(place.slug()).hint(format!(
+        "the plan was left as it is; correct it, then run `sota approve {}`",
+        quote(place.slug())
+    ))
+}
+
+impl PlanFile {
+    pub fn read(place: &Place) -> Result<Self> {
+        let bytes = files::read_if_present(place.path(), substrate::text::TEXT_LIMIT)?;
+        let bytes = bytes.ok_or_else(|| {
+            Error::attention(format!("the plan {} is gone", shown(place.path())))
+                .hint("restore it, or run `sota plan TOPIC`")
+        })?;
+        let decoded = files::decode_file(place.path(), &bytes)?;
+        Ok(Self { place: place.clone(), bytes, decoded })
+    }
+
+    /// The same however an editor saves the same words.
+    pub fn digest(&self) -> String {
+        digest(&self.decoded.text)
+    }
+
+    pub fn plan(&self) -> Result<Plan> {
+        let refuse = |faults: &[Fault]| refuse(&self.place, faults);
+        let root = self.root().map_err(|fault| refuse(&[fault]))?;
+        let mut reader = Reader::default();
+        let plan = reader.plan(&self.place, &root, self.closing_line());
+        if reader.faults.is_empty() { Ok(plan) } else { Err(refuse(&reader.faults)) }
+    }
+
+    fn root(&self) -> Result<Node, Fault> {
+        let text = &self.decoded.text;
+        let yaml = front_matter::split(text).0.ok_or_else(|| {
+            Fault::new(1, "the plan has no front matter", "put it between two lines of `---`")
+        })?;
+        let above = text.lines().take_while(|line| line.trim().is_empty()).count() + 1;
+        yaml::parse(yaml, above).map_err(|(line, cause)| {
+            let fix = "indent with spaces like the lines round it, close every quote and bracket, \
+                       and put a value that holds `: ` in double quotes";
+            Fault::new(line, format!("this is not valid YAML ({cause})"), fix)
+        })
+    }
+
+    fn closing_line(&self) -> usize {
+        let text = &self.decoded.text;
+        text[..text.len() - front_matter::split(text).1.len()].lines().count()
+    }
+
+    /// The file with other dimensions or another destination. Whatever did not change keeps its
+    /// lines, comments included.
+    pub fn revised(&self, old: &Plan, new: &Plan, works: &[Work]) -> Vec<u8> {
+        let mut lines: Vec<_> =
+            self.decoded.text.split_inclusive('\n').map(str::to_owned).collect();
+        let text_of = |range: &Range<usize>| {
+            lines
+                .get(range.start.saturating_sub(1)..range.end.saturating_sub(1))
+                .unwrap_or(&[])
+                .concat()
+        };
+        let opener = pattern!(r"^( *)- ");
+        let blocks: Vec<_> = old.dimensions.iter().map(|old| text_of(&old.lines)).collect();
+        let is_block_list = blocks.iter().all(|block| opener.is_match(block));
+        let indent = blocks.first().and_then(|block| Some(opener.captures(block)?[1].to_owned()));
+        let indent = indent.unwrap_or_else(|| "  ".to_owned());
+        let block = |dimension: &Dimension| {
+            let kept = old.dimensions.iter().position(|old| old.lines == dimension.lines);
+            match kept.filter(|_| is_block_list) {
+                Some(at) => pattern!(r#"(?mi)^([ -]*id *: *)["“]?D\d+["”]?"#)
+                    .replace(&blocks[at], format!("${{1}}{}", dimension.id))
+                    .into_owned(),
+                None => dimension_lines(new, dimension, works, &indent),
+            }
+        };
+        let dimensions: String = new.dimensions.iter().map(block).collect();
+
+        let root = self.root().ok();
+        let spans = root.as_ref().map(|root| spans(root, self.closing_line())).unwrap_or_default();
+        for (key, span) in spans.into_iter().rev() {
+            let first_item =
+                old.dimensions.first().filter(|_| is_block_list).map(|d| d.lines.start);
+            let (start, text) = match (key.as_str(), first_item) {
+                ("dimensions", Some(start)) => (start, dimensions.clone()),
+                ("dimensions", None) => (span.start, format!("dimensions:\n{dimensions}")),
+                ("output_destination", _) if old.destination != new.destination => {
+                    (span.start, destination_line(new))
+                }
+                _ => continue,
+            };
+            if start <= span.end {
+                lines.splice(start - 1..span.end - 1, [text]);
+            }
+        }
+        self.decoded.form.encode(&lines.concat())
+    }
+}
+
+pub fn digest(text: &str) -> String {
+    files::digest(text.lines().map(fold).collect::<Vec<_>>().join("\n").trim())
+}
+
+/// The lines of each top-level key.
+fn spans(root: &Node, closing_line: usize) -> Vec<(String, Range<usize>)> {
+    let entries = root.entries();
+    let ends = entries.iter().skip(1).map(|(_, line, _)| *line).chain([closing_line]);
+    entries.iter().zip(ends).map(|((key, line, _), end)| (key.clone(), *line..end)).collect()
+}
+
+#[derive(Default)]
+struct Reader {
+    faults: Vec<Fault>,
+}
+
+impl Reader {
+    fn plan(&mut self, place: &Place, root: &Node, closing_line: usize) -> Plan {
+        if let Some(format) = root.get("format").filter(|n| n.text() != Some(&FORMAT.to_string())) {
+            let cause = format!("this program reads plans of format {FORMAT} only");
+            self.faults.push(Fault::new(format.line, cause, "upgrade it"));
+        }
+        self.repeated_keys(root);
+        let topic = self.required(root, "topic", "the plan");
+        let language = self.required(root, "language", "the plan");
+        if let Some(node) =
+            root.get("language").filter(|_| !language.is_empty() && !is_language_code(&language))
+        {
+            let cause = format!("`{language}` is not a language code");
+            self.faults.push(Fault::new(node.line, cause, "write one such as `en` or `es`"));
+        }
+        let from_here = |name: &str| resolve(place.folder(), name);
+        let dirs = self.names(root.get("corpus_dir"));
+        if dirs.is_empty() {
+            self.required(root, "corpus_dir", "the plan");
+        }
+        for dir in dirs.iter().filter(|dir| !from_here(&dir.name).is_dir()) {
+            let cause =
+                format!("the corpus folder {} is not there", from_here(&dir.name).display());
+            self.faults.push(Fault::new(dir.line, cause, "correct it, or mount its disk"));
+        }
+        let span = spans(root, closing_line).into_iter().find(|(key, _)| key == "dimensions");
+        let items = root.get("dimensions").map_or(&[][..], Node::items);
+        let ends = items.iter().skip(1).map(|item| item.line).chain(span.map(|(_, span)| span.end));
+        let dimensions =
+            items.iter().zip(ends).map(|(item, end)| self.dimension(item, end)).collect();
+        if root.get("dimensions").is_none() {
+            self.required(root, "dimensions", "the plan");
+        }
+        let destination = from_here(&self.required(root, "output_destination", "the plan"));
+        let is_file = destination.extension().is_some_and(|e| e == "md" || e == "qmd");
+        let usual = place.beside("md");
+        Plan {
+            place: place.clone(),
+            topic,
+            language: language.to_lowercase(),
+            corpus_dirs: dirs.iter().map(|dir| from_here(&dir.name)).collect(),
+            pages: self.names(root.get("corpus_pages")),
+            dimensions,
+            destination: match usual.file_name() {
+                Some(name) if !is_file => destination.join(name),
+                _ => destination,
+            },
+        }
+    }
+
+    fn dimension(&mut self, node: &Node, end: usize) -> Dimension {
+        if !matches!(node.value, Value::Map(_)) {
+            let fix = "start it with `- id: D1`, and give it a `name`, an `axis` and `sources`";
+            self.faults.push(Fault::new(node.line, "this is not a dimension", fix));
+            return Dimension::default();
+        }
+        self.repeated_keys(node);
+        for (key, line, _) in node.entries().iter().filter(|(key, ..)| !is_in(DIMENSION_KEYS, key))
+        {
+            let nearest =
+                DIMENSION_KEYS.split(' ').min_by_key(|known| strsim::levenshtein(known, key));
+            let fix = format!("did you mean `{}`?", nearest.unwrap_or_default());
+            self.faults.push(Fault::new(*line, format!("a dimension has no key `{key}`"), fix));
+        }
+        let id = self.required(node, "id", "this dimension").to_uppercase();
+        if !id.is_empty() && !pattern!(r"^D[0-9]{1,2}$").is_match(&id) {
+            let fix = "write D and a number, such as D1";
+            self.faults.push(Fault::new(node.line, format!("`{id}` is not an id"), fix));
+        }
+        Dimension {
+            id,
+            name: self.required(node, "name", "this dimension"),
+            axis: self.required(node, "axis", "this dimension"),
+            why: node.get("why").and_then(Node::text).unwrap_or_default().to_owned(),
+            terms: self.names(node.get("terms")).into_iter().map(|term| term.name).collect(),
+            sources: self.names(node.get("sources")),
+            lines: node.line..end,
+        }
+    }
+
+    fn repeated_keys(&mut self, node: &Node) {
+        let entries = node.entries();
+        for (at, (key, line, _)) in entries.iter().enumerate() {
+            if entries[..at].iter().any(|(earlier, ..)| earlier == key) {
+                let fix = "remove one, or start a new dimension with `- id:`";
+                self.faults.push(Fault::new(*line, format!("`{key}` is given twice"), fix));
+            }
+        }
+    }
+
+    fn required(&mut self, node: &Node, key: &str, owner: &str) -> String {
+        let value = node.get(key);
+        value.and_then(Node::text).map(str::to_owned).unwrap_or_else(|| {
+            let fix = format!("write `{key}:` and its value, in double quotes if it has brackets");
+            self.faults.push(Fault::new(
+                value.unwrap_or(node).line,
+                format!("{owner} has no `{key}`"),
+                fix,
+            ));
+            String::new()
+        })
+    }
+
+    /// A list of names. YAML takes an unquoted `[[page]]` for a list in a list.
+    fn names(&mut self, node: Option<&Node>) -> Vec<Listed> {
+        let mut names = Vec::new();
+        for item in node.map_or(&[][..], Node::items) {
+            match &item.value {
+                Value::Text(name) if name.is_empty() => {}
+                Value::Text(name) => names.push(Listed { name: name.clone(), line: item.line }),
+                Value::List(_) => names.extend(self.names(Some(item))),
+                Value::Map(_) => {
+                    let fix = "put it in double quotes, or correct its indentation";
+                    self.faults.push(Fault::new(item.line, "this item is not a plain name", fix));
+                }
+            }
+        }
+        names
+    }
+}
+
+/// The text of a new plan file.
+pub fn render(plan: &Plan, works: &[Work], now: Stamp) -> String {
+    let wording = &wording::of(&plan.language).plan;
+    let dimensions =
+        plan.dimensions.iter().map(|dimension| dimension_lines(plan, dimension, works, "  "));
+    format!(
+        "---\ntype: sota-artifact\nphase: plan\nformat: {FORMAT}\nslug: {}\ngenerated_at: {now}\n\
+         topic: {}\nlanguage: {}\ncorpus_dir: {}\ncorpus_pages:\n{}dimensions:\n{}{}---\n\n# {} — {}\n\n{}\n",
+        text::yaml(plan.place.slug()),
+        text::yaml(&plan.topic),
+        text::yaml(&plan.language),
+        corpus_dir(plan, plan.place.folder()),
+        page_lines(plan, &plan.pages, works, "  "),
+        dimensions.collect::<String>(),
+        destination_line(plan),
+        wording.title,
+        escape(&plan.topic),
+        wording.how_to_edit,
+    )
+}
+
+/// The value of `corpus_dir` for a file in `folder`: one path, or a list.
+pub fn corpus_dir(plan: &Plan, folder: &std::path::Path) -> String {
+    let dirs =
+        plan.corpus_dirs.iter().map(|dir| text::yaml(&relative(dir, folder).to_string_lossy()));
+    let dirs = dirs.collect::<Vec<_>>().join(", ");
+    if plan.corpus_dirs.len() == 1 { dirs } else { format!("[{dirs}]") }
+}
+
+fn destination_line(plan: &Plan) -> String {
+    let path = relative(&plan.destination, plan.place.folder());
+    format!("output_destination: {}\n", text::yaml(&path.to_string_lossy()))
+}
+
+fn dimension_lines(plan: &Plan, dimension: &Dimension, works: &[Work], indent: &str) -> String {
+    let Dimension { id, name, axis, why, terms, sources, .. } = dimension;
+    let terms: Vec<_> = terms.iter().map(|term| text::yaml(term)).collect();
+    format!(
+        "{indent}- id: {id}\n{indent}  name: {}\n{indent}  axis: {}\n{indent}  why: {}\n\
+         {indent}  terms: [{}]\n{indent}  sources:\n{}",
+        text::yaml(name),
+        text::yaml(axis),
+        text::yaml(why),
+        terms.join(", "),
+        page_lines(plan, sources, works, &format!("{indent}    ")),
+    )
+}
+
+fn page_lines(plan: &Plan, pages: &[Listed], works: &[Work], indent: &str) -> String {
+    let line = |page: &Listed| {
+        let file = resolve(&plan.base(), &page.name);
+        let work = works.iter().find(|work| work.files.contains(&file));
+        let title = work.and_then(|work| work.metadata.title.as_deref());
+        let note = title.map(|title| format!("  # {}", shorten(&one_line(title), 14)));
+        format!("{indent}- {}{}\n", text::yaml(&page.name), note.unwrap_or_default())
+    };
+    pages.iter().map(line).collect()
+}

@@ -1,0 +1,162 @@
+//! The fixed words of a plan and a report, in each built-in language.
+
+use substrate::text::Language;
+
+/// `{name}` stands for a value that the caller supplies.
+pub struct Wording {
+    pub and: &'static str,
+    pub title: &'static str,
+    pub map_title: &'static str,
+    pub introduction: &'static str,
+    pub summary: &'static str,
+    pub matrix: &'static str,
+    pub references: &'static str,
+    pub approach: &'static str,
+    pub work: &'static str,
+    pub incomplete: &'static str,
+    pub no_date: &'static str,
+    pub stub: &'static str,
+    pub assembly_failed: &'static str,
+    pub map_introduction: &'static str,
+    pub map_framing: &'static str,
+    pub map_at_length: &'static str,
+    pub map_in_part: &'static str,
+    pub map_legend: &'static str,
+    pub map_rows: &'static str,
+    pub theme_axis: &'static str,
+    pub theme_axis_alone: &'static str,
+    pub theme_why: &'static str,
+    pub plan: PlanWording,
+}
+
+pub struct PlanWording {
+    pub title: &'static str,
+    pub corpus: &'static str,
+    pub works: &'static str,
+    pub dimensions: &'static str,
+    pub axis: &'static str,
+    pub sources: &'static str,
+    pub why: &'static str,
+    pub structure: &'static str,
+    pub review_outline: &'static str,
+    pub map_outline: &'static str,
+    pub destination: &'static str,
+    pub how_to_edit: &'static str,
+}
+
+/// English for a language that is not built in.
+pub fn of(code: &str) -> &'static Wording {
+    match Language::from_code(code) {
+        Some(Language::Spanish) => &SPANISH,
+        _ => &ENGLISH,
+    }
+}
+
+pub const ENGLISH: Wording = Wording {
+    and: "and",
+    title: "State of the art",
+    map_title: "Evidence map",
+    introduction: "Introduction",
+    summary: "Summary",
+    matrix: "Comparison matrix",
+    references: "Notes and References",
+    approach: "Approach",
+    work: "Work",
+    incomplete: "metadata incomplete",
+    no_date: "n.d.",
+    stub: "This dimension could not be written.",
+    assembly_failed: "Assembly step failed; intro and matrix not generated.",
+    map_introduction: "This map arranges {works} works on {topic} along {count} dimensions:\n\n\
+        {dimensions}\n\nUnder each stands the passage of each work that bears on it most, in the \
+        work's own words. Passages were chosen by their wording, so read one in its context before \
+        relying on it.",
+    map_framing: "{axis}. Works quoted: {works}, the most relevant first.",
+    map_at_length: "Central to the work",
+    map_in_part: "Treated along the way",
+    map_legend: "● central to the work; ○ treated along the way; — not among the dimension's sources.",
+    map_rows: "The rows are the {rows} works, of {works}, that span the most dimensions.",
+    theme_axis: "How the works treat {theme}, in connection with {related}",
+    theme_axis_alone: "How the works treat {theme}",
+    theme_why: "It recurs in {works} works, and in the title or a heading of {headed}.",
+    plan: PlanWording {
+        title: "SOTA plan",
+        corpus: "Corpus",
+        works: "{works} works in {corpus}:",
+        dimensions: "Proposed dimensions",
+        axis: "Axis",
+        sources: "Contributing sources",
+        why: "Why this dimension",
+        structure: "Structure of the report",
+        review_outline: "- An introduction of about 250 words\n- One section of 400–700 words for \
+            each dimension\n- A matrix of approaches against dimensions\n- A bibliography of the \
+            cited works",
+        map_outline: "- An evidence map, since no model is set: for each dimension, the most \
+            relevant passage of each work\n- A matrix of works against dimensions\n- A bibliography \
+            of the cited works",
+        destination: "Destination",
+        how_to_edit: "The plan is the front matter above, and can be edited by hand. It needs 4 to \
+            7 dimensions, each with an `id`, a `name`, an `axis` and at least two `sources`. `terms` \
+            are words to find passages by, in the language of the sources.\n\nRun `sota approve` \
+            when it is right. An edit after that withdraws the approval.",
+    },
+};
+
+const SPANISH: Wording = Wording {
+    and: "y",
+    title: "Estado del arte",
+    map_title: "Mapa de evidencias",
+    introduction: "Introducción",
+    summary: "Resumen",
+    matrix: "Matriz comparativa",
+    references: "Notas y Referencias",
+    approach: "Enfoque",
+    work: "Obra",
+    incomplete: "metadatos incompletos",
+    no_date: "s. f.",
+    stub: "No se pudo redactar esta dimensión.",
+    assembly_failed: "Falló el ensamblado; no se generaron la introducción ni la matriz.",
+    map_introduction: "Este mapa ordena {works} obras sobre {topic} en {count} dimensiones:\n\n\
+        {dimensions}\n\nBajo cada una figura el pasaje más pertinente de cada obra, citado \
+        textualmente. Los pasajes se eligieron por su vocabulario, de modo que conviene leerlos en \
+        su contexto antes de apoyarse en ellos.",
+    map_framing: "{axis}. Obras citadas: {works}, por orden de pertinencia.",
+    map_at_length: "Tema central de la obra",
+    map_in_part: "Tema secundario de la obra",
+    map_legend: "● tema central de la obra; ○ tema secundario; — no figura entre las fuentes de la \
+        dimensión.",
+    map_rows: "Las filas son las {rows} obras, de {works}, que abarcan más dimensiones.",
+    theme_axis: "Cómo tratan las obras el tema «{theme}», en relación con {related}",
+    theme_axis_alone: "Cómo tratan las obras el tema «{theme}»",
+    theme_why: "Reaparece en {works} obras, y en el título o un encabezado de {headed}.",
+    plan: PlanWording {
+        title: "Plan SOTA",
+        corpus: "Corpus detectado",
+        works: "{works} obras en {corpus}:",
+        dimensions: "Dimensiones propuestas",
+        axis: "Eje",
+        sources: "Fuentes contributivas",
+        why: "Por qué esta dimensión",
+        structure: "Estructura del reporte",
+        review_outline: "- Una introducción de unas 250 palabras\n- Una sección de 400–700 palabras \
+            por dimensión\n- Una matriz de enfoques por dimensiones\n- La bibliografía de las obras \
+            citadas",
+        map_outline: "- Un mapa de evidencias, pues no hay modelo configurado: para cada dimensión, \
+            el pasaje más pertinente de cada obra\n- Una matriz de obras por dimensiones\n- La \
+            bibliografía de las obras citadas",
+        destination: "Destino del reporte",
+        how_to_edit: "El plan es la cabecera YAML de arriba y puede editarse a mano. Necesita de 4 \
+            a 7 dimensiones, cada una con `id`, `name`, `axis` y al menos dos `sources`. `terms` son \
+            palabras para buscar pasajes, en el idioma de las fuentes.\n\nEjecuta `sota approve` \
+            cuando esté listo. Cualquier cambio posterior retira la aprobación.",
+    },
+};
+
+/// Fills a sentence's `{name}` places in one pass.
+pub fn fill(sentence: &str, values: &[(&str, &dyn std::fmt::Display)]) -> String {
+    let filled =
+        substrate::pattern!(r"\{(\w+)\}").replace_all(sentence, |found: &regex::Captures| {
+            let value = values.iter().find(|(name, _)| *name == &found[1]);
+            value.map(|(_, value)| value.to_string()).unwrap_or_default()
+        });
+    filled.into_owned()
+}

@@ -1,0 +1,93 @@
+//! A work: what the review cites. It has metadata, and passages of text.
+
+pub mod bibtex;
+mod metadata;
+pub mod passage;
+pub mod person;
+
+use std::{path::PathBuf, sync::OnceLock};
+
+pub use metadata::{Metadata, doi_in, web_address, year_in};
+pub use passage::Passage;
+use substrate::text::{Language, Source};
+
+use crate::text::escape;
+
+pub struct Work {
+    /// The files that hold it. The first is the one that is read and cited.
+    pub files: Vec<PathBuf>,
+    pub metadata: Metadata,
+    pub passages: Vec<Passage>,
+    pub language: Language,
+    /// What a synthesizer writes in brackets, such as `Darwin 1879a`. No two works share one.
+    pub form: String,
+    source: OnceLock<Source>,
+}
+
+impl Work {
+    pub fn new(files: Vec<PathBuf>, metadata: Metadata, passages: Vec<Passage>) -> Self {
+        let prose = passages.iter().filter(|passage| passage.is_prose).take(12);
+        let opening: Vec<_> = prose.map(|passage| passage.text.as_str()).collect();
+        let language = crate::text::language_of(&opening.join(" "));
+        Self { files, metadata, passages, language, form: String::new(), source: OnceLock::new() }
+    }
+
+    pub fn file_name(&self) -> String {
+        let name = self.files.first().and_then(|file| file.file_name());
+        name.unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    /// Its title, or failing that the name of its file.
+    pub fn title(&self) -> String {
+        self.metadata.title.clone().unwrap_or_else(|| self.file_name())
+    }
+
+    /// Who wrote it, when, and its standing, in one line for a model.
+    pub fn description(&self) -> String {
+        let Metadata { authors, year, status, venue, .. } = &self.metadata;
+        let names: Vec<_> = authors.iter().map(person::Person::full).collect();
+        let facts = [
+            ("Title", Some(self.title())),
+            ("Authors", Some(names.join(", ")).filter(|names| !names.is_empty())),
+            ("Year", year.map(|year| year.to_string())),
+            ("Venue", venue.clone()),
+            ("Status", status.clone()),
+        ];
+        let known = facts.into_iter().filter_map(|(name, fact)| Some(format!("{name}: {}", fact?)));
+        known.collect::<Vec<_>>().join(". ")
+    }
+
+    /// Its prose from the abstract on, past any title page.
+    pub fn opening(&self) -> impl Iterator<Item = &Passage> {
+        let is_abstract = |passage: &Passage| {
+            substrate::pattern!(r"(?i)^(?:abstract|resumen)$").is_match(&passage.heading)
+        };
+        let start = self.passages.iter().take(12).position(is_abstract).unwrap_or(0);
+        self.passages[start..].iter().filter(|passage| passage.is_prose)
+    }
+
+    /// Everything that a sentence citing this work may draw on.
+    pub fn source(&self) -> &Source {
+        self.source.get_or_init(|| {
+            let mut blocks = vec![escape(&self.description())];
+            let mut heading = "";
+            for passage in &self.passages {
+                if passage.heading != heading {
+                    heading = &passage.heading;
+                    blocks.push(escape(heading));
+                }
+                blocks.push(escape(&passage.text));
+                blocks.extend(passage.example.as_deref().map(escape));
+            }
+            Source::in_language(self.language, &blocks.join("\n\n"))
+        })
+    }
+}
+
+#[cfg(test)]
+impl Work {
+    pub fn sample(form: &str, markdown: &str) -> Self {
+        let passages = passage::from_markdown(markdown);
+        Self { form: form.to_owned(), ..Self::new(vec![], Metadata::default(), passages) }
+    }
+}

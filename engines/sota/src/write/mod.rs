@@ -1,0 +1,177 @@
+//! Writing the review of an approved plan: sections, then assembly, then citations and the file.
+
+mod assembler;
+mod checks;
+mod drafts;
+mod evidence;
+mod extract;
+mod report;
+mod synthesizer;
+mod tidy;
+
+use std::path::Path;
+
+use drafts::{Drafts, Outcome, Section};
+pub use report::Summary;
+use substrate::{Error, ErrorKind, Event, Locked, Result, files, model, quote, say};
+
+use crate::{
+    cite::Style,
+    plan::{Checked, file::PlanFile},
+    reviews::{Reviews, Written},
+    shown,
+};
+
+pub const ROLES: &[&str] = &[crate::plan::planner::ROLE, synthesizer::ROLE, assembler::ROLE];
+
+pub fn has_writer(cx: &substrate::View) -> bool {
+    cx.model_for(synthesizer::ROLE).is_some()
+}
+
+/// Takes a plan from wherever an earlier run stopped to the finished report.
+pub fn run(cx: &Locked, file: &PlanFile, style: Style) -> Result<Summary> {
+    let place = &file.place;
+    let _folder = cx.lock_folder(place.folder())?;
+    cx.attempt(place.slug(), &file.digest(), || {
+        // A plan with a fault of its own uses its attempts, so that those behind it get their turn.
+        let its_own = |error: Error| error.with_kind(ErrorKind::BadItem);
+        let checked = Checked::new(cx, file.plan()?).map_err(its_own)?;
+        checked.warnings.iter().for_each(|warning| say(format!("Skipped {warning}")));
+        let run = Run { cx, file, checked: &checked };
+        run.may_go_on()?;
+        let folder = checked.plan.destination.parent().unwrap_or(place.folder());
+        crate::check_writable(folder).map_err(|error| {
+            let plan = shown(place.path());
+            its_own(error)
+                .hint(format!("set another `output_destination` in {plan}, and approve it again"))
+        })?;
+
+        let sections = run.sections()?;
+        run.may_go_on()?;
+        let frame = assembler::frame(cx, &checked, &sections)?;
+        let replaced = run.may_go_on()?;
+        let output = report::build(&checked, &sections, &frame, style, cx.now());
+        cx.update(|change| {
+            output.save(change, &checked.plan, replaced.as_deref())?;
+            Reviews::change(change, place, |review| {
+                (review.replacing, review.redoing) = (None, None);
+                let failed = output.summary.failures.clone();
+                review.written = Some(Written { plan: file.digest(), style, failed });
+            })?;
+            change.log(Event::new("wrote", place.slug(), output.summary.lines().join(" ")));
+            model::finish_calls(change, place.slug())
+        })?;
+        Ok(output.summary)
+    })
+}
+
+/// Forgets written sections, so that the next run writes them anew: all, the failed ones, or one.
+pub fn forget(
+    change: &mut substrate::Transaction,
+    place: &crate::plan::Place,
+    which: Forget,
+) -> Result<()> {
+    let mut drafts = Drafts::load(change, place)?;
+    drafts.sections.retain(|section| match which {
+        Forget::All => false,
+        Forget::Failed => section.text().is_some(),
+        Forget::Named(name) => section.dimension != name,
+    });
+    drafts.save(change, place)?;
+    model::ask_afresh(change, place.slug())
+}
+
+#[derive(Clone, Copy)]
+pub enum Forget<'a> {
+    All,
+    Failed,
+    Named(&'a str),
+}
+
+struct Run<'a> {
+    cx: &'a Locked<'a>,
+    file: &'a PlanFile,
+    checked: &'a Checked,
+}
+
+impl Run<'_> {
+    /// Checks that the plan is still the approved one, and returns the report that may be replaced.
+    fn may_go_on(&self) -> Result<Option<Vec<u8>>> {
+        let place = &self.file.place;
+        let review = self.cx.load::<Reviews>()?.get(place);
+        let digest = self.file.digest();
+        if PlanFile::read(place)?.digest() != digest || !review.is_approved(&digest) {
+            return Err(review.not_approved(place));
+        }
+        let destination = &self.checked.plan.destination;
+        let existing = files::read_if_present(destination, u64::MAX)?;
+        if existing.as_ref().is_some_and(|bytes| review.replacing != Some(files::digest(bytes))) {
+            return Err(needs_force(destination, place.slug()));
+        }
+        Ok(existing)
+    }
+
+    /// Phase 1. It returns only when every dimension has a section or has failed.
+    fn sections(&self) -> Result<Vec<Section>> {
+        let (cx, plan) = (self.cx, &self.checked.plan);
+        let saved = cx.load_at::<Drafts>(Drafts::path(&plan.place))?.unwrap_or_default();
+        let writer = cx.model_for(synthesizer::ROLE).map(|model| model.to_string());
+        let tasks = self.checked.dimensions().map(|(dimension, works)| {
+            drafts::Task::new(self.checked, dimension, works, writer.as_deref())
+        });
+        let tasks: Vec<_> = tasks.collect();
+        let mut sections: Vec<_> = tasks.iter().map(|task| saved.section(task)).collect();
+        let open: Vec<_> = (0..tasks.len()).filter(|&at| sections[at].is_none()).collect();
+        let open_tasks: Vec<_> = open.iter().map(|&at| &tasks[at]).collect();
+        let outcomes = match writer {
+            Some(_) => {
+                synthesizer::write(cx, self.checked, &open_tasks, || self.may_go_on().map(drop))?
+            }
+            None => open_tasks.iter().map(|task| Ok(extract::section(plan, task))).collect(),
+        };
+
+        let (mut waits, mut events) = (Vec::new(), Vec::new());
+        for (at, outcome) in open.into_iter().zip(outcomes) {
+            match outcome {
+                Ok(outcome) => {
+                    events.push(outcome.event(plan.place.slug(), &tasks[at].dimension.id));
+                    sections[at] = Some(tasks[at].finish(outcome));
+                }
+                Err(error) => waits.push(Err::<(), _>(error)),
+            }
+        }
+        let failure = |section: &Option<Section>| match &section.as_ref()?.outcome {
+            Outcome::Failed(reason) => Some(reason.clone()),
+            Outcome::Written { .. } => None,
+        };
+        if let Some(reasons) = sections.iter().map(failure).collect::<Option<Vec<_>>>() {
+            cx.update(|change| forget(change, &plan.place, Forget::All))?;
+            let first = reasons.first().map_or("", String::as_str);
+            return Err(Error::bad_item(format!("every dimension failed; the first: {first}"))
+                .hint(format!(
+                    "check the model or the plan, then run `sota run {}`",
+                    quote(plan.place.slug())
+                )));
+        }
+        if !events.is_empty() {
+            cx.update(|change| {
+                for (task, section) in tasks.iter().zip(&sections).filter(|_| !waits.is_empty()) {
+                    if let Some(section) = section {
+                        let text = section.file(task.dimension, section.text().unwrap_or_default());
+                        change.write(plan.place.cache().join(task.dimension.file_name()), text);
+                    }
+                }
+                events.into_iter().for_each(|event| change.log(event));
+                Drafts { sections: sections.iter().flatten().cloned().collect() }
+                    .save(change, &plan.place)
+            })?;
+        }
+        model::all(waits)?;
+        Ok(sections.into_iter().flatten().collect())
+    }
+}
+
+pub fn needs_force(report: &Path, slug: &str) -> Error {
+    Error::attention(format!("the report {} exists", shown(report)))
+        .hint(format!("to replace it, add --force to `sota run {}`", quote(slug)))
+}
