@@ -5,6 +5,7 @@ mod mock;
 mod model;
 mod reel;
 mod research;
+mod soma;
 mod tick;
 mod xpost;
 
@@ -26,6 +27,7 @@ const SUITES: &[Suite] = &[
     ("xpost", &["xpost"], xpost::run),
     ("reel", &["reel"], reel::run),
     ("research", &["research"], research::run),
+    ("soma", &["soma"], soma::run),
 ];
 
 #[derive(Default, clap::Args)]

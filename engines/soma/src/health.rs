@@ -1,0 +1,68 @@
+//! The engine's part of `status` and `doctor`.
+
+use substrate::{Check, Result, Status, View, count};
+
+use crate::{
+    agents::{self, scorer},
+    config::{Agents, Config},
+    queue::{Queue, Seen},
+    sources::feeds::Feeds,
+    trend::{Scope, clip},
+    vault::Vault,
+};
+
+pub fn status(cx: &View, config: &Config) -> Result<Status> {
+    let (queue, set_aside) = (cx.load::<Queue>()?, cx.set_aside()?);
+    let mut status = Status::new(queue.trends.len() + queue.unfinished().count());
+    status.fact("Vault", Vault::at(cx, config.vault.as_deref()).root().display());
+    status.fact(
+        "Runs today",
+        format!("{} of {}", queue.started_on(&cx.now().day()), config.runs_per_day),
+    );
+    queue.unfinished().for_each(|id| status.fact("Unfinished", id));
+    for queued in queue.trends.iter().take(10) {
+        status.fact(&queued.id, substrate::text::fold(clip(&queued.trend.text, 80)));
+    }
+    let runs = queue.runs.iter().map(|run| (&run.id, run.failure.as_deref()));
+    for (id, failure) in runs.chain(queue.trends.iter().map(|queued| (&queued.id, None))) {
+        if let Some(reason) = failure.or(set_aside.reason(id, "")) {
+            status
+                .fault(id, format!("{reason}. Next: run `soma resume {id}` or `soma cancel {id}`"));
+        }
+    }
+    if !config.feeds.is_empty() {
+        cx.load::<Seen>()?.dead_feeds.iter().for_each(|error| status.fact("Feed", error));
+    }
+    Ok(status)
+}
+
+pub fn doctor(cx: &View, config: &Config) -> Vec<Check> {
+    let vault = Vault::at(cx, config.vault.as_deref());
+    let mut checks = vec![Check::of("vault", vault.check(cx).map(|()| vault.root().display()))];
+    let kind = if config.agents == Agents::BuiltIn {
+        "built-in"
+    } else {
+        "Agent Studio; its key is set, and is tried by the first run"
+    };
+    checks.push(Check::of("agents", agents::require(cx, config, Scope::Full).map(|()| kind)));
+    if cx.model_for(scorer::ROLE).is_none() {
+        let detail = "it has no model, so a reply without scores is UNSCORED and cannot win";
+        checks.push(Check::warning("scorer", detail, "set `model` or `roles.scorer.model`"));
+    }
+    checks.push(match vault.niche().map(|niche| niche.primary) {
+        Ok(None) => Check::warning(
+            "niche",
+            "none is set, so any subject passes",
+            "fill in `Primary niche:` in the vault's system/config.md",
+        ),
+        niche => Check::of("niche", niche.map(Option::unwrap_or_default)),
+    });
+    if !config.feeds.is_empty() {
+        let feeds = Feeds::read(&config.feeds);
+        let is_usable = feeds.require_one().is_ok();
+        checks.extend(is_usable.then(|| Check::ok("feeds", count(feeds.items.len(), "item"))));
+        let failed = feeds.dead.iter().map(|error| Check::failed("feeds", error));
+        checks.extend(failed.map(|check| if is_usable { check.optional() } else { check }));
+    }
+    checks
+}

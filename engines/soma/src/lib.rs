@@ -1,0 +1,85 @@
+//! Turns a trend into scored hooks and finished posts for five platforms.
+//!
+//! A [`trend`] and its [`sources`] become a [`run`], which asks the three [`agents`] in turn.
+//! Each [`reply`] is read and put through the [`checks`], and the results go to the [`vault`],
+//! whose logs [`review`] reads back.
+
+mod agents;
+mod checks;
+mod commands;
+mod config;
+mod health;
+mod platform;
+mod queue;
+mod reply;
+mod review;
+mod run;
+mod sources;
+mod tick;
+mod trend;
+mod validate;
+mod vault;
+
+use std::{path::PathBuf, time::Duration};
+
+use substrate::{
+    Check, Context, Engine, Locked, NoFlags, Pick, Profile, Reply, Report, Result, Setting, Status,
+    Stored, View,
+};
+
+use config::Config;
+use vault::Vault;
+
+/// The engine.
+pub struct Soma {
+    config: Config,
+}
+
+impl Engine for Soma {
+    const PROFILE: Profile = Profile::new(
+        "soma",
+        "Turns a trend into scored hooks and finished posts",
+        Duration::from_secs(60 * 60),
+    )
+    .config_template(include_str!("../config.toml"))
+    .path_keys(&["vault"])
+    .roles(&["ti", "hw", "cr", "scorer"]);
+
+    type Config = Config;
+    type Flags = NoFlags;
+    type InitFlags = NoFlags;
+    type Command = commands::Command;
+    type Work = tick::Work;
+
+    fn new(config: Config, _flags: NoFlags) -> Result<Self> {
+        Ok(Self { config })
+    }
+
+    fn pick(&self, cx: &View) -> Result<Pick<Self::Work>> {
+        tick::pick(cx, &self.config)
+    }
+
+    fn work(&self, cx: &Locked<'_>, work: Self::Work) -> Result<Report> {
+        tick::work(cx, &self.config, work)
+    }
+
+    fn command(&self, cx: &Context, command: Self::Command) -> Result<Reply> {
+        commands::run(cx, &self.config, command)
+    }
+
+    fn status(&self, cx: &View) -> Result<Status> {
+        health::status(cx, &self.config)
+    }
+
+    fn doctor(&self, cx: &View) -> Vec<Check> {
+        health::doctor(cx, &self.config)
+    }
+
+    fn inputs(&self, cx: &View) -> Vec<PathBuf> {
+        vec![cx.dir().join(queue::Queue::FILE)]
+    }
+
+    fn init(&self, cx: &Context, _flags: NoFlags) -> Result<Vec<Setting>> {
+        Vault::at(cx, self.config.vault.as_deref()).furnish(cx).map(|()| Vec::new())
+    }
+}

@@ -1,0 +1,186 @@
+//! What a tick does: finish an open run, else start the oldest queued trend, else a feed's best item.
+
+use std::{fmt, time::Duration};
+
+use substrate::{Error, ErrorKind, Event, Locked, Pick, Report, Result, View, count};
+
+use crate::{
+    agents,
+    config::{Agents, Config},
+    queue::{Queue, Queued, Seen},
+    run::{
+        Run,
+        advance::advance,
+        start::{Prepared, cancelled},
+    },
+    sources::{Gathered, feeds::Feeds},
+    trend::{Scope, Trend, clip},
+    validate::{Validation, Verdict},
+    vault::Vault,
+};
+
+/// After this, an unreachable link is the trend's fault and no longer an outage.
+const PATIENCE: Duration = Duration::from_secs(24 * 60 * 60);
+
+pub struct Work(Task);
+
+enum Task {
+    Finish(Vec<String>),
+    Start(Box<Queued>),
+    Browse(usize),
+}
+
+impl fmt::Display for Work {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            Task::Finish(ids) => {
+                write!(f, "go on with run {}, which is unfinished", ids.join(" or "))
+            }
+            Task::Start(queued) => write!(
+                f,
+                "run {}, the oldest queued trend: {}",
+                queued.id,
+                clip(&queued.trend.text, 80)
+            ),
+            Task::Browse(feeds) => write!(
+                f,
+                "read {} and run the best unseen item, as nothing is queued",
+                count(*feeds, "feed")
+            ),
+        }
+    }
+}
+
+pub fn pick(cx: &View, config: &Config) -> Result<Pick<Work>> {
+    let (queue, set_aside) = (cx.load::<Queue>()?, cx.set_aside()?);
+    let is_live = |id: &str| set_aside.reason(id, "").is_none();
+    let open: Vec<_> = queue.unfinished().filter(|id| is_live(id)).map(str::to_owned).collect();
+    if !open.is_empty() {
+        return Ok(Pick::Work(Work(Task::Finish(open))));
+    }
+    let is_spent = queue.started_on(&cx.now().day()) >= config.runs_per_day;
+    let task = match queue.trends.into_iter().find(|queued| is_live(&queued.id)) {
+        Some(queued) => Task::Start(Box::new(queued)),
+        None if !config.feeds.is_empty() => Task::Browse(config.feeds.len()),
+        None => {
+            return Ok(Pick::Idle(
+                "nothing is queued and no `feeds` are set; run `soma add TEXT`".to_owned(),
+            ));
+        }
+    };
+    if is_spent {
+        let most = config.runs_per_day;
+        return Ok(Pick::Idle(format!(
+            "today's runs are used up (`runs_per_day` is {most}); `soma run TEXT` still works"
+        )));
+    }
+    Ok(Pick::Work(Work(task)))
+}
+
+pub fn work(cx: &Locked<'_>, config: &Config, Work(task): Work) -> Result<Report> {
+    let run = match task {
+        Task::Finish(ids) => return finish(cx, config, &ids),
+        Task::Start(queued) => {
+            start(cx, config, &queued).map_err(|error| error.about(&queued.id))?
+        }
+        Task::Browse(_) => match browse(cx, config)? {
+            Some(run) => run,
+            None => {
+                return Ok(Report::idle(
+                    "no unseen feed item passes the validator; run `soma add TEXT`",
+                ));
+            }
+        },
+    };
+    advance(cx, config, run)?.report(config)
+}
+
+/// A run that waits for its reply does not hold up one whose reply has come.
+fn finish(cx: &Locked<'_>, config: &Config, ids: &[String]) -> Result<Report> {
+    let mut waiting = None;
+    for id in ids {
+        match advance(cx, config, Run::load(cx, id)?) {
+            Err(error) if error.kind() == ErrorKind::Waiting => waiting = waiting.or(Some(error)),
+            ended => return ended?.report(config),
+        }
+    }
+    waiting.map_or(Ok(Report::idle("no run is unfinished")), Err)
+}
+
+fn start(cx: &Locked<'_>, config: &Config, queued: &Queued) -> Result<Run> {
+    let added_to = queued.vault.as_deref().filter(|vault| vault.is_dir());
+    let vault = Vault::at(cx, added_to.or(config.vault.as_deref()));
+    agents::require(cx, config, queued.trend.scope)?;
+    vault.open(cx)?;
+    let mut gathered = cx.attempt(&queued.id, "", || {
+        Gathered::from_links(&queued.trend, false)
+            .or_else(|error| Err(postpone(cx, queued, error)?))
+    })?;
+    if config.agents == Agents::BuiltIn {
+        let feeds = Feeds::read(&config.feeds);
+        gathered.corroborate(&queued.trend, &feeds.items);
+        gathered.missed.extend(feeds.dead);
+    }
+    Prepared::new(queued.trend.clone(), vault, gathered, cx.now())?.open(cx, |queue| {
+        queue.count_start(&cx.now().day());
+        let taken = queue.trends.extract_if(.., |other| other.id == queued.id).count();
+        if taken == 0 { Err(cancelled(&queued.id)) } else { Ok(()) }
+    })
+}
+
+/// Sends a trend with a dead link to the back of the queue, and returns the tick's error.
+fn postpone(cx: &Locked<'_>, queued: &Queued, error: Error) -> Result<Error> {
+    let since = queued.unreachable_since.unwrap_or(cx.now());
+    cx.update(|change| {
+        let mut queue: Queue = change.load()?;
+        let taken: Vec<_> = queue.trends.extract_if(.., |other| other.id == queued.id).collect();
+        queue.trends.extend(
+            taken.into_iter().map(|taken| Queued { unreachable_since: Some(since), ..taken }),
+        );
+        change.save(&queue)
+    })?;
+    Ok(if cx.now().since(since) >= PATIENCE { error.with_kind(ErrorKind::BadItem) } else { error })
+}
+
+fn browse(cx: &Locked<'_>, config: &Config) -> Result<Option<Run>> {
+    let vault = Vault::at(cx, config.vault.as_deref());
+    agents::require(cx, config, Scope::Full)?;
+    vault.open(cx)?;
+    let (feeds, seen, niche) = (Feeds::read(&config.feeds), cx.load::<Seen>()?, vault.niche()?);
+    note_dead_feeds(cx, &feeds, &seen)?;
+    feeds.require_one()?;
+    let candidates = feeds.items.iter().filter(|item| !seen.has(&item.source)).filter_map(|item| {
+        let trend = Trend::from_item(&item.source).ok()?;
+        let validation = Validation::of(&trend, Some(&item.source), &niche, cx.now());
+        (validation.status == Verdict::Pass).then_some((validation.score, item, trend))
+    });
+    let Some((_, item, trend)) =
+        candidates.rev().max_by_key(|(score, item, _)| (*score, item.source.published))
+    else {
+        return Ok(None);
+    };
+    let mut gathered = Gathered::from_item(item);
+    gathered.corroborate(&trend, &feeds.items);
+    let run = Prepared::new(trend, vault, gathered, cx.now())?.open(cx, |queue| {
+        queue.count_start(&cx.now().day());
+        Ok(())
+    });
+    run.map(Some)
+}
+
+/// Logs a feed when it dies, not at every tick, and keeps it for `status`.
+fn note_dead_feeds(cx: &Locked<'_>, feeds: &Feeds, seen: &Seen) -> Result<()> {
+    let dead: Vec<_> = feeds.dead.iter().map(Error::to_string).collect();
+    if dead == seen.dead_feeds {
+        return Ok(());
+    }
+    cx.update(|change| {
+        let mut seen: Seen = change.load()?;
+        for error in dead.iter().filter(|error| !seen.dead_feeds.contains(error)) {
+            substrate::say(format!("warning: {error}"));
+            change.log(Event::new("skipped", "", error));
+        }
+        seen.dead_feeds = dead;
+        change.save(&seen)
+    })
+}

@@ -1,0 +1,105 @@
+//! What the vault says about its owner: the niche, the voice, and the hooks that have won.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use substrate::{Result, files, pattern};
+
+use super::Vault;
+use crate::{platform::Pattern, trend::clip};
+
+const CONFIG: &str = "system/config.md";
+const VOICE: &str = "system/voice.md";
+const WINNERS_SHOWN: usize = 10;
+const LONGEST_VOICE: usize = 8_000;
+
+pub const TEMPLATES: [(&str, &str); 2] = [
+    (CONFIG, include_str!("../../templates/config.md")),
+    (VOICE, include_str!("../../templates/voice.md")),
+];
+
+/// Copied into a run when it starts, so that its prompts stay the same.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct House {
+    pub niche: Option<String>,
+    pub voice: String,
+    pub winners: Vec<String>,
+}
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Niche {
+    pub primary: Option<String>,
+    /// Other words that put a trend in the niche.
+    pub keywords: Vec<String>,
+}
+
+impl Vault {
+    pub fn niche(&self) -> Result<Niche> {
+        Ok(Niche::read(&without_comments(&self.root.join(CONFIG))?))
+    }
+
+    pub fn house(&self) -> Result<House> {
+        let voice = without_comments(&self.root.join(VOICE))?;
+        let has_words = voice.lines().any(|line| !line.trim().is_empty() && !line.starts_with('#'));
+        let voice =
+            if has_words { clip(voice.trim(), LONGEST_VOICE).to_owned() } else { String::new() };
+        let winners = self.latest_winners(WINNERS_SHOWN * 5)?;
+        let sound = winners
+            .iter()
+            .rev()
+            .filter(|winner| !winner.amended && !winner.hook.starts_with("[hook text"));
+        let shown = sound.take(WINNERS_SHOWN).map(|winner| {
+            format!(
+                "{}, {}: {}",
+                winner.platform,
+                Pattern::label(winner.pattern),
+                clip(&winner.hook, 400)
+            )
+        });
+        Ok(House { niche: self.niche()?.primary, voice, winners: shown.collect() })
+    }
+}
+
+impl Niche {
+    fn read(text: &str) -> Self {
+        let value = |name: &str| {
+            let pairs = text.lines().filter_map(|line| line.split_once(':'));
+            let mut named = pairs.filter(|(key, _)| {
+                let words = key.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
+                words.collect::<Vec<_>>().join(" ").eq_ignore_ascii_case(name)
+            });
+            let value = named
+                .next()?
+                .1
+                .trim_matches(|c: char| c.is_whitespace() || "*_:\"“”`[]".contains(c));
+            (!value.is_empty()).then(|| value.split_whitespace().collect::<Vec<_>>().join(" "))
+        };
+        let keywords = value("keywords").unwrap_or_default();
+        let keywords = keywords.split([',', ';']).map(str::trim).filter(|word| !word.is_empty());
+        Self { primary: value("primary niche"), keywords: keywords.map(str::to_owned).collect() }
+    }
+}
+
+/// Empty if the note is missing.
+fn without_comments(path: &Path) -> Result<String> {
+    let text = files::read_text_if_present(path)?.unwrap_or_default().text;
+    Ok(pattern!(r"(?s)<!--.*?-->|%%.*?%%").replace_all(&text, "").into_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_niche_is_read_as_people_write_it() {
+        for line in [
+            "Primary niche: Port logistics",
+            "- **Primary Niche:** Port  logistics ",
+            "primary_niche:: “Port logistics”",
+        ] {
+            assert_eq!(Niche::read(line).primary.as_deref(), Some("Port logistics"), "{line}");
+        }
+        assert_eq!(Niche::read("Primary niche:\nKeywords: a, b;").keywords, ["a", "b"]);
+        assert_eq!(Niche::read("Primary niche:\nKeywords: a").primary, None);
+    }
+}

@@ -1,0 +1,12 @@
+//! The `soma` program, run whole against scripted models and servers on loopback.
+
+mod calls;
+mod contract;
+mod fixture;
+mod inputs;
+mod quality;
+mod recovery;
+mod review;
+mod rows;
+mod studio;
+mod ticks;
