@@ -118,11 +118,21 @@ impl Source {
         // A year or a version often comes from a heading or an earlier sentence.
         let is_amount =
             |n: &Number| n.unit.is_some() || !(is_year(&n.value) || n.value.contains('.'));
+        // The 2 of "SOC 2" belongs to a name, wherever the source has that name.
+        let ends_name = |number: &Number| {
+            let before = words(&sentence[..number.range.start]).last();
+            before.is_some_and(|(_, word)| {
+                number.unit.is_none()
+                    && word.starts_with(char::is_uppercase)
+                    && self.has_sequence(&[key(word), key(&number.text)])
+            })
+        };
         let misplaced = |number: &&Number| {
             let uses = self.mentions.numbers.get(&number.value).into_iter().flatten();
             let mut uses = uses.filter(|(unit, _)| *unit == number.unit).peekable();
             uses.peek().is_some()
                 && is_amount(number)
+                && !ends_name(number)
                 && !sentence[..number.range.start].ends_with('-')
                 && unused.iter().any(|theirs| theirs.unit == number.unit && is_amount(theirs))
                 && cover(closest, &number.value) >= RESTATED

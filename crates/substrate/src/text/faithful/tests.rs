@@ -39,6 +39,14 @@ fn faithful_restatements_pass() {
 }
 
 #[test]
+fn a_number_that_ends_a_name_is_not_a_moved_amount() {
+    let source =
+        Source::new("Pier 9 opened late. The 233 rules never mention cranes, tugs or pilots.");
+    assert_eq!(source.check("Pier 9 rules never mention cranes, tugs or pilots.").findings, []);
+    assert!(!source.check("The 9 rules never mention cranes, tugs or pilots.").is_faithful());
+}
+
+#[test]
 fn inventions_are_named() {
     use Finding::*;
     type Kind = fn(String) -> Finding;
