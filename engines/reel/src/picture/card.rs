@@ -11,7 +11,7 @@ use crate::script::{Script, Tone};
 
 /// Where cards are set. The margin to the safe area holds the highlight and the motion.
 pub const STAGE: Rect = Rect { left: 100, top: 462, right: 980, bottom: 1102 };
-const TRACKING: f32 = -0.012;
+const TRACKING: f32 = -0.002;
 /// A line's room above and below its baseline, in ems.
 const ASCENT: f32 = 0.87;
 const DESCENT: f32 = 0.23;

@@ -37,6 +37,8 @@ pub fn group(tokens: &[&str], tones: &[Tone]) -> Vec<Range<usize>> {
 fn bond(tokens: &[&str], tones: &[Tone], next: usize) -> i32 {
     let (left, right) = (tokens[next - 1], tokens[next]);
     let is_year = |token: &str| pattern!(r"^(19|20)\d\d\b").is_match(token);
+    let is_period =
+        |token: &str| pattern!(r"^(second|minute|hour|day|week|month|year)s?\b").is_match(token);
     let bare = left.trim_end_matches(['"', '”', '’', '\'']);
     if matches!(right, "—" | "–" | "-" | "/" | "|") {
         20
@@ -69,6 +71,7 @@ fn bond(tokens: &[&str], tones: &[Tone], next: usize) -> i32 {
             (Tone::Name, Tone::Number) => 14,
             (Tone::Name, Tone::Name) => 8,
             (Tone::Number, _) if is_year(left) || opens_phrase => -2,
+            (Tone::Number, _) if is_period(right) => 12,
             (Tone::Number, _) => 4,
             _ if left.ends_with("'s") || left.ends_with("’s") => 4,
             _ if opens_phrase => -1,
@@ -104,6 +107,7 @@ mod tests {
             "The barrage opened | on the Rance | in 1966.",
             "It cost | $94 million. | Nobody objected.",
             "Turbines turned | on Monday, | March 3, 2025, | without a fault.",
+            "Within 24 hours | of the first | spring tide.",
             "Output rose — | a 19× lift.",
             "It closed on | March 18, 2026 | despite local protests.",
             "Investors backed | Series A | at a discount.",
