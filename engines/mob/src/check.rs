@@ -1,0 +1,150 @@
+//! `check`: whatever in the state, the relationships or the canon's citations does not hold.
+
+use serde::Serialize;
+use serde_json::json;
+use substrate::{Reply, Result, count, pattern};
+
+use crate::{
+    citation::Canon,
+    markdown,
+    room::agent::ROLES,
+    story::{
+        Story,
+        position::Artifact,
+        relationships::{self, Relationships},
+        state::{self, State},
+    },
+    trace::Memory,
+};
+
+#[derive(Default, Serialize)]
+struct Findings {
+    errors: Vec<String>,
+    warnings: Vec<String>,
+    citations: usize,
+}
+
+pub fn run(story: &Story) -> Result<Reply> {
+    let mut found = Findings::default();
+    let canon = Canon { story, staged: None };
+    let results = [
+        State::read(story).map(|state| found.state(story, &state)),
+        Relationships::read(story).map(|known| found.relationships(canon, &known)),
+        Memory::all(story).map(drop),
+    ];
+    let pages: Vec<_> = story.pages("canon").iter().map(|page| found.page(canon, page)).collect();
+    found
+        .errors
+        .extend(results.into_iter().chain(pages).filter_map(|r| Some(r.err()?.to_string())));
+
+    let Findings { errors, warnings, citations } = &found;
+    let labelled = |label, lines: &[String]| {
+        lines.iter().map(|l| format!("{label}: {l}\n")).collect::<String>()
+    };
+    let text = format!(
+        "{}{}Checked the state, the relationships and {}: {}, {}.",
+        labelled("error", errors),
+        labelled("warning", warnings),
+        count(*citations, "citation"),
+        count(errors.len(), "error"),
+        count(warnings.len(), "warning")
+    );
+    Ok(Reply::new(text, &json!(found))?.exit_code(u8::from(!errors.is_empty())))
+}
+
+fn problem(file: &str, line: usize, cause: &str, fix: &str) -> String {
+    format!("{file}, line {line}: {cause}. Next: {fix}")
+}
+
+impl Findings {
+    fn state(&mut self, story: &Story, state: &State) {
+        for (line, name) in &state.strangers {
+            let fix = format!("use one of {}", ROLES.join(", "));
+            self.warnings.push(problem(
+                state::FILE,
+                *line,
+                &format!("`{name}` is no editor"),
+                &fix,
+            ));
+        }
+        for stale in state.stale().iter().filter(|stale| story.path(&stale.path()).exists()) {
+            self.warnings.push(format!("{} is stale. Next: `mob session {stale}`", stale.path()));
+        }
+    }
+
+    fn relationships(&mut self, canon: Canon, known: &Relationships) {
+        for row in &known.rows {
+            let at = |cause: String, fix: &str| problem(relationships::FILE, row.line, &cause, fix);
+            // The loose dialect has no ids, and promises less.
+            let lapses = if row.id.is_some() { &mut self.errors } else { &mut self.warnings };
+            for end in [&row.from, &row.to].into_iter().filter(|end| known.entity(end).is_none()) {
+                lapses.push(at(
+                    format!("`{end}` is not an entity"),
+                    "correct it, or add it under `entities`",
+                ));
+            }
+            if known.verb(&row.rel).is_none() {
+                lapses.push(at(
+                    format!("`{}` is not a listed verb", row.rel),
+                    "correct it, or add it to `rel_vocabulary`",
+                ));
+            }
+            let fix = "give a path under canon/, with a line such as #L12 if you like";
+            match &row.source {
+                Some(source) => {
+                    self.citations += 1;
+                    let cause =
+                        canon.open(source).err().map(|reason| format!("{source}: {reason}"));
+                    let list = if source.starts_with("canon/") { &mut self.errors } else { lapses };
+                    list.extend(cause.map(|cause| at(cause, fix)));
+                }
+                None => self.warnings.push(at("this relationship has no `source`".to_owned(), fix)),
+            }
+            if row.valid_from.zip(row.valid_to).is_some_and(|(start, end)| end < start) {
+                self.errors.push(at(
+                    "it ends before it begins".to_owned(),
+                    "correct `valid_from` or `valid_to`",
+                ));
+            }
+            for id in [&row.supersedes, &row.superseded_by].into_iter().flatten() {
+                if known.row(id).is_none() {
+                    self.errors
+                        .push(at(format!("there is no relationship {id}"), "correct the id"));
+                }
+            }
+        }
+    }
+
+    /// Citations in a page look like `(canon/timeline.md#L4: “the words”)`; the words are optional.
+    fn page(&mut self, canon: Canon, path: &str) -> Result<()> {
+        if let Some(meant) = path.parse().ok().map(Artifact::path).filter(|meant| meant != path) {
+            self.warnings
+                .push(format!("{path} is not read as an artifact. Next: rename it to {meant}"));
+        }
+        let text = canon.story.text(path)?;
+        let cited = pattern!(r"\((canon/[^\s():#]+(?:#[^():\n]+)?)(?:: “([^\n]*?)”)?\)");
+        for found in cited.captures_iter(&text) {
+            self.citations += 1;
+            let (source, line) =
+                (&found[1], markdown::line_at(&text, found.get(0).map_or(0, |all| all.start())));
+            let at =
+                |reason: &str, fix: &str| problem(path, line, &format!("{source}: {reason}"), fix);
+            let Some(quote) = found.get(2).map(|quote| quote.as_str()) else {
+                self.errors.extend(
+                    canon.open(source).err().map(|reason| at(&reason, "correct the citation")),
+                );
+                continue;
+            };
+            if let Err(reason) = canon.cite(source, quote).excerpt() {
+                let moved = canon.cite_line(source.split('#').next().unwrap_or(source), quote);
+                match moved.excerpt() {
+                    Ok(_) => self.warnings.push(at(reason, &format!("cite {}", moved.source))),
+                    Err(_) => self
+                        .errors
+                        .push(at(reason, "see whether this note is still true, and correct it")),
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,71 @@
+//! The little that is needed of Markdown: headings, comments, line numbers and tables.
+
+use std::{borrow::Cow, ops::Range};
+
+use substrate::pattern;
+
+/// A heading and what stands under it, up to the next one that is no deeper.
+#[derive(Debug, Clone)]
+pub struct Section<'a> {
+    pub title: &'a str,
+    pub depth: usize,
+    pub start: usize,
+    pub body: Range<usize>,
+}
+
+pub fn sections(text: &str) -> Vec<Section<'_>> {
+    let mut sections: Vec<Section> = Vec::new();
+    let mut open: Vec<usize> = Vec::new();
+    for (start, line) in lines(text) {
+        let Some((depth, title)) = heading(line) else { continue };
+        while let Some(index) = open.pop_if(|index| sections[*index].depth >= depth) {
+            sections[index].body.end = start;
+        }
+        open.push(sections.len());
+        sections.push(Section { title, depth, start, body: start + line.len()..text.len() });
+    }
+    sections
+}
+
+/// The depth and title of a `#` heading.
+pub fn heading(line: &str) -> Option<(usize, &str)> {
+    let rest = line.trim_start_matches('#');
+    let (depth, title) = (line.len() - rest.len(), rest.trim().trim_end_matches('#').trim_end());
+    let spaced = rest.starts_with(char::is_whitespace);
+    ((1..=6).contains(&depth) && spaced && !title.is_empty()).then_some((depth, title))
+}
+
+/// Each line, with its line break, and the byte at which it starts.
+pub fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    text.split_inclusive('\n')
+        .scan(0, |at, line| Some((std::mem::replace(at, *at + line.len()), line)))
+}
+
+/// The number, from 1, of the line that holds a byte.
+pub fn line_at(text: &str, byte: usize) -> usize {
+    text.bytes().take(byte).filter(|byte| *byte == b'\n').count() + 1
+}
+
+pub fn without_comments(text: &str) -> Cow<'_, str> {
+    pattern!(r"(?s)<!--.*?-->").replace_all(text, "")
+}
+
+pub fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// Outside text on one line, unable to open a tag or a comment.
+pub fn inline(text: &str) -> String {
+    one_line(text).replace('<', "&lt;")
+}
+
+/// A table whose cells stay cells, whatever they hold.
+pub fn table<const N: usize>(
+    head: [&str; N],
+    rows: impl IntoIterator<Item = [String; N]>,
+) -> String {
+    let line = |cells: [String; N]| format!("| {} |\n", cells.join(" | "));
+    let cell = |text: String| inline(&text).replace('\\', r"\\").replace('|', r"\|");
+    let rows: String = rows.into_iter().map(|row| line(row.map(cell))).collect();
+    format!("{}|{}\n{rows}", line(head.map(str::to_owned)), "---|".repeat(N))
+}

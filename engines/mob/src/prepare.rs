@@ -1,0 +1,178 @@
+//! The tick: having the first round's comments ready. It writes nothing in any story.
+//!
+//! It asks just what a session would ask, so the session finds the replies among the receipts.
+
+use std::{collections::BTreeMap, fmt, path::PathBuf};
+
+use serde::{Deserialize, Serialize};
+use substrate::{
+    Event, Locked, Pick, Report, Result, Status, Stored, Versioned, View, count, model,
+};
+
+use crate::{
+    review::saved::Review,
+    room::{Room, comment::Opinion, offer, round::Task},
+    story::{Story, fingerprint, position::Artifact},
+    trace::Memory,
+};
+
+#[derive(Default, Serialize, Deserialize)]
+struct Prepared {
+    stories: BTreeMap<String, Ready>,
+}
+
+impl Versioned for Prepared {
+    const VERSION: u32 = 1;
+}
+
+impl Stored for Prepared {
+    const FILE: &'static str = "prepared.json";
+}
+
+#[derive(Serialize, Deserialize)]
+struct Ready {
+    revision: String,
+    unit: String,
+    summary: String,
+}
+
+pub struct Work {
+    pub(crate) story: Story,
+    artifact: Artifact,
+    text: String,
+    revision: String,
+}
+
+impl fmt::Display for Work {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "prepare comments on {} of {}, which has changed",
+            self.artifact,
+            self.story.name()
+        )
+    }
+}
+
+enum Standing {
+    Due(Work),
+    AuthorsTurn(String),
+    Quiet(String),
+    Broken(String),
+}
+
+fn survey(cx: &View, folders: &[PathBuf]) -> Result<Vec<(String, Standing)>> {
+    let (prepared, set_aside) = (cx.load::<Prepared>()?, cx.set_aside()?);
+    let standing = |story: Story| -> Result<Standing> {
+        let room = Room::open(&story)?;
+        let (position, artifact) = (room.state.position, room.state.position.artifact());
+        if let Some(review) = Review::unfinished(cx, &story)?.pop() {
+            let detail =
+                format!("the review of {} is unfinished; run `mob session`", review.artifact);
+            return Ok(Standing::AuthorsTurn(detail));
+        }
+        let text = story.text(&artifact.path())?;
+        if text.trim().is_empty() {
+            return Ok(Standing::Quiet(format!(
+                "{position} is not written yet; run `mob session`"
+            )));
+        }
+        if room.state.has_reviewed(artifact, &text) {
+            return Ok(Standing::Quiet(format!("{position} has not changed since its review")));
+        }
+        let speakers = room.speakers(artifact.level(), &[]).into_iter();
+        let models: String =
+            speakers.map(|agent| room.model(cx, agent).unwrap_or_default().to_string()).collect();
+        let revision = fingerprint(&format!("{artifact}\n{models}\n{text}"));
+        let ready = prepared.stories.get(&story.id()).filter(|ready| ready.revision == revision);
+        Ok(match (ready, set_aside.reason(&story.name(), &revision)) {
+            (Some(ready), _) => {
+                Standing::AuthorsTurn(format!("{}; run `mob session`", ready.summary))
+            }
+            (None, Some(reason)) => Standing::Broken(format!("{reason}; run `mob session`")),
+            (None, None) => Standing::Due(Work { story, artifact, text, revision }),
+        })
+    };
+    let look = |folder: &PathBuf| match Story::at(folder) {
+        Some(story) => {
+            (story.name(), standing(story).unwrap_or_else(|e| Standing::Broken(e.to_string())))
+        }
+        None => (folder.display().to_string(), Standing::Quiet("no story is there now".to_owned())),
+    };
+    Ok(folders.iter().map(look).collect())
+}
+
+pub fn pick(cx: &View, folders: &[PathBuf]) -> Result<Pick<Work>> {
+    let (mut due, mut reasons) = (Vec::new(), Vec::new());
+    for (name, standing) in survey(cx, folders)? {
+        match standing {
+            Standing::Due(work) => due.push(work),
+            Standing::AuthorsTurn(why) | Standing::Quiet(why) | Standing::Broken(why) => {
+                reasons.push(format!("{name}: {why}"));
+            }
+        }
+    }
+    if !due.is_empty() {
+        // Taking turns keeps a story that cannot be finished from holding up the others.
+        let half_hours = usize::try_from(cx.now().unix() / 1_800).unwrap_or(0);
+        return Ok(Pick::Work(due.swap_remove(half_hours % due.len())));
+    }
+    let none = "there is no story yet; start one with `mob new DIR`".to_owned();
+    Ok(Pick::Idle(if reasons.is_empty() { none } else { reasons.join(". ") }))
+}
+
+pub fn status(cx: &View, folders: &[PathBuf]) -> Result<Status> {
+    let stories = survey(cx, folders)?;
+    let mut status =
+        Status::new(stories.iter().filter(|(_, s)| matches!(s, Standing::Due(_))).count());
+    for (name, standing) in stories {
+        match standing {
+            Standing::Due(work) => {
+                status.fact("Story", format!("{name}: {} has changed", work.artifact))
+            }
+            Standing::Quiet(why) => status.fact("Story", format!("{name}: {why}")),
+            Standing::AuthorsTurn(what) => status.awaits(name, what),
+            Standing::Broken(what) => status.fault(name, what),
+        }
+    }
+    Ok(status)
+}
+
+impl Work {
+    pub(crate) fn run(self, cx: &Locked) -> Result<Report> {
+        let name = self.story.name();
+        cx.attempt(&name, &self.revision, || {
+            let room = Room::open(&self.story)?;
+            let mut review =
+                Review::new(&room, self.artifact, self.text.clone(), String::new(), cx.now());
+            let mut purse = review.purse.clone();
+            review.draft = offer::make(cx, &room, &mut purse, &review.material())?.text;
+            let round = review.sitting(&room, &Memory::of(&self.story, self.artifact)?, 1);
+            let summary = match round.hear(cx, &mut purse, &round.speakers, Task::Comment)? {
+                Some((opinions, _)) => summary(&opinions, self.artifact),
+                None => format!("a round on {} could pass `budget_cap_usd`", self.artifact),
+            };
+            cx.update(|tx| {
+                let mut prepared: Prepared = tx.load()?;
+                let (revision, unit) = (self.revision.clone(), purse.unit.clone());
+                let ready = Ready { revision, unit, summary: summary.clone() };
+                let former = prepared.stories.insert(self.story.id(), ready);
+                if let Some(former) = former.filter(|former| former.unit != purse.unit) {
+                    model::finish_calls(tx, &former.unit)?;
+                }
+                tx.log(Event::new("prepared", &name, &summary));
+                tx.save(&prepared)
+            })?;
+            Ok(Report::worked(&name, summary))
+        })
+    }
+}
+
+fn summary(opinions: &[Opinion], artifact: Artifact) -> String {
+    let comments = opinions.iter().filter(|opinion| matches!(opinion, Opinion::Comment(_))).count();
+    let ready = format!("{} ready on {artifact}", count(comments, "comment"));
+    match opinions.iter().filter(|opinion| matches!(opinion, Opinion::Unchecked(_))).count() {
+        0 => ready,
+        unchecked => format!("{ready}, and no usable reply from {}", count(unchecked, "editor")),
+    }
+}

@@ -1,0 +1,175 @@
+//! Phase 4: writing the artifact, the relationships, the state and the trace, all or none.
+
+use serde_json::json;
+use substrate::{Error, Event, Reply, Result, count, model, store};
+
+use super::{
+    Session,
+    saved::{Review, Step},
+};
+use crate::{
+    console::Style,
+    quotation,
+    story::{
+        File,
+        change::Change,
+        position::{Act, Artifact},
+    },
+    trace::{self, Committed, Trace},
+};
+
+impl Session<'_> {
+    pub(super) fn commit(mut self) -> Result<Reply> {
+        self.enter(4);
+        let Review { artifact, base, draft, .. } = &self.review;
+        let (story, state, known) = (self.room.story, &self.room.state, &self.room.relationships);
+        let file = story.file(&artifact.path())?;
+        if file.text != *base {
+            return Err(changed_meanwhile(&file));
+        }
+        for read in [&state.file, &known.file] {
+            if story.file(&read.relative)?.bytes != read.bytes {
+                return Err(changed_meanwhile(read));
+            }
+        }
+
+        let mut stale = story.artifacts();
+        stale.retain(|later| later.depends_on(*artifact) && !state.has_reviewed(*artifact, draft));
+        let rows = self.review.relationships.iter().map(|proposal| proposal.row.clone());
+        let rows: Vec<_> = rows.filter(|row| !known.has(row)).collect();
+        let position = state.position.after(*artifact);
+
+        let mut change = Change::commit(story, format!("the review of {}", artifact.path()));
+        change.write(&file, draft);
+        if !rows.is_empty() {
+            change.write(&known.file, &known.with(&[], &rows)?);
+        }
+        change.write(&state.file, &state.reviewed(*artifact, draft, &stale)?);
+        let committed = Committed::of(&self.review, state, change.paths(), &stale);
+        let version = committed.canon_version;
+        let trace = Trace::of(&self.review, &self.memory, &state.mode, self.cx.now(), committed);
+        let trace_file = story.file(&trace::free_path(story, self.cx.now()))?;
+        change.write(&trace_file, &String::from_utf8_lossy(&store::to_json(&trace)?));
+
+        let written = change.paths();
+        let deltas = self.review.rulings.iter().filter(|ruling| ruling.is_delta()).count();
+        let summary = format!(
+            "{} as canon version {version}, with {} and {}",
+            artifact.path(),
+            count(deltas, "accepted change"),
+            count(rows.len(), "new relationship")
+        );
+        change.apply(self.cx, |tx| {
+            self.check_sole(tx)?;
+            tx.remove(story.path(&Review::path(*artifact)));
+            tx.log(Event::new("committed", story.name(), &summary));
+            model::finish_calls(tx, &self.review.purse.unit)
+        })?;
+
+        let mut text = format!("Committed {summary}.\nTrace: {}\n", trace_file.relative);
+        if !stale.is_empty() {
+            let names: Vec<_> = stale.iter().take(8).map(Artifact::to_string).collect();
+            let more =
+                if stale.len() > names.len() { ", and more that `mob check` lists" } else { "" };
+            text += &format!("Now stale: {}{more}.\n", names.join(", "));
+        }
+        text += &format!(
+            "The position is {position}. Next: {}.",
+            next_step(position.artifact(), *artifact)
+        );
+        let data = json!({ "outcome": "committed", "artifact": artifact, "outputs": written, "stale": stale });
+        Reply::new(text, &data)
+    }
+
+    /// Brings a resumed review up to date with an artifact that the author has edited since.
+    pub(super) fn reconcile(&mut self) -> Result<()> {
+        let story = self.room.story;
+        let file = story.file(&self.review.artifact.path())?;
+        let review = &mut self.review;
+        if file.text == review.base {
+            return Ok(());
+        }
+        if review.structure.answer.is_none() {
+            let fresh = Review::new(
+                &self.room,
+                review.artifact,
+                file.text,
+                review.input.clone(),
+                review.opened,
+            );
+            *review = Review { only: review.only.clone(), ..fresh };
+            return Ok(());
+        }
+        self.console.heading(format!("You have edited {} since this review began.", file.relative));
+        self.console.diff(&review.base, &file.text);
+        let question = "Carry the accepted edits over to your new text?";
+        let Some((true, _)) = self.console.choose(question, &[("carry", true), ("park", false)])?
+        else {
+            return Err(changed_meanwhile(&file));
+        };
+        let (mut old, mut new) = (review.base.clone(), file.text.clone());
+        let mut lost = false;
+        for ruling in review.rulings.iter_mut().filter(|ruling| ruling.is_delta()) {
+            old = quotation::apply(&ruling.comment.edits, &old).unwrap_or(old);
+            match quotation::apply(&ruling.comment.edits, &new) {
+                Ok(text) => new = text,
+                Err(_) => {
+                    self.console.say(
+                        Style::Warning,
+                        format!("No longer applies: {}", ruling.comment.summary),
+                    );
+                    ruling.note = "its edit no longer applied to the author's new text".to_owned();
+                    ruling.comment.edits.clear();
+                    lost = true;
+                }
+            }
+        }
+        if lost || old != review.draft {
+            let name = crate::story::fingerprint(&review.draft);
+            let kept = story.path(&format!(".mob/set-aside/{}-{name}.md", review.artifact.slug()));
+            self.cx.update(|tx| {
+                tx.write(&kept, review.draft.clone());
+                Ok(())
+            })?;
+            self.console.say(
+                Style::Warning,
+                format!("The text that was staged is kept in {}.", kept.display()),
+            );
+        }
+        (review.base, review.draft) = (file.text, new);
+        if matches!(review.step, Step::FindRelationships | Step::Relationships | Step::Commit) {
+            review.proposals.clear();
+            review.step = Step::Choice;
+        }
+        self.log("carried", "accepted edits moved to the author's new text");
+        Ok(())
+    }
+}
+
+fn changed_meanwhile(file: &File) -> Error {
+    Error::attention(format!(
+        "{} was changed during the review, so nothing was written",
+        file.path.display()
+    ))
+    .hint("run `mob session` again to go on from your version, or add --restart to begin anew")
+}
+
+fn next_step(current: Artifact, committed: Artifact) -> String {
+    let start = |artifact: Artifact| format!("`mob session {artifact} --input FILE`");
+    match committed {
+        _ if current != committed => {
+            format!("`mob session` for {current}, with `--input FILE` if you have notes")
+        }
+        Artifact::Act(act) => {
+            let next = Artifact::Act(Act { number: act.number + 1, part: None });
+            format!("{} for the next act, or `mob goto L4` for this one's chapters", start(next))
+        }
+        Artifact::Chapter(act, n) => {
+            let (next, scene) =
+                (Artifact::Chapter(act, n.saturating_add(1)), Artifact::Scene(act, n, 1));
+            format!("{} for the next chapter, or {} for a scene", start(next), start(scene))
+        }
+        Artifact::Scene(act, n, k) => start(Artifact::Scene(act, n, k.saturating_add(1))),
+        Artifact::Concept | Artifact::Arc => "`mob session`".to_owned(),
+    }
+}

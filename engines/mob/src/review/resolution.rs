@@ -1,0 +1,191 @@
+//! Phase 3: the ledger, the rules that end a review, and the relationships to record.
+
+use substrate::{Result, count};
+
+use super::{Flow, Session, saved::Step};
+use crate::{
+    console::{Line, Style},
+    markdown,
+    room::{comment::Ruling, proposal},
+    story::relationships::NewRow,
+};
+
+#[derive(Clone, Copy)]
+enum Answer {
+    Go(Step),
+    Park,
+    Diff,
+    Edit,
+}
+
+const ANOTHER: (&str, Answer) = ("another", Answer::Go(Step::FetchComments));
+const COMMIT: (&str, Answer) = ("commit", Answer::Go(Step::FindRelationships));
+const PARK: (&str, Answer) = ("park", Answer::Park);
+
+#[derive(Clone, Copy)]
+enum Verdict {
+    Accept,
+    All,
+    Override,
+    Reject,
+}
+
+impl Session<'_> {
+    pub(super) fn ledger(&mut self) -> Result<Flow> {
+        self.enter(3);
+        let review = &self.review;
+        let ruled = review.rulings.iter().filter(|ruling| ruling.round == review.round);
+        let ruled = ruled.map(|ruling @ Ruling { comment, resolution, .. }| {
+            let tag = if comment.is_advisory() { "[advisory] " } else { "" };
+            let how = if ruling.is_override() { " by override" } else { "" };
+            let outcome = format!("{}{how}", resolution.word());
+            (
+                comment.agent,
+                format!("{tag}{}", comment.summary),
+                outcome,
+                comment.sources().join(", "),
+            )
+        });
+        let silent =
+            review.silent.iter().map(|(agent, how)| (*agent, "-".into(), how.clone(), "-".into()));
+        let mut rows: Vec<_> = ruled.chain(silent).collect();
+        rows.sort_by_key(|row| row.0);
+        let rows = rows
+            .into_iter()
+            .map(|(agent, summary, outcome, cited)| [agent.to_string(), summary, outcome, cited]);
+        self.console.heading(format!("## Round {} Ledger", review.round));
+        self.console
+            .table(&markdown::table(["Agent", "Comment Summary", "Resolution", "Citations"], rows));
+        self.console.gap();
+
+        let (rules, deltas) = (self.room.state.rules, review.deltas());
+        if review.round >= rules.max_rounds {
+            let answers = [COMMIT, PARK, ("override", ANOTHER.1)];
+            self.decide("Round limit reached. Commit, park, or override?", &answers)
+        } else if deltas <= rules.diminishing_return_threshold {
+            let few = if deltas == 0 {
+                "No changes".to_owned()
+            } else {
+                format!("Only {}", count(deltas, "change"))
+            };
+            let answers =
+                [("yes", COMMIT.1), ("no", Answer::Go(Step::Choice)), ANOTHER, COMMIT, PARK];
+            self.decide(&format!("{few} accepted. Ready to commit?"), &answers)
+        } else {
+            self.choice()
+        }
+    }
+
+    pub(super) fn choice(&mut self) -> Result<Flow> {
+        self.enter(3);
+        self.decide("Another round, commit, or park?", &[ANOTHER, COMMIT, PARK])
+    }
+
+    pub(super) fn capped(&mut self) -> Result<Flow> {
+        self.enter(3);
+        let (spent, cap) = (self.review.purse.usd(), self.room.state.rules.budget_cap_usd);
+        let cap = cap.map_or("the cap".to_owned(), |cap| format!("`budget_cap_usd` (${cap:.2})"));
+        self.console
+            .say(Style::Warning, format!("${spent:.2} is spent, and a round could pass {cap}."));
+        let flow = self.decide("Budget cap reached. Commit or park?", &[COMMIT, PARK])?;
+        if let Flow::Park = flow {
+            // The cap may have been raised by the time that the review resumes.
+            self.review.step = Step::FetchComments;
+        }
+        Ok(flow)
+    }
+
+    fn decide(&mut self, question: &str, answers: &[(&str, Answer)]) -> Result<Flow> {
+        let answers = [answers, &[("diff", Answer::Diff), ("edit", Answer::Edit)]].concat();
+        let answers: Vec<_> =
+            answers.into_iter().map(|(word, answer)| (word, (word, answer))).collect();
+        loop {
+            match self.console.choose(question, &answers)?.map(|(answer, _)| answer) {
+                None | Some((_, Answer::Park)) => return Ok(Flow::Park),
+                Some((_, Answer::Diff)) if self.review.base.is_empty() => {
+                    self.console.document(&self.review.draft)
+                }
+                Some((_, Answer::Diff)) => self.console.diff(&self.review.base, &self.review.draft),
+                Some((_, Answer::Edit)) => self.edit_draft().and_then(|_| self.save())?,
+                Some((word, Answer::Go(step))) => {
+                    let decision = format!("Round {}: {question} {word}", self.review.round);
+                    self.log("decided", &decision);
+                    self.review.governance.push(decision);
+                    return self.go(step);
+                }
+            }
+        }
+    }
+
+    pub(super) fn find_relationships(&mut self) -> Result<Flow> {
+        let review = &mut self.review;
+        review.relationships.clear();
+        match proposal::find(
+            &self.cx.lock()?,
+            &self.room,
+            &mut review.purse,
+            review.artifact,
+            &review.draft,
+        )? {
+            Ok(proposals) => review.proposals = proposals.into(),
+            Err(reason) => {
+                self.console.say(Style::Warning, format!("Relationships are unchecked: {reason}."))
+            }
+        }
+        self.go(Step::Relationships)
+    }
+
+    /// All are shown together, so that one word can accept those that are verified.
+    pub(super) fn relationships(&mut self) -> Result<Flow> {
+        if !self.review.proposals.is_empty() {
+            self.console.heading("Relationship changes");
+        }
+        for proposal in &self.review.proposals {
+            let NewRow { context, valid_from, supersedes, .. } = &proposal.row;
+            let ends = supersedes.as_ref().map(|id| format!(", ending {id}")).unwrap_or_default();
+            let tag = if proposal.citation.excerpt().is_err() { "[advisory] " } else { "" };
+            let line = Line::of(Style::Warning, tag).then(Style::Added, proposal.row.to_string());
+            self.console.gap();
+            self.console
+                .line(0, &line.then(Style::Plain, format!(", from {valid_from}{ends}. {context}")));
+            self.console.citation(&proposal.citation);
+        }
+        self.console.gap();
+        let mut all = false;
+        while let Some(proposal) = self.review.proposals.front().cloned() {
+            let (verified, row) = (proposal.citation.excerpt().is_ok(), &proposal.row);
+            let (tag, answers) = match verified {
+                true => (
+                    "",
+                    &[
+                        ("accept", Verdict::Accept),
+                        ("reject", Verdict::Reject),
+                        ("all", Verdict::All),
+                    ][..],
+                ),
+                false => (
+                    "[advisory] ",
+                    &[("override", Verdict::Override), ("reject", Verdict::Reject)][..],
+                ),
+            };
+            let verdict = match all && verified {
+                true => Some(Verdict::Accept),
+                false => {
+                    self.console.choose(&format!("{tag}Record “{row}”?"), answers)?.map(|(v, _)| v)
+                }
+            };
+            let Some(verdict) = verdict else { return Ok(Flow::Park) };
+            all |= matches!(verdict, Verdict::All);
+            let accepted = !matches!(verdict, Verdict::Reject);
+            self.log(
+                "ruled",
+                format!("{tag}{row}: {}", if accepted { "accepted" } else { "rejected" }),
+            );
+            self.review
+                .relationships
+                .extend(self.review.proposals.pop_front().filter(|_| accepted));
+            self.save()?;
+        }
+        self.go(Step::Commit)
+    }
+}

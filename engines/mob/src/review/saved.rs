@@ -1,0 +1,157 @@
+//! A review as it is saved before every question, so that it resumes at that question.
+
+use std::collections::VecDeque;
+
+use serde::{Deserialize, Serialize};
+use substrate::{Result, Stamp, Versioned, View};
+
+use crate::{
+    room::{
+        Room,
+        agent::Agent,
+        comment::{Exchange, Opinion, Ruling},
+        offer::{Material, Offer},
+        proposal::Proposal,
+        purse::Purse,
+        round::Round,
+    },
+    story::{Story, fingerprint, position::Artifact},
+    trace::{Loaded, Memory, Structure},
+};
+
+const FOLDER: &str = ".mob/reviews";
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Review {
+    pub artifact: Artifact,
+    pub opened: Stamp,
+    /// The artifact's text when the review began.
+    pub base: String,
+    pub input: String,
+    /// From `--agents`.
+    pub only: Vec<Agent>,
+    pub step: Step,
+    pub offer: Offer,
+    pub structure: Structure,
+    /// The text with every accepted edit, which nothing but the commit writes to the canon.
+    pub draft: String,
+    pub round: u32,
+    pub queue: VecDeque<Turn>,
+    pub rulings: Vec<Ruling>,
+    /// Each editor that made no comment in this round, and how to list it in the ledger.
+    pub silent: Vec<(Agent, String)>,
+    /// The round of each change that the author made in their editor.
+    pub own_edits: Vec<u32>,
+    /// Each governance prompt, with its answer.
+    pub governance: Vec<String>,
+    pub proposals: VecDeque<Proposal>,
+    pub relationships: Vec<Proposal>,
+    pub context: Vec<Loaded>,
+    pub purse: Purse,
+}
+
+impl Versioned for Review {
+    const VERSION: u32 = 1;
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Step {
+    MakeOffer,
+    Structure,
+    FetchComments,
+    Comments,
+    Ledger,
+    /// The author is not ready to commit.
+    Choice,
+    /// The next round would pass the budget cap.
+    Capped,
+    FindRelationships,
+    Relationships,
+    Commit,
+}
+
+/// One editor's place in the queue.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Turn {
+    pub agent: Agent,
+    pub opinion: Opinion,
+    pub exchanges: Vec<Exchange>,
+    /// Whether the editor has yet to answer the last exchange.
+    pub unanswered: bool,
+    /// Whether an earlier review parked it.
+    pub carried: bool,
+}
+
+impl Turn {
+    pub fn new(agent: Agent, opinion: Opinion) -> Self {
+        Self { agent, opinion, exchanges: Vec::new(), unanswered: false, carried: false }
+    }
+}
+
+impl Review {
+    /// A tick and a session name the work alike, so the session finds the tick's replies.
+    pub fn new(room: &Room, artifact: Artifact, base: String, input: String, now: Stamp) -> Self {
+        let text = fingerprint(&format!("{}\n{base}\n{input}", room.state.canon_version));
+        let unit = format!("{}/{}/{}", room.story.id(), artifact.slug(), &text[..6]);
+        Self {
+            artifact,
+            opened: now,
+            draft: base.clone(),
+            base,
+            input,
+            only: Vec::new(),
+            step: Step::MakeOffer,
+            offer: Offer::default(),
+            structure: Structure::default(),
+            round: 0,
+            queue: VecDeque::new(),
+            rulings: Vec::new(),
+            silent: Vec::new(),
+            own_edits: Vec::new(),
+            governance: Vec::new(),
+            proposals: VecDeque::new(),
+            relationships: Vec::new(),
+            context: Vec::new(),
+            purse: Purse::new(unit),
+        }
+    }
+
+    pub fn path(artifact: Artifact) -> String {
+        format!("{FOLDER}/{}.json", artifact.slug())
+    }
+
+    /// The story's unfinished reviews, the one opened last at the end.
+    pub fn unfinished(cx: &View, story: &Story) -> Result<Vec<Self>> {
+        let paths = story.list(FOLDER).into_iter().filter(|path| path.ends_with(".json"));
+        let reviews = paths.filter_map(|path| cx.load_at::<Self>(story.path(&path)).transpose());
+        let mut reviews = reviews.collect::<Result<Vec<_>>>()?;
+        reviews.sort_by_key(|review| review.opened);
+        Ok(reviews)
+    }
+
+    pub fn material(&self) -> Material<'_> {
+        let note = self.structure.adjustments.last();
+        let adjustment = note.map(|note| (note.as_str(), self.offer.text.as_str()));
+        Material { artifact: self.artifact, existing: &self.base, input: &self.input, adjustment }
+    }
+
+    /// What the editors see in round `number`.
+    pub fn sitting<'a>(&'a self, room: &'a Room, memory: &Memory, number: u32) -> Round<'a> {
+        let parked = memory.parked.iter().filter(|_| self.round == 0);
+        Round {
+            room,
+            artifact: self.artifact,
+            draft: &self.draft,
+            number,
+            speakers: room.speakers(self.artifact.level(), &self.only),
+            history: memory.rejected.iter().chain(parked).chain(&self.rulings).cloned().collect(),
+        }
+    }
+
+    /// The changes accepted in this round.
+    pub fn deltas(&self) -> usize {
+        let rulings = self.rulings.iter().filter(|r| r.round == self.round && r.is_delta());
+        rulings.count() + self.own_edits.iter().filter(|round| **round == self.round).count()
+    }
+}

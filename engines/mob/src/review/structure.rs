@@ -1,0 +1,91 @@
+//! Phase 1: the structure offer, and the author's answer to it.
+
+use substrate::{Result, count};
+
+use super::{Flow, Session, saved::Step};
+use crate::{console::Style, room::offer, trace::StructureAnswer};
+
+#[derive(Clone, Copy)]
+enum Answer {
+    Accept,
+    Adjust,
+    Override,
+    Skip,
+}
+
+const ANSWERS: [(&str, Answer); 4] = [
+    ("accept", Answer::Accept),
+    ("adjust", Answer::Adjust),
+    ("override", Answer::Override),
+    ("skip", Answer::Skip),
+];
+
+impl Session<'_> {
+    pub(super) fn make_offer(&mut self) -> Result<Flow> {
+        let mut purse = self.review.purse.clone();
+        let offer = offer::make(&self.cx.lock()?, &self.room, &mut purse, &self.review.material())?;
+        let review = &mut self.review;
+        review.structure.previous =
+            review.structure.adjustments.last().map(|_| review.offer.text.clone());
+        (review.offer, review.purse) = (offer, purse);
+        self.go(Step::Structure)
+    }
+
+    pub(super) fn structure(&mut self) -> Result<Flow> {
+        self.enter(1);
+        self.show_offer();
+        let review = &mut self.review;
+        let (answer, text) = loop {
+            let Some((answer, rest)) = self.console.choose("Take this structure?", &ANSWERS)?
+            else {
+                return Ok(Flow::Park);
+            };
+            match answer {
+                Answer::Accept => break (StructureAnswer::Accept, review.offer.text.clone()),
+                Answer::Adjust => {
+                    if let Some(note) = self.console.long_answer("Your note", rest, "")? {
+                        review.structure.adjustments.push(note.trim().to_owned());
+                        self.log("adjusted", note);
+                        return self.go(Step::MakeOffer);
+                    }
+                }
+                Answer::Override => {
+                    if let Some(text) =
+                        self.console.long_answer("Your text", rest, &review.offer.text)?
+                    {
+                        break (StructureAnswer::Override, format!("{}\n", text.trim_end()));
+                    }
+                }
+                Answer::Skip => {
+                    match [&review.base, &review.input].into_iter().find(|t| !t.trim().is_empty()) {
+                        Some(text) => break (StructureAnswer::Skip, text.clone()),
+                        None => self.console.say(Style::Warning, "There is no text to keep yet."),
+                    }
+                }
+            }
+        };
+        (review.draft, review.structure.answer, review.structure.previous) =
+            (text, Some(answer), None);
+        self.log("structured", answer.word());
+        self.go(Step::FetchComments)
+    }
+
+    fn show_offer(&self) {
+        let (review, console) = (&self.review, &self.console);
+        let text = &review.offer.text;
+        console.say(Style::Plain, &review.offer.basis);
+        match &review.structure.previous {
+            Some(previous) => console.diff(previous, text),
+            None if *text == review.base || *text == review.input => {
+                console.say(
+                    Style::Faint,
+                    format!("{}.", count(text.split_whitespace().count(), "word")),
+                );
+                if !review.base.is_empty() {
+                    console.diff(&review.base, text);
+                }
+            }
+            None => console.document(text),
+        }
+    }
+}

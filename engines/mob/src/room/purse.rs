@@ -1,0 +1,114 @@
+//! Every model call goes through here, so that each is counted and none passes the budget cap.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use substrate::{
+    Error, ErrorKind, Locked, Result,
+    model::{self, Model, Request, Shape, Usage},
+};
+
+use super::agent::Agent;
+
+/// A second try may be given twice the room of the first.
+const COST_OF_TWO_TRIES: f64 = 3.0;
+
+pub struct Call {
+    pub agent: Agent,
+    pub model: Model,
+    pub request: Request,
+}
+
+impl Call {
+    pub fn with(self, change: impl FnOnce(Request) -> Request) -> Self {
+        Self { request: change(self.request), ..self }
+    }
+}
+
+/// What one piece of work has spent.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Purse {
+    pub unit: String,
+    pub by_agent: BTreeMap<Agent, Usage>,
+}
+
+pub enum Replies<U> {
+    /// Nothing was sent, because it could have cost more than the cap allows.
+    Capped,
+    /// For each call, the reply or why it could not be used.
+    Given(Vec<Result<U, String>>),
+}
+
+impl Purse {
+    pub fn new(unit: String) -> Self {
+        Self { unit, by_agent: BTreeMap::new() }
+    }
+
+    pub fn usd(&self) -> f64 {
+        self.by_agent.values().filter_map(|usage| usage.usd).fold(0.0, |sum, usd| sum + usd)
+    }
+
+    /// Asks side by side. An outage or a missing reply is an error, and counts nothing yet.
+    pub fn ask<T: Shape, U>(
+        &mut self,
+        cx: &Locked,
+        cap: Option<f64>,
+        calls: &[Call],
+        check: impl FnMut(usize, T) -> Result<U, String>,
+    ) -> Result<Replies<U>> {
+        let mut tries = 2;
+        if let Some(cap) = cap.filter(|_| !calls.is_empty()) {
+            let most = calls.iter().map(|call| most_usd(cx, call)).sum::<Result<f64>>()?;
+            if self.usd() + most > cap || cx.spent_on(&self.unit)?.usd > Some(cap) {
+                return Ok(Replies::Capped);
+            }
+            if self.usd() + COST_OF_TWO_TRIES * most > cap {
+                tries = 1;
+            }
+        }
+        let requests: Vec<_> = calls.iter().map(|call| call.request.clone().tries(tries)).collect();
+        let answers = cx.ask_all_checked(&requests, check).into_iter().map(|answer| match answer {
+            Err(error) if error.kind() == ErrorKind::BadItem => Ok(Err(error.message().to_owned())),
+            answer => answer.map(Ok),
+        });
+        let answers = model::all(answers.collect())?;
+        for (call, answer) in calls.iter().zip(&answers) {
+            if let Ok(answer) = answer {
+                *self.by_agent.entry(call.agent).or_default() += answer.usage;
+            }
+        }
+        // Replies that could not be used were paid for too.
+        if let Some((call, _)) = calls.iter().zip(&answers).find(|(_, answer)| answer.is_err()) {
+            let usd = cx.spent_on(&self.unit)?.usd.map(|all| (all - self.usd()).max(0.0));
+            *self.by_agent.entry(call.agent).or_default() += Usage { usd, ..Usage::default() };
+        }
+        Ok(Replies::Given(answers.into_iter().map(|answer| answer.map(|a| a.value)).collect()))
+    }
+
+    /// As [`Self::ask`], with the cap as one more reason for having no reply.
+    pub fn ask_one<T: Shape, U>(
+        &mut self,
+        cx: &Locked,
+        cap: Option<f64>,
+        call: Call,
+        mut check: impl FnMut(T) -> Result<U, String>,
+    ) -> Result<Result<U, String>> {
+        let reply = match self.ask(cx, cap, &[call], |_, reply| check(reply))? {
+            Replies::Given(mut replies) => replies.pop(),
+            Replies::Capped => None,
+        };
+        Ok(reply.unwrap_or_else(|| Err("the budget cap is reached".to_owned())))
+    }
+}
+
+fn most_usd(cx: &Locked, call: &Call) -> Result<f64> {
+    match (cx.most_usd(&call.request)?, &call.model) {
+        (Some(usd), _) => Ok(usd),
+        (None, Model::Anthropic(_) | Model::OpenAi(_)) => Err(Error::attention(format!(
+            "`budget_cap_usd` cannot be kept, because {} has no price",
+            call.model
+        ))
+        .hint(format!("set prices.\"{}\".input and .output in config.toml", call.model))),
+        (None, _) => Ok(0.0),
+    }
+}

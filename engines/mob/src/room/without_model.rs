@@ -1,0 +1,297 @@
+//! What code alone can find in a draft. These are the comments of an editor that has no model,
+//! and hints for one that has.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use substrate::{
+    Result, pattern,
+    text::{self, Language},
+};
+
+use super::{
+    agent::Agent,
+    comment::{Comment, Origin},
+    round::Round,
+};
+use crate::{
+    context::Reading,
+    markdown,
+    quotation::{self, Edit},
+    story::{position::Level, relationships, slug, template::Template},
+};
+
+/// The most findings of one kind that are worked out.
+const MOST: usize = 20;
+/// Within this many words, a phrase said twice or a word said three times is an echo.
+const EARSHOT: usize = 60;
+const PHRASE_WORDS: usize = 4;
+
+/// The surest first.
+pub fn findings(round: &Round, reading: &Reading) -> Result<Vec<Comment>> {
+    let canon = reading.canon().iter().flat_map(|page| words(&page.numbered));
+    let page = Page {
+        round,
+        canon: canon.map(|(_, word)| word).collect(),
+        words: words(round.draft).collect(),
+    };
+    let names = page.names()?;
+    let mut found = page.misspelled(&names);
+    found.extend(page.unfilled()?);
+    found.extend(page.untimely());
+    found.extend(page.unknown(&names));
+    found.extend(page.echoes());
+    Ok(found)
+}
+
+struct Page<'a> {
+    round: &'a Round<'a>,
+    /// Every word of the canon that the editors read.
+    canon: BTreeSet<&'a str>,
+    words: Vec<(usize, &'a str)>,
+}
+
+fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    let words = text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
+    words.map(move |word| (word.as_ptr().addr() - text.as_ptr().addr(), word))
+}
+
+fn is_content(word: &str) -> bool {
+    word.chars().count() > 2 && !Language::English.is_stop_word(&word.to_lowercase())
+}
+
+fn is_name(word: &str) -> bool {
+    word.starts_with(char::is_uppercase) && word.ends_with(char::is_lowercase) && is_content(word)
+}
+
+impl Page<'_> {
+    /// Each word of a canon name, and the file that has it.
+    fn names(&self) -> Result<BTreeMap<String, String>> {
+        let (story, mut names) = (self.round.room.story, BTreeMap::new());
+        let mut add = |name: &str, file: &str| {
+            let parts = words(name).filter(|(_, word)| is_name(word));
+            names.extend(parts.map(|(_, word)| (word.to_owned(), file.to_owned())));
+        };
+        for entity in &self.round.room.relationships.entities {
+            entity.names.iter().for_each(|name| add(name, relationships::FILE));
+        }
+        for file in story.pages("canon/characters") {
+            markdown::sections(&story.text(&file)?)
+                .iter()
+                .take(1)
+                .for_each(|s| add(s.title, &file));
+        }
+        Ok(names)
+    }
+
+    /// Capitalised words that neither the canon nor the draft knows as ordinary ones.
+    fn strange(&self, names: &BTreeMap<String, String>) -> BTreeMap<&str, Vec<usize>> {
+        let own: BTreeSet<_> = self.words.iter().map(|(_, word)| *word).collect();
+        let mut strange: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for &(at, word) in self.words.iter().filter(|(_, word)| is_name(word)) {
+            let lower = word.to_lowercase();
+            let known = names.contains_key(word) || names.contains_key(word.trim_end_matches('s'));
+            if !known
+                && !self.canon.contains(word)
+                && !self.canon.contains(&*lower)
+                && !own.contains(&*lower)
+            {
+                strange.entry(word).or_default().push(at);
+            }
+        }
+        strange
+    }
+
+    fn misspelled(&self, names: &BTreeMap<String, String>) -> Vec<Comment> {
+        let comments = self.strange(names).into_iter().filter_map(|(word, places)| {
+            let (name, file) = meant(word, names)?;
+            // A short word that only ever opens a sentence is more likely a word than a slip.
+            if word.len() < 6 && places.iter().all(|at| self.opens_sentence(*at)) {
+                return None;
+            }
+            let text = format!("“{word}” is not in the canon, but “{name}” is.");
+            let owners = [Agent::Continuity, Agent::Character];
+            let mut comment =
+                self.comment(&owners, format!("“{word}” for “{name}”"), text, places[0], word)?;
+            comment.citations.push(self.round.canon().cite_line(file, name));
+            comment.edits.push(Edit { everywhere: true, ..Edit::new(word, name) });
+            Some(comment)
+        });
+        comments.take(MOST).collect()
+    }
+
+    fn unknown(&self, names: &BTreeMap<String, String>) -> Vec<Comment> {
+        let comments = self.strange(names).into_iter().filter_map(|(word, places)| {
+            let inside: Vec<_> =
+                places.into_iter().filter(|at| !self.opens_sentence(*at)).collect();
+            let at =
+                *inside.first().filter(|_| !names.is_empty() && meant(word, names).is_none())?;
+            let text = format!(
+                "“{word}” is named here, but not in the canon. If it is new, add it to {}.",
+                relationships::FILE
+            );
+            let summary = format!("“{word}” is not in the canon");
+            Some((inside.len(), self.comment(&[Agent::Continuity], summary, text, at, word)?))
+        });
+        let mut comments: Vec<_> = comments.take(MOST).collect();
+        comments.sort_by_key(|(mentions, _)| std::cmp::Reverse(*mentions));
+        comments.into_iter().map(|(_, comment)| comment).collect()
+    }
+
+    fn unfilled(&self) -> Result<Vec<Comment>> {
+        let Round { room, artifact, draft, .. } = self.round;
+        let sections = Template::of(room.story, artifact.level())?.unfilled(draft);
+        let comments = sections.into_iter().filter_map(|section| {
+            let (title, name) = (section.title, slug(section.title));
+            let owner = match name {
+                _ if pattern!("character|point-of-view").is_match(&name) => Agent::Character,
+                _ if pattern!("them(e|atic)|idea").is_match(&name) => Agent::Depth,
+                _ => Agent::Plot,
+            };
+            let heading = draft[section.start..section.body.start].trim();
+            let text = format!("“{title}” has nothing under it yet.");
+            let mut comment = self.comment(
+                &[owner, Agent::Plot],
+                format!("“{title}” is empty"),
+                text,
+                section.start,
+                title,
+            )?;
+            let whole = draft[section.start..section.body.end].trim();
+            comment.origin =
+                Origin::Code { blank: Some(Edit::new(whole, format!("{heading}\n\n"))) };
+            Some(comment)
+        });
+        Ok(comments.collect())
+    }
+
+    /// Sentences that state a relationship which does not hold at this point.
+    fn untimely(&self) -> Vec<Comment> {
+        let Round { room, artifact, draft, .. } = self.round;
+        let (known, now) = (&room.relationships, artifact.moment());
+        let sentences = text::sentences(draft).into_iter();
+        let sentences: Vec<_> = sentences.map(|at| (text::terms(&draft[at.clone()]), at)).collect();
+        let untimely = known.rows.iter().filter(|row| {
+            let holds = |other: &relationships::Row| {
+                (&other.from, &other.rel, &other.to) == (&row.from, &row.rel, &row.to)
+                    && other.holds_at(now)
+            };
+            artifact.level() >= Level::L4 && !known.rows.iter().any(holds)
+        });
+        let comments = untimely.filter_map(|row| {
+            let terms = |text: &str| text::terms(&text.replace('_', " "));
+            let names = |id: &str| {
+                terms(
+                    &known
+                        .entity(id)
+                        .map_or(id.to_owned(), |e| format!("{id} {}", e.names.join(" "))),
+                )
+            };
+            let (from, to, verb) = (names(&row.from), names(&row.to), terms(&row.rel));
+            let only = |own: &[String], other: &[String], said: &[String]| {
+                own.iter().any(|term| said.contains(term) && !other.contains(term))
+            };
+            let (_, place) = sentences.iter().find(|(said, _)| {
+                only(&from, &to, said) && only(&to, &from, said) && only(&verb, &[], said)
+            })?;
+            let span = match row.valid_to.filter(|end| *end <= now) {
+                Some(end) => format!("ended at {end}"),
+                None => format!("begins only at {}", row.valid_from?),
+            };
+            let summary = format!("“{} {} {}” {span}", row.from, row.rel, row.to);
+            let text = format!("{summary}, and this is {now}.");
+            let mut comment = self.comment(
+                &[Agent::Continuity],
+                summary,
+                text,
+                place.start,
+                &draft[place.clone()],
+            )?;
+            let anchor = row.id.clone().unwrap_or_else(|| format!("L{}", row.line));
+            let written = known.file.text.get(row.span.clone()).unwrap_or_default();
+            comment.citations.push(
+                self.round.canon().cite(&format!("{}#{anchor}", relationships::FILE), written),
+            );
+            Some(comment)
+        });
+        comments.take(MOST).collect()
+    }
+
+    fn echoes(&self) -> Vec<Comment> {
+        if self.round.artifact.level() != Level::L5 {
+            return Vec::new();
+        }
+        let lower: Vec<_> = self.words.iter().map(|(_, word)| word.to_lowercase()).collect();
+        let is_plain = |index: usize| is_content(&lower[index]) && !is_name(self.words[index].1);
+        let mut echoes: Vec<(usize, usize, &str)> = Vec::new();
+        for (index, word) in lower.iter().enumerate() {
+            let earshot = &lower[index.saturating_sub(EARSHOT)..index];
+            let phrase = lower.get(index..index + PHRASE_WORDS).filter(|phrase| {
+                (index..index + PHRASE_WORDS).filter(|i| is_plain(*i)).count() >= 2
+                    && earshot.windows(PHRASE_WORDS).any(|earlier| earlier == *phrase)
+            });
+            let thrice = is_plain(index)
+                && word != "said"
+                && earshot.iter().filter(|w| *w == word).count() == 2;
+            match (phrase, thrice) {
+                _ if echoes.last().is_some_and(|(_, last, _)| index <= last + PHRASE_WORDS) => {}
+                (Some(_), _) => echoes.push((index, index + PHRASE_WORDS - 1, "twice")),
+                (None, true) => echoes.push((index, index, "three times")),
+                (None, false) => {}
+            }
+        }
+        let comments = echoes.into_iter().filter_map(|(first, last, times)| {
+            let ((start, _), (at, word)) = (self.words[first], self.words[last]);
+            let said = markdown::one_line(&self.round.draft[start..at + word.len()]);
+            let text = format!("“{said}” comes {times} within {EARSHOT} words.");
+            self.comment(&[Agent::Prose], format!("“{said}” is repeated"), text, start, &said)
+        });
+        comments.take(MOST).collect()
+    }
+
+    /// A comment on the words at a byte, by the first of `owners` who is in the room.
+    fn comment(
+        &self,
+        owners: &[Agent],
+        summary: String,
+        text: String,
+        at: usize,
+        quote: &str,
+    ) -> Option<Comment> {
+        let Round { artifact, draft, speakers, .. } = self.round;
+        let agent = *owners.iter().find(|owner| speakers.contains(owner))?;
+        let source = format!("{}#L{}", artifact.path(), markdown::line_at(draft, at));
+        let (start, line) = markdown::lines(draft).find(|(start, line)| at < start + line.len())?;
+        let sentence = text::sentences(line).into_iter().find(|s| s.contains(&(at - start)));
+        let blank = sentence.map(|sentence| Edit::new(&line[sentence], ""));
+        let blank =
+            blank.filter(|edit| quotation::apply(std::slice::from_ref(edit), draft).is_ok());
+        let citations = vec![self.round.canon().cite(&source, quote)];
+        Some(Comment {
+            agent,
+            summary,
+            text,
+            citations,
+            edits: Vec::new(),
+            origin: Origin::Code { blank },
+        })
+    }
+
+    fn opens_sentence(&self, at: usize) -> bool {
+        let before = self.round.draft[..at].trim_end_matches(' ');
+        let is_title =
+            ["Mr.", "Mrs.", "Ms.", "Dr.", "St."].iter().any(|title| before.ends_with(title));
+        let in_heading = before.rsplit('\n').next().is_some_and(|line| line.starts_with('#'));
+        in_heading
+            || !(is_title || before.ends_with(|c: char| c.is_alphanumeric() || ",;".contains(c)))
+    }
+}
+
+/// The canon name of which `word` is a likely misspelling, and its file.
+fn meant<'n>(word: &str, names: &'n BTreeMap<String, String>) -> Option<(&'n String, &'n String)> {
+    let slips = if word.chars().count() >= 8 { 2 } else { 1 };
+    let distances = names.iter().map(|entry| (strsim::damerau_levenshtein(word, entry.0), entry));
+    distances
+        .filter(|(distance, _)| *distance <= slips && word.len() > 3)
+        .min()
+        .map(|(_, entry)| entry)
+}

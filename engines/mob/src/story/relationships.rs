@@ -1,0 +1,232 @@
+//! `canon/relationships.yaml`: read in its strict and its loose dialect, written in the strict.
+
+use std::{fmt, ops::Range};
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+use substrate::Result;
+
+use super::{File, Story, position::Moment, slug};
+use crate::yaml::{Fault, Node};
+
+pub const FILE: &str = "canon/relationships.yaml";
+
+#[derive(Debug, Clone)]
+pub struct Relationships {
+    pub file: File,
+    /// Empty if the file has none, and then any verb will do.
+    pub verbs: Vec<String>,
+    pub entities: Vec<Entity>,
+    pub rows: Vec<Row>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Entity {
+    pub id: String,
+    pub kind: String,
+    /// The label, then the aliases.
+    pub names: Vec<String>,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Row {
+    pub id: Option<String>,
+    pub from: String,
+    pub to: String,
+    pub rel: String,
+    pub context: String,
+    pub valid_from: Option<Moment>,
+    pub valid_to: Option<Moment>,
+    pub confidence: Option<String>,
+    pub source: Option<String>,
+    pub supersedes: Option<String>,
+    pub superseded_by: Option<String>,
+    #[serde(skip)]
+    pub line: usize,
+    #[serde(skip)]
+    pub span: Range<usize>,
+}
+
+/// A row that is not in the file yet. Its ends are added as entities if they are new.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct NewRow {
+    pub from: Entity,
+    pub to: Entity,
+    pub rel: String,
+    pub context: String,
+    pub valid_from: Moment,
+    pub confidence: Confidence,
+    pub source: String,
+    /// The id of the row that this one ends.
+    pub supersedes: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize, schemars::JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Confidence {
+    High,
+    Medium,
+    Low,
+}
+
+impl Relationships {
+    pub fn read(story: &Story) -> Result<Self> {
+        let file = story.file(FILE)?;
+        file.yaml(|root| {
+            let entities =
+                root.get("entities").map(|node| node.entries("`entities`")).transpose()?;
+            let items =
+                root.get("relationships").map(|n| n.items("`relationships`")).transpose()?;
+            let mut rows: Vec<Row> = Vec::new();
+            for node in items.unwrap_or_default() {
+                let new = row(node)?;
+                if let Some(first) = rows.iter().find(|row| row.id.is_some() && row.id == new.id) {
+                    let cause = format!("the row on line {} has this id too", first.line);
+                    return Err(node.fault(cause, "give each row an id of its own"));
+                }
+                rows.push(new);
+            }
+            Ok(Self {
+                file: file.clone(),
+                verbs: root.get("rel_vocabulary").map(Node::texts).unwrap_or_default(),
+                entities: entities
+                    .into_iter()
+                    .flatten()
+                    .map(|(id, node)| entity(id, node))
+                    .collect(),
+                rows,
+            })
+        })
+    }
+
+    /// By id, else by label or alias.
+    pub fn entity(&self, name: &str) -> Option<&Entity> {
+        let by_id = self.entities.iter().find(|entity| slug(&entity.id) == slug(name));
+        by_id.or_else(|| self.entities.iter().find(|entity| entity.answers_to(name)))
+    }
+
+    pub fn row(&self, id: &str) -> Option<&Row> {
+        self.rows.iter().find(|row| row.id.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(id)))
+    }
+
+    /// A verb as the vocabulary spells it, if it is allowed.
+    pub fn verb(&self, verb: &str) -> Option<String> {
+        let free = || {
+            (self.verbs.is_empty() && !slug(verb).is_empty()).then(|| slug(verb).replace('-', "_"))
+        };
+        self.verbs.iter().find(|known| slug(known) == slug(verb)).cloned().or_else(free)
+    }
+
+    /// Whether a row that says the same holds where `new` begins.
+    pub fn has(&self, new: &NewRow) -> bool {
+        let is = |end: &str, entity: &Entity| self.entity(end).map_or(end, |e| &e.id) == entity.id;
+        self.rows.iter().any(|row| {
+            is(&row.from, &new.from)
+                && is(&row.to, &new.to)
+                && slug(&row.rel) == slug(&new.rel)
+                && row.holds_at(new.valid_from)
+        })
+    }
+
+    /// The file's text with these entities and rows added, and the rows they supersede ended.
+    pub fn with(&self, cast: &[(Entity, Moment)], rows: &[NewRow]) -> Result<String> {
+        let ends =
+            rows.iter().flat_map(|row| [(&row.from, row.valid_from), (&row.to, row.valid_from)]);
+        let mut entities = Map::new();
+        for (entity, introduced) in cast.iter().map(|(entity, at)| (entity, *at)).chain(ends) {
+            if self.entity(&entity.id).is_none() {
+                let fields = json!({ "type": entity.kind, "aliases": entity.names, "introduced": introduced });
+                entities.entry(&entity.id).or_insert(fields);
+            }
+        }
+        let number = |row: &Row| row.id.as_ref()?.rsplit('_').next()?.parse::<u32>().ok();
+        let last = u64::from(self.rows.iter().filter_map(number).max().unwrap_or(0));
+        let (mut added, mut ended) = (Vec::new(), Map::new());
+        for (row, number) in rows.iter().zip(last + 1..) {
+            let id = format!("rel_{number:03}");
+            let mut fields = json!({
+                "id": id, "from": row.from.id, "to": row.to.id, "rel": row.rel,
+                "context": row.context, "valid_from": row.valid_from,
+                "confidence": row.confidence, "source": row.source,
+            });
+            let old = self.rows.iter().enumerate().find(|(_, old)| old.id == row.supersedes);
+            if let Some((index, old)) = old.filter(|_| row.supersedes.is_some()) {
+                fields["supersedes"] = json!(old.id);
+                let end = old.valid_from.map_or(row.valid_from, |start| start.max(row.valid_from));
+                ended.insert(index.to_string(), json!({ "valid_to": end, "superseded_by": id }));
+            }
+            added.push(fields);
+        }
+        let changes = [
+            (!entities.is_empty()).then(|| json!({ "entities": entities })),
+            (!ended.is_empty()).then(|| json!({ "relationships": ended })),
+            (!added.is_empty()).then(|| json!({ "relationships": added })),
+        ];
+        self.file.patched(&changes.into_iter().flatten().collect::<Vec<Value>>())
+    }
+}
+
+impl Entity {
+    /// Its id is made from the first name.
+    pub fn new(kind: &str, names: Vec<String>) -> Self {
+        let id = slug(names.first().map_or("", String::as_str)).replace('-', "_");
+        Self { id, kind: kind.to_owned(), names }
+    }
+
+    pub fn name(&self) -> &str {
+        self.names.first().unwrap_or(&self.id)
+    }
+
+    pub fn answers_to(&self, name: &str) -> bool {
+        let name = slug(name);
+        self.names.iter().chain([&self.id]).any(|own| slug(own) == name)
+    }
+}
+
+impl fmt::Display for NewRow {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {} {}", self.from.name(), self.rel, self.to.name())
+    }
+}
+
+impl Row {
+    /// The start is inclusive and the end exclusive.
+    pub fn holds_at(&self, at: Moment) -> bool {
+        self.valid_from.is_none_or(|start| start <= at) && self.valid_to.is_none_or(|end| at < end)
+    }
+}
+
+fn entity(id: &str, node: &Node) -> Entity {
+    let names = ["label", "name", "aliases"].into_iter().filter_map(|key| node.get(key));
+    let kind = node.get("type").and_then(Node::text).unwrap_or_default().to_owned();
+    Entity { id: id.to_owned(), kind, names: names.flat_map(Node::texts).collect() }
+}
+
+fn row(node: &Node) -> Result<Row, Fault> {
+    node.entries("this relationship")?;
+    let needed = |key: &str| {
+        node.read(key, "one name")?.ok_or_else(|| {
+            node.fault(
+                format!("this relationship has no `{key}`"),
+                "give it `from`, `to` and `rel`",
+            )
+        })
+    };
+    let text = |key| node.get(key).map(|value| value.texts().join(", ")).filter(|t| !t.is_empty());
+    let moment = |key| node.read(key, "a position such as Act1/Ch3 or L2/arc");
+    Ok(Row {
+        id: text("id"),
+        from: needed("from")?,
+        to: needed("to")?,
+        rel: needed("rel")?,
+        context: text("context").or_else(|| text("notes")).unwrap_or_default(),
+        valid_from: moment("valid_from")?,
+        valid_to: moment("valid_to")?,
+        confidence: text("confidence"),
+        source: text("source"),
+        supersedes: text("supersedes"),
+        superseded_by: text("superseded_by"),
+        line: node.line,
+        span: node.span.clone(),
+    })
+}

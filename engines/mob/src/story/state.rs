@@ -1,0 +1,216 @@
+//! `.pipeline-state.yaml`: the position, and the story's own settings.
+
+use std::{collections::BTreeMap, num::NonZeroU32, str::FromStr};
+
+use serde_json::{Map, Value, json};
+use substrate::{Result, model::Model};
+
+use super::{
+    File, Story, fingerprint,
+    position::{Artifact, Position},
+};
+use crate::{
+    room::agent::Agent,
+    yaml::{Fault, Node},
+};
+
+pub const FILE: &str = ".pipeline-state.yaml";
+
+#[derive(Debug, Clone)]
+pub struct State {
+    pub file: File,
+    pub position: Position,
+    pub mode: String,
+    pub canon_version: u64,
+    pub max_context_tokens: usize,
+    pub manifest: Vec<String>,
+    pub rules: Rules,
+    /// Keys under `agents` that name no editor, with their lines.
+    pub strangers: Vec<(usize, String)>,
+    seats: BTreeMap<Agent, Seat>,
+    nodes: BTreeMap<Artifact, Standing>,
+}
+
+/// `mob_config`.
+#[derive(Debug, Clone, Copy)]
+pub struct Rules {
+    pub max_rounds: u32,
+    pub diminishing_return_threshold: usize,
+    pub budget_cap_usd: Option<f64>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Seat {
+    pub off: bool,
+    pub model: Option<ModelChoice>,
+}
+
+#[derive(Debug, Clone)]
+pub enum ModelChoice {
+    Whole(Model),
+    /// A model of whichever provider `config.toml` names.
+    Name(String),
+}
+
+#[derive(Debug, Clone)]
+struct Standing {
+    stale: bool,
+    /// Of the text that was last committed.
+    hash: Option<String>,
+}
+
+impl State {
+    pub fn read(story: &Story) -> Result<Self> {
+        let file = story.file(FILE)?;
+        file.yaml(|root| Self::from_yaml(file.clone(), root))
+    }
+
+    fn from_yaml(file: File, root: &Node) -> Result<Self, Fault> {
+        let none = Node::default();
+        let (mut seats, mut strangers) = (BTreeMap::new(), Vec::new());
+        for (name, node) in root.get("agents").unwrap_or(&none).entries("`agents`")? {
+            match name.parse() {
+                Ok(agent) => drop(seats.insert(agent, seat(name, node)?)),
+                Err(_) => strangers.push((node.line, name.to_owned())),
+            }
+        }
+        let nodes = root.get("nodes").unwrap_or(&none).entries("`nodes`")?.into_iter();
+        let nodes = nodes.filter_map(|(name, node)| {
+            let text = |key| node.get(key).and_then(Node::text);
+            let (stale, hash) = (text("status") == Some("stale"), text("hash").map(str::to_owned));
+            let artifact = name.parse().ok().filter(|known: &Artifact| known.path() == name)?;
+            Some((artifact, Standing { stale, hash }))
+        });
+        let config = root.section("mob_config")?.unwrap_or(&none);
+        let tokens = root.read("max_context_tokens", "a whole number, such as 60000")?;
+        Ok(Self {
+            file,
+            position: position(root)?,
+            mode: root.read("mode", "a word, such as mob")?.unwrap_or_else(|| "mob".to_owned()),
+            canon_version: root.read("canon_version", "a whole number, such as 0")?.unwrap_or(0),
+            max_context_tokens: tokens.unwrap_or(60_000),
+            manifest: root.get("context_manifest").map(Node::texts).unwrap_or_default(),
+            rules: Rules {
+                max_rounds: config
+                    .read("max_rounds", "a number from 1 up")?
+                    .map_or(3, NonZeroU32::get),
+                diminishing_return_threshold: config
+                    .read("diminishing_return_threshold", "a whole number, such as 0")?
+                    .unwrap_or(0),
+                budget_cap_usd: config
+                    .read("budget_cap_usd", "an amount such as 2.50, or null")?
+                    .map(|Dollars(amount)| amount),
+            },
+            strangers,
+            seats,
+            nodes: nodes.collect(),
+        })
+    }
+
+    pub fn seat(&self, agent: Agent) -> Seat {
+        self.seats.get(&agent).cloned().unwrap_or_default()
+    }
+
+    pub fn stale(&self) -> Vec<Artifact> {
+        self.nodes.iter().filter(|(_, node)| node.stale).map(|(artifact, _)| *artifact).collect()
+    }
+
+    /// Whether `text` is what the last review of `artifact` committed.
+    pub fn has_reviewed(&self, artifact: Artifact, text: &str) -> bool {
+        self.nodes.get(&artifact).is_some_and(|node| node.hash == Some(fingerprint(text)))
+    }
+
+    /// The file's text with the position set.
+    pub fn moved(&self, position: Position) -> Result<String> {
+        self.file.patched(&[json!({ "position": fields(position) })])
+    }
+
+    /// The file's text after a commit that is no review.
+    pub fn raised(&self, position: Position) -> Result<String> {
+        self.file.patched(&[self.commit_fields(position)])
+    }
+
+    /// The file's text after a review commits `text`, which makes others `stale`.
+    pub fn reviewed(&self, artifact: Artifact, text: &str, stale: &[Artifact]) -> Result<String> {
+        let mut nodes = Map::new();
+        nodes.insert(artifact.path(), json!({ "status": "committed", "hash": fingerprint(text) }));
+        nodes.extend(stale.iter().map(|later| (later.path(), json!({ "status": "stale" }))));
+        let position = self.position.after(artifact);
+        self.file.patched(&[self.commit_fields(position), json!({ "nodes": nodes })])
+    }
+
+    fn commit_fields(&self, position: Position) -> Value {
+        let mut change = json!({ "canon_version": self.canon_version.saturating_add(1) });
+        if position != self.position {
+            change["position"] = fields(position);
+        }
+        change
+    }
+}
+
+fn fields(Position { level, act, chapter, scene }: Position) -> Value {
+    let act = act.map(|act| act.part.map_or(json!(act.number), |_| json!(act.to_string())));
+    json!({ "level": level, "act": act, "chapter": chapter, "scene": scene })
+}
+
+fn position(root: &Node) -> Result<Position, Fault> {
+    let missing = |node: &Node| {
+        node.fault("`position.level` is missing", "add `position:` and, under it, `level: L1`")
+    };
+    let node = root.section("position")?.ok_or_else(|| missing(root))?;
+    Ok(Position {
+        level: node.read("level", "one of L1 to L5")?.ok_or_else(|| missing(node))?,
+        act: node.read("act", "a number, a label such as 2a, or null")?,
+        chapter: node.read("chapter", "a number, or null")?,
+        scene: node.read("scene", "a number, or null")?,
+    })
+}
+
+fn seat(name: &str, node: &Node) -> Result<Seat, Fault> {
+    node.entries(&format!("`{name}`"))?;
+    let model = node.read("model", "a model, such as anthropic:NAME")?;
+    // A story may come from someone else, and a timer reads it unattended.
+    if let Some(ModelChoice::Whole(Model::Command(_))) = model {
+        return Err(node.get("model").unwrap_or(node).fault(
+            "a story cannot name a program to run",
+            format!("set `roles.{name}.model` in config.toml instead"),
+        ));
+    }
+    let active = node.read("active", "true or false")?;
+    Ok(Seat { off: matches!(active, Some(Switch(false))), model })
+}
+
+impl FromStr for ModelChoice {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let bare =
+            |cause| if text.contains(':') { Err(cause) } else { Ok(Self::Name(text.into())) };
+        text.parse().map(Self::Whole).or_else(bare)
+    }
+}
+
+struct Switch(bool);
+
+impl FromStr for Switch {
+    type Err = ();
+
+    fn from_str(text: &str) -> Result<Self, ()> {
+        match &*text.to_lowercase() {
+            "true" | "yes" | "on" => Ok(Self(true)),
+            "false" | "no" | "off" => Ok(Self(false)),
+            _ => Err(()),
+        }
+    }
+}
+
+struct Dollars(f64);
+
+impl FromStr for Dollars {
+    type Err = ();
+
+    fn from_str(text: &str) -> Result<Self, ()> {
+        let amount = text.trim_start_matches('$').parse().ok();
+        amount.filter(|amount: &f64| amount.is_finite() && *amount >= 0.0).map(Self).ok_or(())
+    }
+}

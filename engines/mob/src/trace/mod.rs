@@ -1,0 +1,280 @@
+//! The record of a committed review. Traces are also the room's memory of what the author has
+//! rejected or parked, so undoing a commit takes its rulings back with it.
+
+mod report;
+
+use std::{collections::BTreeMap, path::Path};
+
+pub use report::{TraceFlags, parked, show};
+use serde::{Deserialize, Serialize};
+use substrate::{Result, Stamp, Versioned, files, store};
+
+use crate::{
+    citation::Citation,
+    quotation::Edit,
+    review::saved::Review,
+    room::{
+        agent::Agent,
+        comment::{Comment, Exchange, Origin, Resolution, Ruling},
+    },
+    story::{
+        Story,
+        position::{Artifact, Level},
+        state::State,
+    },
+};
+
+const FOLDER: &str = "traces";
+const ENDING: &str = ".trace.json";
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Trace {
+    timestamp: Stamp,
+    /// The artifact's short name.
+    step: String,
+    artifact: Artifact,
+    level: Level,
+    mode: String,
+    context_loaded: Vec<Loaded>,
+    cost: Cost,
+    phases: Phases,
+}
+
+impl Versioned for Trace {
+    const VERSION: u32 = 1;
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Loaded {
+    pub file: String,
+    pub tokens: usize,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Cost {
+    total_usd: f64,
+    /// Null for a model whose price is not known.
+    by_agent: BTreeMap<Agent, Option<f64>>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Phases {
+    structure: Structure,
+    comments: Vec<Entry>,
+    commit: Committed,
+}
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Structure {
+    pub answer: Option<StructureAnswer>,
+    pub adjustments: Vec<String>,
+    /// The offer before the last adjustment, until the author has answered.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub previous: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum StructureAnswer {
+    Accept,
+    Override,
+    Skip,
+}
+
+impl StructureAnswer {
+    pub fn word(self) -> &'static str {
+        ["accept", "override", "skip"][self as usize]
+    }
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Entry {
+    round: u32,
+    agent: Agent,
+    summary: String,
+    comment: String,
+    citations: Vec<String>,
+    citation_status: CitationStatus,
+    resolution: Resolution,
+    #[serde(rename = "override")]
+    overridden: bool,
+    note: String,
+    origin: Origin,
+    evidence: Vec<Citation>,
+    edits: Vec<Edit>,
+    exchanges: Vec<Exchange>,
+}
+
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum CitationStatus {
+    Cited,
+    Advisory,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Committed {
+    pub canon_version: u64,
+    files: Vec<String>,
+    position: String,
+    rounds: u32,
+    governance: Vec<String>,
+    author_edits: usize,
+    relationships: Vec<Recorded>,
+    stale: Vec<Artifact>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Recorded {
+    relationship: String,
+    source: String,
+    #[serde(rename = "override")]
+    overridden: bool,
+}
+
+impl Committed {
+    pub fn of(review: &Review, before: &State, files: Vec<String>, stale: &[Artifact]) -> Self {
+        let relationships = review.relationships.iter().map(|proposal| Recorded {
+            relationship: proposal.row.to_string(),
+            source: proposal.row.source.clone(),
+            overridden: proposal.citation.excerpt().is_err(),
+        });
+        Self {
+            canon_version: before.canon_version.saturating_add(1),
+            files,
+            position: before.position.after(review.artifact).to_string(),
+            rounds: review.round,
+            governance: review.governance.clone(),
+            author_edits: review.own_edits.len(),
+            relationships: relationships.collect(),
+            stale: stale.to_vec(),
+        }
+    }
+}
+
+impl Trace {
+    pub fn of(review: &Review, memory: &Memory, mode: &str, now: Stamp, commit: Committed) -> Self {
+        // With no round, the questions that were parked have not come up, and stay open.
+        let unheard = memory.parked.iter().filter(|_| review.round == 0);
+        let comments = unheard.chain(&review.rulings).cloned().map(Entry::from).collect();
+        let by_agent = review.purse.by_agent.iter().map(|(agent, usage)| (*agent, usage.usd));
+        Self {
+            timestamp: now,
+            step: review.artifact.to_string(),
+            artifact: review.artifact,
+            level: review.artifact.level(),
+            mode: mode.to_owned(),
+            context_loaded: review.context.clone(),
+            cost: Cost { total_usd: review.purse.usd(), by_agent: by_agent.collect() },
+            phases: Phases { structure: review.structure.clone(), comments, commit },
+        }
+    }
+
+    /// `None` for a file with no format version, which another program wrote.
+    fn read(path: &Path) -> Result<Option<Self>> {
+        let text = files::read_text(path)?.text;
+        let json = serde_json::from_str::<serde_json::Value>(&text);
+        if json.is_ok_and(|json| json.get("version").is_none()) {
+            return Ok(None);
+        }
+        store::from_json(path, text.as_bytes()).map(Some)
+    }
+
+    /// Oldest first.
+    fn all(story: &Story) -> Result<Vec<Self>> {
+        let paths = story.list(FOLDER).into_iter().filter(|path| path.ends_with(ENDING));
+        let traces = paths.filter_map(|path| Self::read(&story.path(&path)).transpose());
+        let mut traces = traces.collect::<Result<Vec<_>>>()?;
+        traces.sort_by_key(|trace| (trace.phases.commit.canon_version, trace.timestamp));
+        Ok(traces)
+    }
+}
+
+/// A name that no trace has yet.
+pub fn free_path(story: &Story, now: Stamp) -> String {
+    let time = now.to_string().replace(':', "-");
+    let mut path = format!("{FOLDER}/{time}{ENDING}");
+    for number in 2.. {
+        if !story.path(&path).exists() {
+            break;
+        }
+        path = format!("{FOLDER}/{time}_{number}{ENDING}");
+    }
+    path
+}
+
+/// What earlier reviews of one artifact left behind.
+#[derive(Debug, Default)]
+pub struct Memory {
+    pub rejected: Vec<Ruling>,
+    /// Those of the last review only, since each review puts them to the author again.
+    pub parked: Vec<Ruling>,
+}
+
+impl Memory {
+    pub fn of(story: &Story, artifact: Artifact) -> Result<Self> {
+        Ok(Self::all(story)?.remove(&artifact).unwrap_or_default())
+    }
+
+    pub fn all(story: &Story) -> Result<BTreeMap<Artifact, Self>> {
+        let mut all: BTreeMap<Artifact, Self> = BTreeMap::new();
+        for trace in Trace::all(story)? {
+            let memory = all.entry(trace.artifact).or_default();
+            memory.parked.clear();
+            for ruling in trace.phases.comments.into_iter().map(Ruling::from) {
+                match ruling.resolution {
+                    Resolution::Rejected => memory.rejected.push(ruling),
+                    Resolution::Deferred => memory.parked.push(ruling),
+                    Resolution::Accepted => {}
+                }
+            }
+        }
+        Ok(all)
+    }
+}
+
+impl From<Ruling> for Entry {
+    fn from(ruling: Ruling) -> Self {
+        let (overridden, citations) = (ruling.is_override(), ruling.comment.sources());
+        let Ruling { round, comment, resolution, note, exchanges } = ruling;
+        Self {
+            citation_status: if comment.is_advisory() {
+                CitationStatus::Advisory
+            } else {
+                CitationStatus::Cited
+            },
+            round,
+            agent: comment.agent,
+            summary: comment.summary,
+            comment: comment.text,
+            citations,
+            resolution,
+            overridden,
+            note,
+            origin: comment.origin,
+            evidence: comment.citations,
+            edits: comment.edits,
+            exchanges,
+        }
+    }
+}
+
+impl From<Entry> for Ruling {
+    fn from(entry: Entry) -> Self {
+        let Entry {
+            round,
+            agent,
+            summary,
+            comment,
+            resolution,
+            note,
+            origin,
+            evidence,
+            edits,
+            exchanges,
+            ..
+        } = entry;
+        let comment = Comment { agent, summary, text: comment, citations: evidence, edits, origin };
+        Self { round, comment, resolution, note, exchanges }
+    }
+}
