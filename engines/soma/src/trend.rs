@@ -19,13 +19,15 @@ use crate::{
 };
 
 const SHORTEST: usize = 20;
+/// Longer text is a pasted article, which is fenced and fitted to the context like a note.
+const LONGEST_TYPED: usize = 1_000;
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Trend {
     /// What was typed, the first line of a note, or the title of a feed's item.
     pub text: String,
     pub scope: Scope,
-    /// The whole note or item.
+    /// The whole note, item or pasted article.
     pub body: Option<Source>,
 }
 
@@ -62,6 +64,11 @@ impl Trend {
         let scope = scope.or(said).unwrap_or(Scope::Full);
         let trend = match vault.note(&text)? {
             Some(path) => Self::from_note(&path, scope)?,
+            None if text.chars().count() > LONGEST_TYPED => {
+                check(&text)?;
+                let body = Source::new(text.lines().next().unwrap_or_default(), None, None, &text);
+                Self { text: body.title.clone(), scope, body: Some(body) }
+            }
             None => check(&text).map(|()| Self { text, scope, body: None })?,
         };
         // A URL with a password must not reach the queue, a log or a model.

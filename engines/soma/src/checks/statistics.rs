@@ -15,38 +15,35 @@ use crate::trend::without_urls;
 /// A whole number up to this, with no unit, counts the points of a post.
 const SMALL: u32 = 10;
 
+/// How far from a bare number, in bytes, a source may give its unit.
+const NEAR: usize = 60;
+
 /// The quantities that the sources state.
 pub struct Figures {
-    /// The units that each value comes with.
-    units: BTreeMap<String, BTreeSet<Option<String>>>,
+    /// For each value, the units that it comes with and where in `lower`.
+    uses: BTreeMap<String, Vec<(Option<String>, usize)>>,
     ratios: BTreeSet<(String, String)>,
     lower: String,
 }
 
 impl Figures {
     pub fn new(sources: &str, today: &str) -> Self {
-        let text = prepared(&without_urls(sources));
-        let found = numbers(&text);
+        let text = prepared(&format!("{} ; {today}", without_urls(sources)));
+        let (found, lower) = (numbers(&text), text.to_ascii_lowercase());
         let ratios = found.windows(2).filter(|pair| is_ratio(&text, &pair[0], &pair[1], true));
         let ratios = ratios.map(|pair| (pair[0].value.clone(), pair[1].value.clone())).collect();
-        let mut units: BTreeMap<_, BTreeSet<_>> = BTreeMap::new();
-        let year = today.split('-').next().unwrap_or_default();
-        // "FY2025" and "H100" give their digits, as today gives its year.
-        let glued = pattern!(r"[A-Za-z]([0-9]+)")
-            .captures_iter(&text)
-            .map(|found| (found[1].to_owned(), None));
-        let stated = found.into_iter().map(|number| (number.value, number.unit));
-        for (value, unit) in stated.chain(glued).chain([(year.to_owned(), None)]) {
-            units.entry(value).or_default().insert(unit);
+        let stated =
+            found.into_iter().map(|number| (number.value, number.unit, number.range.start));
+        // "FY2025" gives its digits, and "twice a week" may be retold as "on two days".
+        let implied = pattern!(r"[a-z][0-9]+| twice | couple of ").find_iter(&lower).map(|word| {
+            let value = if word.as_str().starts_with(' ') { "2" } else { &word.as_str()[1..] };
+            (value.to_owned(), None, word.start())
+        });
+        let mut uses: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for (value, unit, at) in stated.chain(implied) {
+            uses.entry(value).or_default().push((unit, at));
         }
-        let lower = text.to_lowercase();
-        // "Once or twice a week" may be retold as "on 1 or 2 days".
-        for (word, value) in [(" once ", "1"), (" twice ", "2"), (" couple of ", "2")] {
-            if lower.contains(word) {
-                units.entry(value.to_owned()).or_default().insert(None);
-            }
-        }
-        Self { units, ratios, lower }
+        Self { uses, ratios, lower }
     }
 
     /// The statistics of `copy` that no source has, as the copy writes them.
@@ -78,14 +75,18 @@ impl Figures {
         // Without one of these, a number is a different claim: 40 firms are not 40% of them.
         let is_telling =
             |unit: &str| ["%", "pp", "bp", "x", "$", "€", "£", "¥", "₹"].contains(&unit);
-        let mut stated = self.units.get(&number.value).into_iter().flatten();
-        stated.any(|theirs| match (number.unit.as_deref(), theirs.as_deref()) {
+        let is_near = |unit: &str, at: usize| {
+            let start = self.lower.floor_char_boundary(at.saturating_sub(NEAR));
+            self.lower[start..self.lower.floor_char_boundary(at + NEAR)]
+                .contains(&unit.to_lowercase())
+        };
+        let mut stated = self.uses.get(&number.value).into_iter().flatten();
+        stated.any(|(theirs, at)| match (number.unit.as_deref(), theirs.as_deref()) {
             (Some(ours), Some(theirs)) => ours == theirs,
             // A table gives its unit once, and a decimal seldom matches by chance.
-            (Some(unit), None) | (None, Some(unit)) => {
-                !is_telling(unit) || (unit == "%" && number.value.contains('.'))
-            }
-            (None, None) => true,
+            (Some("%"), None) | (None, Some("%")) => number.value.contains('.'),
+            (Some(ours), None) => !is_telling(ours) && is_near(ours, *at),
+            (None, theirs) => !theirs.is_some_and(is_telling),
         })
     }
 
@@ -108,9 +109,11 @@ impl Figures {
             meant.any(|(stems, value, unit)| {
                 stems.iter().any(|stem| self.lower.contains(stem))
                     || self
-                        .units
+                        .uses
                         .get(*value)
-                        .is_some_and(|units| units.contains(&Some((*unit).to_owned())))
+                        .into_iter()
+                        .flatten()
+                        .any(|(said, _)| said.as_deref() == Some(unit))
             })
         };
         let found = claims.find_iter(text).map(|claim| claim.as_str().to_owned());
@@ -118,9 +121,18 @@ impl Figures {
     }
 }
 
-/// Folded, and with the "one" of "one in five" as a numeral, since alone it is no quantity.
+/// Folded, with dates cut down to their years, and with the "one" of "one in five" as a numeral,
+/// since alone it is no quantity.
 fn prepared(text: &str) -> String {
-    pattern!(r"(?i-u)\bone( in | out of )").replace_all(&fold(text), "1$1").into_owned()
+    let dates = pattern!(
+        r"(?x-u)\b([0-9]{4})-[01][0-9]-[0-3][0-9]\b
+        |\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?
+         \.?\ [0-3]?[0-9](?:st|nd|rd|th|,\ |\.\ |\.?$)
+        |\b[0-3]?[0-9](?:st|nd|rd|th)?\ (?:January|February|March|April|May|June|July|August|September
+         |October|November|December)\b"
+    );
+    let undated = dates.replace_all(&fold(text), "$1 ; ").into_owned();
+    pattern!(r"(?i-u)\bone( in | out of )").replace_all(&undated, "1$1").into_owned()
 }
 
 fn is_statistic(number: &Number) -> bool {
@@ -134,7 +146,7 @@ fn is_statistic(number: &Number) -> bool {
 fn is_ratio(text: &str, part: &Number, whole: &Number, loosely: bool) -> bool {
     let between = text.get(part.range.end..whole.range.start).unwrap_or_default().to_lowercase();
     let link = between.trim_matches([' ', '-']).trim_end_matches(" every");
-    let is_linked = matches!(link, "in" | "out of")
+    let is_linked = matches!(link, "in" | "out of" | "of")
         || (loosely && link.len() < 30 && (between.contains(" of ") || link == "/"));
     let (Ok(low), Ok(high)) = (part.value.parse::<u64>(), whole.value.parse::<u64>()) else {
         return false;
@@ -148,7 +160,7 @@ mod tests {
     use super::*;
 
     const SOURCE: &str = "In FY2025 the port cut waits by 40% across 18 berths, spending $1.2 billion in 90 days. \
-        Three of the four terminals doubled output. Rate: 72.7, checked twice a week. See https://example.org/77.";
+        Three of the four terminals doubled output. Rate: 72.7, checked twice a week, by day. See https://example.org/77.";
 
     #[test]
     fn only_claims_that_the_source_lacks_are_reported() {
@@ -168,6 +180,8 @@ mod tests {
                 "Half of ports tripled their fees, in the second half of the year.",
                 "Half of ports|tripled",
             ),
+            ("Since May 14, or 21 April, 7 of 10 ports.", "7 of 10"),
+            ("It saves 18 hours, for 16 firms.", "18 hours|16"),
             ("2.5x the cargo", "2.5x"),
         ] {
             assert_eq!(figures.missing_from_sources(copy).join("|"), missing, "{copy}");

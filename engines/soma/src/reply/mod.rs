@@ -71,7 +71,7 @@ pub fn sentinel(text: &str) -> Option<&'static str> {
     let lower = fold(text).to_lowercase();
     let opening = lower.trim_start_matches(|c: char| !c.is_alphanumeric());
     let opens = ["I cannot", "I don't have", "I'm unable", "I'm sorry, I", "BLOCKED:"];
-    let holds = ["As an AI, I", "MALFORMED_PAYLOAD:", "NO_TREND:", "VAGUE_TREND"];
+    let holds = ["MALFORMED_PAYLOAD:", "NO_TREND:", "VAGUE_TREND"];
     // "Blocked:" is also an ordinary word, so further in it counts only as a status in capitals.
     let blocked =
         pattern!(r"(?m)(?:^[^A-Za-z\n]*|(?i:status|error|result)[^A-Za-z\n]+)BLOCKED\**:");
@@ -79,6 +79,7 @@ pub fn sentinel(text: &str) -> Option<&'static str> {
     (opens.into_iter().find(|phrase| opening.starts_with(&phrase.to_lowercase())))
         .or_else(|| holds.into_iter().find(|phrase| lower.contains(&phrase.to_lowercase())))
         .or_else(|| (lower.contains("blocked") && blocked.is_match(text)).then_some("BLOCKED:"))
+        .or_else(|| pattern!(r"(?-u)\bas an ai, i\b").is_match(&lower).then_some("As an AI, I"))
         .or_else(|| status.is_match(&lower).then_some("status: BLOCKED"))
 }
 

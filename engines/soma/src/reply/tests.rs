@@ -22,6 +22,7 @@ fn sentinels_count_where_they_signal_and_not_where_they_are_quoted() {
         ("{\"code\": \"VAGUE_TREND\"}", Some("VAGUE_TREND")),
         ("{\"status\":\n  “BLOCKED”}", Some("status: BLOCKED")),
         ("The minister said: I cannot comment.", None),
+        ("When a bank has an AI, it shows.", None),
         ("The canal is blocked: ships wait.", None),
         ("HOOK_X: BLOCKED: the merger is off.", None),
     ] {

@@ -91,8 +91,11 @@ impl Vault {
     fn read_into(&self, logs: &mut Logs, log: Log, text: &str) {
         let (mut in_legend, mut in_fence) = (false, false);
         for (index, written) in text.lines().map(str::trim).enumerate() {
-            if written.starts_with('#') && !in_fence {
-                in_legend = written.to_lowercase().contains("format");
+            if written.starts_with('#') {
+                let heading = written.trim_start_matches(['#', ' ']).to_lowercase();
+                // A legend whose fence was never closed must not swallow the log.
+                in_fence &= !matches!(heading.as_str(), "entries" | "winners");
+                in_legend = in_fence || heading.split(' ').any(|word| word.starts_with("format"));
             }
             in_fence ^= in_legend && (written.starts_with("```") || written.starts_with("~~~"));
             let is_read = match (line(written).filter(|_| !in_fence), log) {

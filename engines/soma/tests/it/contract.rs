@@ -1,17 +1,45 @@
 //! The shared contract test. Its sweep kills a run at each write, and compares the whole vault.
 
-use substrate::testing::{Scenario, ScriptedModel};
+use serde_json::Value;
+use substrate::testing::{Sandbox, Scenario, ScriptedModel, Server, contract};
 
-use crate::fixture::*;
+use crate::{fixture::*, studio};
 
+// Outside agents keep no receipts, which leaves the sweep with soma's own writes.
 substrate::contract_tests!(Scenario::new(SOMA, |sandbox| {
-    // CR's banned phrase brings the amendment into the sweep.
-    let model = ScriptedModel::start(|asked| match asked.role.as_str() {
-        "cr" => scored(posts("A game-changer."), "LI:18 X:17 YT:16 IG:15 TT:14").into(),
-        _ => sound(asked),
+    let server = Server::start(|request| match request.path.as_str() {
+        "/api/agents/a1/chat" => studio::says(finding()),
+        "/api/agents/a2/chat" => studio::says(scored(hooks(HOOKS), SCORES)),
+        _ => studio::says(tainted_posts()),
     });
-    sandbox.config(model.config());
+    studio::connect(sandbox, &server);
+    queue(sandbox);
+    server
+}));
+
+#[test]
+#[ignore = "release-check"]
+fn a_kill_at_any_write_loses_nothing_with_a_model_a_retry_and_the_scorer() {
+    contract::a_kill_at_any_write_loses_nothing(&Scenario::new(SOMA, |sandbox| {
+        let model = ScriptedModel::start(|asked| match asked.role.as_str() {
+            "hw" if !asked.prompt.contains("Second and last try") => "BLOCKED: not yet".into(),
+            "cr" => tainted_posts().into(),
+            _ => sound(asked),
+        });
+        sandbox.config(model.config() + "retry_wait_seconds = 0");
+        queue(sandbox);
+        model
+    }));
+}
+
+const SCORES: &str = "LI:18 X:17 YT:16 IG:15 TT:14";
+
+/// The banned phrase brings the amendment into the sweep.
+fn tainted_posts() -> Value {
+    scored(posts("A game-changer."), SCORES)
+}
+
+fn queue(sandbox: &Sandbox) {
     sandbox.put(HW_LOG, "# Mine\n\n## Entries\n\n*No entries yet*");
     sandbox.run(&["add", INPUT]).ok();
-    model
-}));
+}

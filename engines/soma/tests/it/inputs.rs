@@ -133,7 +133,9 @@ fn a_long_source_is_fitted_to_the_context_by_relevance() {
         "long.md",
         format!("{TREND}\n{filler}The Harbour Board put ferry fares 12% lower.\n{filler}"),
     );
-    rig.run(&["run", "long.md", "--set", "context_tokens=8000"]).ok();
+    for input in ["long.md", &rig.read("long.md")] {
+        rig.run(&["run", input, "--set", "context_tokens=8000"]).ok();
+    }
     assert!(rig.model.asked().iter().all(|asked| asked.prompt.contains("fares 12% lower")));
     assert!(rig.log().contains("left out"));
 }

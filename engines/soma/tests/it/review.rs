@@ -9,7 +9,7 @@ use crate::fixture::*;
 
 const LEGEND: &str = "# Log\n\n## Log Format\n\n```\ndate | trend | more\n2020-01-01 | An example | X | Hook | 20/20 | yes\n```\n\n";
 
-/// No log ends with a newline.
+/// No log ends with a newline, and HW's legend is never closed.
 fn untidy() -> [(&'static str, String); 4] {
     let logs = [
         (
@@ -39,7 +39,9 @@ fn untidy() -> [(&'static str, String); 4] {
              ## Archive\n\n2026-04-01 | Tram line | TikTok | <script>document.title='x'</script> | 18/20 | unknown",
         ),
     ];
-    logs.map(|(path, rows)| (path, format!("{LEGEND}{rows}")))
+    let legend =
+        |path| if path == HW_LOG { LEGEND.replace("yes\n```", "yes\n") } else { LEGEND.to_owned() };
+    logs.map(|(path, rows)| (path, legend(path) + rows))
 }
 
 fn counts(review: &Value) -> Value {

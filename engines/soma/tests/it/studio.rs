@@ -13,7 +13,7 @@ const ANGLE: &str = "Self-improving AI agents";
 const HOOK: &str = "Human code isn't the bottleneck anymore — your AI agent is.";
 const SCORES: &str = "LI:19 X:16 YT:15 IG:15 TT:16";
 
-fn says(reply: impl ToString) -> Response {
+pub fn says(reply: impl ToString) -> Response {
     let messages = json!([
         {"role": "assistant", "content": "Hello! What shall we work on?"},
         {"role": "assistant", "content": reply.to_string()},
@@ -29,13 +29,17 @@ fn studio(responses: impl IntoIterator<Item = Response>) -> (Sandbox, Server) {
         responses.lock().unwrap().next().unwrap_or(Response::text(500, "one too many"))
     });
     let sandbox = Sandbox::new(SOMA);
+    connect(&sandbox, &server);
+    (sandbox, server)
+}
+
+pub fn connect(sandbox: &Sandbox, server: &Server) {
     let ids = "ti = \"a1\"\nhw = \"a2\"\ncr = \"a3\"";
     sandbox.config(format!(
         "agents = \"agent-studio\"\nretry_wait_seconds = 0\n[agent_studio]\nurl = \"{}/\"\n{ids}",
         server.url()
     ));
     sandbox.secrets(format!("AGENT_STUDIO_API_KEY={KEY}\n"));
-    (sandbox, server)
 }
 
 fn called(server: &Server) -> String {
