@@ -14,9 +14,12 @@ pub const BUILT_IN: &str = include_str!("../../blocklist.toml");
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Tier {
+    #[serde(alias = "Loose", alias = "LOOSE")]
     Loose,
     #[default]
+    #[serde(alias = "Medium", alias = "MEDIUM")]
     Medium,
+    #[serde(alias = "Strict", alias = "STRICT")]
     Strict,
 }
 
@@ -28,15 +31,20 @@ pub struct Blocklist(Vec<(Regex, Block)>);
 #[serde(deny_unknown_fields)]
 struct File {
     #[serde(default)]
+    #[serde(alias = "Block", alias = "BLOCK")]
     block: Vec<Block>,
 }
 
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Block {
+    #[serde(alias = "Pattern", alias = "PATTERN")]
     pattern: String,
+    #[serde(alias = "Category", alias = "CATEGORY")]
     category: String,
+    #[serde(alias = "Reason", alias = "REASON")]
     reason: String,
+    #[serde(alias = "Tier", alias = "TIER")]
     tier: Tier,
 }
 
@@ -111,6 +119,13 @@ mod tests {
                 assert_eq!(list.find(text).is_some(), expected, "{text} at {tier:?}");
             }
         }
+    }
+
+    #[test]
+    fn capitals_and_curly_quotes_are_read_as_typed() {
+        let toml =
+            "[[Block]]\nPattern = 'can’t lose'\nCATEGORY = 'c'\nreason = 'r'\ntier = 'Loose'";
+        assert!(Blocklist::parse(toml, Tier::Loose).unwrap().find("You can't lose.").is_some());
     }
 
     #[test]

@@ -15,12 +15,18 @@ const BACKEND: ParserBackend = ParserBackend::External;
 
 /// X's weighted length: most scripts count 1, CJK and emoji 2, any link 23.
 pub fn weight(text: &str) -> usize {
-    if text.is_ascii() && !may_hold_link(text) {
-        return text.len();
+    // Nothing that X counts as one spans a space, and the parser is slow: most words can skip it.
+    text.split_inclusive([' ', '\n']).map(word_weight).fold(0, usize::saturating_add)
+}
+
+fn word_weight(word: &str) -> usize {
+    let is_plain = |c: char| c.is_ascii() || ('\u{2010}'..='\u{201F}').contains(&c);
+    if word.chars().all(is_plain) && !may_hold_link(word) {
+        return word.chars().count();
     }
     // X's parser gives up on the characters that it refuses; each weighs as much as this one.
-    let text = text.replace(is_noncharacter, "\u{FFFD}");
-    let parsed = parse_with_parser_backend(&text, twitter_text_config::config_v3(), true, BACKEND);
+    let word = word.replace(is_noncharacter, "\u{FFFD}");
+    let parsed = parse_with_parser_backend(&word, twitter_text_config::config_v3(), true, BACKEND);
     usize::try_from(parsed.weighted_length).unwrap_or(usize::MAX)
 }
 
@@ -44,9 +50,8 @@ pub fn is_refused(c: char) -> bool {
 /// What X would act on in `text`, in words: a link that it charges for, an account that it
 /// notifies, or a second cashtag, which it refuses.
 pub fn side_effect(text: &str) -> Option<String> {
-    if !may_hold_link(text) && !text.contains(['@', '＠']) && text.matches('$').count() < 2 {
-        return None;
-    }
+    let suspect = |word: &&str| may_hold_link(word) || word.contains(['@', '＠', '$']);
+    let text = &text.split_whitespace().filter(suspect).collect::<Vec<_>>().join(" ");
     let extractor = Extractor::with_parser_backend(BACKEND);
     // The search for all entities at once misses links that have no scheme.
     if let Some(link) = extractor.extract_urls(text).first() {
@@ -58,7 +63,7 @@ pub fn side_effect(text: &str) -> Option<String> {
     (extractor.extract_cashtags(text).len() > 1).then(|| "more than one cashtag".into())
 }
 
-/// Every link has a dot before a letter. Most sentences have none, and can skip the parser.
+/// Every link has a dot before a letter.
 fn may_hold_link(text: &str) -> bool {
     text.split('.').skip(1).any(|rest| rest.starts_with(char::is_alphabetic))
 }
@@ -115,7 +120,7 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
         #[test]
-        fn the_shortcut_agrees_with_the_parser(text in "([a-z]{1,5}|com|http://|[0-9]|[ .:/@$#,-]){1,20}") {
+        fn the_shortcut_agrees_with_the_parser(text in "([a-z]{1,5}|com|http://|[0-9]|[ \n.:/@$#,—“•é潮-]){1,20}") {
             let parsed = parse_with_parser_backend(&text, twitter_text_config::config_v3(), true, BACKEND);
             prop_assert_eq!(weight(&text), usize::try_from(parsed.weighted_length).unwrap());
         }

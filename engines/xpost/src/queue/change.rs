@@ -5,7 +5,7 @@ use std::fmt::Display;
 use substrate::Transaction;
 use substrate::{Context, Event, Result, Stamp, model, papers};
 
-use super::files::{Known, PostFile, Seen, editing};
+use super::files::{Known, PostFile, Print, Seen, editing};
 use super::{Ending, Entry, Outcome, Queue, Record, Version};
 use crate::Xpost;
 use crate::compose::digest;
@@ -74,7 +74,7 @@ impl Change<'_> {
 
     /// Stores the paper's fingerprint, so that a rename or a copy inherits what becomes of it.
     pub fn remember(&mut self, paper: &papers::Entry) -> Result<()> {
-        self.known()?.papers.insert(paper.slug.clone(), paper.fingerprint.clone());
+        self.known()?.papers.insert(paper.slug.clone(), Print::of(&paper.fingerprint));
         Ok(())
     }
 

@@ -63,7 +63,7 @@ pub fn named(folder: &str, slug: &str, extension: &str) -> PathBuf {
 /// `fingerprints.json`: how to recognise each known paper under another slug.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Known {
-    pub papers: BTreeMap<String, Fingerprint>,
+    pub papers: BTreeMap<String, Print>,
     /// For each paper with a post, the digests of the Quotables in it, separated by spaces.
     pub quoted: BTreeMap<String, String>,
 }
@@ -85,13 +85,38 @@ impl Known {
         };
         let mut others = self.papers.iter().filter(|(slug, _)| **slug != paper.slug);
         others
-            .find(|(slug, print)| paper.fingerprint.same_paper(print) && passes_on(slug))
+            .find(|(slug, print)| paper.fingerprint.same_paper(&print.get()) && passes_on(slug))
             .map(|(slug, _)| slug.as_str())
     }
 
     /// Whether another paper's post has the Quotable with this digest.
     pub fn is_quoted(&self, slug: &str, digest: &str) -> bool {
         self.quoted.iter().any(|(other, digests)| other != slug && digests.contains(digest))
+    }
+}
+
+/// A fingerprint as it is stored. A change rewrites thousands, and needs none of them decoded.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Print(String);
+
+impl Print {
+    pub fn of(fingerprint: &Fingerprint) -> Self {
+        Self(fingerprint.clone().into())
+    }
+
+    pub fn get(&self) -> Fingerprint {
+        self.0.clone().try_into().unwrap_or_default()
+    }
+}
+
+impl TryFrom<String> for Print {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let whole =
+            text.len().is_multiple_of(8) && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+        whole.then_some(Self(text)).ok_or("a fingerprint is groups of eight hexadecimal digits")
     }
 }
 

@@ -17,6 +17,7 @@ use std::time::Duration;
 use substrate::{Error, ErrorKind, Locked, Pick, Report, Result, redact};
 
 use crate::Xpost;
+use crate::config::Publisher;
 use crate::publish::{Fault, Remote, Service, outbox};
 use crate::queue::files::Seen;
 use crate::queue::{Change, Entry, Queue, Stage, Trouble};
@@ -33,6 +34,7 @@ pub const LEAD: Duration = Duration::from_secs(10 * 60);
 pub const MARGIN: Duration = Duration::from_secs(2 * 60);
 /// Just under the timer's interval, so that a wait of this length ends by the next tick.
 const SOON: Duration = Duration::from_secs(4 * 60);
+const ONE_A_TICK: &str = "one paper a tick";
 const HOUR: Duration = Duration::from_secs(60 * 60);
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
@@ -115,6 +117,10 @@ pub fn run(xpost: &Xpost, cx: &Locked, first: Step) -> Result<Report> {
         cx.checkpoint()?;
         if let Err(fault) = tick.take(&step) {
             return Err(tick.trouble(fault));
+        }
+        // Composing comes last, and only a service that schedules has more to do with the result.
+        if tick.progress.composed && xpost.publisher != Publisher::Omnisocials {
+            break ONE_A_TICK.into();
         }
         match plan(xpost, cx, tick.progress)? {
             Pick::Idle(reason) => break reason,
@@ -302,8 +308,9 @@ impl Tick<'_> {
     }
 
     fn report(mut self, idle: String) -> Result<Report> {
-        let queue: Queue = self.cx.load()?;
-        if let (Some(trouble), Some(_)) = (&queue.trouble, &self.service) {
+        if self.service.is_some()
+            && let Some(trouble) = self.cx.load::<Queue>()?.trouble
+        {
             self.change(|change| {
                 change.queue.trouble = None;
                 change.log(
@@ -330,10 +337,8 @@ impl Tick<'_> {
                 format!("{detail} (and {} in the log)", substrate::count(others, "other event")),
             ),
         };
-        Ok(match queue.entry(slug).and_then(|entry| entry.filed) {
-            Some(_) => report.output(self.cx.dir().join(outbox::path(slug))),
-            None => report,
-        })
+        let file = self.cx.dir().join(outbox::path(slug));
+        Ok(if file.exists() { report.output(file) } else { report })
     }
 }
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 use substrate::papers::{self, Shelf};
 use substrate::{Error, Pick, Result, Stamp, View, count};
 
-use super::{DAY, MARGIN, Progress, Step, pick, review};
+use super::{DAY, MARGIN, ONE_A_TICK, Progress, Step, pick, review};
 use crate::Xpost;
 use crate::config::Publisher;
 use crate::queue::{CopyState, Entry, Queue, Stage};
@@ -36,7 +36,7 @@ pub fn plan(xpost: &Xpost, cx: &View, progress: Progress) -> Result<Pick<Step>> 
         return Ok(Pick::Idle("paused; run `xpost resume` to go on".into()));
     }
     if progress.composed {
-        return Ok(Pick::Idle("one paper a tick".into()));
+        return Ok(Pick::Idle(ONE_A_TICK.into()));
     }
     match pick::next(xpost, cx, &queue, shelf)? {
         Pick::Work(Step::Compose(_))

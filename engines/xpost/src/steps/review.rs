@@ -123,7 +123,7 @@ impl Tick<'_> {
                 .papers
                 .get(slug)
                 .filter(|_| listed.is_none())
-                .and_then(|print| shelf.find(slug, print));
+                .and_then(|print| shelf.find(slug, &print.get()));
             let linked = |file: &PostFile| {
                 xpost.link(slug).is_some_and(|link| file.post.parts.concat().contains(&link))
             };
