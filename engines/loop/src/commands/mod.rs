@@ -1,0 +1,163 @@
+//! The engine's own commands.
+
+mod answers;
+mod creator;
+mod evaluator;
+mod new;
+mod requeue;
+mod rounds;
+mod selftest;
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use serde_json::json;
+use substrate::{Context, Error, Reply, Result, files, text::TEXT_LIMIT};
+
+use crate::{
+    finalizer::Finalizer,
+    overview,
+    project::{self, Project},
+    registry,
+    summary::{self, Summary},
+};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Start a loop in a folder, after five questions
+    New(new::Flags),
+    /// Put the input and the candidate template in creator/workspace
+    PrepareCreator,
+    /// Check a candidate, archive it and queue it for the evaluator
+    SubmitCandidate {
+        /// A Markdown file
+        #[arg(long, value_name = "PATH")]
+        candidate: PathBuf,
+    },
+    /// Name the candidate that has waited longest for a score
+    NextPendingCandidate,
+    /// Put the criteria and the next pending candidate in evaluator/workspace
+    PrepareEvaluator,
+    /// Check an evaluation, archive it, and promote its candidate if it scores higher
+    RecordEvaluation {
+        /// A filled-in copy of evaluator/evaluation.template.json
+        #[arg(long, value_name = "PATH")]
+        evaluation: PathBuf,
+    },
+    /// Write overview.html again
+    RenderOverview,
+    /// Show the winner or shortlist, the counts and the hashes
+    ShowState,
+    /// Let the models play some rounds now
+    Run {
+        /// How many; a stop rule ends the run sooner
+        #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
+        rounds: u32,
+    },
+    /// Queue stale or set-aside candidates again, under the current hashes
+    Requeue(requeue::Flags),
+    /// Try the seven commands on a scratch copy of the loop; ticks wait for this to pass once
+    Selftest,
+    /// Let ticks find a loop
+    Add { dir: PathBuf },
+    /// Make ticks leave a loop alone; its folder stays as it is
+    Remove { dir: PathBuf },
+}
+
+pub fn run(cx: &Context, named: Option<&Path>, command: Command) -> Result<Reply> {
+    let folder = || project::find(named);
+    match command {
+        Command::New(flags) => new::run(cx, flags),
+        Command::PrepareCreator => change(cx, &folder()?, |it| creator::prepare(cx, it)),
+        Command::SubmitCandidate { candidate } => {
+            let (folder, bytes) = (folder()?, handed_in(&candidate)?);
+            change(cx, &folder, |it| creator::submit(it, &candidate, &bytes))
+        }
+        Command::NextPendingCandidate => evaluator::next_pending(&look(cx, &folder()?)?),
+        Command::PrepareEvaluator => change(cx, &folder()?, evaluator::prepare),
+        Command::RecordEvaluation { evaluation } => {
+            let (folder, bytes) = (folder()?, handed_in(&evaluation)?);
+            change(cx, &folder, |it| evaluator::record(it, &evaluation, &bytes))
+        }
+        Command::RenderOverview => change(cx, &folder()?, |it| {
+            let path = it.project.path(overview::FILE);
+            it.log("rendered", path.display());
+            it.commit()?;
+            Reply::new(path.display(), &json!({ "overview_path": path.to_string_lossy() }))
+        }),
+        Command::ShowState => {
+            let project = look(cx, &folder()?)?;
+            let summary = Summary::of(&project);
+            Reply::new(&summary, &summary)
+        }
+        Command::Run { rounds } => rounds::run(cx, &folder()?, rounds),
+        Command::Requeue(flags) => change(cx, &folder()?, |it| requeue::run(it, &flags)),
+        Command::Selftest => selftest::run(cx, &folder()?),
+        Command::Add { dir } => {
+            let project = Project::open(&project::find(Some(&dir))?)?;
+            registry::add(cx, &project.folder)?;
+            Ok(Reply::done(format!("Ticks now find {}.", project.name())))
+        }
+        Command::Remove { dir } if registry::remove(cx, &dir)? => {
+            Ok(Reply::done(format!("Ticks now leave {} alone.", dir.display())))
+        }
+        Command::Remove { dir } => {
+            Err(Error::usage(format!("{} is not registered", dir.display()))
+                .hint("`loop doctor` lists the folders that are"))
+        }
+    }
+}
+
+/// Runs a command that changes a loop, under both locks.
+fn change<T>(
+    cx: &Context,
+    folder: &Path,
+    act: impl FnOnce(&mut Finalizer<'_>) -> Result<T>,
+) -> Result<T> {
+    let locked = cx.lock()?;
+    let mut finalizer = Finalizer::open(&locked, folder)?;
+    registry::notice(cx, folder)?;
+    let name = finalizer.project.name().to_owned();
+    act(&mut finalizer).map_err(|error| error.about(name))
+}
+
+/// Reads a loop. It takes the locks only if the state file or the page is out of date.
+fn look(cx: &Context, folder: &Path) -> Result<Project> {
+    let project = Project::open(folder)?;
+    if summary::is_behind(&project) {
+        Finalizer::open(&cx.lock()?, folder)?.commit_if_behind()?;
+        return Project::open(folder);
+    }
+    Ok(project)
+}
+
+fn handed_in(path: &Path) -> Result<Vec<u8>> {
+    files::read_if_present(path, TEXT_LIMIT)?.ok_or_else(|| {
+        Error::attention(format!("cannot read {}: there is no such file", path.display()))
+            .hint("check the path; a relative one starts at the current folder")
+    })
+}
+
+/// Clears a workspace of earlier work, so that the next turn cannot read it. A file that is not
+/// `archived` is someone's unsubmitted work, and stays.
+fn clear_workspace(
+    finalizer: &mut Finalizer<'_>,
+    workspace: &str,
+    ours: &[&str],
+    archived: impl Fn(&Project, &str) -> bool,
+) {
+    let listed = fs::read_dir(finalizer.project.path(workspace)).into_iter().flatten().flatten();
+    for name in listed.filter_map(|file| file.file_name().into_string().ok()) {
+        let relative = format!("{workspace}/{name}");
+        let path = finalizer.project.path(&relative);
+        let is_archived =
+            || files::read_text(&path).is_ok_and(|file| archived(&finalizer.project, &file.text));
+        if ours.contains(&name.as_str()) || (path.is_file() && is_archived()) {
+            finalizer.remove(relative);
+        } else if !name.starts_with('.') {
+            substrate::say(format!("Kept {}, which is not in the archive.", path.display()));
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! The `loop` program.
+
+fn main() -> std::process::ExitCode {
+    substrate::main::<loop_engine::Loop>()
+}
