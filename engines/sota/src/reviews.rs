@@ -113,7 +113,7 @@ impl Review {
         Ok(match &self.approval {
             None => Stage::Proposed,
             Some(approval) if approval.plan != digest => Stage::Withdrawn,
-            Some(approval) => match files::read_if_present(&report, u64::MAX)?.map(files::digest) {
+            Some(approval) => match crate::write::report_at(&report)?.map(files::digest) {
                 Some(existing) if self.replacing.as_ref() != Some(&existing) => {
                     Stage::Blocked(report)
                 }

@@ -38,11 +38,14 @@ pub fn one_line(text: &str) -> String {
 /// In lower case and without accents, for comparing and sorting.
 pub fn plain(text: &str) -> String {
     let mut result = String::with_capacity(text.len());
-    for c in text.chars() {
-        if c.is_ascii() {
-            result.push(c.to_ascii_lowercase());
-            continue;
-        }
+    let mut rest = text;
+    loop {
+        let (ascii, more) =
+            rest.split_at(rest.bytes().position(|b| !b.is_ascii()).unwrap_or(rest.len()));
+        result.push_str(ascii);
+        let mut chars = more.chars();
+        let Some(c) = chars.next() else { break };
+        rest = chars.as_str();
         for c in c.to_lowercase().nfkd().filter(|&c| !is_combining_mark(c)) {
             match c {
                 'ł' => result.push('l'),
@@ -54,6 +57,7 @@ pub fn plain(text: &str) -> String {
             }
         }
     }
+    result.make_ascii_lowercase();
     result
 }
 

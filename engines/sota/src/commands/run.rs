@@ -46,7 +46,7 @@ pub fn run(cx: &Context, flags: &Flags, style: Style) -> Result<Reply> {
         )
     });
     let only = only.transpose()?;
-    let existing = files::read_if_present(&plan.destination, u64::MAX)?.map(files::digest);
+    let existing = write::report_at(&plan.destination)?.map(files::digest);
     if existing.is_some() && existing != review.replacing && !flags.force {
         return Err(write::needs_force(&plan.destination, place.slug()));
     }

@@ -90,7 +90,7 @@ fn unescape(text: &str) -> String {
 fn rows(words: &[Word]) -> Vec<Row> {
     let mut by_size: Vec<_> = words.iter().collect();
     // Ordinary words fix the lines, and marks and symbols then join the nearest.
-    let is_mark = |word: &Word| word.text.chars().filter(|c| c.is_alphabetic()).count() < 2;
+    let is_mark = |word: &Word| !pattern!(r"^\p{L}[\p{L}'’-]+[,.:;?]?$").is_match(&word.text);
     by_size.sort_by(|a, b| is_mark(a).cmp(&is_mark(b)).then(b.height().total_cmp(&a.height())));
     let mut lines: Vec<Vec<&Word>> = Vec::new();
     for word in by_size {
@@ -107,7 +107,9 @@ fn rows(words: &[Word]) -> Vec<Row> {
 }
 
 fn row(mut line: Vec<&Word>) -> Row {
-    let (top, bottom, height) = (line[0].top, line[0].bottom, line[0].height());
+    // A symbol from a mathematical font can be twice as tall as the text beside it.
+    let typical = line.iter().take(3).max_by_key(|word| word.text.len()).unwrap_or(&line[0]);
+    let (top, bottom, height) = (typical.top, typical.bottom, typical.height());
     line.sort_by(|a, b| a.left.total_cmp(&b.left));
     let (mut text, mut edge) = (String::new(), f64::MIN);
     for word in line {
@@ -132,7 +134,9 @@ fn title<'a>(head: &'a [Row], page: &[Row]) -> Option<(String, &'a [Row])> {
     let mut heights: Vec<_> = page.iter().map(|row| row.height).collect();
     heights.sort_by(f64::total_cmp);
     let usual = *heights.get(heights.len() / 2)?;
-    let may_be_title = |row: &Row| row.text.len() > 3 && !opening::is_imprint(&row.text);
+    let may_be_title = |row: &Row| {
+        row.text.len() > 3 && !row.text.contains('@') && !opening::is_imprint(&row.text)
+    };
     let candidates = head.iter().take(12).filter(|row| may_be_title(row));
     let tallest = candidates.map(|row| row.height).fold(0.0, f64::max);
     let is_tall = |row: &Row| row.height > tallest * 0.95 && may_be_title(row);

@@ -81,7 +81,7 @@ impl Phrase {
     }
 
     fn count(&self, text: &str) -> Mentions {
-        let text = if text.is_ascii() { text.to_ascii_lowercase() } else { plain(text) };
+        let text = plain(text);
         let mut counts = vec![0; self.terms.len().div_ceil(2)];
         let (mut together, mut acronyms, mut length) = (0, 0, 0);
         let (mut previous, mut last_hit) = ("", None::<(usize, usize)>);

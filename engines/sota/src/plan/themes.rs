@@ -9,7 +9,7 @@ use super::{
     vocabulary::{self, Phrase},
 };
 use crate::{
-    text::{capitalised, listed, plain, word_count, words},
+    text::{capitalised, listed, plain, words},
     wording,
     work::Work,
 };
@@ -19,6 +19,9 @@ const MOST_SOURCES: usize = 12;
 
 /// A theme after the fourth must add this share of what the fourth added.
 const WORTHWHILE: f64 = 0.5;
+
+/// Two names this closely associated share a heading.
+const PARTNER: f64 = 0.3;
 
 struct Theme {
     phrase: Phrase,
@@ -34,11 +37,14 @@ pub fn propose(plan: &Plan, works: &[Work]) -> Vec<Dimension> {
     let forms = |word| [Language::English, Language::Spanish].map(|language| language.stem(word));
     let topic: BTreeSet<_> = words(&topic).flat_map(forms).collect();
     let is_topic = |stem: &String| words(stem).all(|word| forms_meet(word, &topic));
-    let lengths: Vec<_> =
-        works.iter().map(|work| work.passages.iter().map(|p| word_count(&p.text)).sum()).collect();
-    let phrases =
-        vocabulary::phrases(works).into_iter().filter(|phrase| !phrase.stems.iter().all(is_topic));
-    let themes: Vec<_> = phrases.filter_map(|phrase| Theme::new(phrase, &lengths)).collect();
+    let phrases = vocabulary::phrases(works);
+    let profiles = Profiles::new(&phrases, works.len());
+    let restates_topic = |Phrase { stems, .. }: &Phrase| {
+        stems.iter().any(is_topic)
+            && stems.iter().all(|stem| is_topic(stem) || vocabulary::is_general(stem))
+    };
+    let phrases = phrases.into_iter().filter(|phrase| !restates_topic(phrase));
+    let themes: Vec<_> = phrases.filter_map(|phrase| Theme::new(phrase, &profiles)).collect();
 
     let overlaps = |a: &Theme, b: &Theme| {
         let shares_word = a.phrase.stems.iter().any(|stem| {
@@ -74,25 +80,74 @@ fn same_root(a: &str, b: &str) -> bool {
     Language::English.stem(a) == Language::English.stem(b)
 }
 
-impl Theme {
-    /// `lengths` are those of the works, in words.
-    fn new(phrase: Phrase, lengths: &[usize]) -> Option<Self> {
-        // Longer phrases are rarer by nature, so each mention of one says more.
-        let worth = if phrase.stems.len() > 1 { 2.0 } else { 1.0 };
-        let strength = phrase.weight.iter().filter_map(|(&work, &weight)| {
-            let length = lengths[work] as f64;
-            let density = weight * worth * 1e3 / (length + 1e3);
-            let dwells = weight >= (length / 500.0).clamp(1.0, 3.0);
-            dwells.then(|| (work, density * density / (density * density + 16.0)))
+/// What each work's vocabulary says about it.
+struct Profiles {
+    /// The salience that a work's few leading phrases reach.
+    leading: Vec<f64>,
+    /// How alike each pair of works is, where the average pair is 1.
+    likeness: Vec<Vec<f64>>,
+}
+
+impl Profiles {
+    fn new(phrases: &[Phrase], works: usize) -> Self {
+        let mut saliences = vec![Vec::new(); works];
+        let mut products = vec![vec![0.0; works]; works];
+        for phrase in phrases {
+            let uses: Vec<_> = salience(phrase, works).collect();
+            for &(a, in_a) in &uses {
+                saliences[a].push(in_a);
+                uses.iter().for_each(|&(b, in_b)| products[a][b] += (in_a * in_b).powi(2));
+            }
+        }
+        let leading = saliences.into_iter().map(|mut all: Vec<f64>| {
+            all.sort_by(|a, b| b.total_cmp(a));
+            all.iter().take(5).sum::<f64>() / 5.0
         });
-        let strength: BTreeMap<_, _> = strength.collect();
-        // What every work says tells none apart, though in a small corpus much is shared.
-        let spread = phrase.weight.len() as f64 / (lengths.len() as f64 + 4.0);
+        let cosine = |a: usize, b: usize| {
+            products[a][b] / f64::sqrt(products[a][a] * products[b][b]).max(1e-9)
+        };
+        let pairs = (0..works).flat_map(|a| (0..a).map(move |b| (a, b)));
+        let average =
+            pairs.clone().map(|(a, b)| cosine(a, b)).sum::<f64>() / pairs.count().max(1) as f64;
+        let row = |a| (0..works).map(|b| cosine(a, b) / average.max(1e-9)).collect();
+        Self { leading: leading.collect(), likeness: (0..works).map(row).collect() }
+    }
+
+    /// How much more alike these works are than any others. Works that merely share a word are not.
+    fn coherence(&self, strength: &BTreeMap<usize, f64>) -> f64 {
+        let pairs = strength.iter().flat_map(|a| strength.range(..a.0).map(move |b| (a, b)));
+        let weighed = pairs.map(|((&a, in_a), (&b, in_b))| (in_a * in_b, self.likeness[a][b]));
+        let (sum, total) = weighed.fold((0.0, 1e-9), |(sum, total), (weight, like)| {
+            (sum + weight * like, total + weight)
+        });
+        f64::min(sum / total, 4.0)
+    }
+}
+
+/// How much a phrase says of each work that uses it: more with use, and more if few others do.
+fn salience(phrase: &Phrase, works: usize) -> impl Iterator<Item = (usize, f64)> {
+    let most = phrase.weight.values().copied().fold(0.0, f64::max);
+    // A work counts as a user by degrees, so that passing mentions do not make a phrase common.
+    let users: f64 = phrase.weight.values().map(|weight| (weight / most.min(10.0)).min(1.0)).sum();
+    let rarity = ((works as f64 + 2.0) / users.max(works as f64 / 6.0).max(2.0)).ln();
+    // Longer phrases are rarer by nature, so each mention of one says more.
+    let worth = if phrase.stems.len() > 1 { 1.3 } else { 1.0 };
+    phrase.weight.iter().map(move |(&work, weight)| (work, weight.sqrt() * rarity * worth))
+}
+
+impl Theme {
+    fn new(phrase: Phrase, profiles: &Profiles) -> Option<Self> {
+        let strength = salience(&phrase, profiles.leading.len())
+            .map(|(work, salience)| (work, (salience / profiles.leading[work]).min(1.0).powi(2)));
+        let strength: BTreeMap<_, _> = strength.filter(|(_, strength)| *strength >= 0.05).collect();
         let headed = phrase.headed.len() as f64;
+        // What most works say tells none apart, though in a small corpus much is shared.
+        let spread = phrase.weight.len() as f64 / (profiles.leading.len() as f64 + 4.0);
         let quality = phrase.wholeness()
-            * (1.0 - spread).powf(1.5)
+            * (1.0 - spread * spread)
+            * profiles.coherence(&strength).sqrt()
             * (0.4 + 0.6 * headed / (headed + 1.0))
-            * if phrase.stems.len() > 1 || phrase.is_name() { 1.0 } else { 0.7 };
+            * if phrase.stems.len() > 1 || phrase.is_name() { 1.0 } else { 0.8 };
         (strength.len() >= 2).then_some(Self { phrase, strength, quality: quality.max(1e-6) })
     }
 
@@ -100,7 +155,7 @@ impl Theme {
     /// subject is not a theme of the corpus.
     fn gain(&self, covered: &[f64]) -> f64 {
         let added =
-            self.strength.iter().map(|(&work, strength)| strength / (1.0 + 2.0 * covered[work]));
+            self.strength.iter().map(|(&work, strength)| strength / (1.0 + 4.0 * covered[work]));
         let (sum, most) =
             added.fold((0.0, 0.0), |(sum, most), added| (sum + added, f64::max(most, added)));
         (sum - most * 0.8) * self.quality
@@ -122,8 +177,10 @@ impl Theme {
     ) -> Dimension {
         let mut members: Vec<_> = self.strength.iter().collect();
         members.sort_by(|a, b| b.1.total_cmp(a.1));
-        let floor = members.get(1).map_or(0.0, |second| second.1 * 0.15);
-        members.retain(|(_, strength)| **strength >= floor);
+        let floor = members.get(1).map_or(0.0, |second| second.1 * 0.22);
+        members.retain(|(work, strength)| {
+            **strength >= floor * if self.phrase.announced.contains(work) { 0.5 } else { 1.0 }
+        });
         members.truncate(MOST_SOURCES);
 
         let is_chosen = |theme: &&Self| chosen.iter().any(|other| std::ptr::eq(*theme, *other));
@@ -131,24 +188,31 @@ impl Theme {
         let mut near: Vec<_> =
             others.map(|theme| (theme, theme.association(self) * theme.quality)).collect();
         near.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let mut related: Vec<&Phrase> = Vec::new();
-        for (Self { phrase, .. }, _) in near.into_iter().filter(|(_, score)| *score > 0.02) {
+        let mut related: Vec<&Self> = Vec::new();
+        for (candidate, _) in near.into_iter().filter(|(_, score)| *score > 0.02) {
             let within = |a: &Phrase, b: &Phrase| {
                 a.stems.iter().all(|s| b.stems.iter().any(|t| same_root(s, t)))
             };
-            let repeats = |other: &&Phrase| within(phrase, other) || within(other, phrase);
-            if related.len() < 3 && !related.iter().chain([&&self.phrase]).any(repeats) {
-                related.push(phrase);
+            let repeats = |other: &&Self| {
+                within(&candidate.phrase, &other.phrase) || within(&other.phrase, &candidate.phrase)
+            };
+            if related.len() < 3 && !related.iter().chain([&self]).any(repeats) {
+                related.push(candidate);
             }
         }
 
         let wording = wording::of(&plan.language);
         let theme = self.phrase.text();
-        let related: Vec<_> = related.into_iter().map(Phrase::text).collect();
+        let partner = related.first().filter(|other| {
+            self.phrase.is_name() && other.phrase.is_name() && other.association(self) >= PARTNER
+        });
+        let name = std::iter::once(self).chain(partner.copied()).map(|theme| theme.phrase.text());
+        let name = listed(&name.collect::<Vec<_>>(), wording.and);
+        let related: Vec<_> = related.into_iter().map(|other| other.phrase.text()).collect();
         let axis = if related.is_empty() { wording.theme_axis_alone } else { wording.theme_axis };
         let headed = members.iter().filter(|(work, _)| self.phrase.headed.contains(work)).count();
         Dimension {
-            name: capitalised(&theme),
+            name: capitalised(&name),
             axis: wording::fill(
                 axis,
                 &[("theme", &theme), ("related", &listed(&related, wording.and))],

@@ -14,8 +14,9 @@ use crate::{
 
 const LONGEST: usize = 3;
 
-/// What a mention is worth in a title and in a heading, against one in the text.
-const IN_TITLE: f64 = 12.0;
+/// What a mention is worth in a title, an abstract and a heading, against one in the text.
+const IN_TITLE: f64 = 15.0;
+const IN_OPENING: f64 = 3.0;
 const IN_HEADING: f64 = 3.0;
 
 const LEAD_INS: &str = "a an the of for in on with about between their its our each these such
@@ -24,7 +25,7 @@ const LEAD_INS: &str = "a an the of for in on with about between their its our e
 /// Words of academic prose that name no theme, alone or at either end of a phrase.
 const EMPTY: &str = "abstract al allow appendix author based better case chapter cf conclusion
     current currently described different discussion e eg et example existing fig figure find
-    first following given good however ie important include including instead introduction like
+    first following future given good guide manual however ie important include including instead introduction like
     make motivation need new note number often one overview paper part particular possible present
     previous proposal propose proposed provide rationale related result said second section see
     set several show similar simple specific summary table thing three two use used using various
@@ -46,6 +47,8 @@ pub struct Phrase {
     pub weight: BTreeMap<usize, f64>,
     /// The works that have it in their title or a heading.
     pub headed: BTreeSet<usize>,
+    /// The works that have it in their opening.
+    pub announced: BTreeSet<usize>,
     /// The passages that use it, numbered through the corpus.
     pub passages: BTreeSet<usize>,
     spellings: BTreeMap<String, u32>,
@@ -78,6 +81,10 @@ impl Phrase {
     }
 }
 
+pub fn is_general(stem: &str) -> bool {
+    is_in(GENERAL, stem)
+}
+
 /// The phrases that at least two works use.
 pub fn phrases(works: &[Work]) -> Vec<Phrase> {
     let mut counter = Counter::default();
@@ -94,7 +101,10 @@ pub fn phrases(works: &[Work]) -> Vec<Phrase> {
         for heading in headings {
             counter.add(heading, work.language, index, Spot::Label(IN_HEADING));
         }
-        for passage in work.passages.iter().filter(|passage| passage.is_prose) {
+        for passage in work.opening().take(2) {
+            counter.add(&passage.text, work.language, index, Spot::Opening);
+        }
+        for passage in work.opening() {
             number += 1;
             counter.add(&passage.text, work.language, index, Spot::Passage(number));
         }
@@ -108,6 +118,7 @@ pub fn phrases(works: &[Work]) -> Vec<Phrase> {
 #[derive(Clone, Copy)]
 enum Spot {
     Label(f64),
+    Opening,
     Passage(usize),
 }
 
@@ -145,7 +156,7 @@ impl Counter {
             let within = (start..start + LONGEST)
                 .take_while(|&at| is_content(at) || role(at) == Role::Joiner);
             for last in within.filter(|&at| is_content(at)) {
-                if (start..=last).all(|at| role(at) != Role::Content) && last == start {
+                if (start..=last).all(|at| role(at) != Role::Content) {
                     continue;
                 }
                 let stems: Vec<_> =
@@ -156,6 +167,11 @@ impl Counter {
                 });
                 let number = match spot {
                     Spot::Passage(number) => number,
+                    Spot::Opening => {
+                        *phrase.weight.entry(work).or_default() += IN_OPENING;
+                        phrase.announced.insert(work);
+                        continue;
+                    }
                     Spot::Label(worth) => {
                         *phrase.weight.entry(work).or_default() += worth;
                         phrase.headed.insert(work);
@@ -165,9 +181,10 @@ impl Counter {
                 *phrase.weight.entry(work).or_default() += 1.0;
                 phrase.passages.insert(number);
                 *phrase.spellings.entry(words[start..=last].join(" ")).or_default() += 1;
-                // A number after it makes it part of a label, as in "RFC 2119".
-                let is_numbered =
-                    words.get(last + 1).is_some_and(|next| next.starts_with(char::is_numeric));
+                // It may be only part of a label, as in "RFC 2119" or "Series B".
+                let is_numbered = words
+                    .get(last + 1)
+                    .is_some_and(|next| pattern!(r"^(?:\d|[A-Z]$|[IVX]+$)").is_match(next));
                 let is_complete = !is_content(last + 1) && !is_numbered;
                 phrase.uses += 1;
                 phrase.led_in += u32::from(matches!(before, Role::LeadIn | Role::Joiner));

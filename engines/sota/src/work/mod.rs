@@ -9,7 +9,7 @@ use std::{path::PathBuf, sync::OnceLock};
 
 pub use metadata::{Metadata, doi_in, web_address, year_in};
 pub use passage::Passage;
-use substrate::text::{Language, Source};
+use substrate::text::{Language, Ranker, Source};
 
 use crate::text::escape;
 
@@ -22,6 +22,7 @@ pub struct Work {
     /// What a synthesizer writes in brackets, such as `Darwin 1879a`. No two works share one.
     pub form: String,
     source: OnceLock<Source>,
+    ranker: OnceLock<Ranker>,
 }
 
 impl Work {
@@ -29,7 +30,15 @@ impl Work {
         let prose = passages.iter().filter(|passage| passage.is_prose).take(12);
         let opening: Vec<_> = prose.map(|passage| passage.text.as_str()).collect();
         let language = crate::text::language_of(&opening.join(" "));
-        Self { files, metadata, passages, language, form: String::new(), source: OnceLock::new() }
+        Self {
+            files,
+            metadata,
+            passages,
+            language,
+            form: String::new(),
+            source: OnceLock::new(),
+            ranker: OnceLock::new(),
+        }
     }
 
     pub fn file_name(&self) -> String {
@@ -64,6 +73,13 @@ impl Work {
         };
         let start = self.passages.iter().take(12).position(is_abstract).unwrap_or(0);
         self.passages[start..].iter().filter(|passage| passage.is_prose)
+    }
+
+    /// An index of its passages, each with its heading.
+    pub fn ranker(&self) -> &Ranker {
+        let texts =
+            self.passages.iter().map(|passage| format!("{} {}", passage.heading, passage.text));
+        self.ranker.get_or_init(|| Ranker::new(self.language, texts))
     }
 
     /// Everything that a sentence citing this work may draw on.

@@ -53,7 +53,11 @@ impl Person {
         } else {
             let has_suffix = parts.len() > 2 && pattern!(r" (?:Jr|Sr|II|III)\.?$").is_match(name);
             let last = parts.len() - 1 - usize::from(has_suffix);
-            let start = (0..last).find(|&at| is_in(PARTICLES, parts[at])).unwrap_or(last);
+            // "Van" and "Al" are given names too, but only as the first.
+            let is_particle = |at: usize| {
+                is_in(PARTICLES, &if at == 0 { parts[at].to_owned() } else { plain(parts[at]) })
+            };
+            let start = (0..last).find(|&at| is_particle(at)).unwrap_or(last);
             (parts[..start].join(" "), parts[start..].join(" "))
         };
         Some(Self { given, family })
@@ -159,6 +163,7 @@ mod tests {
             ("Holmes, Sherlock and Watson, John", "Holmes, S.|Watson, J."),
             ("Abraham van Helsing; Jean-Luc Picard", "van Helsing, A.|Picard, J.-L."),
             ("van Helsing, Abraham", "van Helsing, A."),
+            ("Cruella De Vil; Al Czervik", "De Vil, C.|Czervik, A."),
             ("Alonso Quijano y Sancho Panza", "Quijano, A.|Panza, S."),
             ("Irene Adler <irene@example.org> et al.", "Adler, I.|others"),
             ("Department of Ports and Harbours", "Department of Ports and Harbours"),

@@ -76,7 +76,10 @@ pub struct Checker<'a> {
 impl<'a> Checker<'a> {
     pub fn new(checked: &Checked, works: Vec<&'a Work>, more: &str) -> Self {
         let plan = &checked.plan;
-        let dimensions = plan.dimensions.iter().map(|d| format!("{}. {}.", d.name, d.axis));
+        let dimensions = plan
+            .dimensions
+            .iter()
+            .map(|d| format!("{}. {}. {}.", d.name, d.axis, d.terms.join(", ")));
         let given = [plan.topic.clone(), more.to_owned()].into_iter().chain(dimensions);
         let given: Vec<_> = given.map(|text| escape(&text)).collect();
         Self::with(works, Language::from_code(&plan.language), &given.join("\n\n"))
@@ -199,9 +202,11 @@ impl<'a> Checker<'a> {
 
     /// A figure, name or quotation that the plan does not itself supply.
     fn particular(&self, claim: &str) -> Option<String> {
+        let names = text::names(claim);
+        let is_name = |found: &str| names.iter().any(|name| name.text.contains(found));
         self.given.check(claim).findings.into_iter().find_map(|finding| match finding {
             text::Finding::Number(number) => number.contains(char::is_numeric).then_some(number),
-            text::Finding::Name(name) if self.language.is_some() => Some(name),
+            text::Finding::Name(name) if self.language.is_some() && is_name(&name) => Some(name),
             text::Finding::Quotation(words) => Some(words),
             _ => None,
         })
@@ -225,6 +230,12 @@ impl<'a> Checker<'a> {
                     in_none && self.language.is_some() && given.contains(finding)
                 }
                 text::Finding::Quotation(_) => in_none,
+                // Stance means something only against a passage that the claim restates.
+                text::Finding::DroppedHedge(_) | text::Finding::ReversedNegation(_)
+                    if best.score < text::Check::SUPPORTED =>
+                {
+                    false
+                }
                 text::Finding::DroppedHedge(_) | text::Finding::ReversedNegation(_) => {
                     is_comparable
                 }
@@ -335,7 +346,7 @@ mod tests {
 
     #[test]
     fn a_frame_may_generalise_but_not_state_particulars() {
-        assert_eq!(kinds(Language::English, "Gauges in Europe differ in two ways.", true), []);
+        assert_eq!(kinds(Language::English, "Deferral in Europe differs in two ways.", true), []);
         assert_eq!(kinds(Language::English, "Gauges drift by 4 mm.", true), [Uncited]);
     }
 

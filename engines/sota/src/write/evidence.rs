@@ -2,10 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use substrate::{
-    model::{estimate_tokens, fence},
-    text::Ranker,
-};
+use substrate::model::{estimate_tokens, fence};
 
 use super::drafts::Task;
 use crate::work::{Passage, Work};
@@ -67,8 +64,7 @@ pub fn gather(task: &Task, room: usize) -> Evidence {
 
 /// The places of a work's passages, the most useful first. A place may come twice.
 fn ranked(work: &Work, query: &str) -> Vec<usize> {
-    let texts = work.passages.iter().map(|passage| format!("{} {}", passage.heading, passage.text));
-    let mut hits = Ranker::new(work.language, texts).rank(query, 80);
+    let mut hits = work.ranker().rank(query, 80);
     for hit in &mut hits {
         let passage = &work.passages[hit.index];
         if !passage.is_prose || passage.is_aside() {

@@ -115,10 +115,11 @@ pub fn frame(checked: &Checked, sections: &[Section]) -> Frame {
     Frame { introduction, matrix, ..Frame::default() }
 }
 
-/// The phrases that say a text is on a dimension, as stems: its name, if the work uses that,
-/// and otherwise its terms.
+/// The phrases that say a text is on a dimension, as stems: the parts of its name, if the work
+/// uses any, and otherwise its terms.
 fn cues(work: &Work, dimension: &Dimension) -> Vec<Vec<String>> {
-    let name = vec![work.language.terms(&dimension.name)];
+    let parts = pattern!(r",| (?:and|y) ").split(&dimension.name);
+    let name: Vec<_> = parts.map(|part| work.language.terms(part)).collect();
     if work.passages.iter().any(|passage| has_cue(&passage.text, &name, work.language)) {
         return name;
     }
@@ -191,8 +192,10 @@ impl Quotation<'_> {
         let summing_up = pattern!(r"(?i)abstract|summary|conclusion|resumen|conclusi");
         let leading_in = pattern!(r"(?i)introduc|motivation|rationale");
         let pointer = pattern!(
-            r"(?i)\b(?:above|below|the following|this (?:example|case)|for example|et al)\b|https?:|§"
+            r"(?i)\b(?:above|below|the following|this (?:example|case)|these|for example|et al)\b|https?:|§"
         );
+        // What `pdftotext` leaves of mathematics and of footnote marks.
+        let formula = pattern!(r"[`=+|{}\p{Greek}]|\p{L}\.\d| \p{Ll}[,.] ");
         let (text, heading) = (self.text, &self.passage.heading);
         let is_claim = claim.is_match(text);
         let is_whole = pattern!(r#"^[\p{Lu}`"“¿].*[.?!]["”)]?$"#).is_match(text);
@@ -206,9 +209,10 @@ impl Quotation<'_> {
             ),
             (pointer.is_match(text), 0.7),
             (!reads_as_prose(text), 0.4),
+            (self.passage.page.is_some() && formula.is_match(text), 0.4),
             (self.passage.is_aside(), 0.5),
             (is_claim, 1.25),
-            (summing_up.is_match(heading), 1.3),
+            (summing_up.is_match(heading), 1.45),
             (leading_in.is_match(heading), 1.1),
         ];
         factors.into_iter().filter(|(applies, _)| *applies).map(|(_, factor)| factor).product()

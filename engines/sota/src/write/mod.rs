@@ -38,7 +38,6 @@ pub fn run(cx: &Locked, file: &PlanFile, style: Style) -> Result<Summary> {
         let checked = Checked::new(cx, file.plan()?).map_err(its_own)?;
         checked.warnings.iter().for_each(|warning| say(format!("Skipped {warning}")));
         let run = Run { cx, file, checked: &checked };
-        run.may_go_on()?;
         let folder = checked.plan.destination.parent().unwrap_or(place.folder());
         crate::check_writable(folder).map_err(|error| {
             let plan = shown(place.path());
@@ -46,6 +45,7 @@ pub fn run(cx: &Locked, file: &PlanFile, style: Style) -> Result<Summary> {
                 .hint(format!("set another `output_destination` in {plan}, and approve it again"))
         })?;
 
+        run.may_go_on()?;
         let sections = run.sections()?;
         run.may_go_on()?;
         let frame = assembler::frame(cx, &checked, &sections)?;
@@ -104,7 +104,7 @@ impl Run<'_> {
             return Err(review.not_approved(place));
         }
         let destination = &self.checked.plan.destination;
-        let existing = files::read_if_present(destination, u64::MAX)?;
+        let existing = report_at(destination)?;
         if existing.as_ref().is_some_and(|bytes| review.replacing != Some(files::digest(bytes))) {
             return Err(needs_force(destination, place.slug()));
         }
@@ -169,6 +169,11 @@ impl Run<'_> {
         model::all(waits)?;
         Ok(sections.into_iter().flatten().collect())
     }
+}
+
+/// The bytes of a report, if one is there.
+pub fn report_at(path: &Path) -> Result<Option<Vec<u8>>> {
+    if path.exists() { files::read_if_present(path, u64::MAX) } else { Ok(None) }
 }
 
 pub fn needs_force(report: &Path, slug: &str) -> Error {
