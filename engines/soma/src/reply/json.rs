@@ -91,7 +91,7 @@ fn flatten(name: &str, value: &Value, parts: &mut Vec<Part>) {
             }
         }
         Value::Object(fields) => {
-            for (key, field) in fields {
+            for (key, field) in fields.iter().filter(|(key, _)| !is_about_the_copy(key)) {
                 let key = key.to_lowercase().replace(|c: char| !c.is_alphanumeric(), " ");
                 flatten(&if name == "post" { key } else { format!("{name} {key}") }, field, parts);
             }
@@ -100,11 +100,18 @@ fn flatten(name: &str, value: &Value, parts: &mut Vec<Part>) {
     }
 }
 
-/// The object without the hooks and posts that a chain has added to it.
+/// A key such as `estimated_duration`, whose "45 seconds" is neither copy nor a statistic.
+fn is_about_the_copy(key: &str) -> bool {
+    let last = key.rsplit('_').next().unwrap_or(key).to_lowercase();
+    ["duration", "length", "count", "time", "timing", "timestamp", "format", "type", "scores"]
+        .contains(&last.as_str())
+}
+
+/// The text of a chained reply's object, without its hooks and posts.
 pub fn without_copy(reply: &str) -> Option<String> {
-    let mut object = object(reply, &["trend", "hooks", "posts"])?;
-    let had_copy = ["hooks", "posts"].map(|key| object.remove(key).is_some()).contains(&true);
+    let mut object = object(reply, &["hooks", "posts"])?;
+    object.retain(|key, _| key != "hooks" && key != "posts");
     let mut parts = Vec::new();
     flatten("", &Value::Object(object), &mut parts);
-    had_copy.then(|| parts.into_iter().map(|part| part.text + " ;\n").collect())
+    Some(parts.into_iter().map(|part| part.text + " ;\n").collect())
 }

@@ -121,6 +121,7 @@ pub fn holds_work_of(agent: Agent, reply: &str) -> bool {
 /// TI's own part of its reply. Chained hooks must not vouch for their own statistics.
 pub fn research_in(reply: &str) -> String {
     let copy = report(Agent::Hw, reply).into_iter().chain(report(Agent::Cr, reply)).min();
+    // In JSON, an escaped line break would glue its letter to the figure that follows.
     json::without_copy(reply)
         .unwrap_or_else(|| reply[..copy.unwrap_or(reply.len())].replace("\\n", " "))
 }

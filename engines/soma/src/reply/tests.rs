@@ -90,7 +90,7 @@ fn posts_keep_their_text_and_their_parts() {
         });
         parts.collect::<Vec<_>>()
     };
-    let object = r##"{"posts": [{"platform": "YouTube", "full_post": {"title": "T", "hashtags": ["#a", "#b"], "words": 9}},
+    let object = r##"{"posts": [{"platform": "YouTube", "full_post": {"title": "T", "hashtags": ["#a", "#b"], "words": 9, "est_duration": "45 seconds"}},
         {"platform": "x", "full_post": {"tweets": ["One", "Two"]}}, {"platform": "TikTok", "full_post": ""}]}"##;
     assert_eq!(
         shown(object),

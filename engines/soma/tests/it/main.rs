@@ -1,5 +1,7 @@
 //! The `soma` program, run whole against scripted models and servers on loopback.
 
+#![cfg(test)]
+
 mod calls;
 mod contract;
 mod fixture;
