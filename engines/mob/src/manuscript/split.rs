@@ -48,7 +48,7 @@ impl Manuscript {
             }
         }
         if let [first, second, ..] = &mut chunks[..]
-            && !first.iter().any(|(kind, _)| Some(*kind) == opener)
+            && !first.iter().any(|(kind, _)| Some(*kind) == opener || *kind == Kind::Named)
             && joined(first).split_whitespace().count() <= TITLE_PAGE_WORDS
         {
             if self.chapters.is_empty() && self.front.is_empty() {
@@ -105,7 +105,7 @@ fn classify(text: &str) -> Vec<(Kind, &str)> {
             Some(depth) => Kind::Heading(depth),
             None if alone
                 && blank(Some(index + 1))
-                && pattern!(r"^([0-9]{1,3}|[IVXLC]+)\.?$").is_match(title) =>
+                && pattern!(r"^([0-9]{1,3}|[IVXL]+)\.?$").is_match(title) =>
             {
                 Kind::Numeral
             }

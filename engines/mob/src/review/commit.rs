@@ -158,7 +158,7 @@ fn next_step(current: Artifact, committed: Artifact) -> String {
     let start = |artifact: Artifact| format!("`mob session {artifact} --input FILE`");
     match committed {
         _ if current != committed => {
-            format!("`mob session` for {current}, with `--input FILE` if you have notes")
+            format!("`mob session {current}`, with `--input FILE` if you have notes")
         }
         Artifact::Act(act) => {
             let next = Artifact::Act(Act { number: act.number + 1, part: None });

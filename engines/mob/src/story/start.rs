@@ -65,10 +65,10 @@ pub fn goto(cx: &Context, story: &Story, asked: Position) -> Result<Reply> {
         tx.log(Event::new("moved", story.name(), format!("{} to {position}", state.position)));
         Ok(())
     })?;
-    let path = position.artifact().path();
+    let (artifact, path) = (position.artifact(), position.artifact().path());
     let next = match story.path(&path).exists() {
-        true => format!("`mob session` reviews {path}"),
-        false => format!("`mob session --input FILE` starts {path}"),
+        true => format!("`mob session {artifact}` reviews {path}"),
+        false => format!("`mob session {artifact} --input FILE` starts {path}"),
     };
     Ok(Reply::done(format!("The position is {position}. {next}.")))
 }

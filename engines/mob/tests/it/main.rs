@@ -1,1 +1,13 @@
 //! Whole runs of the `mob` program.
+
+#![expect(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+mod commit;
+mod contract;
+mod files;
+mod governance;
+mod manuscript;
+mod reading;
+mod session;
+mod support;
+mod without_model;

@@ -1,0 +1,103 @@
+//! `import`, `canon draft` and `export`.
+
+use serde_json::json;
+use substrate::testing::Run;
+
+use crate::support::*;
+
+const BOOK: &str = "# Slack Water\n\nFor the ferry.\n\n## Chapter 1\n\nOdile rowed out at dawn.\n\n* * *\n\nShe owed Brann a boat.\n\n# Part Two\n\n## Chapter 2\n\nMiss Marchetti came home on Friday.\n";
+
+#[test]
+fn a_manuscript_comes_back_as_it_went_in() {
+    let tale = Tale::new();
+    tale.put("book.md", BOOK.replace('\n', "\r\n"));
+    let before = tale.files();
+    tale.mob("import book.md").ok().says("2 chapters, 3 scenes").says("L5 (Act2/Ch2/Sc1)");
+    assert_eq!(tale.get("canon/acts/act-1/ch1/sc2-draft.md"), "She owed Brann a boat.\n");
+    tale.mob("import book.md").ok().says("nothing was imported");
+    assert_eq!(tale.mob("export").ok().stdout, BOOK);
+    tale.mob("export ../out.md").ok();
+    assert_eq!(tale.read("out.md"), BOOK);
+    tale.mob("export book.md").exits(1).says("exists already");
+    tale.mob("undo").ok();
+    assert!(tale.files() == before);
+}
+
+#[test]
+fn files_are_chapters_in_natural_order_and_import_can_start_the_story() {
+    let tale = Tale::new();
+    ["1", "10", "2"]
+        .iter()
+        .for_each(|n| drop(tale.write(format!("ch{n}.txt"), format!("Day {n} came."))));
+    tale.run(&["--story", "fresh", "import", "ch1.txt", "ch10.txt", "ch2.txt"]).ok();
+    let run = tale.run(&["--story", "fresh", "export"]).ok();
+    in_order(
+        &run.stdout,
+        &["## Chapter 1\n\nDay 1 ", "## Chapter 2\n\nDay 2 ", "## Chapter 3\n\nDay 10 "],
+    );
+}
+
+#[test]
+fn a_word_document_goes_through_pandoc() {
+    let tale = Tale::new();
+    tale.put("book.docx", "");
+    tale.mob("import book.docx").exits(1).says("pandoc");
+    tale.allow("pandoc");
+    let mut pandoc = tale.sealed("pandoc");
+    pandoc.args(["--from=gfm", "--output=tale/book.docx"]);
+    Run::of(pandoc, &BOOK.replace("* * *", r"\* \* \*")).ok();
+    tale.mob("import book.docx").ok();
+    assert_eq!(tale.mob("export").ok().stdout, BOOK);
+}
+
+#[test]
+fn a_canon_is_drafted_from_real_quotations_only_and_page_by_page() {
+    let tale = Tale::new();
+    tale.put("book.md", BOOK);
+    tale.mob("import book.md").ok();
+    tale.mob("canon draft").exits(1).says("needs a model");
+    let model = tale.editors(|asked| {
+        if asked.prompt.contains("Group the names") {
+            return Some(json!({"groups": [["Odile", "Miss Marchetti", "Queen Invented"]]}).into());
+        }
+        let first = asked.prompt.contains("at dawn");
+        let (name, quote) = if first {
+            ("Odile", "owed Brann a boat")
+        } else {
+            ("Miss Marchetti", "came home on Friday")
+        };
+        let note = json!({"text": "So it goes.", "quote": quote});
+        let invented = json!({"text": "She has wings.", "quote": "spread her wings"});
+        let facts = [&note, &invented]
+            .map(|note| json!({"about": name, "kind": "character", "note": note}));
+        Some(json!({
+            "intent": note, "value_shift": note, "cause": note, "scenes": [note], "facts": facts,
+            "events": [{"when": "Friday", "note": note}],
+            "relationships": [{"from": name, "rel": "owes", "to": "Brann", "note": note}],
+        }).into())
+    });
+    let before = tale.files();
+    tale.mob("canon draft").ok().says("proposes 7 files").says("Discarded 2 notes");
+    assert!(tale.files() == before);
+
+    tale.put("canon/timeline.md", "Mine.\n");
+    tale.answer("canon draft", &["reject", "all"]).ok().says("canon draft of 5 files");
+    assert_eq!((model.asked().len(), tale.get("canon/timeline.md")), (3, "Mine.\n".to_owned()));
+    assert!(!tale.path("tale/canon/acts/act-1-outline.md").exists());
+    let page = tale.get("canon/characters/odile.md");
+    in_order(
+        &page,
+        &[
+            "Also called: Miss Marchetti.\n",
+            "ch1/sc2-draft.md#L1: “owed Brann a boat”",
+            "ch2/sc1-draft.md#L5",
+        ],
+    );
+    assert!(!page.contains("wings"));
+    assert_eq!(
+        tale.mob("relationships --json").json()["relationships"].as_array().unwrap().len(),
+        1
+    );
+    tale.mob("check").ok().says("0 errors, 0 warnings");
+    tale.mob("session Act1/Ch1").ok().says("fits the template");
+}
