@@ -8,7 +8,8 @@ use crate::{scratch, workspace};
 
 pub struct Need {
     pub name: &'static str,
-    /// It is present if any of these is on PATH or, for an absolute path, exists.
+    /// It is present if any of these is on PATH. An absolute path is where apt puts a data file;
+    /// other systems keep it elsewhere, and are taken to have it.
     probes: &'static [&'static str],
     apt: &'static str,
     /// Empty where macOS has it built in, or has no use for it.
@@ -37,6 +38,24 @@ pub const FOR_TESTS: &[Need] = &[
     need("ps", &["ps"], "procps", ""),
     need("systemd-analyze", &["systemd-analyze"], "systemd", ""),
     need("Chromium", &["chromium", "chromium-browser", "google-chrome"], "chromium", "chromium"),
+    need(
+        "Arabic fonts",
+        &["/usr/share/fonts/truetype/noto/NotoSansArabic-Bold.ttf"],
+        "fonts-noto-core",
+        "",
+    ),
+    need(
+        "emoji fonts",
+        &["/usr/share/fonts/truetype/noto/NotoColorEmoji.ttf"],
+        "fonts-noto-color-emoji",
+        "",
+    ),
+    need(
+        "Chinese fonts",
+        &["/usr/share/fonts/truetype/wqy/wqy-microhei.ttc"],
+        "fonts-wqy-microhei",
+        "",
+    ),
     need("the time zone database", &["/usr/share/zoneinfo/Europe/Madrid"], "tzdata", ""),
 ];
 
@@ -44,7 +63,7 @@ impl Need {
     pub fn is_missing(&self) -> bool {
         let found = |probe: &&str| {
             if probe.starts_with('/') {
-                Path::new(probe).exists()
+                Path::new(probe).exists() || which::which("apt-get").is_err()
             } else {
                 which::which(probe).is_ok()
             }
