@@ -69,8 +69,8 @@ pub fn requirements(rules: &Rules) -> String {
     match headings[..] {
         [] => format!("It must have {length}."),
         _ => format!(
-            "It must have each heading of the template, with text under it. Without those \
-             headings, it must have {length}."
+            "It must have each heading of the template, with text under it. All of that \
+             text together must have {length}."
         ),
     }
 }

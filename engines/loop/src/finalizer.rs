@@ -23,6 +23,8 @@ pub struct Finalizer<'a> {
     files: Vec<(String, Option<Vec<u8>>)>,
     lines: String,
     events: Vec<Event>,
+    /// Whether a stop rule had ended the loop when it was read or last committed.
+    finished: bool,
     _lock: store::Lock,
 }
 
@@ -46,7 +48,8 @@ impl<'a> Finalizer<'a> {
         let _lock = cx.lock_folder(folder)?;
         let (project, fresh) = (Project::open(folder)?, overview::Fresh::default());
         let (files, lines, events) = (Vec::new(), String::new(), Vec::new());
-        let mut finalizer = Self { cx, project, fresh, files, lines, events, _lock };
+        let finished = project.standing.stop.is_some();
+        let mut finalizer = Self { cx, project, fresh, files, lines, events, finished, _lock };
         finalizer.notice_edits()?;
         Ok(finalizer)
     }
@@ -171,7 +174,6 @@ impl<'a> Finalizer<'a> {
             Some(entry) => entry.name().to_owned(),
         };
         let (score, verdict) = (evaluation.final_score, evaluation.verdict.clone());
-        let was_stopped = self.project.standing.stop.is_some();
         let path = evaluation_path(&name);
         self.write(&path, store::to_json(&evaluation)?);
         self.note(Fact::Evaluated {
@@ -193,9 +195,6 @@ impl<'a> Finalizer<'a> {
         let detail = format!("{} scored {score}, {verdict}; {outcome}", entry.id());
         let stale = entry.status != Status::Evaluated;
         self.log(if took.is_some() { "promoted" } else { "evaluated" }, &detail);
-        if let Some(stop) = self.project.standing.stop.filter(|_| !was_stopped) {
-            self.log("finished", stop);
-        }
         self.fresh.evaluations.insert(name, evaluation);
         Ok(Ok(Recorded { path, stale, promoted: took.is_some(), detail }))
     }
@@ -248,6 +247,11 @@ impl<'a> Finalizer<'a> {
     /// As [`Self::commit`], with a change to the engine's own state.
     pub fn commit_with(&mut self, also: impl FnOnce(&mut Transaction) -> Result<()>) -> Result<()> {
         summary::refuse_newer(&self.project)?;
+        let finish = self.project.standing.stop;
+        if let Some(stop) = finish.filter(|_| !self.finished) {
+            self.log("stop rule", stop);
+        }
+        self.finished = finish.is_some();
         let page =
             overview::render(&self.project, &std::mem::take(&mut self.fresh), self.cx.now())?;
         let project = &self.project;

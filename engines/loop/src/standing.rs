@@ -28,6 +28,9 @@ pub struct Standing {
     pub rounds_since_promotion: u32,
     /// Creator calls ever.
     pub all_rounds: u32,
+    /// A stop rule that holds, so that nothing more should be created.
+    pub limit: Option<Stop>,
+    /// The same, once nothing is pending either.
     pub stop: Option<Stop>,
 }
 
@@ -83,6 +86,7 @@ impl Standing {
             rounds: 0,
             rounds_since_promotion: 0,
             all_rounds: 0,
+            limit: None,
             stop: None,
         };
         let current = rules.scoring.fingerprint();
@@ -114,7 +118,9 @@ impl Standing {
                 _ => {}
             }
         }
-        standing.stop = standing.first_stop(rules);
+        standing.limit = standing.first_stop(rules);
+        // A candidate that is paid for gets its score, and may yet end a plateau.
+        standing.stop = standing.limit.filter(|_| standing.next_pending().is_none());
         standing
     }
 

@@ -36,7 +36,7 @@ pub fn prepare(cx: &View, finalizer: &mut Finalizer<'_>) -> Result<Reply> {
     let (workspace, hashes) = (project.path(WORKSPACE), project.hashes.clone());
     let approach = heartbeat::approach(cx, project, winner.is_some())?;
     let requirements = candidate::requirements(&project.rules);
-    let stopped = project.standing.stop.map(|stop| stop.key());
+    let stopped = project.standing.limit.map(|stop| stop.key());
 
     let submit = format!("submit-candidate --candidate {}", quote(workspace.join("candidate.md")));
     let mut text = format!(

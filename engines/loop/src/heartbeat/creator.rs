@@ -28,7 +28,6 @@ pub fn create(cx: &Locked<'_>, finalizer: &mut Finalizer<'_>) -> Result<String> 
         reply => reply,
     };
     finalizer.reopen()?;
-    let was_stopped = finalizer.project.standing.stop.is_some();
     let outcome = match reply {
         Ok(answer) => {
             let candidate =
@@ -46,9 +45,6 @@ pub fn create(cx: &Locked<'_>, finalizer: &mut Finalizer<'_>) -> Result<String> 
     };
     if let Err(reason) = &outcome {
         finalizer.count_fruitless(hashes, reason.clone())?;
-    }
-    if let Some(stop) = finalizer.project.standing.stop.filter(|_| !was_stopped) {
-        finalizer.log("last round", stop);
     }
     finalizer.commit_with(|change| model::finish_calls(change, &unit))?;
     let (Ok(detail) | Err(detail)) = outcome;
