@@ -45,7 +45,7 @@ impl<'a> Painter<'a> {
         Ok(painter)
     }
 
-    /// Calls `emit` with the number and picture of the first frame, the last, and each that differs from the one before.
+    /// Calls `emit` with the number and picture of the first frame and of each that differs from the one before.
     pub fn changed_frames(
         &mut self,
         film: &Film,
@@ -56,7 +56,7 @@ impl<'a> Painter<'a> {
             let mut shown = Vec::new();
             for frame in scene.frames.clone() {
                 let marks = scene.marks(frame);
-                if marks != shown || frame + 1 == film.frames() {
+                if marks != shown {
                     canvas.draw(&marks);
                     emit(frame, &canvas)?;
                     shown = marks;

@@ -89,7 +89,14 @@ fn paper(title: &str, quotables: &[&str]) -> String {
 
 /// Stands in for ffmpeg, and for an ffprobe that reports the length of the sound it was given.
 fn pretend_to_encode(sandbox: &Sandbox) {
-    sandbox.script("ffmpeg", r#"case "$*" in *-encoders) echo libx264 aac mjpeg;; *reel.mp4) wc -c > reel.mp4;; *) wc -c;; esac"#);
+    // Its stream has x264's parameter sets, and the start of a slice for each frame that it read.
+    let pictures = r"n=$(( $(wc -c) / 3110400 ))
+        printf '\0\0\1\147\102\300\050\332\001\020\017\036\136\100\0\0\1\150\316\017\310'
+        while [ $n -gt 0 ]; do printf '\0\0\1\145\210\204'; n=$((n - 1)); done";
+    let cases = format!(
+        "*-encoders) echo libx264 aac mjpeg;; *libx264*) {pictures};; *reel.mp4) wc -c > reel.mp4;;"
+    );
+    sandbox.script("ffmpeg", &format!("case \"$*\" in {cases} *) wc -c;; esac"));
     sandbox.script(
         "ffprobe",
         r#"ms=$(( $(wc -c < sound.pcm) * 1000 / 44100 )); printf '%se-3\n' $ms $ms"#,

@@ -103,7 +103,7 @@ fn an_encoder_that_dies_or_a_kill_in_mid_render_leaves_nothing_in_the_library() 
         let site = Site::new("");
         site.commit("ebb", &["Ebb tides."]);
         let cases = format!(
-            "*-encoders) echo libx264 aac mjpeg;; *reel.mp4) head -c 9999 > reel.mp4; {fault};; *) wc -c;;"
+            "*-encoders) echo libx264 aac mjpeg;; *libx264*) head -c 9999; {fault};; *) wc -c;;"
         );
         site.script("ffmpeg", &format!("case \"$*\" in {cases} esac"));
         let run = site.tick();

@@ -1,6 +1,10 @@
-//! Drives ffmpeg. Only changed frames are sent, stamped with their numbers; ffmpeg repeats them to 30 a second.
+//! Drives ffmpeg: once to encode the frames that change, and, with the repeats put back, once to
+//! add the sound and write the MP4.
 
-use std::io::{self, Write};
+mod bits;
+mod repeats;
+
+use std::io;
 use std::path::Path;
 use std::time::Duration;
 
@@ -13,8 +17,10 @@ use crate::picture::{Canvas, HEIGHT, Painter, WIDTH};
 
 /// The longest that one encoding may take.
 pub const TIMEOUT: Duration = Duration::from_secs(15 * 60);
+const MUXING: Duration = Duration::from_secs(3 * 60);
 const QUIET: &str = "-hide_banner -nostats -loglevel error -y";
-const VIDEO: &str = "-c:v libx264 -preset ultrafast -qp 25 -g 120 -threads 4 -pix_fmt yuv420p";
+/// About half of the frames change, so 60 of them put a key frame every four seconds or so.
+const VIDEO: &str = "-c:v libx264 -preset ultrafast -qp 25 -g 60 -threads 4 -pix_fmt yuv420p";
 const BT709: &str = "setparams=range=tv:color_primaries=bt709:color_trc=bt709:colorspace=bt709";
 /// The AAC encoder delays the sound by 1,024 samples. With no edit list to hide them, as many are cut from the lead-in.
 const AUDIO: &str =
@@ -43,25 +49,38 @@ pub fn check_encoders(cx: &View) -> Result<()> {
 
 /// Encodes the film as MP4, using `scratch` for ffmpeg's files, and checks that nothing is missing from it.
 pub fn video(cx: &View, film: &Film, painter: &mut Painter, scratch: &Path) -> Result<Vec<u8>> {
+    let stream = pictures(cx, film, painter)?;
     let sound = scratch.join("sound.pcm");
     std::fs::write(&sound, film.sound.to_pcm())
         .map_err(|cause| Error::io("write", &sound, cause))?;
     let arguments = format!(
-        "{QUIET} -f ivf -i pipe:0 -f s16le -ar {} -ac 1 -i sound.pcm \
-         -vf setsar=1,{BT709},fps={FPS} {VIDEO} {AUDIO} {CONTAINER} reel.mp4",
+        "{QUIET} -r {FPS} -f h264 -i pipe:0 -f s16le -ar {} -ac 1 -i sound.pcm \
+         -c:v copy {AUDIO} {CONTAINER} reel.mp4",
         film.sound.rate
+    );
+    let ffmpeg = cx.program("ffmpeg").args(arguments.split_whitespace()).dir(scratch);
+    succeeded(cx, ffmpeg.stdin(stream).timeout(MUXING).output()?)?;
+    verify(cx, film, scratch)?;
+    let path = scratch.join("reel.mp4");
+    std::fs::read(&path).map_err(|cause| Error::io("read", &path, cause))
+}
+
+/// Every frame of the film, as a raw H.264 stream.
+fn pictures(cx: &View, film: &Film, painter: &mut Painter) -> Result<Vec<u8>> {
+    let arguments = format!(
+        "{QUIET} -f rawvideo -pix_fmt yuv420p -s {WIDTH}x{HEIGHT} -r {FPS} -i pipe:0 \
+         -vf setsar=1,{BT709} {VIDEO} -f h264 pipe:1"
     );
     let progress =
         Progress::new(format!("Rendering {:.0} seconds", film.seconds()), film.frames() as u64);
-    let mut fault = None;
-    let ffmpeg =
-        cx.program("ffmpeg").args(arguments.split_whitespace()).dir(scratch).timeout(TIMEOUT);
+    let (mut sent, mut fault) = (Vec::new(), None);
+    let ffmpeg = cx.program("ffmpeg").args(arguments.split_whitespace()).timeout(TIMEOUT);
     let finished = ffmpeg.feed(|pipe| {
-        pipe.write_all(&ivf_header(film.frames()))?;
-        let (mut sent, mut written) = (0, Ok(()));
+        let mut written = Ok(());
         let drawn = painter.changed_frames(film, |number, canvas| {
-            progress.advance((number - std::mem::replace(&mut sent, number)) as u64);
-            written = ivf_frame(pipe, number, canvas);
+            progress.advance((number - sent.last().unwrap_or(&0)) as u64);
+            sent.push(number);
+            written = pipe.write_all(canvas.bytes());
             written.as_ref().map(|_| ()).map_err(|_| Error::attention("ffmpeg stopped reading"))
         });
         written?;
@@ -69,10 +88,13 @@ pub fn video(cx: &View, film: &Film, painter: &mut Painter, scratch: &Path) -> R
         fault.as_ref().map_or(Ok(()), |_| Err(io::Error::other("a frame could not be drawn")))
     });
     fault.map_or(Ok(()), Err)?;
-    succeeded(cx, finished?)?;
-    verify(cx, film, scratch)?;
-    let path = scratch.join("reel.mp4");
-    std::fs::read(&path).map_err(|cause| Error::io("read", &path, cause))
+    let changed = succeeded(cx, finished?)?;
+    sent.push(film.frames());
+    let holds: Vec<u32> = sent.windows(2).map(|pair| pair[1].abs_diff(pair[0])).collect();
+    repeats::insert(&changed, &holds).ok_or_else(|| {
+        Error::bad_item("ffmpeg's H.264 stream is cut short, or not of the kind that was asked for")
+            .hint("nothing was saved; check ffmpeg with `reel doctor`")
+    })
 }
 
 /// Encodes one frame as JPEG.
@@ -116,18 +138,4 @@ fn verify(cx: &View, film: &Film, scratch: &Path) -> Result<()> {
         film.seconds()
     ))
     .hint("nothing was saved; check ffmpeg with `reel doctor`"))
-}
-
-fn ivf_header(frames: i32) -> Vec<u8> {
-    let size = [WIDTH as u16, HEIGHT as u16].map(u16::to_le_bytes);
-    let timing = [FPS, 1, frames, 0].map(i32::to_le_bytes);
-    [b"DKIF\0\0\x20\0I420", size.as_flattened(), timing.as_flattened()].concat()
-}
-
-fn ivf_frame(pipe: &mut dyn Write, number: i32, canvas: &Canvas) -> io::Result<()> {
-    pipe.write_all(
-        &[&(canvas.bytes().len() as u32).to_le_bytes()[..], &i64::from(number).to_le_bytes()]
-            .concat(),
-    )?;
-    pipe.write_all(canvas.bytes())
 }
