@@ -38,7 +38,7 @@ impl Engine for Reader {
     }
 
     fn pick(&self, cx: &View) -> Result<Pick<String>> {
-        let Some(shelf) = cx.papers()? else { return Ok(Pick::Idle(papers::NO_REPO.to_owned())) };
+        let Some(shelf) = cx.papers()? else { return Ok(Pick::Idle(papers::no_repo(cx))) };
         let slugs: Vec<_> = shelf.eligible().map(|entry| entry.slug.as_str()).collect();
         Ok(Pick::Idle(format!("eligible: [{}]", slugs.join(" "))))
     }

@@ -84,7 +84,7 @@ impl Engine for Reel {
 
     fn pick(&self, cx: &View) -> Result<Pick<Next>> {
         let Some(shelf) = cx.papers()? else {
-            return Ok(Pick::Idle(papers::NO_REPO.replace("`init", "`reel init")));
+            return Ok(Pick::Idle(papers::no_repo(cx)));
         };
         Ok(Queue::read(cx, self.library(cx)?)?.pick(shelf))
     }

@@ -15,8 +15,9 @@ use crate::{Check, Error, Result, View};
 use mirror::Fetch;
 
 /// Why an engine that reads papers is idle while `repo` is unset.
-pub const NO_REPO: &str =
-    "no repository of papers is set; run `init` inside one, or `init --set repo=PATH`";
+pub fn no_repo(cx: &View) -> String {
+    format!("no repository of papers is set; {}", set_repo(cx))
+}
 
 impl View {
     /// The papers, or `None` if `repo` is unset. They are read once in a run.

@@ -27,7 +27,7 @@ pub fn plan(xpost: &Xpost, cx: &View, progress: Progress) -> Result<Pick<Step>> 
         return planner.permit(step);
     }
     let Some(shelf) = cx.papers()? else {
-        return Ok(Pick::Idle(papers::NO_REPO.replace("`init", "`xpost init")));
+        return Ok(Pick::Idle(papers::no_repo(cx)));
     };
     if let Some(step) = planner.outward().or_else(|| review::next_drift(&queue, shelf)) {
         return planner.permit(step);
