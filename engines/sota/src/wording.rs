@@ -17,6 +17,7 @@ pub struct Wording {
     pub no_date: &'static str,
     pub stub: &'static str,
     pub assembly_failed: &'static str,
+    pub legend: &'static str,
     pub map_introduction: &'static str,
     pub map_framing: &'static str,
     pub map_at_length: &'static str,
@@ -65,6 +66,7 @@ pub const ENGLISH: Wording = Wording {
     incomplete: "metadata incomplete",
     no_date: "n.d.",
     stub: "This dimension could not be written.",
+    legend: "A dash means that the approach is not discussed under that dimension.",
     assembly_failed: "Assembly step failed; intro and matrix not generated.",
     map_introduction: "This map arranges {works} works on {topic} along {count} dimensions:\n\n\
         {dimensions}\n\nUnder each stands the passage of each work that bears on it most, in the \
@@ -114,6 +116,7 @@ const SPANISH: Wording = Wording {
     incomplete: "metadatos incompletos",
     no_date: "s. f.",
     stub: "No se pudo redactar esta dimensión.",
+    legend: "Una raya indica que el enfoque no se examina en esa dimensión.",
     assembly_failed: "Falló el ensamblado; no se generaron la introducción ni la matriz.",
     map_introduction: "Este mapa ordena {works} obras sobre {topic} en {count} dimensiones:\n\n\
         {dimensions}\n\nBajo cada una figura el pasaje más pertinente de cada obra, citado \

@@ -61,7 +61,13 @@ impl<'a> Bibliography<'a> {
             }
         });
         match style {
-            Style::Keys => "::: {#refs}\n:::".to_owned(),
+            // Citation styles do not print an entry's note, so its gaps are marked here.
+            Style::Keys => {
+                let incomplete = self.0.iter().filter(|(work, _)| !work.metadata.gaps().is_empty());
+                let marks =
+                    incomplete.map(|(_, key)| format!("\n\n`{key}` ({})", wording.incomplete));
+                format!("::: {{#refs}}\n:::{}", marks.collect::<String>())
+            }
             _ => entries.collect::<Vec<_>>().join("\n\n"),
         }
     }
@@ -229,6 +235,8 @@ mod tests {
         assert_eq!(scan::forms(&format!("[{forms}]")).join("; "), forms);
 
         let cited = ["Watson 2024a", "Invented 2099", "Harbour notes n.d.-b"].map(String::from);
+        let keyed = Bibliography::new(&works, &cited).markdown(Style::Keys, &ENGLISH);
+        assert!(keyed.ends_with(":::\n\n`harbournotesndb` (metadata incomplete)"), "{keyed}");
         assert_eq!(
             Bibliography::new(&works, &cited).markdown(Style::Portable, &ENGLISH),
             "[^1]: *2024-01-02-harbour_notes.md*. (n.d.-b). (metadata incomplete)\n\n\

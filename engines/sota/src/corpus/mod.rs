@@ -77,7 +77,8 @@ impl<'a> Corpus<'a> {
         let state = self.cx.home().join("state");
         let entries = WalkDir::new(root).follow_links(true).into_iter().filter_entry(|entry| {
             let name = entry.file_name().to_string_lossy();
-            let is_ours = pattern!(r"^sota-.*-\d{4}-\d\d-\d\d\.(?:\w+\.)?\w+$").is_match(&name);
+            let is_ours =
+                pattern!(r"^sota-.*-\d{4}-\d\d-\d\d\.(?:\w+\.)?\w+$|\.sota\.\w+$").is_match(&name);
             let is_hidden = name.starts_with('.') || name == "node_modules";
             entry.depth() == 0 || !(is_ours || is_hidden || entry.path() == state)
         });

@@ -25,7 +25,12 @@ pub fn read(body: &str, format: Format) -> Metadata {
     };
     let lines: Vec<_> = lines.iter().filter(|line| !is_title(line)).map(String::as_str).collect();
     let (authors, authors_unsure) = authors(&lines);
-    Metadata { title, authors, authors_unsure, ..imprint(&lines, &[]) }
+    // It may also keep its form feeds, and with them the imprint at the foot of its first page.
+    let first_page = body.split_once('\u{c}').map_or("", |(page, _)| page);
+    let mut foot: Vec<_> =
+        first_page.lines().rev().filter(|line| !line.is_empty()).take(3).collect();
+    foot.reverse();
+    Metadata { title, authors, authors_unsure, ..imprint(&lines, &foot) }
 }
 
 pub fn title(body: &str, format: Format) -> Option<String> {
@@ -36,15 +41,27 @@ pub fn title(body: &str, format: Format) -> Option<String> {
     });
     let title = match heading {
         Some(found) => display_text(found.iter().skip(1).flatten().next()?.as_str()),
-        None if format == Format::Text => {
-            let (first, rest) = opening.trim_start().split_once('\n')?;
-            let stands_alone = !rest.starts_with(char::is_lowercase) && !is_imprint(first);
-            let is_title = word_count(first) <= 20 && !first.trim_end().ends_with(['.', ',']);
-            (stands_alone && is_title).then(|| one_line(first))?
-        }
+        None if format == Format::Text => first_lines(opening)?,
         None => return None,
     };
     Some(title).filter(|title| !is_placeholder(title) && !opens_text(title))
+}
+
+/// The first line of plain text and those that plainly continue it, unless they are a sentence.
+fn first_lines(opening: &str) -> Option<String> {
+    let mut lines = opening.trim_start().lines().map(str::trim);
+    let mut title = lines.next()?.to_owned();
+    for line in lines.take(2) {
+        let is_open =
+            pattern!(r"(?:[:-]| \p{Ll}{1,3}| (?:using|with|from|through))$").is_match(&title);
+        if line.is_empty() || !(is_open || line.starts_with(char::is_lowercase)) {
+            break;
+        }
+        title = format!("{title} {line}");
+    }
+    let is_sentence =
+        word_count(&title) > 22 || title.ends_with(['.', ',']) || title.contains(". ");
+    (!is_sentence && !is_imprint(&title)).then(|| one_line(&title))
 }
 
 /// A title from front matter, which tools often leave as Markdown.
@@ -183,6 +200,16 @@ mod tests {
             assert_eq!((families.join(" ").as_str(), read.year), (authors, year), "{opening}");
             assert_eq!((read.title.as_deref(), read.authors_unsure), (Some("Sea tides"), false));
         }
+    }
+
+    #[test]
+    fn plain_text_has_a_wrapped_title_and_an_imprint_at_the_foot() {
+        let text = "Reading the Sea with\nRadar-based Gauges\nIrene Adler\nHarbour Institute\nAbstract\nText.\n\
+                    Proceedings of Tides 1999, pages 1-9\n\u{c}More.";
+        let read = read(text, Format::Text);
+        assert_eq!(read.title.as_deref(), Some("Reading the Sea with Radar-based Gauges"));
+        assert_eq!((read.authors.len(), read.year), (1, Some(1999)));
+        assert_eq!(title("It rained, and the\nsea rose.\n", Format::Text), None);
     }
 
     #[test]

@@ -188,13 +188,14 @@ fn authors(rows: &[Row], listed: &str, is_paper: bool) -> (Vec<Person>, bool) {
             continue;
         }
         let any_confirmed = names.iter().any(is_confirmed);
-        if in_byline && (is_whole || people.is_empty()) {
-            unsure |= !is_whole || !(runs_on || any_confirmed || names.len() > 1);
+        if in_byline && (people.is_empty() || (is_whole && runs_on)) {
+            unsure |= !is_whole;
             height = Some(row.height);
             people.extend(names);
             runs_on = pattern!(r"(?:,|\band|&)$").is_match(&row.text);
         } else if is_whole && any_confirmed && !people.is_empty() {
             people.extend(names);
+            runs_on = false;
         } else {
             // An address has the shape of a name, and so has a second row of authors.
             unsure |= is_whole;
@@ -207,8 +208,19 @@ fn authors(rows: &[Row], listed: &str, is_paper: bool) -> (Vec<Person>, bool) {
     let is_short = confirmed > 0 && on_file.len() > people.len();
     let has_affiliation =
         !addresses.is_empty() || rows.iter().any(|r| person::is_organisation(&r.text));
-    let is_unsupported = confirmed == 0 && !(is_paper && has_affiliation);
-    (people, !is_agreed && (unsure || is_short || is_unsupported))
+    if confirmed == 0 && !(is_paper && has_affiliation) {
+        // Capitalised words under a title, and nothing to say that they are people.
+        return (Vec::new(), false);
+    }
+    // Some fonts have raised letters of full height, which run into the name before them.
+    let marks =
+        rows.iter().filter_map(|row| pattern!(r"^([a-h]) ?\p{Lu}").captures(&row.text)?.get(1));
+    let marks: Vec<_> = marks.map(|mark| mark.as_str()).collect();
+    let may_hold_mark = |person: &Person| {
+        !is_confirmed(person) && marks.iter().any(|mark| person.family.ends_with(mark))
+    };
+    let unsure = people.iter().any(may_hold_mark) || (!is_agreed && (unsure || is_short));
+    (people, unsure)
 }
 
 #[cfg(test)]
@@ -256,7 +268,13 @@ mod tests {
                 false,
             ),
             (vec![(11.0, "Irene Adler John Watson"), institute], "", true),
-            (vec![(11.0, "Spring Floods")], "Floods", true),
+            (vec![(11.0, "Spring Floods")], "", true),
+            (
+                vec![(11.0, "Irene Adler"), (11.0, "Baker Row | Deep Harbour"), institute],
+                "Adler",
+                true,
+            ),
+            (vec![(11.0, "Irene Adlera"), (8.0, "a Harbour Institute")], "Adlera", true),
         ] {
             let read = page(&[vec![(15.0, "Tides of the"), (15.0, "North Sea")], under].concat());
             let families: Vec<_> = read.authors.iter().map(|p| p.family.as_str()).collect();

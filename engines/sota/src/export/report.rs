@@ -110,7 +110,10 @@ fn typeset(body: &str, cite: impl Fn(&str) -> String, entry: impl Fn(&str) -> St
             let links = marks.map(|mark| {
                 format!("[{0}{1}](#ref-{0})", &mark[1], mark.get(2).map_or("", |m| m.as_str()))
             });
-            cite(&links.collect::<Vec<_>>().join(","))
+            // Straight after a figure, a raised number would read as its power.
+            let start = found.get(0).map_or(0, |run| run.start());
+            let gap = if plain[..start].ends_with(char::is_numeric) { "\u{a0}" } else { "" };
+            gap.to_owned() + &cite(&links.collect::<Vec<_>>().join(","))
         });
         runs.into_owned()
     })

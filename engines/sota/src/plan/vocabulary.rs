@@ -77,7 +77,7 @@ impl Phrase {
 
     /// Whether it is written as a name, such as an acronym.
     pub fn is_name(&self) -> bool {
-        self.text().chars().skip(1).any(char::is_uppercase)
+        self.stems.len() == 1 && self.text().chars().skip(1).any(char::is_uppercase)
     }
 }
 

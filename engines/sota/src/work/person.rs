@@ -40,6 +40,12 @@ impl Person {
         if !name.contains(char::is_alphabetic) || placeholder.is_match(name) {
             return None;
         }
+        // Title pages often print names in capitals.
+        let is_shouted = pattern!(r"^\P{Ll}* \P{Ll}*\p{Lu}{3}$| \p{Lu}{4,}$").is_match(name)
+            && !is_organisation(name);
+        let calmed = pattern!(r"\B\p{Lu}+")
+            .replace_all(name, |found: &regex::Captures| found[0].to_lowercase());
+        let name = if is_shouted { &calmed } else { name };
         let parts: Vec<_> = name.split(' ').collect();
         let (given, family) = if is_organisation(name) {
             (String::new(), name.to_owned())
@@ -140,6 +146,7 @@ pub fn is_name(piece: &str) -> bool {
         && parts.last().is_some_and(|last| !last.ends_with('.'))
         && !spelled.into_iter().any(|part| is_in(NOT_NAMES, &plain(part)))
         && !is_organisation(piece)
+        && !pattern!(r"-\p{Ll}{5}").is_match(piece)
 }
 
 pub fn is_organisation(text: &str) -> bool {
@@ -158,6 +165,7 @@ mod tests {
             ("Sherlock Holmes", "Holmes, S."),
             ("Holmes, Sherlock", "Holmes, S."),
             ("Holmes S", "Holmes, S."),
+            ("SHERLOCK HOLMES; Irene ADLER; NASA", "Holmes, S.|Adler, I.|NASA"),
             ("Sherlock Holmes, John H. Watson", "Holmes, S.|Watson, J. H."),
             ("Holmes, S., Watson, J. H., & Adler, I.", "Holmes, S.|Watson, J. H.|Adler, I."),
             ("Holmes, Sherlock and Watson, John", "Holmes, S.|Watson, J."),

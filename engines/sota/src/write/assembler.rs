@@ -205,6 +205,10 @@ impl<'a> Assembler<'a> {
         let introduction =
             substrate::pattern!(r"(?m)^### .*\n*").replace_all(&introduction, "").into_owned();
         let mut findings = self.checker.prose(&introduction, true);
+        // The sentence that gives the scope speaks of all the works, and cites none.
+        let is_scope =
+            |sentence: &str| sentence.split(' ').any(|word| word == self.works.to_string());
+        findings.retain(|finding| finding.kind != Kind::Uncited || !is_scope(&finding.sentence));
         let rows: Vec<_> =
             assembly.rows.iter().filter_map(|row| self.row(row, &mut findings)).collect();
         if introduction.is_empty() || rows.is_empty() {
@@ -232,8 +236,11 @@ impl<'a> Assembler<'a> {
         let corner =
             headings.as_ref().map_or(wording::of(language).approach, |given| &given.approach);
         let header = std::iter::once(corner).chain(assembly.columns.iter().map(String::as_str));
-        let matrix =
+        let mut matrix =
             table(&header.map(escape).collect::<Vec<_>>(), &rows[..rows.len().min(MOST_ROWS)]);
+        if headings.is_none() && rows.iter().flatten().any(|cell| cell == EMPTY_CELL) {
+            matrix += &format!("\n\n{}", wording::of(language).legend);
+        }
         Ok(Frame { introduction, matrix, headings, findings, failure: None })
     }
 
@@ -273,8 +280,12 @@ pub fn table(header: &[String], rows: &[Vec<String>]) -> String {
             cells.iter().map(|cell| cell.replace("\\|", "|").replace('|', "\\|")).collect();
         format!("| {} |", cells.join(" | "))
     };
-    let rule =
-        format!("|{}|{}", "-".repeat(20), format!("{}|", "-".repeat(12)).repeat(header.len() - 1));
+    let dashes = |column: usize| {
+        let cells = rows.iter().filter_map(|row| row.get(column)).chain(header.get(column));
+        let longest = cells.flat_map(|cell| cell.split(' ')).map(|word| word.chars().count()).max();
+        "-".repeat(longest.unwrap_or(0).clamp(if column == 0 { 15 } else { 6 }, 20) + 4)
+    };
+    let rule = format!("|{}|", (0..header.len()).map(dashes).collect::<Vec<_>>().join("|"));
     let lines = [line(header), rule].into_iter().chain(rows.iter().map(|row| line(row)));
     lines.collect::<Vec<_>>().join("\n")
 }

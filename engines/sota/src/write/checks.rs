@@ -214,12 +214,17 @@ impl<'a> Checker<'a> {
 
     /// How a claim departs from all the works that it cites, taken together.
     fn unfaithful(&self, claim: &str, cited: &[&Work]) -> Vec<String> {
+        // Wording can be compared only within one language. In another, every sentence would seem
+        // to open with a name that the source lacks.
+        let is_comparable = cited.iter().all(|work| Some(work.language) == self.language);
+        let opener = pattern!(r"^\W*\p{Lu}\p{Ll}*\b").find(claim).filter(|_| !is_comparable);
+        let (opener, rest) = claim.split_at(opener.map_or(0, |opener| opener.end()));
+        let claim = &(opener.to_lowercase() + rest);
         let checks: Vec<_> = cited.iter().map(|work| work.source().check(claim)).collect();
         let Some(best) = checks.iter().max_by(|a, b| a.score.total_cmp(&b.score)) else {
             return vec![];
         };
-        // Wording can be compared only within one language.
-        let is_comparable = cited.iter().all(|work| Some(work.language) == self.language);
+
         let given = self.given.check(claim).findings;
         let counts = |finding: &&text::Finding| {
             let in_none = checks.iter().all(|check| check.findings.contains(finding));
@@ -354,6 +359,7 @@ mod tests {
     fn a_translation_is_held_to_names_and_figures_only() {
         let kinds = |text| kinds(Language::Spanish, text, false);
         assert_eq!(kinds("El mareógrafo de Dover puede desviarse 4 mm [Adler n.d.]."), []);
+        assert_eq!(kinds("Descarta Dover la deriva [Adler n.d.]."), []);
         assert_eq!(kinds("El mareógrafo puede desviarse 9 mm [Adler n.d.]."), [Unfaithful]);
         assert_eq!(kinds("Se recomienda el radar [Watson 1891]."), [Prescriptive]);
     }

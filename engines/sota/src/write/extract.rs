@@ -204,7 +204,7 @@ impl Quotation<'_> {
             (!is_whole, 0.3),
             (
                 !is_self_contained(text)
-                    && !claim.find(text).is_some_and(|found| found.start() < 20),
+                    && claim.find(text).is_none_or(|found| found.start() >= 20),
                 0.5,
             ),
             (pointer.is_match(text), 0.7),

@@ -12,7 +12,7 @@ mod tidy;
 use std::path::Path;
 
 use drafts::{Drafts, Outcome, Section};
-pub use report::Summary;
+pub use report::{Summary, companion};
 use substrate::{Error, ErrorKind, Event, Locked, Result, files, model, quote, say};
 
 use crate::{

@@ -127,8 +127,10 @@ fn front_matter(
 ) -> String {
     let name = |path: &Path| yaml(&path.file_name().unwrap_or_default().to_string_lossy());
     let dimensions = plan.dimensions.iter().map(|d| format!("  - {}: {}\n", d.id, yaml(&d.name)));
-    let for_citeproc =
-        format!("bibliography: {}\nlink-citations: true\n", name(&bib_path(&plan.destination)));
+    let for_citeproc = format!(
+        "bibliography: {}\nlink-citations: true\n",
+        name(&companion(&plan.destination, "bib"))
+    );
     format!(
         "---\ntype: sota-report\nslug: {}\ngenerated_at: {now}\ntopic: {}\nlanguage: {}\ncorpus_dir: {}\n\
          corpus_pages_n: {}\ndimensions:\n{}phases_executed: [0, 1, 2]\nphase1_failures: [{}]\n\
@@ -186,11 +188,12 @@ fn checks_file(plan: &Plan, sections: &[Section], frame: &Frame) -> (usize, Opti
     (total, (!text.is_empty()).then_some(file))
 }
 
-/// A report with a name of the user's choosing may stand beside their own `.bib` of that name.
-fn bib_path(report: &Path) -> PathBuf {
+/// The path of a file that goes with a report. A report that the user named may stand beside
+/// their own `.bib` or `.tex` of that name, so its companions are marked as ours.
+pub fn companion(report: &Path, extension: &str) -> PathBuf {
     let is_ours =
         report.file_name().is_some_and(|name| name.to_string_lossy().starts_with("sota-"));
-    report.with_extension(if is_ours { "bib" } else { "sota.bib" })
+    report.with_extension(if is_ours { extension.to_owned() } else { format!("sota.{extension}") })
 }
 
 impl Output {
@@ -208,8 +211,8 @@ impl Output {
             }
         }
         self.cache.iter().for_each(|(name, text)| change.write(cache.join(name), text.as_str()));
-        change.write(bib_path(&plan.destination), self.bib.as_str());
-        let checks = plan.destination.with_extension("checks.md");
+        change.write(companion(&plan.destination, "bib"), self.bib.as_str());
+        let checks = companion(&plan.destination, "checks.md");
         match &self.checks {
             Some(text) => change.write(checks, text.as_str()),
             None if change.read(&checks)?.is_some() => change.remove(checks),
@@ -222,7 +225,7 @@ impl Output {
 
 impl Summary {
     pub fn bib(&self) -> PathBuf {
-        bib_path(&self.report)
+        companion(&self.report, "bib")
     }
 
     pub fn lines(&self) -> Vec<String> {
@@ -230,7 +233,7 @@ impl Summary {
             if self.failures.is_empty() { "none".to_owned() } else { self.failures.join(", ") };
         let mut checks = format!("Checks: {}", count(self.findings, "finding"));
         if self.findings > 0 || !self.failures.is_empty() {
-            checks += &format!("; see {}", shown(&self.report.with_extension("checks.md")));
+            checks += &format!("; see {}", shown(&companion(&self.report, "checks.md")));
         }
         let incomplete = match self.incomplete_references {
             0 => String::new(),

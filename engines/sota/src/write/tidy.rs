@@ -46,7 +46,7 @@ pub fn inline(line: &str) -> String {
         }
     });
     outside_code(&line, |plain| {
-        let active = pattern!(r"\\[[:punct:]]|[\\<@^${}]|\]\(");
+        let active = pattern!(r"\\[[:punct:]]|[\\`<@^${}]|\]\(");
         let escaped = active.replace_all(plain, |found: &regex::Captures| match &found[0] {
             "](" => "] (".to_owned(),
             escaped if escaped.len() > 1 => escaped.to_owned(),

@@ -51,6 +51,21 @@ fn every_style_resolves_in_pandoc_and_in_the_built_in_page() {
 }
 
 #[test]
+fn a_report_with_a_name_of_the_users_own_spares_their_files() {
+    let sandbox = with_corpus();
+    sandbox.run(&["plan", "tides"]).ok();
+    sandbox
+        .write(PLAN, sandbox.read(PLAN).replace("n: sota-tides-2026-05-16.md", "n: ../thesis.md"));
+    let own = ["thesis.bib", "thesis.html"].map(|name| sandbox.write(name, "Mine."));
+    for command in [&["approve"][..], &["run"], &["export", "--to", "html"]] {
+        sandbox.run(command).ok();
+    }
+    assert_eq!(own.map(|path| sandbox.read(path)), ["Mine."; 2]);
+    assert_has(&sandbox.read("thesis.sota.bib"), &["@misc{adler2020,"]);
+    assert_links_resolve(&sandbox.read("thesis.sota.html"));
+}
+
+#[test]
 fn text_from_a_source_stays_text_and_a_missing_program_is_named() {
     let sandbox = with_corpus();
     let title = "title: \"Tides <script>x</script> | [a](javascript:x) ![b](http://127.0.0.1/b)\"";
