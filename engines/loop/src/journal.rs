@@ -106,7 +106,7 @@ pub struct Journal {
 enum End {
     NoFile,
     Whole,
-    NoLineEnd,
+    Unterminated,
     /// A line is being written just now, or a crash cut it short.
     Torn(Error),
 }
@@ -129,7 +129,7 @@ impl Journal {
         };
         store::from_json::<Header>(&path, header)?;
         let mut records = Vec::new();
-        let mut end = if bytes.ends_with(b"\n") { End::Whole } else { End::NoLineEnd };
+        let mut end = if bytes.ends_with(b"\n") { End::Whole } else { End::Unterminated };
         for (line, number) in lines.zip(2_u64..).filter(|(line, _)| !line.trim_ascii().is_empty()) {
             let damaged = |cause: &dyn std::fmt::Display| {
                 Error::attention(format!("{}, line {number} is damaged: {cause}", path.display()))
@@ -150,7 +150,7 @@ impl Journal {
         let before = match &self.end {
             End::NoFile => format!("{{\"version\":{}}}\n", Header::VERSION),
             End::Whole => String::new(),
-            End::NoLineEnd => "\n".to_owned(),
+            End::Unterminated => "\n".to_owned(),
             End::Torn(error) => return Err(error.clone()),
         };
         let line = serde_json::json!(record);

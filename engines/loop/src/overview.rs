@@ -114,8 +114,19 @@ pub fn template(project: &Project) -> Result<String> {
 fn fill(template: &str, title: &str, json: &str) -> String {
     let entities = [("&", "&amp;"), ("<", "&lt;"), (">", "&gt;"), ("\"", "&quot;"), ("'", "&#39;")];
     let title = entities.iter().fold(title.to_owned(), |text, (from, to)| text.replace(from, to));
-    let parts: Vec<_> = template.split(DATA).map(|part| part.replace(TITLE, &title)).collect();
-    parts.join(&json.replace('<', "\\u003c"))
+    let mut page = String::with_capacity(template.len() + json.len());
+    for (index, part) in template.split(DATA).enumerate() {
+        if index > 0 {
+            for piece in json.split_inclusive('<') {
+                match piece.strip_suffix('<') {
+                    Some(before) => page.extend([before, "\\u003c"]),
+                    None => page.push_str(piece),
+                }
+            }
+        }
+        page.push_str(&part.replace(TITLE, &title));
+    }
+    page
 }
 
 fn row<'a>(project: &'a Project, fresh: &Fresh, entry: &'a Entry) -> Row<'a> {

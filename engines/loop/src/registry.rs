@@ -165,11 +165,6 @@ pub fn notice(cx: &Context, folder: &Path) -> Result<()> {
     cx.register(folder).map(drop)
 }
 
-/// Registers a loop, even one that was removed.
-pub fn add(cx: &Context, folder: &Path) -> Result<()> {
-    cx.register(folder).map(drop)
-}
-
 /// Tells whether the folder was registered.
 pub fn remove(cx: &Context, folder: &Path) -> Result<bool> {
     if let Ok(real) = std::fs::canonicalize(folder)

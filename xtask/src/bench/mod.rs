@@ -1,11 +1,14 @@
 //! `bench`: speed and memory of the real binaries, each figure beside its target.
 
+mod looping;
 pub mod measure;
+mod mob;
 mod mock;
 mod model;
 mod reel;
 mod research;
 mod soma;
+mod sota;
 mod tick;
 mod xpost;
 
@@ -28,6 +31,9 @@ const SUITES: &[Suite] = &[
     ("reel", &["reel"], reel::run),
     ("research", &["research"], research::run),
     ("soma", &["soma"], soma::run),
+    ("sota", &["sota"], sota::run),
+    ("mob", &["mob"], mob::run),
+    ("loop", &["loop"], looping::run),
 ];
 
 #[derive(Default, clap::Args)]

@@ -124,10 +124,26 @@ pub fn record(finalizer: &mut Finalizer<'_>, path: &Path, bytes: &[u8]) -> Resul
     Reply::new(format!("{}.", recorded.detail), &data)
 }
 
-/// Some editors curl every quotation mark.
+/// Some editors curl every quotation mark, and some agents save their answer in a fence.
 fn parse(text: &str) -> Result<Value, String> {
     serde_json::from_str(text).or_else(|cause| {
-        serde_json::from_str(&text.replace(['“', '”'], "\""))
+        let fenced = substrate::pattern!(r"(?s)\A\s*```\w*\n(.*)\n```\s*\z");
+        let bare = fenced.replace(text, "$1");
+        serde_json::from_str(&bare)
+            .or_else(|_| serde_json::from_str(&bare.replace(['“', '”'], "\"")))
             .map_err(|_| format!("it is not JSON: {cause}"))
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fence_or_curly_quotes_change_nothing_and_a_cut_off_file_is_refused() {
+        for text in ["```json\n{\"a\": 1}\n```\n", "{“a”: 1}"] {
+            assert_eq!(parse(text), Ok(json!({ "a": 1 })));
+        }
+        assert!(parse("```json\n{\"a\": 1").is_err());
+    }
 }

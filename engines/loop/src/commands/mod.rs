@@ -97,7 +97,7 @@ pub fn run(cx: &Context, named: Option<&Path>, command: Command) -> Result<Reply
         Command::Selftest => selftest::run(cx, &folder()?),
         Command::Add { dir } => {
             let project = Project::open(&project::find(Some(&dir))?)?;
-            registry::add(cx, &project.folder)?;
+            cx.register(&project.folder)?;
             Ok(Reply::done(format!("Ticks now find {}.", project.name())))
         }
         Command::Remove { dir } if registry::remove(cx, &dir)? => {

@@ -16,7 +16,6 @@ use crate::{
     journal::Hashes,
     overview,
     project::{self, CRITERIA, CRITERIA_TEMPLATE, INPUT, INPUT_TEMPLATE},
-    registry,
     rules::{self, Rules},
 };
 
@@ -66,7 +65,7 @@ pub fn run(cx: &Context, Flags { dir, answers }: Flags) -> Result<Reply> {
         fs::set_permissions(&script, fs::Permissions::from_mode(0o755))
             .map_err(|cause| Error::io("set the mode of", &script, cause))?;
     }
-    registry::add(cx, &folder)?;
+    cx.register(&folder)?;
     Finalizer::open(&cx.lock()?, &folder)?.commit()?;
     let data = json!({ "loop_name": rules.name, "project": folder.to_string_lossy() });
     Reply::new(welcome(&dir, &wrapper, &tests), &data)
@@ -125,7 +124,7 @@ fn welcome(dir: &Path, wrapper: &str, tests: &str) -> String {
          Guide     {}\n  Commands  {}\n  Roles     {} and {}\n  Overview  {}\n\n\
          Next:\n  1. Write {} and {}.\n  2. Run {}. Nothing has been tested yet.\n  \
          3. Run {} run --rounds 5 with a model (`loop doctor` shows how to set one), or play by hand.\n\n\
-         No timer is installed yet for this loop: unless `loop timer install` has been run, nothing runs by itself.",
+         No timer is installed yet by this command. `loop timer install` sets one up for all loops.",
         quote(dir),
         at("LOOP.md"),
         at(wrapper),

@@ -16,8 +16,8 @@ pub const EVALUATOR: &str = "evaluator";
 
 /// Rounds whose receipts are kept and pruned together.
 const BATCH: u32 = 100;
-/// Timers fire a little early or late, which must not cost a whole interval.
-const MOST_SLACK: Duration = Duration::from_secs(120);
+/// A turn is dated when its call ends, and timers drift. Neither may cost a whole interval.
+const MOST_SLACK: Duration = Duration::from_secs(5 * 60);
 
 pub enum Step {
     Create,
@@ -92,7 +92,7 @@ pub fn next_step(cx: &View, project: &Project, caller: Caller) -> Result<Step, R
 fn is_due(last: Stamp, minutes: u32, now: Stamp) -> bool {
     let every = Duration::from_secs(u64::from(minutes) * 60);
     // A turn that is dated in the future came from a rehearsal, or from another machine's clock.
-    last > now || now.since(last) + (every / 10).min(MOST_SLACK) >= every
+    last > now || now.since(last) + (every / 5).min(MOST_SLACK) >= every
 }
 
 /// Takes `step`, and evaluates what it created if that is due. Returns what happened.

@@ -60,7 +60,7 @@ pub struct Dimension {
     pub weight: f64,
 }
 
-/// The least minutes between two turns of each role; 0 is every tick.
+/// The minutes between two turns of each role; 0 is every tick.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Cadence {
     pub creator: u32,

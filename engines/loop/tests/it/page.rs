@@ -53,7 +53,7 @@ fn a_reader_can_search_sort_and_select_at_any_width_whatever_the_candidates_hold
         let hashes = ["input_hash", "criteria_hash"].map(|key| payload[key].as_str().unwrap());
         shows(
             &seen["info"],
-            &[hashes[0], hashes[1], "1\npending", "New winner", "Edited input.md"],
+            &[hashes[0], hashes[1], "1\npending", "New winner", "Edited: input.md"],
         );
         assert_eq!(seen["infoClosed"], "Details and activity");
     }
