@@ -4,9 +4,10 @@ use std::{
     ffi::OsStr,
     fmt::Display,
     io::{self, IsTerminal, Write},
+    sync::LazyLock,
 };
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 use tracing::level_filters::LevelFilter;
 
 use crate::redact;
@@ -50,18 +51,21 @@ pub fn grouped(number: u64) -> String {
     indicatif::HumanCount(number).to_string()
 }
 
-/// A bar on a terminal, and one line elsewhere. It clears itself when dropped.
+/// A bar on a terminal, and one line elsewhere. It clears itself when dropped, and one that
+/// starts while another runs stands below it.
 pub struct Progress(ProgressBar);
 
 impl Progress {
     pub fn new(label: impl Display, total: u64) -> Self {
+        static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
         if !io::stderr().is_terminal() {
             say(label);
             return Self(ProgressBar::hidden());
         }
         let style = ProgressStyle::with_template("{msg} [{wide_bar}] {pos}/{len}")
             .unwrap_or_else(|_| ProgressStyle::default_bar());
-        let bar = ProgressBar::new(total)
+        let bar = BARS
+            .add(ProgressBar::new(total))
             .with_style(style.progress_chars("=> "))
             .with_message(printable(&label.to_string()))
             .with_finish(ProgressFinish::AndClear);
