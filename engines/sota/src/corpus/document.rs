@@ -112,7 +112,11 @@ impl Document {
     }
 
     /// What its front matter states, and what its own opening shows.
-    pub fn metadata(&self) -> (Metadata, Metadata) {
+    pub fn metadata(&self, path: &Path) -> (Metadata, Metadata) {
+        // A bare `date` that the file's name repeats is the day of the download.
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let is_download = |date: &String| date.get(..10).is_some_and(|day| name.starts_with(day));
+        let date = self.front.text("date").filter(|date| !is_download(date));
         let field = |keys: &[&str]| keys.iter().find_map(|key| self.front.text(key));
         let names = ["author", "authors"].into_iter().flat_map(|key| self.front.list(key));
         let url = ["url", "source_url", "source", "link"]
@@ -124,9 +128,10 @@ impl Document {
                 .map(|title| opening::unescaped(&title))
                 .filter(|title| !opening::is_placeholder(title)),
             authors: names.flat_map(|names| person::list(&names)).collect(),
-            year: ["published_date", "published", "year", "date"]
+            year: ["published_date", "published", "year"]
                 .iter()
-                .find_map(|key| year_in(&self.front.text(key)?)),
+                .find_map(|key| year_in(&self.front.text(key)?))
+                .or_else(|| year_in(&date?)),
             venue: field(&["venue", "journal", "booktitle"]),
             doi: field(&["doi"])
                 .or_else(|| url.clone().filter(|url| url.contains("doi.org/")))
@@ -198,9 +203,17 @@ mod tests {
     }
 
     #[test]
+    fn the_day_of_a_download_is_not_a_year_of_publication() {
+        let year = |front, name| markdown(front).metadata(Path::new(name)).0.year;
+        assert_eq!(year("date: 2026-04-01", "2026-04-01-tides.md"), None);
+        assert_eq!(year("date: 1999-04-01", "2026-04-01-tides.md"), Some(1999));
+        assert_eq!(year("published_date: 2026-04-01", "2026-04-01-tides.md"), Some(2026));
+    }
+
+    #[test]
     fn one_broken_key_does_not_cost_the_others() {
         let front = "title: Tides: a survey\nauthor:\n- Harbour Board\nyear: 1999\nurl: file:///x";
-        let (stated, _) = markdown(front).metadata();
+        let (stated, _) = markdown(front).metadata(Path::new("a.md"));
         assert_eq!((stated.title.as_deref(), stated.year), (Some("Tides: a survey"), Some(1999)));
         assert_eq!((stated.authors.len(), stated.url), (1, None));
     }

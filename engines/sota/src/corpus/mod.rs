@@ -182,7 +182,7 @@ impl<'a> Corpus<'a> {
         let mut versions = Vec::new();
         for file in files.iter().filter(|file| seen.insert(*file)) {
             let Some(document) = self.read(file) else { continue };
-            let (stated, inferred) = document.metadata();
+            let (stated, inferred) = document.metadata(file);
             let listed = self.library.find(file, &stated.clone().or(inferred.clone()));
             let metadata = stated.or(listed).or(inferred);
             versions.push(merge::Version::new(file.clone(), metadata, document.body()));

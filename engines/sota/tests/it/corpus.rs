@@ -2,7 +2,6 @@
 
 use crate::*;
 
-#[cfg(test)]
 fn citations(plan: &serde_json::Value) -> String {
     let works = plan["works"].as_array().unwrap().iter();
     let mut forms: Vec<_> = works.map(|work| work["citation"].as_str().unwrap()).collect();

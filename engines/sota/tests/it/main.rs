@@ -1,5 +1,7 @@
 //! The `sota` program, run as a user would run it, on a small corpus about tide gauges.
 
+#![expect(clippy::unwrap_used, reason = "a test fails by panicking")]
+
 mod contract;
 mod convert;
 mod corpus;
