@@ -54,9 +54,9 @@ pub fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-/// Outside text on one line, unable to open a tag or a comment.
+/// Outside text on one line, unable to open a tag, a comment or a link.
 pub fn inline(text: &str) -> String {
-    one_line(text).replace('<', "&lt;")
+    one_line(text).replace('<', "&lt;").replace("](", "]&#40;")
 }
 
 /// A table whose cells stay cells, whatever they hold.

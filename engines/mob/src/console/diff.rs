@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use similar::{ChangeTag, TextDiff};
+use substrate::pattern;
 
 use super::{Line, Style};
 
@@ -44,7 +45,10 @@ pub fn hunks(old: &str, new: &str) -> Vec<(usize, Line)> {
 }
 
 fn pieces(old: &str, new: &str) -> Vec<Piece> {
-    let diff = TextDiff::configure().timeout(Duration::from_secs(2)).diff_words(old, new);
+    let token = pattern!(r"[\w'’]+|\s+|.");
+    let [old, new] =
+        [old, new].map(|text| token.find_iter(text).map(|t| t.as_str()).collect::<Vec<_>>());
+    let diff = TextDiff::configure().timeout(Duration::from_secs(2)).diff_slices(&old, &new);
     let (mut pieces, mut same) = (Vec::<Piece>::new(), String::new());
     for change in diff.iter_all_changes() {
         if change.tag() == ChangeTag::Equal {
@@ -95,7 +99,7 @@ mod tests {
             shown[0],
             (3, "She [-ran to the old-]{+walked to the new+} pier today.".to_owned())
         );
-        assert_eq!(shown[1..], [(5, "It [-rained.-]{+snowed.+}".to_owned())]);
+        assert_eq!(shown[1..], [(5, "It [-rained-]{+snowed+}.".to_owned())]);
         assert!(hunks(old, old).is_empty());
     }
 }

@@ -32,6 +32,9 @@ impl Line {
     pub fn render(&self, indent: usize, width: usize, colour: bool) -> String {
         let mut cells: Vec<(Style, char)> = Vec::new();
         for (style, text) in &self.0 {
+            if *style == Style::Added && matches!(cells.last(), Some((Style::Removed, _))) {
+                cells.push((Style::Plain, ' '));
+            }
             let text = match style {
                 Style::Removed if !colour => &format!("[-{text}-]"),
                 Style::Added if !colour => &format!("{{+{text}+}}"),

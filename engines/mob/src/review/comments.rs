@@ -7,6 +7,7 @@ use super::{
     saved::{Step, Turn},
 };
 use crate::{
+    citation::Citation,
     console::{Line, Style},
     quotation::{self, Edit},
     room::{
@@ -48,7 +49,7 @@ impl Session<'_> {
             self.console.say(Style::Warning, format!("Left out: {omitted}."));
         }
         let carried =
-            self.memory.parked.iter().filter(|_| number == 1).map(|Ruling { comment, .. }| Turn {
+            self.memory.carried().filter(|_| number == 1).map(|Ruling { comment, .. }| Turn {
                 carried: true,
                 ..Turn::new(comment.agent, Opinion::Comment(comment.clone()))
             });
@@ -102,7 +103,7 @@ impl Session<'_> {
             );
         }
         // The canon may have changed since a parked comment was checked.
-        let holds = |c: &crate::citation::Citation| {
+        let holds = |c: &Citation| {
             let path = c.source.split('#').next().unwrap_or_default();
             c.excerpt().is_err() || round.canon().cite(path, &c.quote).excerpt().is_ok()
         };

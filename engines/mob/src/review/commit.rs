@@ -13,6 +13,7 @@ use crate::{
     story::{
         File,
         change::Change,
+        fingerprint,
         position::{Act, Artifact},
     },
     trace::{self, Committed, Trace},
@@ -54,8 +55,7 @@ impl Session<'_> {
         let written = change.paths();
         let deltas = self.review.rulings.iter().filter(|ruling| ruling.is_delta()).count();
         let summary = format!(
-            "{} as canon version {version}, with {} and {}",
-            artifact.path(),
+            "{artifact} as canon version {version}, with {} and {}",
             count(deltas, "accepted change"),
             count(rows.len(), "new relationship")
         );
@@ -66,7 +66,7 @@ impl Session<'_> {
             model::finish_calls(tx, &self.review.purse.unit)
         })?;
 
-        let mut text = format!("Committed {summary}.\nTrace: {}\n", trace_file.relative);
+        let mut text = format!("Committed {summary}.\n  {}\n", written.join("\n  "));
         if !stale.is_empty() {
             let names: Vec<_> = stale.iter().take(8).map(Artifact::to_string).collect();
             let more =
@@ -125,7 +125,7 @@ impl Session<'_> {
             }
         }
         if lost || old != review.draft {
-            let name = crate::story::fingerprint(&review.draft);
+            let name = fingerprint(&review.draft);
             let kept = story.path(&format!(".mob/set-aside/{}-{name}.md", review.artifact.slug()));
             self.cx.update(|tx| {
                 tx.write(&kept, review.draft.clone());

@@ -116,6 +116,10 @@ impl<'a> Session<'a> {
             }
         };
         review.opened = cx.now();
+        if review.step == Step::Capped {
+            // The cap may have been raised since.
+            review.step = Step::FetchComments;
+        }
         if !flags.agents.is_empty() {
             review.only = flags.agents;
         }

@@ -39,12 +39,7 @@ impl Session<'_> {
             let tag = if comment.is_advisory() { "[advisory] " } else { "" };
             let how = if ruling.is_override() { " by override" } else { "" };
             let outcome = format!("{}{how}", resolution.word());
-            (
-                comment.agent,
-                format!("{tag}{}", comment.summary),
-                outcome,
-                comment.sources().join(", "),
-            )
+            (comment.agent, format!("{tag}{}", comment.summary), outcome, comment.cited())
         });
         let silent =
             review.silent.iter().map(|(agent, how)| (*agent, "-".into(), how.clone(), "-".into()));
@@ -87,12 +82,7 @@ impl Session<'_> {
         let cap = cap.map_or("the cap".to_owned(), |cap| format!("`budget_cap_usd` (${cap:.2})"));
         self.console
             .say(Style::Warning, format!("${spent:.2} is spent, and a round could pass {cap}."));
-        let flow = self.decide("Budget cap reached. Commit or park?", &[COMMIT, PARK])?;
-        if let Flow::Park = flow {
-            // The cap may have been raised by the time that the review resumes.
-            self.review.step = Step::FetchComments;
-        }
-        Ok(flow)
+        self.decide("Budget cap reached. Commit or park?", &[COMMIT, PARK])
     }
 
     fn decide(&mut self, question: &str, answers: &[(&str, Answer)]) -> Result<Flow> {

@@ -138,7 +138,7 @@ impl Review {
 
     /// What the editors see in round `number`.
     pub fn sitting<'a>(&'a self, room: &'a Room, memory: &Memory, number: u32) -> Round<'a> {
-        let parked = memory.parked.iter().filter(|_| self.round == 0);
+        let parked = memory.carried().filter(|_| self.round == 0);
         Round {
             room,
             artifact: self.artifact,

@@ -54,6 +54,17 @@ impl Comment {
         self.edits.iter().any(has) || shared >= SAME_WORDS
     }
 
+    /// The sources on one line, with a file named once for a run of its anchors.
+    pub fn cited(&self) -> String {
+        let mut last = "";
+        let sources = self.citations.iter().map(|Citation { source, .. }| {
+            let (file, anchor) = source.split_at(source.find('#').unwrap_or(source.len()));
+            let again = std::mem::replace(&mut last, file) == file && !anchor.is_empty();
+            if again { anchor } else { source }
+        });
+        sources.collect::<Vec<_>>().join(", ")
+    }
+
     pub fn sources(&self) -> Vec<String> {
         self.citations.iter().map(|citation| citation.source.clone()).collect()
     }

@@ -216,6 +216,11 @@ impl Memory {
         Ok(Self::all(story)?.remove(&artifact).unwrap_or_default())
     }
 
+    /// The parked comments to raise again. What code found, it finds again if it still holds.
+    pub fn carried(&self) -> impl Iterator<Item = &Ruling> {
+        self.parked.iter().filter(|ruling| matches!(ruling.comment.origin, Origin::Model))
+    }
+
     pub fn all(story: &Story) -> Result<BTreeMap<Artifact, Self>> {
         let mut all: BTreeMap<Artifact, Self> = BTreeMap::new();
         for trace in Trace::all(story)? {

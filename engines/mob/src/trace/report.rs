@@ -81,7 +81,7 @@ pub fn parked(cx: &View, story: &Story) -> Result<Reply> {
         for ruling in &memory.parked {
             let (comment, note) = (&ruling.comment, &ruling.note);
             text += &format!("\n{artifact}, {}: {}\n", comment.agent, comment.summary);
-            let lines = [comment.text.clone(), comment.sources().join(", "), note.clone()];
+            let lines = [comment.text.clone(), comment.cited(), note.clone()];
             text.extend(
                 lines
                     .iter()

@@ -7,7 +7,7 @@ use std::{collections::HashMap, fmt::Display, ops::Range, path::Path, str::FromS
 
 pub use patch::patch;
 use serde_saphyr::granit_parser::{Event, Parser, ScalarStyle, Span, StructureStyle};
-use substrate::Error;
+use substrate::{Error, pattern};
 
 const DEEPEST: usize = 64;
 /// Aliases copy what they name, so a small file could otherwise fill the memory.
@@ -52,6 +52,12 @@ impl Fault {
 }
 
 pub fn parse(text: &str) -> Result<Node, Fault> {
+    // Text pasted from a page has no-break spaces. Two spaces are as many bytes, so spans hold.
+    let text = &*pattern!(r"(?m)^([ -]*[\w./-]+:)\u{a0}").replace_all(text, "$1  ");
+    if let Some(found) = pattern!(r"(?m)^[ -]*\u{a0}[\s-]*[\w./-]+:").find(text) {
+        let line = crate::markdown::line_at(text, found.start());
+        return Err(Fault::new(line, "it is indented with no-break spaces", "retype the spaces"));
+    }
     let mut open: Vec<(Node, usize, Vec<Node>)> = Vec::new();
     let mut anchors: HashMap<usize, (Node, usize)> = HashMap::new();
     let (mut root, mut copied) = (None::<Node>, 0);
@@ -114,6 +120,8 @@ fn syntax(text: &str, line: usize, cause: &str) -> Fault {
     let written = text.lines().nth(line.saturating_sub(1)).unwrap_or_default();
     let fix = if written.trim_start_matches(' ').starts_with('\t') {
         "indent with spaces, not tabs"
+    } else if written.starts_with("```") {
+        "remove the lines of backticks"
     } else if cause.contains("quot") {
         "close the quotation mark that opens on or above that line"
     } else if cause.contains("flow") || cause.contains("bracket") {
@@ -276,7 +284,7 @@ mod tests {
     #[test]
     fn values_stay_as_typed_under_keys_in_any_case() {
         let root =
-            parse("base: &b {x: 1.10}\nAnswer: no\nname: “Ines”\nmore:\n  <<: *b\n").unwrap();
+            parse("base: &b {x: 1.10}\nAnswer:\u{a0}no\nname: “Ines”\nmore:\n  <<: *b\n").unwrap();
         assert_eq!(root.get("answer").unwrap().text(), Some("no"));
         assert_eq!(root.get("name").unwrap().text(), Some("Ines"));
         assert_eq!(root.get("more").unwrap().get("x").unwrap().text(), Some("1.10"));
@@ -287,6 +295,8 @@ mod tests {
         for (text, line, fix) in [
             ("a:\n\tb: 1\n", 2, "not tabs"),
             ("a: 1\nb: x: y\n", 2, "quotes"),
+            ("a:\n\u{a0}\u{a0}b: 1\n", 2, "retype"),
+            ("```yaml\na: 1\n```\n", 1, "backticks"),
             ("a: 1\nb: 2\nA: 3\n", 3, "keep one"),
             ("a: 1\n---\nb: 2\n", 3, "`---`"),
         ] {

@@ -62,3 +62,16 @@ fn a_misspelled_name_is_corrected_everywhere_and_clean_prose_raises_nothing() {
     tale.answer("session", &["accept", "accept", "another", "yes"]).ok().says("Committed");
     assert_eq!(tale.get(SCENE), "Brand new oars. She met Odile, and Odile’s brother.\n");
 }
+
+#[test]
+fn a_parked_finding_comes_back_only_while_it_holds() {
+    let tale = Tale::at_scene();
+    tale.put(RELATIONSHIPS, CAST);
+    tale.put(SCENE, "Odile rowed out with Casimir.\n");
+    for _ in 0..2 {
+        tale.answer("session", &["accept", "park", "yes"]).ok().says("Casimir").says("Committed");
+    }
+    tale.put(SCENE, "Odile rowed out alone.\n");
+    tale.answer("session", &["accept", "yes"]).ok().says("Committed");
+    tale.mob("parked").says("Nothing is parked");
+}
