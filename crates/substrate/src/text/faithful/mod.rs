@@ -183,8 +183,10 @@ impl Source {
         }
         // Of passages that are equally close, the sentence may be restating any.
         let rivals = hits.iter().filter(|hit| share(hit.index, &terms) >= closest - 1e-9);
-        let stances = rivals
-            .map(|hit| stance::compare(self.language, sentence, &self.folded[hit.index], closest));
+        let mut seen = BTreeSet::new();
+        let stances = (rivals.map(|hit| &self.folded[hit.index]))
+            .filter(|passage| seen.insert(*passage))
+            .map(|passage| stance::compare(self.language, sentence, passage, closest));
         extend_distinct(&mut findings, stances.min_by_key(Vec::len).unwrap_or_default());
         let passages = chosen.into_iter().map(|index| self.passages[index].clone()).collect();
         Check { findings, score: f64::min(score, 1.0), passages, verbatim: false }
