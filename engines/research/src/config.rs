@@ -1,11 +1,12 @@
 //! The engine's own settings.
 
-use std::path::{Path, PathBuf};
-
 use serde::Deserialize;
-use substrate::{Error, Result, pattern};
+use substrate::{Error, Result, View, pattern};
 
+use crate::evidence::Judge;
 use crate::gates::Tiers;
+use crate::roadmap::Entry;
+use crate::web::Sources;
 
 #[derive(Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -16,14 +17,8 @@ pub struct Config {
     pub(crate) require_approval: bool,
     pub(crate) push: bool,
     pub(crate) tiers: Tiers,
-    /// Read only so that a model which was asked for is refused, not ignored.
-    model: Option<String>,
-}
-
-#[derive(Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Sources {
-    folder: Option<PathBuf>,
+    pub(crate) auto_accept_topics: bool,
+    judge: Option<Judge>,
 }
 
 impl Default for Config {
@@ -35,7 +30,8 @@ impl Default for Config {
             require_approval: false,
             push: false,
             tiers: Tiers::default(),
-            model: None,
+            auto_accept_topics: false,
+            judge: None,
         }
     }
 }
@@ -50,25 +46,24 @@ impl Config {
         }
     }
 
-    pub(crate) fn folder(&self) -> Result<&Path> {
-        self.sources.folder.as_deref().ok_or_else(|| {
-            Error::attention("no folder of sources is set").hint("name a folder of Markdown or text files with `research init --set sources.folder=DIR`")
+    /// Why there is nowhere to look for this topic's sources, if that is so.
+    pub(crate) fn no_sources(&self, entry: Option<&Entry>) -> Option<Error> {
+        let has_any = self.sources.folder.is_some()
+            || !self.sources.providers().is_empty()
+            || entry.is_some_and(|entry| !entry.urls.is_empty());
+        (!has_any).then(|| {
+            Error::attention("no folder of sources is set, and `sources.search` is empty")
+                .hint("name a folder with `research init --set sources.folder=DIR`")
         })
     }
 
-    /// The model that the operator has asked for, if any.
-    pub(crate) fn model(&self) -> Option<String> {
-        let named = self.model.clone().or_else(|| std::env::var("SIBLINGS_MODEL").ok())?;
-        (!matches!(named.trim().to_lowercase().as_str(), "" | "none")).then_some(named)
+    pub(crate) fn judge(&self, cx: &View) -> Judge {
+        let has_model = cx.model_for(crate::judge::ROLE).is_some();
+        self.judge.unwrap_or(if has_model { Judge::Model } else { Judge::Lexical })
     }
+}
 
-    pub(crate) fn refuse_model(&self) -> Result<()> {
-        match self.model() {
-            Some(_) => Err(Error::attention(
-                "a model is set, and research writes only evidence briefs, which use none",
-            )
-            .hint("to have briefs, run `research init --set model=none`")),
-            None => Ok(()),
-        }
-    }
+/// Whether papers are written by a model.
+pub fn has_writer(cx: &View) -> bool {
+    cx.model_for(crate::writer::ROLE).is_some()
 }

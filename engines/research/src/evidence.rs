@@ -6,7 +6,7 @@ use substrate::{Stamp, Versioned, files};
 use crate::prose::plain;
 use crate::source::{Date, Source};
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Evidence {
     pub slug: String,
     /// Of the paper that was checked, so that a later edit shows.
@@ -20,15 +20,17 @@ impl Versioned for Evidence {
     const VERSION: u32 = 1;
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Judge {
     /// The faithful-text check alone.
     Lexical,
+    /// That check, and then a model.
+    Model,
 }
 
 /// What may be published about a source: not its text, and not where it is on disk.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Cited {
     /// Its footnote in the paper.
     pub id: String,
@@ -41,7 +43,7 @@ pub struct Cited {
     pub sha256: String,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Claim {
     pub text: String,
     /// The line of the paper on which its paragraph starts.
@@ -50,7 +52,7 @@ pub struct Claim {
     pub support: Vec<Support>,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Support {
     pub source: String,
     pub passage: String,

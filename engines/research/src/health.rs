@@ -2,7 +2,8 @@
 
 use substrate::{Check, Error, Result, Status, View, count};
 
-use crate::config::Config;
+use crate::config::{Config, has_writer};
+use crate::evidence::Judge;
 use crate::progress::Desk;
 use crate::roadmap::{self, Roadmap, Status as Stage};
 use crate::ship::{self, Destination};
@@ -45,12 +46,14 @@ pub fn status(cx: &View, config: &Config) -> Result<Status> {
             format!("blocked: {reason}. Next: {}", phases::unblock(&entry.slug)),
         );
     }
-    for entry in backlog.iter().filter(|entry| entry.needs_model && config.model().is_none()) {
+    for entry in backlog.iter().filter(|entry| entry.needs_model && !has_writer(cx)) {
         status.fault(&entry.slug, format!("it {}", pick::wants_model(entry)));
     }
     if !backlog.is_empty() {
-        let obstacles =
-            [pick::no_repository(cx), config.folder().err(), config.refuse_model().err()];
+        let obstacles = [
+            pick::no_repository(cx),
+            backlog.iter().find_map(|entry| config.no_sources(Some(entry))),
+        ];
         obstacles.into_iter().flatten().for_each(|error| status.fault("", error));
     }
     for problem in &roadmap.problems {
@@ -74,33 +77,61 @@ pub fn doctor(cx: &View, config: &Config) -> Vec<Check> {
             .hint(format!("correct {}", cx.dir().join(roadmap::FILE).display()))),
         None => Ok(count(roadmap.entries().count(), "topic")),
     });
-    vec![
+    let mut checks = vec![
         Check::of(
             "commits",
             Destination::find(cx, config.push).and_then(|destination| destination.probe(cx)),
         ),
-        sources(config),
-        Check::of("writer", config.refuse_model().map(|()| "evidence briefs, with no model")),
+        Check::of("writer", writer(cx, config)),
         Check::of("roadmap", roadmap),
-    ]
+    ];
+    checks.extend(config.no_sources(None).map(|error| Check::failed("sources", &error)));
+    checks.extend(config.sources.folder.as_deref().map(sources));
+    // Only the settings are checked, since a search may cost money.
+    checks.extend(config.sources.providers().into_iter().map(|provider| {
+        let address = provider.key(cx).and_then(|_| config.sources.address(provider));
+        Check::of("search", address.map(|url| format!("{provider} at {url}")))
+    }));
+    checks
 }
 
-fn sources(config: &Config) -> Check {
-    let (path, listing) =
-        match config.folder().and_then(|path| Ok((path.display(), folder::list(path)?))) {
-            Ok(found) => found,
-            Err(error) => return Check::failed("sources", &error),
-        };
+fn writer(cx: &View, config: &Config) -> Result<&'static str> {
+    let judge = config.judge(cx);
+    if judge == Judge::Model {
+        cx.require_model(crate::judge::ROLE)?;
+    }
+    Ok(match (has_writer(cx), judge) {
+        (false, _) => "evidence briefs, with no model",
+        (true, Judge::Lexical) => "a model, held to the faithful-text check",
+        (true, Judge::Model) => "a model, held to the faithful-text check and a model judge",
+    })
+}
+
+fn sources(path: &std::path::Path) -> Check {
+    let listing = match folder::list(path) {
+        Ok(listing) => listing,
+        Err(error) => return Check::failed("sources", &error),
+    };
+    if listing.files.iter().any(folder::File::is_pdf)
+        && let Err(error) = substrate::child::locate("pdftotext")
+    {
+        return Check::warning(
+            "sources",
+            error.message(),
+            "install poppler; until then PDFs are skipped",
+        );
+    }
+    let path = path.display();
     let detail = format!("{} in {path}", count(listing.files.len(), "file"));
     match listing.skipped.first() {
         _ if listing.files.is_empty() => Check::failed(
             "sources",
-            &Error::attention(detail).hint("put Markdown or text files there"),
+            &Error::attention(detail).hint("put Markdown, text, HTML or PDF files there"),
         ),
         Some(first) => Check::warning(
             "sources",
             format!("{detail}, and {} more that are skipped: {first}", listing.skipped.len()),
-            "save them as Markdown or text",
+            "save them as Markdown, text, HTML or PDF",
         ),
         None => Check::ok("sources", detail),
     }

@@ -1,8 +1,8 @@
 //! Turns a roadmap of topics into cited papers and commits them.
 //!
 //! A topic goes from the [`roadmap`] through the [`phases`]: its sources are copied into a
-//! [`dossier`], a [`brief`] is written from them, the [`gates`] check it, and [`ship`] commits it
-//! with its [`evidence`].
+//! [`dossier`], a model's [`writer`] or the model-free [`brief`] makes a paper of them, the
+//! [`gates`] check it, and [`ship`] commits it with its [`evidence`].
 
 mod brief;
 mod commands;
@@ -11,6 +11,8 @@ mod dossier;
 mod evidence;
 mod gates;
 mod health;
+mod judge;
+mod masthead;
 mod phases;
 mod pick;
 mod progress;
@@ -18,6 +20,8 @@ mod prose;
 mod roadmap;
 mod ship;
 mod source;
+mod web;
+mod writer;
 
 use std::{path::PathBuf, time::Duration};
 
@@ -48,6 +52,8 @@ impl Engine for Research {
     )
     .config_template(include_str!("../config.toml"))
     .path_keys(&["sources.folder"])
+    .longest_step(Duration::from_secs(30 * 60))
+    .roles(&[writer::ROLE, judge::ROLE])
     .writes_papers();
 
     type Config = Config;

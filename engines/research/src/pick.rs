@@ -4,7 +4,7 @@ use std::fmt;
 
 use substrate::{Error, Pick, Result, View, count};
 
-use crate::config::Config;
+use crate::config::{Config, has_writer};
 use crate::progress::{Desk, Phase};
 use crate::roadmap::{Entry, Roadmap, Slug, Status};
 use crate::ship;
@@ -21,13 +21,8 @@ enum Why {
 
 pub fn next(cx: &View, config: &Config) -> Result<Pick<Work>> {
     let roadmap = Roadmap::load(cx)?;
-    let unset = [no_repository(cx), config.folder().err()]
-        .into_iter()
-        .flatten()
-        .map(|error| error.to_string());
-    let mut reasons: Vec<String> = unset.collect();
-    if cx.paper_settings().repo.is_none() {
-        return Ok(Pick::Idle(reasons.join(". Also, ")));
+    if let Some(error) = no_repository(cx) {
+        return Ok(Pick::Idle(error.to_string()));
     }
     let mut awaiting = Vec::new();
     for entry in roadmap.queue(Status::InFlight) {
@@ -41,13 +36,12 @@ pub fn next(cx: &View, config: &Config) -> Result<Pick<Work>> {
         awaiting.push(format!("{0} awaits `research approve {0}`", entry.slug));
     }
     let backlog = roadmap.queue(Status::Backlog);
-    if !backlog.is_empty() {
-        config.refuse_model()?;
-    }
     let (for_model, ready): (Vec<&Entry>, Vec<&Entry>) =
-        backlog.into_iter().partition(|entry| entry.needs_model);
+        backlog.into_iter().partition(|entry| entry.needs_model && !has_writer(cx));
+    let (ready, stranded): (Vec<&Entry>, Vec<&Entry>) =
+        ready.into_iter().partition(|entry| config.no_sources(Some(entry)).is_none());
+    let mut reasons = Vec::new();
     match ready.first() {
-        _ if !reasons.is_empty() => {}
         Some(entry) if started_today(cx, &roadmap, entry) < config.papers_per_day => {
             return Ok(Pick::Work(Work { slug: entry.slug.clone(), why: Why::Start(rank(entry)) }));
         }
@@ -56,6 +50,9 @@ pub fn next(cx: &View, config: &Config) -> Result<Pick<Work>> {
             config.papers_per_day,
             count(ready.len(), "topic")
         )),
+        None if !stranded.is_empty() => {
+            reasons.extend(config.no_sources(None).map(|error| error.to_string()))
+        }
         None if awaiting.is_empty() && for_model.is_empty() => {
             reasons.push("the backlog is empty. Next: `research add \"A topic\"`".to_owned())
         }
@@ -78,7 +75,7 @@ pub fn no_repository(cx: &View) -> Option<Error> {
 
 pub fn wants_model(entry: &Entry) -> String {
     format!(
-        "was added for a model to write; `research retry {}` accepts a brief instead",
+        "was added for a model to write, and none is set; set one, or `research retry {}` accepts a brief instead",
         entry.slug
     )
 }

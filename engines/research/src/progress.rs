@@ -8,6 +8,7 @@ use substrate::{Error, Result, Stamp, Transaction, Versioned, View, files};
 use crate::dossier::Dossier;
 use crate::gates::Report;
 use crate::roadmap::Slug;
+use crate::writer::Manuscript;
 
 #[derive(Debug, Default, Clone, Serialize, Deserialize)]
 pub struct Progress {
@@ -31,6 +32,7 @@ impl Versioned for Progress {
 pub enum Phase {
     #[default]
     Gather,
+    Outline,
     Draft,
     Verify,
     Ship,
@@ -59,6 +61,15 @@ impl Desk {
         self.0.join("dossier.json")
     }
 
+    /// A copy of the evidence file that was committed.
+    pub fn evidence_path(&self) -> PathBuf {
+        self.0.join("evidence.json")
+    }
+
+    pub fn export_path(&self) -> PathBuf {
+        self.0.join("paper.html")
+    }
+
     pub fn progress(&self, cx: &View) -> Result<Progress> {
         Ok(cx.load_at(self.0.join("progress.json"))?.unwrap_or_default())
     }
@@ -69,6 +80,19 @@ impl Desk {
 
     pub fn dossier(&self, cx: &View) -> Result<Dossier> {
         cx.load_at(self.dossier_path())?.ok_or_else(|| lost(&self.dossier_path()))
+    }
+
+    /// Only a paper that a model writes has one.
+    pub fn manuscript(&self, cx: &View) -> Result<Option<Manuscript>> {
+        cx.load_at(self.manuscript_path())
+    }
+
+    pub fn save_manuscript(&self, tx: &mut Transaction, manuscript: &Manuscript) -> Result<()> {
+        tx.save_at(self.manuscript_path(), manuscript)
+    }
+
+    fn manuscript_path(&self) -> PathBuf {
+        self.0.join("manuscript.json")
     }
 
     /// As the operator may have saved it.
@@ -86,8 +110,10 @@ impl Desk {
             tx.write(self.0.join("draft.previous.md"), draft);
             tx.remove(self.draft_path());
         }
-        if self.dossier_path().exists() {
-            tx.remove(self.dossier_path());
+        for path in [self.dossier_path(), self.manuscript_path()] {
+            if path.exists() {
+                tx.remove(path);
+            }
         }
         self.save(tx, &Progress::default())
     }

@@ -19,6 +19,7 @@ mod zone;
 
 use std::collections::BTreeSet;
 
+pub use quotables::standalone_appeal;
 use quote::Quote;
 use reading::Reading;
 use select::{Said, Selector, Substance};

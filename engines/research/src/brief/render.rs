@@ -1,11 +1,10 @@
 //! Writes the chosen passages as a paper, with footnotes made from the sources' stored metadata.
 
-use serde_json::json;
-
 use super::quote::Quote;
 use super::survey::Role;
 use super::{Assignment, Chapter, Group, Passage};
-use crate::prose::{markdown, plain, word_count};
+use crate::masthead::Masthead;
+use crate::prose::{markdown, word_count};
 
 /// Passages shorter than this share a paragraph with the next.
 const SHORT_PARAGRAPH: usize = 35;
@@ -14,8 +13,7 @@ const METHOD: &str = "Each cited sentence is quoted from its source, and none wa
     A linking word or a pointer to other text may be left out at either end of a sentence.";
 
 pub fn paper(assignment: &Assignment, chapters: &[Chapter], quotables: &[&Quote]) -> String {
-    let mut blocks =
-        vec![front_matter(assignment, chapters), format!("# {}", markdown(&assignment.title))];
+    let mut blocks = vec![masthead(assignment, chapters)];
     let point = |chapter: &Chapter| {
         let dateline = chapter.source.dateline().map(|line| format!("**{}** ", markdown(&line)));
         format!("- {}{}", dateline.unwrap_or_default(), cited(&chapter.summary, chapters))
@@ -42,8 +40,7 @@ pub fn paper(assignment: &Assignment, chapters: &[Chapter], quotables: &[&Quote]
     blocks.join("\n\n") + "\n"
 }
 
-/// Values are written as JSON, which is YAML that needs no judgement about quoting.
-fn front_matter(assignment: &Assignment, chapters: &[Chapter]) -> String {
+fn masthead(assignment: &Assignment, chapters: &[Chapter]) -> String {
     let years: Option<Vec<u16>> =
         chapters.iter().map(|chapter| Some(chapter.source.date?.year)).collect();
     let years = years.unwrap_or_default();
@@ -51,14 +48,15 @@ fn front_matter(assignment: &Assignment, chapters: &[Chapter]) -> String {
         (Some(first), Some(last)) if first < last => format!(", {first} to {last}"),
         _ => String::new(),
     };
-    let fields = [
-        ("title", json!(plain(&assignment.title))),
-        ("subtitle", json!(format!("An evidence brief from {} sources{span}", chapters.len()))),
-        ("date", json!(assignment.date)),
-        ("authors", json!(assignment.authors)),
-    ];
-    let quoted: String = fields.iter().map(|(key, value)| format!("{key}: {value}\n")).collect();
-    format!("---\n{quoted}profile: {}\nwriter: {}\n---", assignment.profile, super::WRITER)
+    let masthead = Masthead {
+        title: &assignment.title,
+        subtitle: &format!("An evidence brief from {} sources{span}", chapters.len()),
+        date: &assignment.date,
+        authors: &assignment.authors,
+        profile: assignment.profile,
+        writer: super::WRITER,
+    };
+    masthead.to_string()
 }
 
 fn section(

@@ -5,12 +5,23 @@ use std::path::Path;
 use substrate::Stamp;
 
 use super::*;
-use crate::dossier::{Dossier, gather};
+use crate::dossier::{Dossier, Gathered};
+use crate::gates::Tier;
+use crate::source::Format;
 use crate::source::tests::source;
 
 pub fn dossier_on(title: &str, folder: &str) -> Dossier {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests").join(folder);
-    gather(&folder, &Topic::new(title), Stamp::default()).unwrap().dossier
+    let entries = std::fs::read_dir(folder).unwrap();
+    let mut found = Gathered::new(Topic::new(title));
+    for path in entries.map(|entry| entry.unwrap().path()).collect::<BTreeSet<_>>() {
+        let name = path.file_name().unwrap().to_str().unwrap();
+        let format = if name.ends_with(".md") { Format::Markdown } else { Format::Text };
+        let text = std::fs::read_to_string(&path).unwrap();
+        found.add(Source::from_text(name, &text, format, Stamp::default()).unwrap());
+    }
+    found.select(false, |_| Tier::Primary);
+    found.dossier
 }
 
 pub fn brief_on(title: &str, dossier: &Dossier) -> String {

@@ -1,12 +1,12 @@
 //! Commands that change the roadmap. None takes `tick.lock`, so each returns at once.
 
-use substrate::{Context, Error, Event, Reply, Result, files};
+use substrate::{Context, Error, Event, Reply, Result, files, model};
 
 use super::Add;
-use crate::config::Config;
+use crate::config::{Config, has_writer};
 use crate::gates::{Rules, Verified};
 use crate::progress::{Desk, Phase, Progress};
-use crate::roadmap::{Entry, Roadmap, Slug, Status, tidy};
+use crate::roadmap::{Entry, Roadmap, Slug, Status, tidy, web_address};
 
 const LONGEST_TITLE: usize = 200;
 
@@ -26,7 +26,13 @@ pub fn add(cx: &Context, config: &Config, topic: Add) -> Result<Reply> {
         status: Status::Backlog,
         profile: topic.profile,
         brief: topic.brief.as_deref().map(tidy),
-        needs_model: config.model().is_some(),
+        urls: topic
+            .urls
+            .iter()
+            .map(|url| web_address(url))
+            .collect::<Result<_, _>>()
+            .map_err(Error::usage)?,
+        needs_model: has_writer(cx),
         added: Some(cx.now()),
         started: None,
         shipped: None,
@@ -50,14 +56,16 @@ pub fn add(cx: &Context, config: &Config, topic: Add) -> Result<Reply> {
         ));
         roadmap.save(tx)
     })?;
-    let obstacle =
-        crate::pick::no_repository(cx).or(config.folder().err()).or(config.refuse_model().err());
+    let obstacle = crate::pick::no_repository(cx).or(config.no_sources(Some(&entry)));
     let next = match obstacle {
         Some(error) => format!("But {error}"),
-        None if profile.needs_secondary_sources() => {
+        None if profile.needs_secondary_sources() && entry.urls.is_empty() && config.sources.providers().is_empty() => {
             format!(
                 "But the {profile} profile needs secondary sources, and those of a folder are all primary, so it will be blocked."
             )
+        }
+        None if config.sources.folder.is_none() && !config.sources.providers().is_empty() => {
+            "Next: `research tick` searches the web for it. To use your own files instead, run `research init --set sources.folder=DIR`.".to_owned()
         }
         None => "Next: `research tick` writes it.".to_owned(),
     };
@@ -72,6 +80,7 @@ pub fn reject(cx: &Context, name: &str) -> Result<Reply> {
             return Ok(Reply::done(format!("{slug} was already rejected.")));
         }
         roadmap.change(&slug, |entry| (entry.status, entry.reason) = (Status::Rejected, None));
+        model::finish_calls(tx, slug.as_str())?;
         tx.log(Event::new("rejected", &slug, format!("its status was {status}")));
         roadmap.save(tx)?;
         let kept = if status == Status::Shipped {
@@ -83,7 +92,7 @@ pub fn reject(cx: &Context, name: &str) -> Result<Reply> {
     })
 }
 
-pub fn retry(cx: &Context, config: &Config, name: &str) -> Result<Reply> {
+pub fn retry(cx: &Context, name: &str) -> Result<Reply> {
     cx.update(|tx| {
         let mut roadmap = Roadmap::load(cx)?;
         let Entry { slug, status, .. } = roadmap.require(name)?.clone();
@@ -95,7 +104,7 @@ pub fn retry(cx: &Context, config: &Config, name: &str) -> Result<Reply> {
         }
         roadmap.change(&slug, |entry| {
             (entry.status, entry.reason, entry.needs_model) =
-                (Status::Backlog, None, config.model().is_some())
+                (Status::Backlog, None, has_writer(cx))
         });
         tx.log(Event::new("retried", &slug, format!("its status was {status}")));
         roadmap.save(tx)?;

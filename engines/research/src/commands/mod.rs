@@ -1,7 +1,10 @@
 //! The commands beside the shared ones.
 
 mod edit;
+mod export;
 mod inspect;
+mod quotables;
+mod support;
 
 use std::path::PathBuf;
 
@@ -27,6 +30,18 @@ pub enum Command {
     Retry { slug: String },
     /// Run the gates on any paper; exits 1 if one fails
     Check { file: PathBuf },
+    /// Judge each line of a JSON Lines file of `claim` and `evidence`
+    Support { file: PathBuf },
+    /// Propose a Quotables section from a paper's own cited sentences
+    Quotables {
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+        /// Add the section to each file, for you to commit
+        #[arg(long)]
+        write: bool,
+    },
+    /// Write a paper as one HTML file in which each claim opens its evidence
+    Export { slug: String },
 }
 
 #[derive(Debug, clap::Args)]
@@ -42,9 +57,12 @@ pub struct Add {
     /// Within a tier, the lowest number is written first
     #[arg(long, value_name = "N", default_value_t = DEFAULT_PRIORITY, allow_negative_numbers = true)]
     priority: i64,
-    /// What matters most in the topic; sentences with these words are preferred
+    /// What matters most in the topic; it steers the search and the writing
     #[arg(long, value_name = "TEXT")]
     brief: Option<String>,
+    /// A page or PDF to fetch as a source; may be repeated
+    #[arg(long = "url", value_name = "URL")]
+    urls: Vec<String>,
     /// How many sources of which standing the paper must cite
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     profile: Profile,
@@ -57,7 +75,10 @@ pub fn run(cx: &Context, config: &Config, command: Command) -> Result<Reply> {
         Command::Show { slug } => inspect::show(cx, config, &slug),
         Command::Approve { slug } => edit::approve(cx, config, &slug),
         Command::Reject { slug } => edit::reject(cx, &slug),
-        Command::Retry { slug } => edit::retry(cx, config, &slug),
+        Command::Retry { slug } => edit::retry(cx, &slug),
         Command::Check { file } => inspect::check(cx, config, &file),
+        Command::Support { file } => support::run(cx, config, &file),
+        Command::Quotables { files, write } => quotables::run(cx, &files, write),
+        Command::Export { slug } => export::run(cx, config, &slug),
     }
 }

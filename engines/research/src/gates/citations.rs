@@ -6,7 +6,7 @@ use substrate::artifact::Paper;
 use substrate::pattern;
 use substrate::text::{names, numbers};
 
-use super::{Draft, Fault, Outcome, Profile, Sentence, excerpt};
+use super::{Draft, Fault, Outcome, Profile, excerpt};
 use crate::dossier::Dossier;
 use crate::prose::without_code;
 use crate::source::Source;
@@ -98,7 +98,7 @@ pub(super) fn retrieved(draft: &Draft) -> Outcome {
 pub(super) fn cited(draft: &Draft, profile: Profile) -> Outcome {
     let uncited = || draft.sentences.iter().filter(|sentence| sentence.cites.is_empty());
     let mut faults: Vec<Fault> = uncited()
-        .filter(|sentence| needs_citation(sentence))
+        .filter(|sentence| needs_citation(&sentence.text))
         .map(|sentence| {
             Fault::at(
                 sentence.line,
@@ -110,7 +110,7 @@ pub(super) fn cited(draft: &Draft, profile: Profile) -> Outcome {
         })
         .collect();
     let with = draft.sentences.len() - uncited().count();
-    let factual = with + uncited().filter(|sentence| is_factual(sentence)).count();
+    let factual = with + uncited().filter(|sentence| is_factual(&sentence.text)).count();
     let (percent, least) = (100 * with / factual.max(1), profile.least_percent_cited());
     if percent < least {
         faults.insert(
@@ -124,14 +124,14 @@ pub(super) fn cited(draft: &Draft, profile: Profile) -> Outcome {
 }
 
 /// Small counts in words, as in "two ways", are mostly a writer's signposts.
-fn needs_citation(sentence: &Sentence) -> bool {
-    let bare = without_code(&sentence.text);
+pub fn needs_citation(sentence: &str) -> bool {
+    let bare = without_code(sentence);
     let is_figure = |number: &substrate::text::Number| {
         number.text.contains(char::is_numeric) || number.unit.is_some() || number.value.len() > 1
     };
     numbers(&bare).iter().any(is_figure) || pattern!(r#"["“]\S+( \S+){2,}?["”]"#).is_match(&bare)
 }
 
-fn is_factual(sentence: &Sentence) -> bool {
-    needs_citation(sentence) || !names(&sentence.text).is_empty()
+pub fn is_factual(sentence: &str) -> bool {
+    needs_citation(sentence) || !names(sentence).is_empty()
 }

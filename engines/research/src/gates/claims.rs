@@ -4,14 +4,17 @@ use std::collections::HashMap;
 
 use substrate::text::{self, fold_lower};
 
-use super::{Draft, Fault, Outcome, Sentence, excerpt};
+use super::{Draft, Fault, Outcome, excerpt};
 use crate::evidence::{Claim, Support, Verdict};
 use crate::prose::{Prose, markdown, plain};
 use crate::source::Source;
 
-/// A source prepared for the faithful-text check. Its title is part of what it says.
+/// In characters. A table or a listing can read as one very long sentence.
+const LONGEST_QUOTED: usize = 500;
+
+/// A source prepared for the faithful-text check. Its title, date and status are part of what it says.
 pub fn evidence_of(source: &Source) -> text::Source {
-    text::Source::new(&format!("{}\n\n{}", markdown(&source.title), source.text))
+    text::Source::new(&format!("{}\n\n{}", source.introduction(), source.text))
 }
 
 pub(super) fn faithful(draft: &Draft) -> (Outcome, Vec<Claim>) {
@@ -32,7 +35,7 @@ pub(super) fn faithful(draft: &Draft) -> (Outcome, Vec<Claim>) {
         for (id, witness) in
             sentence.cites.iter().filter_map(|id| Some((id, witnesses.get(id.as_str())?)))
         {
-            match witness.hear(sentence, extractive) {
+            match witness.hear(&sentence.text, extractive) {
                 Ok((verdict, passage)) => {
                     support.push(Support { source: id.clone(), passage, verdict })
                 }
@@ -47,7 +50,18 @@ pub(super) fn faithful(draft: &Draft) -> (Outcome, Vec<Claim>) {
     (Outcome::of(faults, format!("{} cited sentences", claims.len())), claims)
 }
 
-struct Witness {
+/// Sentences of a source, in its order, as one passage.
+pub fn quoted(mut sentences: Vec<text::Passage>) -> String {
+    sentences.sort_by_key(|sentence| sentence.range.start);
+    let short = |sentence: &text::Passage| match sentence.text.char_indices().nth(LONGEST_QUOTED) {
+        Some((end, _)) => format!("{}…", &sentence.text[..end]),
+        None => sentence.text.clone(),
+    };
+    sentences.iter().map(short).collect::<Vec<_>>().join(" … ")
+}
+
+/// A source, ready to be asked about claims.
+pub struct Witness {
     evidence: text::Source,
     short_name: Option<String>,
     /// Each sentence, and its folded form.
@@ -55,7 +69,7 @@ struct Witness {
 }
 
 impl Witness {
-    fn new(source: &Source) -> Self {
+    pub fn new(source: &Source) -> Self {
         let mut sentences = Vec::new();
         for block in Prose::parse(&source.text).blocks {
             let texts = block.sentences().into_iter().map(|range| plain(&block.text[range]));
@@ -65,12 +79,12 @@ impl Witness {
     }
 
     /// The verdict and the supporting passage, or why there is none.
-    fn hear(&self, sentence: &Sentence, must_quote: bool) -> Result<(Verdict, String), String> {
-        let check = self.evidence.check(&markdown(&sentence.text));
+    pub fn hear(&self, sentence: &str, must_quote: bool) -> Result<(Verdict, String), String> {
+        let check = self.evidence.check(&markdown(sentence));
         if let Some(finding) = check.findings.first() {
             return Err(finding.to_string());
         }
-        if let Some(original) = self.original_of(&sentence.text) {
+        if let Some(original) = self.original_of(sentence) {
             return Ok((Verdict::Quoted, original.to_owned()));
         }
         if must_quote {
@@ -78,9 +92,10 @@ impl Witness {
                 "it is not a quotation, though the paper says `writer: extractive`".to_owned()
             );
         }
-        match check.passages.first() {
-            Some(passage) if check.is_supported() => Ok((Verdict::Supported, passage.text.clone())),
-            _ => Err("no passage of the source says this".to_owned()),
+        if check.is_supported() {
+            Ok((Verdict::Supported, quoted(check.passages)))
+        } else {
+            Err("no passage of the source says this in words close enough".to_owned())
         }
     }
 

@@ -4,6 +4,7 @@ use substrate::pattern;
 
 use super::{Draft, Fault, Outcome, excerpt};
 use crate::prose::{Kind, without_code, word_count};
+use crate::source::is_planted;
 
 /// What makes a piece of running text unfit to publish, if anything.
 pub fn unfinished(text: &str) -> Option<&'static str> {
@@ -17,6 +18,8 @@ pub fn unfinished(text: &str) -> Option<&'static str> {
     );
     if chatter.is_match(&bare) {
         Some("is chatter")
+    } else if is_planted(&bare) {
+        Some("is an instruction to a model")
     } else {
         placeholder.is_match(&bare).then_some("has a placeholder")
     }

@@ -21,12 +21,13 @@ use crate::dossier::Dossier;
 use crate::evidence::{Claim, Evidence};
 use crate::prose::{Block, Kind, Prose, plain};
 use crate::source::Source;
-pub use claims::evidence_of;
+pub use citations::{is_factual, needs_citation};
+pub use claims::{Witness, evidence_of, quoted};
 pub use finish::unfinished;
 pub use profile::{LEAST_SOURCES, Profile};
 pub use quotables::{QUOTABLES, quotable_fault};
 pub use report::{Fault, Gate, Outcome, Report};
-pub use tiers::Tiers;
+pub use tiers::{Tier, Tiers};
 
 /// What a paper is checked against.
 pub struct Rules<'a> {
@@ -59,6 +60,10 @@ impl Verified {
 
     pub fn evidence(&self) -> &Evidence {
         &self.evidence
+    }
+
+    pub fn evidence_mut(&mut self) -> &mut Evidence {
+        &mut self.evidence
     }
 
     pub fn report(&self) -> &Report {
@@ -198,7 +203,7 @@ impl<'a> Draft<'a> {
 }
 
 /// The start of a sentence, for naming it in a fault.
-fn excerpt(text: &str) -> String {
+pub fn excerpt(text: &str) -> String {
     let words: Vec<&str> = text.split_whitespace().collect();
     let more = if words.len() > 10 { "…" } else { "" };
     format!("“{}{more}”", words[..words.len().min(10)].join(" "))

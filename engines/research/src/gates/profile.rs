@@ -53,12 +53,27 @@ impl Profile {
         Quota { any, primary, secondary, percent_of_both, percent_cited }
     }
 
-    pub(super) fn least_percent_cited(self) -> usize {
+    pub fn least_percent_cited(self) -> usize {
         self.quota().percent_cited
     }
 
     pub fn needs_secondary_sources(self) -> bool {
         self.quota().secondary > 0
+    }
+
+    /// How many results to take from each provider, since many will be off the topic.
+    pub fn sources_to_seek(self) -> usize {
+        (2 * self.quota().primary).max(12)
+    }
+
+    /// Its quotas, in words.
+    pub fn demand(self) -> String {
+        match self.quota() {
+            Quota { any: 0, primary, secondary, percent_of_both, .. } => format!(
+                "at least {primary} primary and {secondary} secondary, which together are at least {percent_of_both}% of all; assign some to spare"
+            ),
+            Quota { any, .. } => format!("at least {any}"),
+        }
     }
 
     /// What these sources lack, if anything.

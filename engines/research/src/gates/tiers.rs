@@ -1,6 +1,6 @@
 //! The standing of a source by its host, and the gate against leaning on one or two hosts.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, fmt};
 
 use serde::Deserialize;
 use url::Url;
@@ -60,6 +60,12 @@ pub enum Tier {
     Other,
 }
 
+impl fmt::Display for Tier {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&format!("{self:?}").to_lowercase())
+    }
+}
+
 /// The operator's additions to the built-in lists. A host covers its subdomains.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -72,6 +78,7 @@ impl Tiers {
     pub fn of_source(&self, source: &Source) -> Tier {
         match source.origin {
             Origin::Folder { .. } => Tier::Primary,
+            Origin::Given | Origin::Search => self.of_url(source.url.as_deref()),
         }
     }
 
@@ -90,9 +97,7 @@ pub(super) fn spread(draft: &Draft, profile: Profile) -> Outcome {
     if profile == Profile::Brief {
         return Outcome::of(Vec::new(), "no limit in the brief profile");
     }
-    let is_own = |id: &str| {
-        draft.source(id).is_some_and(|source| matches!(source.origin, Origin::Folder { .. }))
-    };
+    let is_own = |id: &str| draft.source(id).is_some_and(|source| source.origin != Origin::Search);
     let searched: Vec<String> = draft
         .cited()
         .filter(|reference| !is_own(&reference.id))

@@ -6,6 +6,7 @@ use clap::ValueEnum;
 use serde::Serialize;
 use serde_json::{Map, Value};
 use substrate::Stamp;
+use url::Url;
 
 use super::Slug;
 use crate::gates::Profile;
@@ -25,6 +26,9 @@ pub struct Entry {
     /// The operator's note on what matters in the topic.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub brief: Option<String>,
+    /// Pages that the operator wants among its sources.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub urls: Vec<Url>,
     /// It was added while a model was set, and is never written without one.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub needs_model: bool,
@@ -63,7 +67,7 @@ pub enum Status {
     Rejected,
 }
 
-const KEYS: [&str; 12] = [
+const KEYS: [&str; 13] = [
     "slug",
     "title",
     "tier",
@@ -71,6 +75,7 @@ const KEYS: [&str; 12] = [
     "status",
     "profile",
     "brief",
+    "urls",
     "needs_model",
     "added",
     "started",
@@ -98,6 +103,7 @@ impl Entry {
             status: fields.parsed("status", choice)?.unwrap_or_default(),
             profile: fields.parsed("profile", str::parse)?.unwrap_or_default(),
             brief: fields.text("brief")?,
+            urls: fields.urls()?,
             needs_model: fields
                 .parsed("needs_model", |text| {
                     text.to_lowercase()
@@ -133,6 +139,17 @@ impl Fields<'_> {
         Ok((!text.is_empty()).then_some(text))
     }
 
+    /// A list, or one address alone.
+    fn urls(&self) -> Result<Vec<Url>, String> {
+        let listed = match self.0.iter().find(|(name, _)| super::is_key(name, "urls")) {
+            None | Some((_, Value::Null)) => &[],
+            Some((_, Value::Array(values))) => values.as_slice(),
+            Some((_, one)) => std::slice::from_ref(one),
+        };
+        let url = |value: &Value| web_address(value.as_str().ok_or("`urls` must hold strings")?);
+        listed.iter().map(url).collect()
+    }
+
     fn parsed<T>(
         &self,
         key: &str,
@@ -154,6 +171,10 @@ impl Fields<'_> {
         }
         Ok(())
     }
+}
+
+pub fn web_address(text: &str) -> Result<Url, String> {
+    substrate::net::parse_url(text.trim()).map_err(|error| error.message().to_owned())
 }
 
 /// On one line, and without control characters.

@@ -13,6 +13,8 @@ use crate::prose::{one_line, without_colour_codes};
 pub enum Format {
     Markdown,
     Text,
+    Html,
+    Pdf,
 }
 
 /// The error says what is wrong with the front matter.
@@ -26,10 +28,7 @@ pub fn read(file: &str, text: &str, format: Format, fetched: Stamp) -> Result<So
         let value = in_front.or_else(|| keys.iter().find_map(|key| header.get(key)))?;
         Some(value.trim().to_owned()).filter(|value| !value.is_empty())
     };
-    let text = match format {
-        Format::Markdown => body,
-        Format::Text => plain::to_markdown(&body),
-    };
+    let text = if format == Format::Markdown { body } else { plain::to_markdown(&body) };
     let titles = [field(&["title"]), first_heading(&text), Some(from_file_name(file))];
     let title = titles
         .into_iter()
@@ -88,7 +87,7 @@ impl Header {
 }
 
 /// A path on disk or a password must never reach a paper.
-fn web_address(text: &str) -> Option<Url> {
+pub(super) fn web_address(text: &str) -> Option<Url> {
     let is_public = |url: &Url| {
         matches!(url.scheme(), "http" | "https")
             && url.username().is_empty()
@@ -104,7 +103,7 @@ fn first_heading(markdown: &str) -> Option<String> {
 }
 
 /// `2021-03-04_tide-tables.txt` gives "Tide tables".
-fn from_file_name(file: &str) -> String {
+pub(super) fn from_file_name(file: &str) -> String {
     let stem =
         Path::new(file).file_stem().unwrap_or_default().to_string_lossy().replace(['-', '_'], " ");
     let words = pattern!(r"^(?:[0-9]{4} [0-9]{2} [0-9]{2}|[0-9]{1,2}) +").replace(&stem, "");
@@ -112,7 +111,7 @@ fn from_file_name(file: &str) -> String {
     chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).collect()
 }
 
-fn short_line(value: &str) -> String {
+pub(super) fn short_line(value: &str) -> String {
     one_line(&value.chars().take(250).collect::<String>())
 }
 

@@ -1,14 +1,13 @@
-//! The operator's own folder of Markdown and text files.
+//! The operator's own folder of sources.
 
 use std::{
     fs,
     path::{Path, PathBuf},
 };
 
-use substrate::{Error, Result, Stamp, files};
+use substrate::{Error, Result, View, files};
 
-use super::Source;
-use super::document::{self, Format};
+use super::{Format, Source, pdf};
 
 /// What a folder holds. Hidden files are passed over, and links to folders are not followed.
 #[derive(Debug, Default)]
@@ -69,8 +68,10 @@ impl Listing {
             match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
                 "md" | "markdown" => Format::Markdown,
                 "txt" | "text" => Format::Text,
-                "pdf" | "html" | "htm" | "doc" | "docx" | "odt" | "rtf" | "epub" | "rst" => {
-                    return self.skipped.push(format!("{name} is neither Markdown nor plain text"));
+                "html" | "htm" | "xhtml" => Format::Html,
+                "pdf" => Format::Pdf,
+                "doc" | "docx" | "odt" | "rtf" | "epub" | "rst" => {
+                    return self.skipped.push(format!("{name} is not Markdown, text, HTML or PDF"));
                 }
                 _ => return,
             };
@@ -79,15 +80,20 @@ impl Listing {
 }
 
 impl File {
-    /// The error is one line for [`Listing::skipped`].
-    pub fn text(&self) -> Result<String, String> {
-        files::read_text(&self.path)
-            .map(|decoded| decoded.text)
-            .map_err(|error| error.message().to_owned())
+    pub fn is_pdf(&self) -> bool {
+        self.format == Format::Pdf
     }
 
-    pub fn source(&self, text: &str, now: Stamp) -> Result<Source, String> {
-        document::read(&self.name, text, self.format, now)
-            .map_err(|cause| format!("{}: {cause}", self.name))
+    /// The error is one line for [`Listing::skipped`].
+    pub fn source(&self, cx: &View) -> Result<Source, String> {
+        let unreadable = |error: Error| error.message().to_owned();
+        let source = if self.is_pdf() {
+            let bytes = files::read_if_present(&self.path, pdf::LIMIT).map_err(unreadable)?;
+            Source::from_pdf(cx, &self.name, bytes.unwrap_or_default())
+        } else {
+            let text = files::read_text(&self.path).map_err(unreadable)?.text;
+            Source::from_text(&self.name, &text, self.format, cx.now())
+        };
+        source.map_err(|cause| format!("{}: {cause}", self.name))
     }
 }

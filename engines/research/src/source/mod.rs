@@ -6,13 +6,19 @@
 mod date;
 mod document;
 pub mod folder;
+mod html;
+mod pdf;
 mod plain;
+mod planted;
 
 use serde::{Deserialize, Serialize};
-use substrate::{Stamp, pattern};
+use substrate::{Stamp, files, pattern};
 
 use crate::prose::{markdown, word_count};
 pub use date::Date;
+pub use document::Format;
+use document::short_line;
+pub use planted::is_planted;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Source {
@@ -35,7 +41,12 @@ pub struct Source {
 #[serde(tag = "kind", rename_all = "snake_case")]
 pub enum Origin {
     /// A file of the operator's, by its path inside `sources.folder`.
-    Folder { file: String },
+    Folder {
+        file: String,
+    },
+    /// One of the topic's own addresses.
+    Given,
+    Search,
 }
 
 /// How far a source's status lets a reader rely on it.
@@ -51,6 +62,34 @@ pub enum Standing {
 }
 
 impl Source {
+    pub fn new(origin: Origin, title: &str, text: String, fetched: Stamp) -> Self {
+        let title = Some(short_line(title)).filter(|title| !title.is_empty());
+        Self {
+            origin,
+            title: title.unwrap_or_else(|| "Untitled".to_owned()),
+            authors: Vec::new(),
+            date: None,
+            status: None,
+            url: None,
+            fetched,
+            sha256: files::digest(&text),
+            text,
+        }
+    }
+
+    /// Reads any format but PDF. The error says what is wrong with the document.
+    pub fn from_text(name: &str, text: &str, format: Format, now: Stamp) -> Result<Self, String> {
+        match format {
+            Format::Html => html::read(name, text, now),
+            _ => document::read(name, text, format, now),
+        }
+    }
+
+    pub fn by(self, names: impl IntoIterator<Item = String>) -> Self {
+        let names = names.into_iter().map(|name| short_line(&name));
+        Self { authors: names.filter(|name| !name.is_empty()).collect(), ..self }
+    }
+
     pub fn standing(&self) -> Standing {
         let status = self.status.as_deref().unwrap_or_default().to_lowercase();
         if pattern!(r"^(rejected|withdrawn|retracted|abandoned|declined)\b").is_match(&status) {

@@ -3,9 +3,14 @@
 #![expect(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 mod approval;
+mod author;
 mod checkout;
 mod contract;
 mod desk;
+mod internet;
 mod push;
 mod roadmap;
 mod sources;
+mod tools;
+mod web;
+mod writing;

@@ -77,9 +77,8 @@ fn a_model_that_was_asked_for_is_never_passed_over() {
         command.env("SIBLINGS_MODEL", "files");
         Run::of(command, "")
     };
-    with_model(&["tick"]).exits(1).says("model=none");
-    desk.run(&["doctor", "--set", "model=files"]).exits(1).says("a model is set");
-    with_model(&["add", "Tides", "--slug", "full", "--tier", "S"]).ok().says("a model is set");
+    with_model(&["tick", "--dry-run"]).ok().says("start tides");
+    with_model(&["add", "Tides", "--slug", "full", "--tier", "S"]).ok();
 
     with_model(&["tick", "--set", "model=none"]).ok().says("tides.md");
     desk.tick().ok().says("full was added for a model");

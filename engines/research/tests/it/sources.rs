@@ -10,7 +10,7 @@ use crate::desk::{BINARY, Desk, EVIDENCE, NOTES, PAPER};
 #[test]
 fn an_unset_or_missing_folder_is_named_and_starts_nothing() {
     let fresh = Sandbox::new(BINARY);
-    fresh.run(&["init", "--create-repo", "site"]).ok();
+    fresh.run(&["init", "--create-repo", "site", "--set", "sources.search=[]"]).ok();
     fresh.run(&["add", "Tides"]).ok().says("sources.folder=DIR");
     assert_eq!(fresh.tick().ok().says("sources.folder=DIR").outcome(), "idle");
     fresh.run(&["doctor"]).exits(1).says("sources.folder=DIR");
@@ -28,7 +28,7 @@ fn a_topic_that_the_folder_lacks_is_blocked_and_the_next_ships() {
     desk.run(&["add", "Tides", "--slug", "hedged", "--tier", "A", "--profile", "hedged"])
         .ok()
         .says("will be blocked");
-    desk.tick().exits(1).says("needs 3 sources and has 0").says("no file has “volcanoes”");
+    desk.tick().exits(1).says("needs 3 sources and has 0").says("no document has “volcanoes”");
     desk.tick().exits(1).says("5 secondary sources and has 0");
     assert!(desk.events("drafted").is_empty());
     desk.ships();
@@ -62,7 +62,7 @@ fn bad_files_are_named_and_the_rest_give_the_same_paper_however_they_are_saved()
     );
     desk.write("notes/binary.md", b"Tides\0\0\xff");
     desk.write("notes/broken.md", "---\ntitle: [\n---\nTides.");
-    desk.write("notes/scan.pdf", "%PDF");
+    desk.write("notes/minutes.docx", "PK");
     desk.write(
         "notes/.trash/old.md",
         "Tides on Mars rise by 900 metres, more than those of any other planet near the Sun.",
@@ -78,7 +78,7 @@ fn bad_files_are_named_and_the_rest_give_the_same_paper_however_they_are_saved()
     for (file, cause) in [
         ("binary.md", "binary"),
         ("broken.md", "YAML"),
-        ("scan.pdf", "neither"),
+        ("minutes.docx", "not Markdown"),
         ("huge.txt", "16 MiB"),
     ] {
         assert!(

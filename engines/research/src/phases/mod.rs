@@ -1,24 +1,29 @@
-//! Takes one paper through gather, draft, verify and ship, saving after each.
+//! Takes one paper through gather, outline, draft, verify and ship, saving after each.
 //!
 //! Each phase reads only what earlier ones saved, and its result is stored in one change with the
 //! name of the next, so a tick that is killed repeats at most the phase that it was in.
 
+mod write;
+
 use std::time::Duration;
 
-use substrate::{Error, Event, Locked, Report, Result, Transaction, count, files, text::terms};
+use substrate::{
+    Error, ErrorKind, Event, Locked, Report, Result, Transaction, count, files, model, text::terms,
+};
 
 use crate::brief::{self, Assignment, Topic};
-use crate::config::Config;
-use crate::dossier::{self, Gathered};
+use crate::config::{Config, has_writer};
+use crate::dossier::Gathered;
 use crate::gates::{Rules, Verified};
 use crate::pick;
 use crate::progress::{Desk, Phase, Progress};
 use crate::roadmap::{Entry, Roadmap, Slug, Status};
 use crate::ship::{Destination, Landing};
+use crate::web;
 
 /// How long a rebase or a lock in the operator's checkout may last before a person is asked.
 const PATIENCE: Duration = Duration::from_secs(60 * 60);
-/// Unreadable files that get a log line each.
+/// Failed files, pages and providers that get a log line each.
 const NAMED_SKIPS: usize = 20;
 
 /// How a phase ended.
@@ -73,12 +78,13 @@ fn start(cx: &Locked, config: &Config, slug: &Slug, desk: &Desk) -> Result<()> {
             return Ok(());
         };
         // A folder that is away is no fault of the topic, and must not use up one of the day's starts.
-        crate::source::folder::require(config.folder()?)?;
+        config.sources.folder.as_deref().map(crate::source::folder::require).transpose()?;
         tx.log(Event::new("started", slug, pick::rank(entry)));
         roadmap.change(slug, |entry| {
             (entry.status, entry.started, entry.reason) = (Status::InFlight, Some(cx.now()), None)
         });
         tx.reset_attempts(slug.as_str())?;
+        model::ask_afresh(tx, slug.as_str())?;
         desk.clear(tx)?;
         roadmap.save(tx)
     })
@@ -95,7 +101,7 @@ fn block(cx: &Locked, slug: &Slug, reason: &str) -> Result<Error> {
             roadmap.save(tx)?;
         }
         tx.log(Event::new("blocked", slug, reason));
-        Ok(())
+        model::finish_calls(tx, slug.as_str())
     })?;
     Ok(Error::bad_item(format!("{slug} is blocked: {reason}")).hint(unblock(slug)).logged())
 }
@@ -117,17 +123,39 @@ struct InFlight<'a> {
 
 impl InFlight<'_> {
     fn step(&self) -> Result<Step> {
-        match self.progress.phase {
+        let manuscript = || self.desk.manuscript(self.cx);
+        let step = match self.progress.phase {
             Phase::Gather => self.gather(),
-            Phase::Draft => self.draft(),
-            Phase::Verify => self.verify(),
+            Phase::Outline => self.outline(),
+            Phase::Draft => match manuscript()? {
+                Some(manuscript) => self.draft_sections(manuscript),
+                None if self.is_for_model() => self.outline(),
+                None => self.draft(),
+            },
+            Phase::Verify => manuscript()?.map_or_else(|| self.verify(), |text| self.review(text)),
             Phase::Ship => self.ship(),
+        };
+        match step {
+            // The model has had its tries, and its stored replies would only fail again.
+            Err(error) if error.kind() == ErrorKind::BadItem => {
+                Ok(Step::Blocked(error.message().to_owned()))
+            }
+            step => step,
         }
     }
 
+    fn is_for_model(&self) -> bool {
+        self.entry.needs_model || has_writer(self.cx)
+    }
+
     fn gather(&self) -> Result<Step> {
-        let found =
-            dossier::gather(self.config.folder()?, &Topic::new(&self.entry.title), self.cx.now())?;
+        let folder = self.config.sources.folder.as_deref();
+        let mut found = Gathered::new(Topic::new(&self.entry.title));
+        folder.map(|folder| found.read_folder(self.cx, folder)).transpose()?;
+        let retrieved = web::retrieve(self.cx, &self.config.sources, &self.entry)?;
+        found.skipped.extend(retrieved.skipped);
+        retrieved.sources.into_iter().for_each(|source| found.add(source));
+        found.select(self.is_for_model(), |source| self.config.tiers.of_source(source));
         let tally = found
             .dossier
             .sources
@@ -135,10 +163,20 @@ impl InFlight<'_> {
             .map(|source| self.config.tiers.of_source(source))
             .collect();
         let shortfall = self.entry.profile.shortfall(tally);
-        let next = if shortfall.is_some() { Phase::Gather } else { Phase::Draft };
+        if let (Some(_), Some(outage)) = (&shortfall, retrieved.outage) {
+            return Err(outage);
+        }
+        let next = match shortfall {
+            Some(_) => Phase::Gather,
+            None if self.is_for_model() => Phase::Outline,
+            None => Phase::Draft,
+        };
         self.save(Progress { phase: next, ..Progress::default() }, |tx| {
             for cause in found.skipped.iter().take(NAMED_SKIPS) {
                 tx.log(self.event("skipped", cause));
+            }
+            for title in found.disarmed.iter().take(NAMED_SKIPS) {
+                tx.log(self.event("removed", format!("an instruction to a model in “{title}”")));
             }
             tx.log(self.event("gathered", account(&found)));
             tx.save_at(self.desk.dossier_path(), &found.dossier)
@@ -148,12 +186,6 @@ impl InFlight<'_> {
     }
 
     fn draft(&self) -> Result<Step> {
-        self.config.refuse_model()?;
-        if self.entry.needs_model {
-            return Ok(Step::Blocked(
-                "it was added for a model to write, and none is set".to_owned(),
-            ));
-        }
         let assignment = Assignment {
             title: self.entry.title.clone(),
             topic: Topic::new(&self.entry.title),
@@ -202,10 +234,13 @@ impl InFlight<'_> {
             })?;
             return Ok(self.awaiting());
         }
-        let verified = match self.run_gates(&text)? {
+        let mut verified = match self.run_gates(&text)? {
             Ok(verified) => verified,
             Err(blocked) => return Ok(blocked),
         };
+        if let Some(objection) = self.confirm(&mut verified)? {
+            return Ok(Step::Blocked(objection));
+        }
         match self.destination.ship(self.cx, &verified)? {
             Landing::Occupied(reason) => Ok(Step::Blocked(reason)),
             Landing::Busy(why) => Err(self.wait(&why)?),
@@ -229,6 +264,9 @@ impl InFlight<'_> {
                     (entry.status, entry.shipped) = (Status::Shipped, Some(self.cx.now()))
                 });
                 tx.log(self.event("shipped", detail));
+                tx.save_at(self.desk.evidence_path(), verified.evidence())?;
+                self.propose(tx, &mut roadmap)?;
+                model::finish_calls(tx, self.entry.slug.as_str())?;
                 roadmap.save(tx)
             },
         )
@@ -290,7 +328,7 @@ fn account(found: &Gathered) -> String {
     let mut parts = vec![format!(
         "{} on the topic in {}",
         count(found.dossier.sources.len(), "source"),
-        count(found.files_read, "file")
+        count(found.read, "document")
     )];
     if found.passing > 0 {
         parts.push(format!("only a passing mention in {}", found.passing));
@@ -299,10 +337,10 @@ fn account(found: &Gathered) -> String {
         parts.push(format!("left out as rejected or withdrawn: {}", found.abandoned.join(", ")));
     }
     if !found.unknown_words.is_empty() {
-        parts.push(format!("no file has “{}”", found.unknown_words.join("” or “")));
+        parts.push(format!("no document has “{}”", found.unknown_words.join("” or “")));
     }
     if !found.skipped.is_empty() {
-        parts.push(format!("{} skipped as unreadable", count(found.skipped.len(), "file")));
+        parts.push(format!("{} skipped, as the log explains", found.skipped.len()));
     }
     parts.join("; ")
 }

@@ -1,0 +1,32 @@
+//! A paper's front matter and title.
+
+use std::fmt;
+
+use serde_json::json;
+
+use crate::gates::Profile;
+use crate::prose::{markdown, plain};
+
+pub struct Masthead<'a> {
+    pub title: &'a str,
+    pub subtitle: &'a str,
+    pub date: &'a str,
+    pub authors: &'a [String],
+    pub profile: Profile,
+    pub writer: &'a str,
+}
+
+/// Values are written as JSON, which is YAML that needs no judgement about quoting.
+impl fmt::Display for Masthead<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { title, subtitle, date, authors, profile, writer } = self;
+        writeln!(f, "---\ntitle: {}\nsubtitle: {}", json!(plain(title)), json!(subtitle))?;
+        writeln!(f, "date: {}\nauthors: {}\nprofile: {profile}", json!(date), json!(authors))?;
+        if writer.chars().all(char::is_alphabetic) {
+            writeln!(f, "writer: {writer}")?;
+        } else {
+            writeln!(f, "writer: {}", json!(writer))?;
+        }
+        write!(f, "---\n\n# {}", markdown(title))
+    }
+}

@@ -1,0 +1,143 @@
+//! The phases in which a model writes: outline, draft, and the rounds of verify.
+
+use substrate::{Event, Result, Transaction, count};
+
+use super::{InFlight, Step};
+use crate::evidence::{Judge, Verdict};
+use crate::gates::{Verified, excerpt};
+use crate::judge::{self, Case};
+use crate::progress::{Phase, Progress};
+use crate::roadmap::{DEFAULT_PRIORITY, Entry, Roadmap, Slug, Status, Tier};
+use crate::writer::{Manuscript, ROUNDS, Writer};
+
+/// After the last round, up to one sentence in this many may simply be cut.
+const CUT_ONE_IN: usize = 20;
+
+impl InFlight<'_> {
+    pub(super) fn outline(&self) -> Result<Step> {
+        let dossier = self.desk.dossier(self.cx)?;
+        let manuscript = Writer::new(self.cx, self.config, &self.entry, &dossier).outline()?;
+        self.save(Progress { phase: Phase::Draft, ..Progress::default() }, |tx| {
+            let sections = count(manuscript.sections.len() - 1, "section");
+            tx.log(self.event("outlined", format!("{sections}: {}", manuscript.subtitle)));
+            self.desk.save_manuscript(tx, &manuscript)
+        })?;
+        Ok(Step::Next)
+    }
+
+    pub(super) fn draft_sections(&self, mut manuscript: Manuscript) -> Result<Step> {
+        let dossier = self.desk.dossier(self.cx)?;
+        let writer = Writer::new(self.cx, self.config, &self.entry, &dossier);
+        writer.draft(&mut manuscript)?;
+        let detail = format!(
+            "{} by {}",
+            count(manuscript.sentences().count(), "sentence"),
+            manuscript.writer
+        );
+        self.keep(&writer, &manuscript, "drafted", &detail)?;
+        Ok(Step::Next)
+    }
+
+    /// One round: the paper passes, is repaired for the next round, or is blocked.
+    pub(super) fn review(&self, mut manuscript: Manuscript) -> Result<Step> {
+        let dossier = self.desk.dossier(self.cx)?;
+        let writer = Writer::new(self.cx, self.config, &self.entry, &dossier);
+        writer.review(&mut manuscript)?;
+        let (failed, all) = (manuscript.failures().count(), manuscript.sentences().count());
+        let first = (manuscript.failures().next())
+            .map(|(text, reason)| format!(", such as {}: {reason}", excerpt(text)));
+        let account = format!("{failed} of {all} sentences failed{}", first.unwrap_or_default());
+        if manuscript.round < ROUNDS && writer.repair(&mut manuscript)? {
+            let detail = format!("round {} of {ROUNDS}: {account}", manuscript.round);
+            self.keep(&writer, &manuscript, "repaired", &detail)?;
+            return Ok(Step::Next);
+        }
+        if failed * CUT_ONE_IN > all {
+            self.keep(&writer, &manuscript, "reviewed", &account)?;
+            return Ok(Step::Blocked(format!("after {ROUNDS} rounds of repair, {account}")));
+        }
+        manuscript.cut_failures();
+        let outcome = if failed > 0 { "; they are cut" } else { "" };
+        self.keep(&writer, &manuscript, "reviewed", &format!("{account}{outcome}"))?;
+        self.verify()
+    }
+
+    fn keep(&self, writer: &Writer, text: &Manuscript, kind: &str, detail: &str) -> Result<()> {
+        self.save(Progress { phase: Phase::Verify, ..Progress::default() }, |tx| {
+            tx.log(self.event(kind, detail));
+            tx.write(self.desk.draft_path(), writer.render(text));
+            self.desk.save_manuscript(tx, text)
+        })
+    }
+
+    /// Adds the outline's follow-up topics that the roadmap does not have.
+    pub(super) fn propose(&self, tx: &mut Transaction, roadmap: &mut Roadmap) -> Result<()> {
+        let status =
+            if self.config.auto_accept_topics { Status::Backlog } else { Status::Proposed };
+        for title in self.desk.manuscript(self.cx)?.into_iter().flat_map(|text| text.follow_ups) {
+            let slug = Slug::from_title(&title);
+            if roadmap.entries().any(|old| old.slug == slug || Slug::from_title(&old.title) == slug)
+            {
+                continue;
+            }
+            let detail =
+                format!("“{title}” follows from {}; its status is {status}", self.entry.slug);
+            tx.log(Event::new("proposed", &slug, detail));
+            roadmap.push(Entry {
+                slug,
+                title,
+                tier: Tier::C,
+                priority: DEFAULT_PRIORITY,
+                status,
+                profile: self.entry.profile,
+                brief: None,
+                urls: Vec::new(),
+                needs_model: true,
+                added: Some(self.cx.now()),
+                started: None,
+                shipped: None,
+                reason: None,
+            });
+        }
+        Ok(())
+    }
+
+    /// Gives each claim the passage that it was accepted on, and has the judge hear any that it
+    /// has not, such as those of an edit by hand. Returns its first objection.
+    pub(super) fn confirm(&self, verified: &mut Verified) -> Result<Option<String>> {
+        let judge = self.config.judge(self.cx);
+        let manuscript = self.desk.manuscript(self.cx)?;
+        if manuscript.is_none() && judge == Judge::Lexical {
+            return Ok(None);
+        }
+        let dossier = self.desk.dossier(self.cx)?;
+        let writer = Writer::new(self.cx, self.config, &self.entry, &dossier);
+        let evidence = verified.evidence_mut();
+        evidence.judge = manuscript.as_ref().map_or(judge, |manuscript| manuscript.judge);
+        let mut cases = Vec::new();
+        for claim in &mut evidence.claims {
+            for support in claim.support.iter_mut().filter(|one| one.verdict != Verdict::Quoted) {
+                let Some(source) = evidence.sources.iter().find(|one| one.id == support.source)
+                else {
+                    continue;
+                };
+                let grounds = |manuscript| writer.grounds(manuscript, &claim.text, &source.sha256);
+                match manuscript.as_ref().and_then(grounds) {
+                    Some(passage) => support.passage = passage,
+                    None => cases.push(Case {
+                        claim: claim.text.clone(),
+                        evidence: vec![format!("Source: {}\n\n{}", source.title, support.passage)],
+                        ..Case::default()
+                    }),
+                }
+            }
+        }
+        if evidence.judge == Judge::Lexical {
+            return Ok(None);
+        }
+        let objections = judge::hear(self.cx, self.entry.slug.as_str(), 0, &cases)?;
+        Ok(cases.iter().zip(objections).find_map(|(case, objection)| {
+            Some(format!("the judge rejects {}: {}", excerpt(&case.claim), objection?))
+        }))
+    }
+}

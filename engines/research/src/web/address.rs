@@ -1,0 +1,66 @@
+//! Keeps fetches off the operator's own machine and network.
+
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+
+use substrate::{Error, Result};
+use url::Url;
+
+/// Where `url` leads, if all of that is public. The request is pinned to these addresses, so
+/// that a second look-up cannot give another.
+pub fn public(url: &Url) -> Result<Vec<SocketAddr>> {
+    let host = url.host_str().unwrap_or_default();
+    let addresses = url
+        .socket_addrs(|| None)
+        .map_err(|cause| Error::outage(format!("cannot look up {host}: {cause}")))?;
+    if addresses.iter().all(|address| is_public(address.ip())) {
+        Ok(addresses)
+    } else {
+        Err(Error::bad_item(format!(
+            "{host} is a private address, and `sources.allow_private` is not set"
+        )))
+    }
+}
+
+fn is_public(address: IpAddr) -> bool {
+    let inner = |high: u16, low: u16| {
+        is_public(Ipv4Addr::from_bits(u32::from(high) << 16 | u32::from(low)).into())
+    };
+    match address {
+        IpAddr::V4(v4) => !matches!(
+            v4.octets(),
+            [0 | 10 | 127 | 224.., ..]
+                | [100, 64..=127, ..]
+                | [169, 254, ..]
+                | [172, 16..=31, ..]
+                | [192, 168, ..]
+                | [192, 0, 0, _]
+                | [198, 18 | 19, ..]
+        ),
+        IpAddr::V6(v6) => match v6.segments() {
+            // Mapped, NAT64 and 6to4 addresses carry an IPv4 one.
+            [0, 0, 0, 0, 0, 0xffff, high, low]
+            | [0x64, 0xff9b, 0, 0, 0, 0, high, low]
+            | [0x2002, high, low, ..] => inner(high, low),
+            [first, ..] => (0x2000..0x4000).contains(&first),
+        },
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_addresses_of_the_open_internet_are_public() {
+        let private = "0.0.0.0 10.1.2.3 127.0.0.2 100.64.0.1 169.254.1.1 172.31.0.1 192.168.1.1 \
+            224.0.0.1 255.255.255.255 :: ::1 fe80::1 fd00::1 ff02::1 ::ffff:10.0.0.1 \
+            64:ff9b::7f00:1 2002:c0a8:101::";
+        let public =
+            "203.0.113.7 172.32.0.1 100.128.0.1 2001:db8::1 ::ffff:203.0.113.7 64:ff9b::cb00:7107";
+        for (addresses, expected) in [(private, false), (public, true)] {
+            for address in addresses.split_whitespace() {
+                assert_eq!(is_public(address.parse().unwrap()), expected, "{address}");
+            }
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! Fetches one page. Every step of a redirect is checked for its address and against robots.txt.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use substrate::net::{self, Request, Response};
+use substrate::{Error, Result, View, text};
+use url::{Position, Url};
+
+use super::pace::Pace;
+use super::robots::Robots;
+use super::{Sources, address};
+use crate::source::{Format, Origin, Source};
+
+const MOST_REDIRECTS: usize = 5;
+const GAP: Duration = Duration::from_secs(1);
+/// A site that asks for longer pauses than this is left alone.
+const LONGEST_DELAY: Duration = Duration::from_secs(30);
+
+pub struct Fetcher<'a> {
+    cx: &'a View,
+    settings: &'a Sources,
+    paces: HashMap<url::Origin, Pace>,
+    /// A site whose rules could not be read has the cause instead, and nothing of it is fetched.
+    robots: HashMap<url::Origin, Result<Robots, String>>,
+}
+
+impl<'a> Fetcher<'a> {
+    pub fn new(cx: &'a View, settings: &'a Sources) -> Self {
+        Self { cx, settings, paces: HashMap::new(), robots: HashMap::new() }
+    }
+
+    /// The source bears the address that it really came from, whatever it says of itself.
+    pub fn source(&mut self, url: &Url, origin: Origin) -> Result<Source> {
+        let (url, response) = self.follow(url, true)?;
+        if !response.is_success() {
+            return Err(Error::bad_item(format!("HTTP {}", response.status)));
+        }
+        let kind = response.header("content-type").unwrap_or("text/html").to_lowercase();
+        let format = match kind.split(';').next().unwrap_or_default().trim() {
+            _ if response.body.starts_with(b"%PDF") => Format::Pdf,
+            "text/html" | "application/xhtml+xml" => Format::Html,
+            "text/markdown" => Format::Markdown,
+            "text/plain" if url.path().ends_with(".md") => Format::Markdown,
+            "text/plain" => Format::Text,
+            other => return Err(Error::bad_item(format!("it is {other}, not a page or a PDF"))),
+        };
+        let name = url.path().rsplit('/').find(|part| !part.is_empty()).or(url.host_str());
+        let (name, now) = (name.unwrap_or_default(), self.cx.now());
+        let read = match format {
+            Format::Pdf => Source::from_pdf(self.cx, name, response.body),
+            _ => text::decode(&response.body)
+                .map_err(|cause| cause.to_string())
+                .and_then(|decoded| Source::from_text(name, &decoded.text, format, now)),
+        };
+        Ok(Source { origin, url: Some(url.into()), ..read.map_err(Error::bad_item)? })
+    }
+
+    fn follow(&mut self, url: &Url, is_page: bool) -> Result<(Url, Response)> {
+        let mut url = url.clone();
+        for _ in 0..=MOST_REDIRECTS {
+            url = net::parse_url(url.as_str()).map_err(|error| Error::bad_item(error.message()))?;
+            let pinned =
+                if self.settings.allow_private { Vec::new() } else { address::public(&url)? };
+            let delay = if is_page { self.permit(&url)? } else { Duration::ZERO };
+            let request = Request::get(url.clone())
+                .pin(&pinned)
+                .header("user-agent", self.settings.user_agent());
+            let pace = self.paces.entry(url.origin()).or_insert_with(|| Pace::new(&url, GAP));
+            pace.gap = pace.gap.max(delay);
+            let response = pace.send(&request)?;
+            match response.redirect() {
+                Some(next) => url = next,
+                None => return Ok((url, response)),
+            }
+        }
+        Err(Error::bad_item("it redirects too many times"))
+    }
+
+    /// The pause that the site asks for, if it allows this page at all.
+    fn permit(&mut self, url: &Url) -> Result<Duration> {
+        let robots = match self.robots.remove(&url.origin()) {
+            Some(known) => known,
+            None => self.read_robots(url),
+        };
+        match self.robots.entry(url.origin()).or_insert(robots) {
+            Err(cause) => Err(Error::outage(format!("its robots.txt cannot be read: {cause}"))),
+            Ok(robots) if !robots.allows(&url[Position::BeforePath..Position::AfterQuery]) => {
+                Err(Error::bad_item("robots.txt forbids it"))
+            }
+            Ok(robots) if robots.delay > LONGEST_DELAY => {
+                Err(Error::bad_item("robots.txt asks for too long a delay"))
+            }
+            Ok(robots) => Ok(robots.delay),
+        }
+    }
+
+    fn read_robots(&mut self, page: &Url) -> Result<Robots, String> {
+        let url = page.join("/robots.txt").map_err(|cause| cause.to_string())?;
+        let (_, response) = self.follow(&url, false).map_err(|error| error.message().to_owned())?;
+        Ok(if response.is_success() { Robots::parse(&response.text()) } else { Robots::default() })
+    }
+}

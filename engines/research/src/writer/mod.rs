@@ -1,0 +1,80 @@
+//! A paper written by a model: [`outline`], [`draft`], then [`review`] and [`repair`] in rounds.
+//!
+//! The model gives sentences and the ids of [`passages`], and never Markdown. Code keeps them in
+//! a [`Manuscript`] and [`render`]s the paper, so a footnote can only be a source of the dossier.
+
+mod draft;
+mod manuscript;
+mod outline;
+mod passages;
+mod render;
+mod repair;
+mod review;
+
+use substrate::model::{Prompt, Request, fence};
+use substrate::{Locked, Result};
+
+use crate::config::Config;
+use crate::dossier::Dossier;
+use crate::roadmap::Entry;
+pub use manuscript::Manuscript;
+use manuscript::Section;
+use passages::Library;
+
+pub const ROLE: &str = "writer";
+/// Rounds of repair that a paper gets.
+pub const ROUNDS: u32 = 3;
+const STYLE: Prompt = Prompt::new("style.md", include_str!("../../prompts/style.md"));
+
+/// The model at work on one paper.
+pub struct Writer<'a> {
+    cx: &'a Locked<'a>,
+    config: &'a Config,
+    entry: &'a Entry,
+    library: Library<'a>,
+}
+
+impl<'a> Writer<'a> {
+    pub fn new(
+        cx: &'a Locked<'a>,
+        config: &'a Config,
+        entry: &'a Entry,
+        dossier: &'a Dossier,
+    ) -> Self {
+        Self { cx, config, entry, library: Library::new(&dossier.sources) }
+    }
+
+    fn request(&self, text: String) -> Request {
+        Request::new(self.entry.slug.as_str(), ROLE, text).tries(3)
+    }
+
+    /// A request about one section, with as many of the `wanted` passages as fit.
+    fn section_request(
+        &self,
+        prompt: &Prompt,
+        manuscript: &Manuscript,
+        section: &Section,
+        values: &[(&str, &str)],
+        wanted: &[usize],
+    ) -> Result<Request> {
+        let (plan, style) = (self.plan(manuscript), self.cx.prompt(&STYLE, &[])?);
+        let build = |passages: &str| -> Result<Request> {
+            let common = [("plan", &*plan), ("heading", &section.heading), ("passages", passages)];
+            let text = self.cx.prompt(prompt, &[&common, values].concat())?;
+            Ok(self.request(text).system(&style).label(&section.heading))
+        };
+        let room = self.cx.room(&build("")?)?;
+        let fit = substrate::model::fit(wanted.iter().map(|&at| self.library.exhibit(at)), room);
+        let shown: Vec<usize> = fit.kept.iter().map(|&at| wanted[at]).collect();
+        let request = build(&self.library.show(&shown))?;
+        Ok(fit.note().into_iter().fold(request, Request::left_out))
+    }
+
+    fn plan(&self, manuscript: &Manuscript) -> String {
+        let sections = manuscript.sections.iter().skip(1);
+        let lines: String =
+            sections.map(|section| format!("\n- {}: {}", section.heading, section.aim)).collect();
+        let (title, thesis) = (&self.entry.title, &manuscript.thesis);
+        fence("The paper's plan", &format!("Title: {title}\nThesis: {thesis}\nSections:{lines}"))
+    }
+}

@@ -1,0 +1,180 @@
+//! Search providers, a topic's own addresses, and pages and PDFs in the folder.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use serde_json::json;
+use substrate::testing::{Received, Response, Server};
+
+use crate::desk::{Desk, NOTES, PAPER, papers_committed};
+use crate::internet::{PROVIDERS, atom, online, page, pdf, serve, text};
+
+fn paper(desk: &Desk) -> String {
+    desk.read(desk.site.path().join(PAPER))
+}
+
+#[track_caller]
+fn assert_skipped(desk: &Desk, expected: &[(&str, &str)]) {
+    let skipped = desk.events("skipped");
+    for (name, cause) in expected {
+        let says = |detail: &str| detail.contains(name) && detail.contains(cause);
+        assert!(skipped.iter().any(|entry| says(&entry.detail)), "{name}: {}", desk.log());
+    }
+    assert_eq!(skipped.len(), expected.len(), "{}", desk.log());
+}
+
+#[test]
+fn each_provider_is_paged_through_and_waits_out_a_rate_limit() {
+    let references = [
+        "/wiki/Tides_and_the_Moon>",
+        "Harbour Board, *Tides and the Moon*, 2 January 2026, Preprint. <http://arxiv.org/abs/2601.00002v1>",
+        "Harbour Board, *Tides and the Moon*, 2 January 2026. <https://doi.org/10.5555/2>",
+        "/page/2>",
+        "/page/2>",
+    ];
+    for (provider, reference) in PROVIDERS.into_iter().zip(references) {
+        let limited = AtomicBool::new(true);
+        let server =
+            Server::start(move |request: &Received| match limited.swap(false, Ordering::SeqCst) {
+                true => Response::text(429, "").header("retry-after", "0"),
+                false => serve(request, true),
+            });
+        let desk = online(&server, &format!("sources.search = [\"{provider}\"]"));
+        desk.ships();
+        assert!(paper(&desk).contains(reference), "{provider}: {}", paper(&desk));
+        assert!(!paper(&desk).contains("Sign in") && !desk.log().contains("key-1234"));
+        assert_skipped(&desk, &[]);
+        let requests = server.requests();
+        let agent =
+            |one: &Received| one.header("user-agent").unwrap().starts_with("siblings-research/");
+        assert!(requests.iter().all(agent));
+    }
+}
+
+#[test]
+fn empty_results_write_no_paper() {
+    let server = Server::start(|request: &Received| serve(request, false));
+    let desk = online(&server, &format!("sources.search = {}", json!(PROVIDERS)));
+    desk.tick().exits(1).says("needs 3 sources and has 0");
+    assert_skipped(&desk, &[]);
+    assert_eq!(papers_committed(&desk.site), 0);
+}
+
+#[test]
+fn when_every_provider_fails_the_paper_waits_and_each_cause_is_named() {
+    let server =
+        Server::start(|request: &Received| match request.path.split('/').nth(1).unwrap() {
+            "wikipedia" => {
+                Response::json(200, json!({ "error": { "code": "x", "info": "Search is busy" } }))
+            }
+            "arxiv" => {
+                atom([("api/errors#x".to_owned(), "Error", "bad start".to_owned())].into_iter())
+            }
+            "openalex" => Response::text(503, "").header("retry-after", "0"),
+            "searxng" => Response::text(403, ""),
+            _ => Response::text(429, "")
+                .header("x-ratelimit-remaining", "1, 0")
+                .header("x-ratelimit-reset", "1, 99999"),
+        });
+    let desk = online(&server, &format!("sources.search = {}", json!(PROVIDERS)));
+    let causes =
+        ["Search is busy", "bad start", "openalex: HTTP 503", "search.formats", "brave: HTTP 429"];
+    causes.iter().fold(desk.tick().exits(75), |run, cause| run.says(cause));
+    assert_eq!(desk.show("tides")["status"], "in_flight");
+    assert_eq!(server.requests().iter().filter(|one| one.path.starts_with("/brave")).count(), 1);
+}
+
+#[test]
+fn of_the_default_providers_one_may_fail() {
+    let server = Server::start(|request: &Received| match request.path.as_str() {
+        "/arxiv/api/query" => Response::text(200, "<html>"),
+        _ => serve(request, true),
+    });
+    let desk = online(&server, "");
+    desk.ships();
+    assert_skipped(&desk, &[("arxiv", "not an Atom feed")]);
+    let keyed =
+        |one: &Received| one.query("api_key").is_some() == one.path.starts_with("/openalex");
+    assert!(server.requests().iter().all(keyed));
+}
+
+fn add_with_urls(desk: &Desk, server: &Server, paths: &[&str]) {
+    let urls = paths.iter().map(|path| format!("--url={}{path}", server.url()));
+    let urls: Vec<String> = urls.collect();
+    let add = ["add", "Tides", "--slug", "given", "--tier", "S"].into_iter();
+    desk.run(&add.chain(urls.iter().map(String::as_str)).collect::<Vec<_>>()).ok();
+}
+
+#[test]
+fn own_addresses_are_fetched_as_robots_txt_allows() {
+    let server = Server::start(|request: &Received| match request.path.as_str() {
+        "/robots.txt" => Response::text(200, "User-agent: *\nDisallow: /closed"),
+        "/moved" => Response::text(301, "").header("location", "/page/0"),
+        "/sly" => Response::text(302, "").header("location", "/closed/b"),
+        "/round" => Response::text(302, "").header("location", "/round"),
+        "/rance.pdf" => Response::bytes(200, "application/pdf", pdf(&text(1), "")),
+        "/logo" => Response::bytes(200, "image/png", "x"),
+        _ => serve(request, true),
+    });
+    let desk = online(&server, "sources.search = []");
+    desk.allow("pdftotext");
+    let paths =
+        ["/moved", "/rance.pdf", "/page/2", "/closed/a", "/sly", "/round", "/logo", "/gone"];
+    add_with_urls(&desk, &server, &paths);
+    desk.ships();
+    let paper = desk.read(desk.site.path().join("content/whitepapers/given.md"));
+    assert!(
+        paper.contains("/page/0>") && paper.contains("/rance.pdf>") && !paper.contains("/moved")
+    );
+    let forbidden = "robots.txt forbids";
+    assert_skipped(
+        &desk,
+        &[
+            ("/closed/a", forbidden),
+            ("/sly", forbidden),
+            ("/round", "too many"),
+            ("/logo", "image/png"),
+            ("/gone", "404"),
+        ],
+    );
+    let count = |start| server.requests().iter().filter(|one| one.path.starts_with(start)).count();
+    assert_eq!((count("/closed"), count("/robots.txt")), (0, 1));
+}
+
+#[test]
+fn a_private_address_is_not_contacted_unless_allowed_and_a_site_that_is_down_is_waited_for() {
+    let server = Server::start(|_: &Received| Response::text(503, "").header("retry-after", "0"));
+    let desk = online(&server, "sources.search = []");
+    add_with_urls(&desk, &server, &["/page/0"]);
+    desk.run(&["tick", "--set", "sources.allow_private=false"]).exits(1);
+    assert_skipped(&desk, &[("/page/0", "a private address")]);
+    assert!(server.requests().is_empty());
+
+    desk.run(&["retry", "given"]).ok();
+    desk.tick().exits(75).says("robots.txt cannot be read");
+    assert!(server.requests().iter().all(|one| one.path == "/robots.txt"));
+    desk.run(&["add", "Seals", "--url", "ftp://a.test/x"]).exits(2);
+}
+
+#[test]
+fn pages_and_pdfs_in_the_folder_are_read_or_named() {
+    let desk = Desk::new();
+    desk.allow("pdftotext");
+    for (path, _) in &NOTES[..2] {
+        std::fs::remove_file(desk.path(path)).unwrap();
+    }
+    let key = "00".repeat(32);
+    let lock = format!("/ID[(a)(a)]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<{key}>/U<{key}>>>");
+    desk.write("notes/fundy.HTML", page(0));
+    desk.write("notes/-rance.pdf", pdf(&text(1), ""));
+    desk.write("notes/a.pdf", pdf("", ""));
+    desk.write("notes/b.pdf", pdf(&text(1), &lock));
+    desk.write("notes/c.pdf", "%PDF-1.4 and no more");
+    desk.ships();
+    assert!(
+        paper(&desk).contains("Brittany in 1966.") && paper(&desk).contains("*Tides of Fundy*")
+    );
+    assert_skipped(
+        &desk,
+        &[("a.pdf", "a scan"), ("b.pdf", "is encrypted"), ("c.pdf", "is broken")],
+    );
+}
