@@ -1,8 +1,10 @@
 //! `conformance DIR`: the real binaries against outside data that the project does not ship.
 
+mod mob;
 mod papers;
 mod reel;
 mod research;
+mod sota;
 mod xpost;
 
 use std::path::{Path, PathBuf};
@@ -23,6 +25,9 @@ const CHECKS: &[Check] = &[
     ("xpost", &["xpost"], xpost::posts),
     ("reel", &["reel"], reel::check),
     ("research", &["research"], research::check),
+    ("sota", &["sota"], sota::typing),
+    ("sota-pdfs", &["sota"], sota::pdfs),
+    ("mob", &["mob"], mob::check),
 ];
 
 #[derive(clap::Args)]
