@@ -99,14 +99,8 @@ impl Edit {
         let new = new.strip_suffix(&find[find.trim_end().len()..]).unwrap_or(new);
         let new = in_style_of(text, &substrate::printable(new));
         let mut text = text.to_owned();
-        for Range { start, mut end } in places.into_iter().rev() {
-            if new.is_empty()
-                && text[..start].ends_with([' ', '\n'])
-                && text[end..].starts_with(' ')
-            {
-                end += 1;
-            }
-            text.replace_range(start..end, &new);
+        for place in places.into_iter().rev() {
+            text.replace_range(if new.is_empty() { cut(&text, place) } else { place }, &new);
         }
         Ok(text)
     }
@@ -115,6 +109,20 @@ impl Edit {
 /// `text` after all of `edits`, or why one does not apply.
 pub fn apply(edits: &[Edit], text: &str) -> Result<String, String> {
     edits.iter().try_fold(text.to_owned(), |text, edit| edit.apply(&text))
+}
+
+/// What to remove so that cutting some words leaves no double space and no empty paragraph.
+fn cut(text: &str, Range { start, end }: Range<usize>) -> Range<usize> {
+    let (before, after) = (&text[..start], &text[end..]);
+    let opens_line = before.is_empty() || before.ends_with('\n');
+    let gap = |blank: char| after.len() - after.trim_start_matches(blank).len();
+    match after.chars().next() {
+        Some('\n') if before.is_empty() || before.ends_with("\n\n") => start..end + gap('\n'),
+        Some('\n') if opens_line => start..end + 1,
+        Some(' ') if opens_line || before.ends_with(' ') => start..end + gap(' '),
+        Some('\n') | None => before.trim_end_matches(' ').len()..end,
+        Some(_) => start..end,
+    }
 }
 
 /// Curls the quotation marks of `new` if the author's are all curly.
@@ -144,6 +152,9 @@ mod tests {
             ("“It’s late\u{2060}—go.” Now.", "\"It's late—go.\"", "\"Don't.\"", "“Don’t.” Now."),
             ("one\ntwo three", "one two", "1 2", "1 2 three"),
             ("a very cold day", "very", "", "a cold day"),
+            ("One.\n\nTwo.\n\nThree.\n", "Two.", "", "One.\n\nThree.\n"),
+            ("- one\n- two\n- three\n", "- two\n", "", "- one\n- three\n"),
+            ("One. Two.\n", "Two.", "", "One.\n"),
             ("a cold day", " cold ", " warm ", "a warm day"),
             ("the ferryman, the ferry", "the ferry", "a boat", "the ferryman, a boat"),
             ("渡し船が来た", "船", "舟", "渡し舟が来た"),

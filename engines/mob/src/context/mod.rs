@@ -166,7 +166,11 @@ fn wanted(
         let entry = entry.replace('\\', "/");
         let entry =
             entry.trim_start_matches("./").trim_end_matches("*.md").trim_end_matches(['*', '/']);
-        if story.path(entry).is_dir() { story.pages(entry) } else { vec![entry.to_owned()] }
+        if !entry.is_empty() && story.path(entry).is_dir() && story.is_inside(entry, ".") {
+            story.pages(entry)
+        } else {
+            vec![entry.to_owned()]
+        }
     });
     [
         ["CLAUDE.md", "canon/preferences.md", "canon/index.md"].map(str::to_owned).to_vec(),

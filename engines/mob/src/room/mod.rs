@@ -49,9 +49,10 @@ impl<'a> Room<'a> {
         Agent::SPECIALISTS.into_iter().filter(present).collect()
     }
 
-    /// The story's choice, else the operator's.
+    /// The story's choice, else the operator's. An editor that is not active has none.
     pub fn model(&self, cx: &View, agent: Agent) -> Option<Model> {
-        let model = match (self.state.seat(agent).model, cx.model_for(agent.role())) {
+        let seat = self.state.seat(agent);
+        let model = match (seat.model, cx.model_for(agent.role())) {
             (Some(ModelChoice::Whole(model)), _) => model,
             (Some(ModelChoice::Name(name)), Some(Model::Anthropic(_))) => Model::Anthropic(name),
             (Some(ModelChoice::Name(name)), Some(Model::OpenAi(_))) => Model::OpenAi(name),
@@ -61,7 +62,7 @@ impl<'a> Room<'a> {
             }
             (_, configured) => configured?,
         };
-        (model != Model::None).then_some(model)
+        (model != Model::None && !seat.off).then_some(model)
     }
 
     /// The story's own brief for an editor, else ours.

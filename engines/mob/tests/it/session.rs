@@ -46,8 +46,10 @@ fn the_level_table_cell_by_cell() {
 fn a_flag_or_agents_silences_an_editor_but_cannot_seat_one() {
     let tale = Tale::at_scene();
     tale.set("prose_crafter: {active: true}", "prose_crafter: {active: false}");
+    tale.set("agents:", "agents:\n  lead_editor: {active: false}");
     let model = tale.editors(|_| None);
-    let run = tale.answer("session --agents plot,prose,continuity", &["accept"]).ok();
+    let run = tale.answer("session --agents plot,prose,continuity", &["accept", "yes"]).ok();
+    assert_eq!(model.count("lead_editor"), 0);
     run.says("Plot Analyst (off at L5), Character Specialist (not in --agents)")
         .says("Prose Crafter (active: false)");
     assert_eq!(ROLES.map(|role| model.count(role)), [0, 0, 0, 1, 0]);
