@@ -7,7 +7,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::Usage;
-use crate::store::durable::{self, Flush, Op};
+use crate::store::durable::{self, Op};
 use crate::store::to_json;
 use crate::{Error, Result, Stored, Versioned, grouped};
 
@@ -139,8 +139,9 @@ impl Ledger {
         let path = dir.join(Self::FILE);
         let staged = durable::staged_path(&path);
         durable::create_folder_of(&path)?;
-        durable::perform(&staged, Op::Create(&to_json(self)?), Flush::Yes)?;
-        durable::perform(&path, Op::RenameFrom(&staged), Flush::No)
+        durable::perform(&staged, Op::Create(&to_json(self)?))?;
+        durable::flush([staged.clone()])?;
+        durable::perform(&path, Op::RenameFrom(&staged))
     }
 
     /// Takes back `reserved` and charges `used`.

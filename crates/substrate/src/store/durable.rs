@@ -1,6 +1,7 @@
 //! The one function through which every write goes, and the fail point that tests set in it.
 
 use std::{
+    collections::BTreeSet,
     fs::{self, File, OpenOptions},
     io::{self, Write},
     path::{Path, PathBuf},
@@ -20,68 +21,66 @@ pub(crate) enum Op<'a> {
     Remove,
 }
 
-/// Whether a write must survive a power cut. Caches and the idle tick's notes need not.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Flush {
-    Yes,
-    No,
-}
-
-pub(crate) fn perform(path: &Path, op: Op<'_>, flush: Flush) -> Result<()> {
+/// A write that must survive a power cut is followed by [`flush`].
+pub(crate) fn perform(path: &Path, op: Op<'_>) -> Result<()> {
     let run = || {
         // A full disk can still delete.
         if let Some(fault) = Fault::due(path, !matches!(op, Op::Remove)) {
             // Half of the bytes arrive, as they may in a real crash.
             match op {
-                Op::Create(bytes) => {
-                    execute(path, Op::Create(&bytes[..bytes.len() / 2]), Flush::No)?
-                }
-                Op::Append(bytes) => {
-                    execute(path, Op::Append(&bytes[..bytes.len() / 2]), Flush::No)?
-                }
+                Op::Create(bytes) => execute(path, Op::Create(&bytes[..bytes.len() / 2]))?,
+                Op::Append(bytes) => execute(path, Op::Append(&bytes[..bytes.len() / 2]))?,
                 Op::RenameFrom(_) | Op::Remove => {}
             }
             return Err(fault.strike());
         }
-        execute(path, op, flush)
+        execute(path, op)
     };
     run().map_err(|cause| {
         Error::io(if matches!(op, Op::Remove) { "remove" } else { "write" }, path, cause)
     })
 }
 
-fn execute(path: &Path, op: Op<'_>, flush: Flush) -> io::Result<()> {
+fn execute(path: &Path, op: Op<'_>) -> io::Result<()> {
     match op {
-        Op::Create(bytes) | Op::Append(bytes) => {
-            let append = matches!(op, Op::Append(_));
-            let mut options = OpenOptions::new();
-            options.create(true).write(true).append(append).truncate(!append);
-            let mut file = options.open(path)?;
-            file.write_all(bytes)?;
-            if flush == Flush::Yes {
-                file.sync_data()?;
-            }
-            return Ok(());
+        Op::Create(bytes) => fs::write(path, bytes),
+        Op::Append(bytes) => {
+            OpenOptions::new().create(true).append(true).open(path)?.write_all(bytes)
         }
-        Op::RenameFrom(source) => fs::rename(source, path)?,
+        Op::RenameFrom(source) => fs::rename(source, path),
         Op::Remove => match fs::symlink_metadata(path) {
-            Ok(entry) if entry.is_dir() => fs::remove_dir_all(path)?,
-            Ok(_) => fs::remove_file(path)?,
-            Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(()),
-            Err(cause) => return Err(cause),
+            Ok(entry) if entry.is_dir() => fs::remove_dir_all(path),
+            Ok(_) => fs::remove_file(path),
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(()),
+            Err(cause) => Err(cause),
         },
     }
-    if flush == Flush::Yes {
-        sync_folder_of(path);
-    }
-    Ok(())
 }
 
-/// Best effort: some network and shared-folder file systems cannot sync a directory.
-pub(crate) fn sync_folder_of(path: &Path) {
-    if let Some(Ok(folder)) = path.parent().map(File::open) {
-        let _ = folder.sync_all();
-    }
+/// Waits until these files' contents and these folders' entries are on the disk.
+///
+/// They are flushed side by side, so that the file system can serve them with one commit.
+pub(crate) fn flush(paths: impl IntoIterator<Item = PathBuf>) -> Result<()> {
+    const AT_ONCE: usize = 8;
+    let paths = Vec::from_iter(BTreeSet::from_iter(paths));
+    let sync = |paths: &[PathBuf]| {
+        paths.iter().try_for_each(|path| match File::open(path).and_then(|file| file.sync_all()) {
+            // Some network and shared-folder file systems cannot sync a folder.
+            Err(cause) if path.is_file() => Err(Error::io("write", path, cause)),
+            _ => Ok(()),
+        })
+    };
+    std::thread::scope(|scope| {
+        let mut shares = paths.chunks(paths.len().div_ceil(AT_ONCE).max(1));
+        let own = shares.next().unwrap_or_default();
+        let others: Vec<_> = shares.map(|share| scope.spawn(move || sync(share))).collect();
+        sync(own)?;
+        others.into_iter().try_for_each(|other| other.join().unwrap_or(Ok(())))
+    })
+}
+
+pub(crate) fn folder_of(path: &Path) -> PathBuf {
+    path.parent().unwrap_or(path).to_owned()
 }
 
 pub(crate) fn create_folder_of(path: &Path) -> Result<()> {
@@ -89,8 +88,7 @@ pub(crate) fn create_folder_of(path: &Path) -> Result<()> {
         return Ok(());
     };
     fs::create_dir_all(folder).map_err(|cause| Error::io("create", folder, cause))?;
-    sync_folder_of(folder);
-    Ok(())
+    flush([folder_of(folder)])
 }
 
 /// Where a file's next content waits: beside it, so that the rename stays on one file system.
@@ -103,8 +101,8 @@ pub(crate) fn staged_path(path: &Path) -> PathBuf {
 pub(crate) fn replace_unflushed(path: &Path, bytes: &[u8]) -> Result<()> {
     create_folder_of(path)?;
     let staged = staged_path(path);
-    perform(&staged, Op::Create(bytes), Flush::No)?;
-    perform(path, Op::RenameFrom(&staged), Flush::No)
+    perform(&staged, Op::Create(bytes))?;
+    perform(path, Op::RenameFrom(&staged))
 }
 
 /// Adds a point to the kill and full-disk sweeps. Call it just after an outside effect.

@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Event, Transaction, Versioned,
-    durable::{Flush, Op, create_folder_of, perform, staged_path, sync_folder_of},
+    durable::{Op, create_folder_of, flush, folder_of, perform, staged_path},
     from_json,
     log::{self, Actor, Tail},
     to_json,
@@ -102,8 +102,7 @@ fn plan(dir: &Path, path: &Path, edit: &Edit) -> Result<Step> {
             Step::Write { path: relative(real.as_deref().unwrap_or(path)), expect: expect.clone() }
         }
         Edit::MoveFrom(from) => {
-            let synced = File::open(from).and_then(|file| file.sync_all());
-            synced.map_err(|cause| Error::io("save", from, cause))?;
+            fs::metadata(from).map_err(|cause| Error::io("save", from, cause))?;
             Step::Move { from: relative(from), path: relative(path) }
         }
         Edit::Append(bytes) => {
@@ -117,7 +116,8 @@ fn plan(dir: &Path, path: &Path, edit: &Edit) -> Result<Step> {
 /// Does all that can fail for lack of space or permission, then decides.
 fn prepare(dir: &Path, journal: &Journal, change: &Transaction) -> Result<()> {
     let prepared = dir.join(PREPARED);
-    perform(&prepared, Op::Create(&to_json(journal)?), Flush::Yes)?;
+    perform(&prepared, Op::Create(&to_json(journal)?))?;
+    let mut written = vec![prepared.clone()];
     for (step, (_, edit)) in journal.steps.iter().zip(&change.edits) {
         let (Step::Write { path, .. } | Step::Move { path, .. } | Step::Append { path, .. }) = step
         else {
@@ -132,22 +132,22 @@ fn prepare(dir: &Path, journal: &Journal, change: &Transaction) -> Result<()> {
         match edit {
             Edit::Write(bytes, _) => {
                 let staged = staged_path(&path);
-                perform(&staged, Op::Create(bytes), Flush::Yes)?;
+                perform(&staged, Op::Create(bytes))?;
                 if let Ok(old) = fs::metadata(&path) {
                     let _ = fs::set_permissions(&staged, old.permissions());
                 }
-                if path.parent() != Some(dir) {
-                    sync_folder_of(&staged);
-                }
+                written.extend([folder_of(&staged), staged]);
             }
             Edit::Append(_) if !path.exists() => {
                 File::create_new(&path).map_err(failed)?;
-                sync_folder_of(&path);
+                written.push(folder_of(&path));
             }
             Edit::Append(_) => drop(OpenOptions::new().append(true).open(&path).map_err(failed)?),
-            Edit::MoveFrom(_) | Edit::Remove => {}
+            Edit::MoveFrom(from) => written.extend([folder_of(from), from.clone()]),
+            Edit::Remove => {}
         }
     }
+    flush(written)?;
     for step in &journal.steps {
         if let Step::Write { path, expect } = step
             && !expect.holds(&dir.join(path))?
@@ -157,7 +157,8 @@ fn prepare(dir: &Path, journal: &Journal, change: &Transaction) -> Result<()> {
                 .hint("nothing was written; run the command again"));
         }
     }
-    perform(&dir.join(DECIDED), Op::RenameFrom(&prepared), Flush::Yes)
+    perform(&dir.join(DECIDED), Op::RenameFrom(&prepared))?;
+    flush([dir.to_owned()])
 }
 
 fn abandon(dir: &Path, journal: &Journal) -> Result<()> {
@@ -166,10 +167,10 @@ fn abandon(dir: &Path, journal: &Journal) -> Result<()> {
             && let staged = staged_path(&dir.join(path))
             && staged.exists()
         {
-            perform(&staged, Op::Remove, Flush::No)?;
+            perform(&staged, Op::Remove)?;
         }
     }
-    perform(&dir.join(PREPARED), Op::Remove, Flush::No)
+    perform(&dir.join(PREPARED), Op::Remove)
 }
 
 /// Each step can be repeated. Returns an event for each file that a person changed first.
@@ -184,18 +185,18 @@ fn finish(dir: &Path, journal: &Journal, again: bool) -> Result<Vec<Event>> {
                     continue;
                 }
                 if expect.holds(&path)? {
-                    perform(&path, Op::RenameFrom(&staged), Flush::Yes)?;
+                    perform(&path, Op::RenameFrom(&staged))?;
                     continue;
                 }
                 let beside = path.with_added_extension("unsaved");
-                perform(&beside, Op::RenameFrom(&staged), Flush::Yes)?;
+                perform(&beside, Op::RenameFrom(&staged))?;
                 let (path, beside) = (path.display(), beside.display());
                 let detail = format!("{path} was edited meanwhile and is kept; ours is {beside}");
                 crate::say(&detail);
                 conflicts.push(Event::new("conflict", "", detail));
             }
             Step::Move { from, path } if !is_moved(&dir.join(from))? => {
-                perform(&dir.join(path), Op::RenameFrom(&dir.join(from)), Flush::Yes)?;
+                perform(&dir.join(path), Op::RenameFrom(&dir.join(from)))?;
             }
             Step::Move { .. } => {}
             Step::Append { path, at, bytes } => {
@@ -204,12 +205,18 @@ fn finish(dir: &Path, journal: &Journal, again: bool) -> Result<Vec<Event>> {
                 if again && let Some(present) = files::read_if_present(&path, u64::MAX)? {
                     rest = still_to_append(&present, *at, bytes);
                 }
-                perform(&path, Op::Append(rest), Flush::Yes)?;
+                perform(&path, Op::Append(rest))?;
             }
-            Step::Remove { path } => perform(&dir.join(path), Op::Remove, Flush::Yes)?,
+            Step::Remove { path } => perform(&dir.join(path), Op::Remove)?,
         }
     }
-    perform(&dir.join(DECIDED), Op::Remove, Flush::No)?;
+    flush(journal.steps.iter().map(|step| match step {
+        Step::Append { path, .. } => dir.join(path),
+        Step::Write { path, .. } | Step::Move { path, .. } | Step::Remove { path } => {
+            folder_of(&dir.join(path))
+        }
+    }))?;
+    perform(&dir.join(DECIDED), Op::Remove)?;
     Ok(conflicts)
 }
 

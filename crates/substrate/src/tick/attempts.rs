@@ -11,7 +11,7 @@ use crate::{
     Error, ErrorKind, Event, Locked, Result, Stored, Transaction, Versioned, View, files, redact,
     store::{
         self,
-        durable::{self, Flush, Op},
+        durable::{self, Op},
     },
 };
 
@@ -99,7 +99,7 @@ impl Locked<'_> {
             Err(error) => Err(error),
             Ok(value) => self.update(|change| change.reset_attempts(subject)).map(|_| value),
         };
-        durable::perform(&marker, Op::Remove, Flush::No)?;
+        durable::perform(&marker, Op::Remove)?;
         outcome
     }
 
@@ -115,7 +115,7 @@ impl Locked<'_> {
                 self.count_failure(&started, &error).map(drop)
             }
             // It is never flushed, so a power cut may leave it empty.
-            Err(_) => durable::perform(&marker, Op::Remove, Flush::No),
+            Err(_) => durable::perform(&marker, Op::Remove),
         }
     }
 

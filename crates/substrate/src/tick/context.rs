@@ -16,7 +16,7 @@ use crate::{
     Error, ErrorKind, Event, Result, Transaction, View,
     store::{
         Lock,
-        durable::{self, Flush, Op},
+        durable::{self, Op},
         journal,
         log::{self, Actor, Tail},
     },
@@ -89,7 +89,7 @@ impl Context {
         let line = event.line(self.now(), self.actor());
         let text = if tail.unfinished { format!("\n{line}") } else { line };
         let length = fs::metadata(&path).map_or(0, |file| file.len());
-        durable::perform(&path, Op::Append(text.as_bytes()), Flush::No).inspect_err(|_| {
+        durable::perform(&path, Op::Append(text.as_bytes())).inspect_err(|_| {
             // A full disk may have taken part of the line.
             let _ =
                 fs::OpenOptions::new().write(true).open(&path).and_then(|log| log.set_len(length));
@@ -150,7 +150,7 @@ impl<'a> Locked<'a> {
 
     pub(super) fn clear_scratch(&self) -> Result<()> {
         let path = self.dir().join("scratch");
-        if path.exists() { durable::perform(&path, Op::Remove, Flush::No) } else { Ok(()) }
+        if path.exists() { durable::perform(&path, Op::Remove) } else { Ok(()) }
     }
 }
 
