@@ -1,17 +1,18 @@
 //! `canon draft`: proposing a canon from the scenes, page by page, for the author to accept.
 
+mod endings;
 mod pages;
 mod survey;
 
 use serde_json::json;
-use substrate::{Context, Error, Event, Reply, Result, count, model};
+use substrate::{Context, Error, Event, Locked, Reply, Result, count, model};
 use survey::Survey;
 
 use crate::{
     console::{Console, Style},
     manuscript, markdown,
     room::{Room, purse::Purse},
-    story::{File, Story, change::Change, fingerprint},
+    story::{File, Story, change::Change, fingerprint, position::Artifact},
 };
 
 #[derive(Clone, Copy)]
@@ -31,6 +32,13 @@ const ANSWERS: [(&str, Answer); 5] = [
     ("park", Answer::Park),
 ];
 
+struct Proposed {
+    pages: Vec<Page>,
+    /// The number of pages that the story has already.
+    kept: usize,
+    discarded: usize,
+}
+
 struct Page {
     file: File,
     text: String,
@@ -49,14 +57,16 @@ pub fn run(cx: &Context, story: &Story) -> Result<Reply> {
         .hint("bring in a manuscript with `mob import FILE…`"));
     }
     let mut purse = Purse::new(format!("{}/canon/{}", story.id(), fingerprint(&scenes[0].1)));
-    let survey =
-        Survey::take(&cx.lock()?, &room, &mut purse, &scenes).map_err(|e| e.about(story.name()))?;
-    let (pages, kept) = proposals(&room, &survey)?;
+    let proposed = propose(&cx.lock()?, &room, &mut purse, &scenes);
+    let Proposed { pages, kept, discarded } =
+        proposed.map_err(|error| error.about(story.name()))?;
 
     let console = Console::new(cx);
     console.say(Style::Strong, format!("The Lead Editor proposes {}.", count(pages.len(), "file")));
-    let (discarded, kept) = (count(survey.discarded, "note"), count(kept, "file"));
-    console.say(Style::Faint, format!("Discarded {discarded} whose quotation is not in the manuscript. Left alone {kept} that you have."));
+    let (discarded, kept) = (count(discarded, "note"), count(kept, "file"));
+    console
+        .say(Style::Faint, format!("Discarded {discarded} with no such words in the manuscript."));
+    console.say(Style::Faint, format!("Left alone {kept} that the story has."));
     let accepted = put_to_author(&console, pages)?;
     if accepted.is_empty() {
         return Reply::new(
@@ -78,8 +88,13 @@ pub fn run(cx: &Context, story: &Story) -> Result<Reply> {
     Reply::new(text, &json!({ "outputs": outputs }))
 }
 
-/// The pages that the story lacks, and the number that it has.
-fn proposals(room: &Room, survey: &Survey) -> Result<(Vec<Page>, usize)> {
+fn propose(
+    cx: &Locked,
+    room: &Room,
+    purse: &mut Purse,
+    scenes: &[(Artifact, String)],
+) -> Result<Proposed> {
+    let survey = &Survey::take(cx, room, purse, scenes)?;
     let (mut pages, mut kept) = (Vec::new(), 0);
     for (path, text) in pages::pages(survey) {
         match room.story.file(&path)? {
@@ -88,17 +103,21 @@ fn proposals(room: &Room, survey: &Survey) -> Result<(Vec<Page>, usize)> {
         }
     }
     let known = &room.relationships;
-    let (cast, rows) = pages::relationships(survey, known);
+    let (cast, mut rows) = pages::relationships(survey, known);
+    endings::mark(cx, room, purse, &mut rows)?;
     if !cast.is_empty() || !rows.is_empty() {
         let names: Vec<_> = cast.iter().map(|(entity, _)| entity.name()).collect();
-        let cells = rows
-            .iter()
-            .map(|row| [row.to_string(), row.valid_from.to_string(), row.source.clone()]);
-        let table = markdown::table(["Relationship", "Since", "Source"], cells);
+        let cells = rows.iter().enumerate().map(|(index, row)| {
+            let id = Some(known.new_id(index));
+            let end = rows.iter().find(|later| later.supersedes == id);
+            let until = end.map(|later| later.valid_from.to_string()).unwrap_or_default();
+            [row.to_string(), row.valid_from.to_string(), until, row.source.clone()]
+        });
+        let table = markdown::table(["Relationship", "Since", "Until", "Source"], cells);
         let preview = Some(format!("New entities: {}.\n\n{table}", names.join(", ")));
         pages.push(Page { file: known.file.clone(), text: known.with(&cast, &rows)?, preview });
     }
-    Ok((pages, kept))
+    Ok(Proposed { pages, kept, discarded: survey.discarded })
 }
 
 /// Those that the author accepts before parking or the end of input.

@@ -128,6 +128,13 @@ impl Relationships {
         })
     }
 
+    /// The id that [`Self::with`] gives the new row at `index`.
+    pub fn new_id(&self, index: usize) -> String {
+        let number = |row: &Row| row.id.as_ref()?.rsplit('_').next()?.parse::<u32>().ok();
+        let last = self.rows.iter().filter_map(number).max().unwrap_or(0);
+        format!("rel_{:03}", (last as usize + 1).saturating_add(index))
+    }
+
     /// The file's text with these entities and rows added, and the rows they supersede ended.
     pub fn with(&self, cast: &[(Entity, Moment)], rows: &[NewRow]) -> Result<String> {
         let ends =
@@ -139,28 +146,30 @@ impl Relationships {
                 entities.entry(&entity.id).or_insert(fields);
             }
         }
-        let number = |row: &Row| row.id.as_ref()?.rsplit('_').next()?.parse::<u32>().ok();
-        let last = u64::from(self.rows.iter().filter_map(number).max().unwrap_or(0));
+        let old = self.rows.iter().map(|row| (row.id.clone(), row.valid_from));
+        let new =
+            rows.iter().enumerate().map(|(n, row)| (Some(self.new_id(n)), Some(row.valid_from)));
+        let starts: Vec<_> = old.chain(new).collect();
         let (mut added, mut ended) = (Vec::new(), Map::new());
-        for (row, number) in rows.iter().zip(last + 1..) {
-            let id = format!("rel_{number:03}");
+        for (row, id) in rows.iter().zip((0..).map(|n| self.new_id(n))) {
             let mut fields = json!({
                 "id": id, "from": row.from.id, "to": row.to.id, "rel": row.rel,
                 "context": row.context, "valid_from": row.valid_from,
                 "confidence": row.confidence, "source": row.source,
             });
-            let old = self.rows.iter().enumerate().find(|(_, old)| old.id == row.supersedes);
-            if let Some((index, old)) = old.filter(|_| row.supersedes.is_some()) {
-                fields["supersedes"] = json!(old.id);
-                let end = old.valid_from.map_or(row.valid_from, |start| start.max(row.valid_from));
+            if let Some(index) =
+                starts.iter().position(|(id, _)| id.is_some() && *id == row.supersedes)
+            {
+                fields["supersedes"] = json!(row.supersedes);
+                let end = starts[index].1.max(Some(row.valid_from));
                 ended.insert(index.to_string(), json!({ "valid_to": end, "superseded_by": id }));
             }
             added.push(fields);
         }
         let changes = [
             (!entities.is_empty()).then(|| json!({ "entities": entities })),
-            (!ended.is_empty()).then(|| json!({ "relationships": ended })),
             (!added.is_empty()).then(|| json!({ "relationships": added })),
+            (!ended.is_empty()).then(|| json!({ "relationships": ended })),
         ];
         self.file.patched(&changes.into_iter().flatten().collect::<Vec<Value>>())
     }

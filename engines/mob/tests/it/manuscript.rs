@@ -60,6 +60,10 @@ fn a_canon_is_drafted_from_real_quotations_only_and_page_by_page() {
         if asked.prompt.contains("Group the names") {
             return Some(json!({"groups": [["Odile", "Miss Marchetti", "Queen Invented"]]}).into());
         }
+        if asked.prompt.contains("brings to an end") {
+            let endings = [(0, 1), (1, 0), (7, 9)].map(|(ended, by)| json!({"ended": ended, "by": by}));
+            return Some(json!({"endings": endings}).into());
+        }
         let first = asked.prompt.contains("at dawn");
         let (name, quote) = if first {
             ("Odile", "owed Brann a boat")
@@ -73,7 +77,7 @@ fn a_canon_is_drafted_from_real_quotations_only_and_page_by_page() {
         Some(json!({
             "intent": note, "value_shift": note, "cause": note, "scenes": [note], "facts": facts,
             "events": [{"when": "Friday", "note": note}],
-            "relationships": [{"from": name, "rel": "owes", "to": "Brann", "note": note}],
+            "relationships": [{"from": name, "rel": if first { "owes" } else { "opposes" }, "to": "Brann", "note": note}],
         }).into())
     });
     let before = tale.files();
@@ -82,7 +86,7 @@ fn a_canon_is_drafted_from_real_quotations_only_and_page_by_page() {
 
     tale.put("canon/timeline.md", "Mine.\n");
     tale.answer("canon draft", &["reject", "all"]).ok().says("canon draft of 5 files");
-    assert_eq!((model.asked().len(), tale.get("canon/timeline.md")), (3, "Mine.\n".to_owned()));
+    assert_eq!((model.asked().len(), tale.get("canon/timeline.md")), (4, "Mine.\n".to_owned()));
     assert!(!tale.path("tale/canon/acts/act-1-outline.md").exists());
     let page = tale.get("canon/characters/odile.md");
     in_order(
@@ -94,10 +98,9 @@ fn a_canon_is_drafted_from_real_quotations_only_and_page_by_page() {
         ],
     );
     assert!(!page.contains("wings"));
-    assert_eq!(
-        tale.mob("relationships --json").json()["relationships"].as_array().unwrap().len(),
-        1
-    );
+    tale.mob("relationships")
+        .says("owes | Brann | Act1/Ch1 | Act2/Ch2 |")
+        .says("opposes | Brann | Act2/Ch2 |  |");
     tale.mob("check").ok().says("0 errors, 0 warnings");
     tale.mob("session Act1/Ch1").ok().says("fits the template");
 }
