@@ -3,7 +3,7 @@
 use serde_json::Value;
 use substrate::{pattern, text};
 
-use super::{cells, json, unwrapped};
+use super::{break_before, cells, json, unwrapped};
 use crate::trend::clip;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -32,6 +32,7 @@ impl Finding {
     }
 
     fn from_text(reply: &str) -> Self {
+        let reply = &break_before(pattern!(r"(?: +\|)? +((?:ANGLE|CONFIDENCE):)"), reply);
         let handed =
             pattern!(r"(?:→|->) *\**(?i-u:hook writer)\**:\**(.+)").captures_iter(reply).last();
         let handed =
@@ -94,15 +95,19 @@ fn labelled(reply: &str, names: &[&str]) -> Option<String> {
     lines.iter().enumerate().find_map(value)
 }
 
-/// The cell under a heading of that name: in the row of the chosen trend, else in the first.
+/// The cell under a heading of that name: in the row most like the chosen trend, else the first.
 fn column(reply: &str, names: &[&str], trend: Option<&str>) -> Option<String> {
     let mut lines = reply.lines();
     let at = lines.find_map(|line| cells(line)?.iter().position(|cell| is_named(cell, names)))?;
     let rows: Vec<_> = lines.filter(|line| !is_rule(line)).map_while(cells).collect();
-    let is_chosen = |row: &&Vec<String>| {
-        trend.is_some_and(|trend| text::contains_folded(&row.join(" "), trend))
+    let wanted = text::terms(trend.unwrap_or_default());
+    let likeness = |row: &&Vec<String>| {
+        let row = row.join(" ");
+        let words = text::terms(&row);
+        let shared = wanted.iter().filter(|word| words.contains(word)).count();
+        (trend.is_some_and(|trend| text::contains_folded(&row, trend)), shared)
     };
-    Some(unwrapped(rows.iter().find(is_chosen).or(rows.first())?.get(at)?).to_owned())
+    Some(unwrapped(rows.iter().rev().max_by_key(likeness)?.get(at)?).to_owned())
 }
 
 fn is_rule(line: &str) -> bool {

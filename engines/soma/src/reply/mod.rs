@@ -9,7 +9,10 @@ mod tests;
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use substrate::{pattern, text::fold};
+use substrate::{
+    pattern,
+    text::{fold, pattern::Regex},
+};
 
 use crate::{
     agents::Agent,
@@ -74,7 +77,7 @@ pub fn sentinel(text: &str) -> Option<&'static str> {
     let holds = ["MALFORMED_PAYLOAD:", "NO_TREND:", "VAGUE_TREND"];
     // "Blocked:" is also an ordinary word, so further in it counts only as a status in capitals.
     let blocked =
-        pattern!(r"(?m)(?:^[^A-Za-z\n]*|(?i:status|error|result)[^A-Za-z\n]+)BLOCKED\**:");
+        pattern!(r"(?m)(?:^[^A-Za-z\n]*|(?i:status|error|result)[^A-Za-z\n]+|\. \**)BLOCKED\**:");
     let status = pattern!(r#""status" ?: ?"blocked""#);
     (opens.into_iter().find(|phrase| opening.starts_with(&phrase.to_lowercase())))
         .or_else(|| holds.into_iter().find(|phrase| lower.contains(&phrase.to_lowercase())))
@@ -151,6 +154,15 @@ fn unwrapped(text: &str) -> &str {
         text.strip_prefix(open)?.strip_suffix(close).filter(|inner| !inner.contains(close))
     };
     pairs.into_iter().find_map(inner).map_or(text, unwrapped)
+}
+
+/// Starts a new line at each of `labels` (the first group) that follows another label's value.
+fn break_before(labels: &Regex, reply: &str) -> String {
+    let split = |line: &str| match line.split_once(':').filter(|_| cells(line).is_none()) {
+        Some((label, value)) => format!("{label}:{}\n", labels.replace_all(value, "\n$1")),
+        None => format!("{line}\n"),
+    };
+    reply.lines().map(split).collect()
 }
 
 /// The cells of a table's row.

@@ -2,7 +2,7 @@
 
 use substrate::pattern;
 
-use super::{Hook, Hooks, Part, Post, Posts, cells, unwrapped};
+use super::{Hook, Hooks, Part, Post, Posts, break_before, cells, unwrapped};
 use crate::platform::{Pattern, Platform, Scores};
 
 /// The lines from one platform's label to the next.
@@ -15,6 +15,7 @@ struct Section<'a> {
 }
 
 pub fn hooks(reply: &str) -> Hooks {
+    let reply = &one_label_a_line(reply);
     let mut hooks: Hooks = reply.lines().rev().filter_map(tabled_hook).collect();
     let labelled = sections(reply, false).into_iter().rev();
     hooks.extend(labelled.filter_map(|section| Some((section.platform, hook(&section)?))));
@@ -28,6 +29,7 @@ pub fn hooks(reply: &str) -> Hooks {
 }
 
 pub fn posts(reply: &str) -> Posts {
+    let reply = &one_label_a_line(reply);
     // Under headings, a line such as "TikTok: up again" belongs to a post.
     let headed = sections(reply, true);
     let found = if headed.len() > 1 { headed } else { sections(reply, false) };
@@ -67,6 +69,20 @@ pub fn parts(platform: Platform, text: &str) -> Vec<Part> {
         .enumerate()
         .map(|(index, text)| Part { name: name(index), text: (*text).to_owned() })
         .collect()
+}
+
+/// Starts a new line at each `HOOK_X:` or `POST_X:`, and at a score line that follows copy.
+fn one_label_a_line(reply: &str) -> String {
+    let reply = break_before(pattern!(r"(?: +\|)? +((?:HOOK|POST|PATTERN)_[A-Z]+:)"), reply);
+    let lead_in = pattern!(r"(?: +\**(?i-u:scores?)\**:\**)?[ |(\[-]*$");
+    let split = |line: &str| match Scores::line().find(line).filter(|_| label(line).is_some()) {
+        Some(scores) => {
+            let (copy, scores) = line.split_at(scores.start());
+            format!("{}\n{scores}\n", lead_in.replace(copy, ""))
+        }
+        None => format!("{line}\n"),
+    };
+    reply.lines().map(split).collect()
 }
 
 fn sections(reply: &str, headings_only: bool) -> Vec<Section<'_>> {
@@ -124,7 +140,17 @@ fn is_remark(line: &str) -> bool {
         r"(?x)^[^A-Za-z]*(?i-u:pattern(?:[_\ ][a-z]+)?|scores?|(?:char(?:acter)?|word)(?:s|[_\ ]count)
         |length|duration|quality[_\ ]flags)\**:"
     );
-    remark.is_match(line)
+    let verdict = pattern!(r"^[^A-Za-z]*(?:FLAGS?|WINNER(?:[_ ](?:PLATFORM|SCORE))?)\**:");
+    remark.is_match(line) || verdict.is_match(line)
+}
+
+/// A line under a hook that comments on it or hands it over, and so ends it.
+fn is_comment(line: &str) -> bool {
+    let comment = pattern!(
+        r"(?x)^[^A-Za-z]*(?i-u:why(?:\ (?:it|this)\ works)?|rationale|reason(?:ing)?|notes?|flags?
+        |winner|best\ hook|content\ repurposer)\**:"
+    );
+    comment.is_match(line)
 }
 
 fn hook(section: &Section) -> Option<Hook> {
@@ -138,11 +164,13 @@ fn hook(section: &Section) -> Option<Hook> {
             .trim_end()
     });
     let is_gap = |line: &&str| !line.contains(char::is_alphanumeric) || line.starts_with("```");
-    let text =
-        lines.skip_while(is_gap).take_while(|line| !is_gap(line)).collect::<Vec<_>>().join("\n");
+    let is_own = |(at, line): &(usize, &str)| !is_gap(line) && (*at == 0 || !is_comment(line));
+    let lines = lines.skip_while(is_gap).enumerate().take_while(is_own);
+    let text = lines.map(|(_, line)| line).collect::<Vec<_>>().join("\n");
 
     let tags = pattern!(
         r"(?x)\ *[(\[](?:(?i-u:pattern):?\ *)?P[1-6][a-z]?(?-u:\b)[^)\]]*[)\]]
+        |^P[1-6][a-z]?(?::|\ +[|—–-])\ +
         |\ *[(\[](?:(?i-u:score):?\ *)?[0-9]{1,2}/20[)\]]
         |(?:\ +[|—–-]\ +(?:(?i-u:pattern|score):?\ *)?(?:P[1-6][a-z]?|[0-9]{1,2}/20))+$"
     );

@@ -17,6 +17,7 @@ fn sentinels_count_where_they_signal_and_not_where_they_are_quoted() {
         ("blocked: no input.", Some("BLOCKED:")),
         ("## Trend Report\n\n⛔ **BLOCKED**: no input.", Some("BLOCKED:")),
         ("{\"error\": \"BLOCKED: no input\"}", Some("BLOCKED:")),
+        ("I looked everywhere. BLOCKED: no source.", Some("BLOCKED:")),
         ("Error. MALFORMED_PAYLOAD: no trend.", Some("MALFORMED_PAYLOAD:")),
         ("NO_TREND: nothing today.", Some("NO_TREND:")),
         ("{\"code\": \"VAGUE_TREND\"}", Some("VAGUE_TREND")),
@@ -48,6 +49,11 @@ fn a_finding_is_read_from_every_layout() {
         "## Trend Report\n| # | Trend | Confidence | Angle |\n|-|-|-|-|\n| 1 | Trams | ⭐⭐⭐ | Ride |\n\
          | 2 | Ferry fares rise | ⭐⭐ | Buy: early |\n\n**→ Hook Writer:** Ferry fares rise",
         "## Trend Report\n| Trend | Angle |\n|-|-|\n| Ferry fares rise | Buy: early |\n\n⭐⭐\n\n**→ Hook Writer: Ferry fares rise**",
+        "TREND: Ferry fares rise | CONFIDENCE: ⭐⭐ | ANGLE: Buy: early",
+        "**TREND:** Ferry fares rise\n**CONTENT ANGLE:** Buy: early\n**CONFIDENCE:** ⭐⭐",
+        "TREND: Ferry fares rise ANGLE: Buy: early CONFIDENCE: 2",
+        "| Trend | Confidence | Angle |\n|-|-|-|\n| Tram fares | ⭐ | Ride |\n\
+         | Rising ferry fares | ⭐⭐ | Buy: early |\n\n→ Hook Writer: Ferry fares rise",
         "# Ferry fares rise\n\nRated ⭐⭐ by us.\n\n### Angle\n\nBuy: early",
     ] {
         assert_eq!(Finding::read(reply), expected, "{reply}");
@@ -64,6 +70,12 @@ fn a_hook_and_its_pattern_are_read_from_every_layout() {
     for reply in [
         r#"{"hooks": [{"platform": "twitter", "hook_text": "Fares rose. Who pays: you?", "pattern_id": "P3b"}]}"#,
         "HOOK_X: Fares rose. Who pays: you?\nPATTERN_X: P3\nLI:1 X:2 YT:3 IG:4 TT:5",
+        "X hook: P3: Fares rose. Who pays: you?\nWINNER: X (19/20)\nFLAGS: none",
+        "**X:** P3 — Fares rose. Who pays: you?\n→ Content Repurposer: go on",
+        "HOOK_LINKEDIN: Other HOOK_X: Fares rose. Who pays: you? (P3) | HOOK_TIKTOK: More",
+        "HOOK_X: Fares rose. Who pays: you? (P3) Scores: LI:19 X:18 YT:17 IG:17 TT:18",
+        "### X\n**Hook:** Fares rose. Who pays: you?\n**Why it works:** 90% stop\n**Pattern:** P3",
+        "1. HOOK_X: Fares rose. Who pays: you? (P3)\n2. HOOK_TIKTOK: Other",
         "HOOK_TWITTER: [P3] Fares rose. Who pays: you?\nHOOK_TIKTOK: Other",
         "**X/Twitter:** \"Fares rose. Who pays: you?\" (Pattern: P3)\n**Scores:** LI:1 X:2 YT:3 IG:4 TT:5",
         "**X (P3 — Curiosity gap, 18/20):**\n> Fares rose. Who pays: you?\n\nThis works because…",
@@ -76,6 +88,8 @@ fn a_hook_and_its_pattern_are_read_from_every_layout() {
             Hook { text: "Fares rose. Who pays: you?".into(), pattern: Some(Pattern::P3) };
         assert_eq!(hooks(reply).get(&Platform::X), Some(&expected), "{reply}");
     }
+    let lines = hooks("HOOK_X: Note: fares rose.\nThe result: empty boats.");
+    assert_eq!(lines[&Platform::X].text, "Note: fares rose.\nThe result: empty boats.");
     assert!(hooks("X marks the spot.\nLinkedIn is a network: a big one.\n#TikTok").is_empty());
 }
 
@@ -109,6 +123,10 @@ fn posts_keep_their_text_and_their_parts() {
     assert_eq!(
         shown("LINKEDIN_POST: First.\n\nSecond.\n**Instagram**\nThird."),
         ["LinkedIn post=First.\n\nSecond.", "Instagram post=Third."]
+    );
+    assert_eq!(
+        shown("LinkedIn: First.\nFLAGS: none\nTikTok: Last. LI:19 X:18 YT:17 IG:17 TT:18"),
+        ["LinkedIn post=First.", "TikTok post=Last."]
     );
 }
 

@@ -189,7 +189,9 @@ fn line(written: &str) -> Option<Line> {
         }
         _ if opens("FLAG:") => Some(Line::Flag),
         Some(day) => Some(Line::Row(day, fields)),
-        None => (fields.len() > 1 && !bare.is_empty()).then_some(Line::Unreadable),
+        // One pipe with no spaces round it is a link's alias, in prose.
+        None => (!bare.is_empty() && (fields.len() > 1 || bare.contains(" | ")))
+            .then_some(Line::Unreadable),
     }
 }
 
@@ -252,4 +254,17 @@ fn first_word(field: &str) -> String {
         .split(|c: char| !c.is_ascii_alphanumeric() && c != '/')
         .filter(|word| !word.is_empty());
     words.next().unwrap_or(field.trim_matches([' ', '-', '—', '–', '\u{fe0f}'])).to_lowercase()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_broken_row_is_told_from_prose() {
+        assert!(matches!(line("half | a row"), Some(Line::Unreadable)));
+        for prose in ["See [[Ferries|the note]].", "|---|---|", "| --- | --- |", "*None yet*"] {
+            assert!(line(prose).is_none(), "{prose}");
+        }
+    }
 }
