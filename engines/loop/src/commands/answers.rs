@@ -20,7 +20,7 @@ pub struct Answers {
     /// The scale and any weighted dimensions, such as "1..10, clarity=2, wit=1" [default: 0..100]
     #[arg(long, value_name = "LIST", allow_hyphen_values = true)]
     scale: Option<String>,
-    /// Minutes between turns: "60" for both roles, or "60, 15" for creator and evaluator [default: 0, every tick]
+    /// Minutes between turns: "60" or "1h" for both roles, or "60, 15" for creator and evaluator [default: 0, every tick]
     #[arg(long, value_name = "MINUTES")]
     cadence: Option<String>,
     /// Take the default for each question that no flag answers
@@ -187,11 +187,24 @@ fn scoring(text: &str) -> Result<Scoring, String> {
 }
 
 fn cadence(text: &str) -> Result<Cadence, String> {
-    match parts(text).map(number).collect::<Result<Vec<u32>, _>>()?[..] {
+    match parts(text).map(minutes).collect::<Result<Vec<u32>, _>>()?[..] {
         [both] => Ok(Cadence { creator: both, evaluator: both }),
         [creator, evaluator] => Ok(Cadence { creator, evaluator }),
         _ => Err("give one number of minutes, or two".to_owned()),
     }
+}
+
+/// "15", "15m", "every 2 hours" or "daily".
+fn minutes(text: &str) -> Result<u32, String> {
+    let span = pattern!(
+        r"(?i)^(?:every\s+)?([0-9]+)?\s*(?:m|mins?|minutes?|(h|hours?|hourly)|(d|days?|daily))?$"
+    );
+    let read = || {
+        let found = span.captures(text)?;
+        let count = found.get(1).map_or(Some(1), |count| count.as_str().parse::<u32>().ok())?;
+        count.checked_mul(found.get(2).map(|_| 60).or(found.get(3).map(|_| 24 * 60)).unwrap_or(1))
+    };
+    read().ok_or_else(|| format!("`{text}` is not a time such as 15, 15m or 2h"))
 }
 
 #[cfg(test)]
@@ -212,6 +225,18 @@ mod tests {
                 structure(text),
                 Ok(Structure { headings, min_words, max_words, max_characters })
             );
+        }
+    }
+
+    #[test]
+    fn a_cadence_may_have_a_unit() {
+        for (text, expected) in
+            [("0", 0), ("15m", 15), ("every 2 Hours", 120), ("hourly", 60), ("1d", 1_440)]
+        {
+            assert_eq!(minutes(text), Ok(expected), "{text}");
+        }
+        for text in ["-5", "1.5h", "soon", "99999999d"] {
+            assert!(minutes(text).is_err(), "{text}");
         }
     }
 
