@@ -114,11 +114,14 @@ impl Passage {
 }
 
 impl Source {
-    /// Named by its author or publisher where that is known, else by the reference's own words.
+    /// Named by its author or publisher where that is known, else by the reference's own words
+    /// up to its date.
     pub fn of(quotable: &Quotable) -> Option<Self> {
         let reference = quotable.references.first()?;
         let words = pattern!(r"[\s,—–-]*<?\w+://\S*").replace_all(&reference.text, "");
-        let name = quotable.source().unwrap_or(words.trim().trim_end_matches('.'));
+        let dated = pattern!(r", (?:\d{1,2} )?(?:\p{Lu}\p{Ll}+ )?\d{4}(?:[,.].*)?$");
+        let words = dated.replace(words.trim(), "");
+        let name = quotable.source().unwrap_or(words.trim_end_matches('.'));
         Some(Self { name: name.to_owned(), url: reference.url.clone() })
     }
 
@@ -127,5 +130,25 @@ impl Source {
         let found = pattern!(r"^https?://(?:[^/]*@)?(?:www\.)?([^/?#:]+)")
             .captures(self.url.as_deref()?)?;
         Some(found.get(1)?.as_str())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use substrate::artifact::Paper;
+
+    use super::*;
+
+    #[test]
+    fn a_source_without_an_author_is_named_by_its_title() {
+        for (reference, name) in [
+            ("*Tides, at last*, 6 May 2026, Draft.", "Tides, at last"),
+            ("*Tides*, 2026. <https://example.org/a>", "Tides"),
+            ("*The tides of 2026*.", "The tides of 2026"),
+        ] {
+            let text = format!("## Quotables\n\n- Tides rose.[^1]\n\n[^1]: {reference}\n");
+            let paper = Paper::parse("tides", &text).unwrap();
+            assert_eq!(Source::of(&paper.quotables[0]).unwrap().name, name);
+        }
     }
 }
