@@ -140,7 +140,7 @@ fn staged(cx: &View, folders: &[PathBuf]) -> Result<Vec<(Place, Stage)>> {
 }
 
 /// The plan that a command means. `name` is a slug, its start, or the path of a plan. Of several,
-/// it is the one in this folder, and of those the one that `fits` the command.
+/// it is the one under this folder, and of those the one that `fits` the command.
 pub fn choose(cx: &View, name: Option<&str>, fits: impl Fn(&Stage) -> bool) -> Result<Place> {
     if let Some(place) = name.and_then(|name| Place::of(Path::new(name).canonicalize().ok()?)) {
         return Ok(place);
@@ -163,7 +163,9 @@ pub fn choose(cx: &View, name: Option<&str>, fits: impl Fn(&Stage) -> bool) -> R
         plans.retain(|plan| !any || keep(plan));
         any
     };
-    let is_here = |(place, _): &(Place, Stage)| here.iter().any(|folder| folder == place.folder());
+    // `--out` may have put a project's plan in any folder under it.
+    let is_here =
+        |(place, _): &(Place, Stage)| here.iter().any(|dir| place.path().starts_with(dir));
     if let Some(name) = name {
         let start = kebab(name);
         let found = narrow(&mut plans, &|(place, _)| place.slug() == name)

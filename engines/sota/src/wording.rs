@@ -24,9 +24,12 @@ pub struct Wording {
     pub map_in_part: &'static str,
     pub map_legend: &'static str,
     pub map_rows: &'static str,
+    pub map_left_out: &'static str,
     pub theme_axis: &'static str,
     pub theme_axis_alone: &'static str,
     pub theme_why: &'static str,
+    pub theme_why_unheaded: &'static str,
+    pub angle_why: &'static str,
     pub plan: PlanWording,
 }
 
@@ -77,9 +80,12 @@ pub const ENGLISH: Wording = Wording {
     map_in_part: "Treated along the way",
     map_legend: "● central to the work; ○ treated along the way; — not among the dimension's sources.",
     map_rows: "The rows are the {rows} works, of {works}, that span the most dimensions.",
+    map_left_out: "Also in the corpus, but quoted under no dimension: {titles}.",
     theme_axis: "How the works treat {theme}, in connection with {related}",
     theme_axis_alone: "How the works treat {theme}",
     theme_why: "It recurs in {works} works, and in the title or a heading of {headed}.",
+    theme_why_unheaded: "It recurs in {works} works.",
+    angle_why: "A usual angle of a review; {works} works take it, going by: {terms}.",
     plan: PlanWording {
         title: "SOTA plan",
         corpus: "Corpus",
@@ -128,9 +134,12 @@ const SPANISH: Wording = Wording {
     map_legend: "● tema central de la obra; ○ tema secundario; — no figura entre las fuentes de la \
         dimensión.",
     map_rows: "Las filas son las {rows} obras, de {works}, que abarcan más dimensiones.",
+    map_left_out: "También en el corpus, aunque sin cita en ninguna dimensión: {titles}.",
     theme_axis: "Cómo tratan las obras el tema «{theme}», en relación con {related}",
     theme_axis_alone: "Cómo tratan las obras el tema «{theme}»",
     theme_why: "Reaparece en {works} obras, y en el título o un encabezado de {headed}.",
+    theme_why_unheaded: "Reaparece en {works} obras.",
+    angle_why: "Ángulo habitual de una revisión; lo adoptan {works} obras, a juzgar por: {terms}.",
     plan: PlanWording {
         title: "Plan SOTA",
         corpus: "Corpus detectado",

@@ -54,6 +54,13 @@ impl<'a> Bibliography<'a> {
     pub fn markdown(&self, style: Style, wording: &Wording) -> String {
         let entries = self.numbered().map(|(number, work, _)| {
             let letter = work.form.rsplit(|c: char| !c.is_ascii_lowercase()).next().unwrap_or("");
+            // "2024a" promises a "2024b", which may not have been cited.
+            let is_twin = |other: &Work| {
+                other.form != work.form
+                    && other.metadata.year == work.metadata.year
+                    && plain(&name(other)) == plain(&name(work))
+            };
+            let letter = if self.0.iter().any(|(other, _)| is_twin(other)) { letter } else { "" };
             let text = reference(&titled(work), letter, !work.metadata.gaps().is_empty(), wording);
             match style {
                 Style::Portable => format!("[^{number}]: {text}"),
@@ -239,8 +246,11 @@ mod tests {
         assert!(keyed.ends_with(":::\n\n`harbournotesndb` (metadata incomplete)"), "{keyed}");
         assert_eq!(
             Bibliography::new(&works, &cited).markdown(Style::Portable, &ENGLISH),
-            "[^1]: *2024-01-02-harbour_notes.md*. (n.d.-b). (metadata incomplete)\n\n\
-             [^2]: Watson, J., & Adler, I. (2024a). *Tides*."
+            "[^1]: *2024-01-02-harbour_notes.md*. (n.d.). (metadata incomplete)\n\n\
+             [^2]: Watson, J., & Adler, I. (2024). *Tides*."
         );
+        let both = ["Watson 2024a", "Watson 2024b"].map(String::from);
+        let listed = Bibliography::new(&works, &both).markdown(Style::Portable, &ENGLISH);
+        assert!(listed.contains("(2024a). *Tides*") && listed.contains("(2024b). *Waves*"));
     }
 }

@@ -206,6 +206,12 @@ mod tests {
     }
 
     #[test]
+    fn an_unknown_name_is_reported_however_it_starts() {
+        let converted = convert("[3M 2020; xAI 2024] [01.AI 2024]", &map(), Style::Pandoc);
+        assert_eq!(converted.unmapped.len(), 3);
+    }
+
+    #[test]
     fn the_other_styles_keep_locators_and_unmapped_parts() {
         let mut map = CitationMap::default();
         map.insert("A 2020", Target { number: 1, key: Some("a:20".into()) });

@@ -84,7 +84,8 @@ fn read_part(text: &str, is_known: &impl Fn(&str) -> bool, parts: &mut Vec<Part>
     // `[0, 1999]` and `[since 2020]` name nobody.
     let is_cited = |found: &regex::Captures| {
         is_known(&found["form"])
-            || (pattern!(r"^(?:\p{Ll}{1,4}[ '’-]){0,2}[\p{Lu}\p{Lo}]").is_match(&found["name"])
+            || (pattern!(r"^(?:(?:\p{Ll}{1,4}[ '’-]){0,2}|\d+\.?|\p{Ll}+)[\p{Lu}\p{Lo}]")
+                .is_match(&found["name"])
                 && !pattern!(r"^(?:in|on|at|by|to|as|of|from|en|the) ").is_match(&found["name"]))
     };
     let Some(found) = citation.captures(text).filter(is_cited) else {

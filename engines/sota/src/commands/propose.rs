@@ -104,7 +104,7 @@ pub fn plan(cx: &Context, flags: &Flags) -> Result<Reply> {
         );
     }
     if plan.dimensions.len() < *DIMENSIONS.start() {
-        text += "These works share too few themes for the 4 dimensions that a plan needs: add the rest by hand.\n";
+        text += "These works share too few themes for the 4 dimensions that a plan needs: add the rest to the plan file before you approve it.\n";
     }
     if is_interactive(cx) {
         print(&text);

@@ -146,7 +146,8 @@ impl<'a> Corpus<'a> {
                 match self.follow(&link, &file) {
                     Some(target) => queue.extend(seen.insert(target.clone()).then_some(target)),
                     None => {
-                        let cause = format!("its link [[{link}]] leads to no file");
+                        let cause =
+                            format!("its link [[{link}]] leads to no file; the rest is used");
                         self.skipped.insert((file.clone(), cause));
                     }
                 }

@@ -30,7 +30,13 @@ pub fn read(body: &str, format: Format) -> Metadata {
     let mut foot: Vec<_> =
         first_page.lines().rev().filter(|line| !line.is_empty()).take(3).collect();
     foot.reverse();
-    Metadata { title, authors, authors_unsure, ..imprint(&lines, &foot) }
+    let imprint = imprint(&lines, &foot);
+    // A year alone on a line could be a page number, unless a byline stands right above it.
+    let signed = lines.windows(2).find_map(|pair| {
+        let is_byline = pattern!(r"(?i)^(?:by|por|authors?|autora?|autores)\b").is_match(pair[0]);
+        year_in(pair[1]).filter(|_| is_byline && pair[1].len() == 4 && !authors.is_empty())
+    });
+    Metadata { title, authors, authors_unsure, year: imprint.year.or(signed), ..imprint }
 }
 
 pub fn title(body: &str, format: Format) -> Option<String> {
@@ -183,6 +189,8 @@ mod tests {
                 "Adler Watson",
                 Some(1891),
             ),
+            ("By Irene Adler\n1891", "Adler", Some(1891)),
+            ("1891\nBy Irene Adler", "Adler", None),
             ("By Irene Adler\n\nMarch 3, 1891", "Adler", Some(1891)),
             ("Sea Tides\nIrene Adler1,2 and John Watson∗\nHarbour Institute", "Adler Watson", None),
             (

@@ -47,7 +47,15 @@ fn extract(cx: &View, path: &Path) -> Result<Pdf, String> {
     let run = |flags: &[&str]| {
         let program = cx.program("pdftotext").args(flags).args(["-enc", "UTF-8"]).arg(path);
         let output = program.arg("-").output_limit(32 << 20).run();
-        output.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()).map_err(|e| e.to_string())
+        output.map(|bytes| String::from_utf8_lossy(&bytes).into_owned()).map_err(
+            |error| match error.to_string() {
+                cause if cause.contains("failed with exit code") => {
+                    "`pdftotext` cannot open it, as with a damaged or locked file; get another copy"
+                        .to_owned()
+                }
+                cause => cause,
+            },
+        )
     };
     // Content order keeps columns apart and hyphens visible, but some producers' words run together.
     let mut text = run(&["-raw"])?;

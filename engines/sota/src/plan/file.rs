@@ -175,7 +175,15 @@ impl Reader {
             let cause = format!("`{language}` is not a language code");
             self.faults.push(Fault::new(node.line, cause, "write one such as `en` or `es`"));
         }
-        let from_here = |name: &str| resolve(place.folder(), name);
+        // People also write paths from the project's folder, one level above the plan.
+        let project = place.folder().parent().unwrap_or(place.folder());
+        let from_here = |name: &str| {
+            let (near, far) = (resolve(place.folder(), name), resolve(project, name));
+            let repeats_folder = far.starts_with(place.folder())
+                && !near.parent().is_some_and(|dir| dir != place.folder() && dir.is_dir());
+            let is_far = !name.starts_with("..") && (far.is_dir() || repeats_folder);
+            if is_far && !near.exists() { far } else { near }
+        };
         let dirs = self.names(root.get("corpus_dir"));
         if dirs.is_empty() {
             self.required(root, "corpus_dir", "the plan");

@@ -1,5 +1,6 @@
 //! The plan: a topic, a corpus and the dimensions, kept in a file that the user may edit.
 
+mod angles;
 mod check;
 pub mod file;
 pub mod planner;

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use substrate::text::Language;
 
 use super::{
-    DIMENSIONS, Dimension, Plan,
+    DIMENSIONS, Dimension, Plan, angles,
     vocabulary::{self, Phrase},
 };
 use crate::{
@@ -43,7 +43,14 @@ pub fn propose(plan: &Plan, works: &[Work]) -> Vec<Dimension> {
         stems.iter().any(is_topic)
             && stems.iter().all(|stem| is_topic(stem) || vocabulary::is_general(stem))
     };
-    let phrases = phrases.into_iter().filter(|phrase| !restates_topic(phrase));
+    // A word in every title names the series, as "RFC" does.
+    let titles: Vec<_> = works.iter().map(|work| work.metadata.title_words()).collect();
+    let names_series = |phrase: &Phrase| {
+        let word = plain(&phrase.text());
+        titles.iter().all(|title| title.contains(&word))
+    };
+    let phrases =
+        phrases.into_iter().filter(|phrase| !restates_topic(phrase) && !names_series(phrase));
     let themes: Vec<_> = phrases.filter_map(|phrase| Theme::new(phrase, &profiles)).collect();
 
     let overlaps = |a: &Theme, b: &Theme| {
@@ -67,7 +74,13 @@ pub fn propose(plan: &Plan, works: &[Work]) -> Vec<Dimension> {
             bar = gain * WORTHWHILE;
         }
     }
-    chosen.iter().map(|theme| theme.dimension(&themes, &chosen, plan, works)).collect()
+    let mut dimensions: Vec<_> =
+        chosen.iter().map(|theme| theme.dimension(&themes, &chosen, plan, works)).collect();
+    if dimensions.len() < *DIMENSIONS.start() {
+        let lacking = DIMENSIONS.start() - dimensions.len();
+        dimensions.extend(angles::propose(plan, works, &dimensions, lacking));
+    }
+    dimensions
 }
 
 fn forms_meet(word: &str, stems: &BTreeSet<String>) -> bool {
@@ -218,7 +231,7 @@ impl Theme {
                 &[("theme", &theme), ("related", &listed(&related, wording.and))],
             ),
             why: wording::fill(
-                wording.theme_why,
+                if headed == 0 { wording.theme_why_unheaded } else { wording.theme_why },
                 &[("works", &members.len()), ("headed", &headed)],
             ),
             terms: [vec![theme], related].concat(),

@@ -82,7 +82,10 @@ pub fn frame(checked: &Checked, sections: &[Section]) -> Frame {
     };
     let spanned = |marks: &[&str], mark: &str| marks.iter().filter(|other| **other == mark).count();
     let mut rows: Vec<_> = checked.works.iter().map(|work| (work, marks(work))).collect();
-    rows.retain(|(_, marks)| spanned(marks, EMPTY_CELL) < marks.len());
+    let unquoted = rows.extract_if(.., |(_, marks)| spanned(marks, EMPTY_CELL) == marks.len());
+    let mut unquoted: Vec<_> =
+        unquoted.map(|(work, _)| format!("*{}*", escape(&work.title()))).collect();
+    unquoted.sort();
     let works = rows.len();
     rows.sort_by_key(|(_, marks)| (spanned(marks, EMPTY_CELL), spanned(marks, "○")));
     rows.truncate(MOST_ROWS);
@@ -103,7 +106,7 @@ pub fn frame(checked: &Checked, sections: &[Section]) -> Frame {
     }
     let list =
         (1..).zip(&plan.dimensions).map(|(number, d)| format!("{number}. {}", escape(&d.name)));
-    let introduction = fill(
+    let mut introduction = fill(
         wording.map_introduction,
         &[
             ("works", &works),
@@ -112,6 +115,10 @@ pub fn frame(checked: &Checked, sections: &[Section]) -> Frame {
             ("dimensions", &list.collect::<Vec<_>>().join("\n")),
         ],
     );
+    if !unquoted.is_empty() {
+        introduction += "\n\n";
+        introduction += &fill(wording.map_left_out, &[("titles", &unquoted.join("; "))]);
+    }
     Frame { introduction, matrix, ..Frame::default() }
 }
 

@@ -199,3 +199,41 @@ fn ticks_take_the_oldest_approval_and_pass_a_plan_whose_source_is_gone() {
     assert_eq!(sandbox.tick().ok().json()["subject"], "the-tide-2026-05-16");
     sandbox.run(&["status", "--check"]).exits(1).says("extra.md");
 }
+
+#[test]
+fn usual_angles_fill_a_thin_plan_and_the_map_names_what_it_leaves_out() {
+    let sandbox = Sandbox::new(BINARY);
+    for (index, text) in [
+        "Our method is new. One experiment ran. The results were good. It can fail.",
+        "This approach is old. A benchmark exists. Accuracy rose. Drawbacks remain.",
+        "Nobody came.",
+    ]
+    .iter()
+    .enumerate()
+    {
+        sandbox.write(format!("sources/{index}.md"), format!("# RFC {index}: Tides\n\n{text}\n"));
+    }
+    sandbox.run(&["plan", "tides"]).ok().says("D1 — Methods").says("D4 — Limitations");
+    sandbox.run(&["approve"]).ok();
+    sandbox.run(&["run"]).ok().says("Phase failures: none");
+    assert_has(&sandbox.read(REPORT), &["quoted under no dimension: *RFC 2: Tides*."]);
+}
+
+#[test]
+fn paths_in_a_plan_may_start_from_the_project() {
+    let (sandbox, _model) = proposed(|_| None);
+    let plan = sandbox.read(PLAN).replace("corpus_dir: ../", "corpus_dir: ./");
+    assert_has(&plan, &["corpus_dir: ./sources"]);
+    sandbox.write(PLAN, plan.replace("output_destination: ", "output_destination: sota/"));
+    sandbox.run(&["approve"]).ok();
+    sandbox.run(&["run"]).ok();
+    assert!(sandbox.path(REPORT).exists());
+}
+
+#[test]
+fn a_plan_in_another_folder_of_the_project_needs_no_slug() {
+    let (sandbox, _model) = approved(|_| None);
+    sandbox.run(&["run"]).ok();
+    sandbox.run(&["plan", "tide", "--out", "second"]).ok();
+    sandbox.run(&["approve"]).ok().says("Approved tide-2026");
+}

@@ -34,7 +34,7 @@ fn a_review_has_its_parts_in_order_and_lists_only_cited_works() {
             "keeps a record ^[1](#ref-1)^.",
             "season ^[1](#ref-1)^, ^[2](#ref-2)^.",
             "| Records ^[2](#ref-2)^ | near | far | a \\| b | far |",
-            "### 2 {#ref-2}\n\nWatson, J. (2024b). *Tides at station 3*. [https://example.org/watson-2]",
+            "### 2 {#ref-2}\n\nWatson, J. (2024). *Tides at station 3*. [https://example.org/watson-2]",
         ],
     );
     assert!(!report.contains("Holmes") && !sandbox.path(CHECKS).exists());
