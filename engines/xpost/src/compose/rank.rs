@@ -122,11 +122,12 @@ impl Candidate {
         let points = |earned: bool, points: f64| if earned { points } else { 0.0 };
         let text = quotable.text.as_str();
         let clutter = clutter(text, facts.words);
+        let self_contained = facts.self_contained && !points_back(text);
         // Authors put their broadest findings first.
         let early = 1.0 / (1.0 + quotable.number as f64 / 4.0);
         let strength = on_topic
             + early
-            + points(facts.self_contained, 4.0)
+            + points(self_contained, 4.0)
             + points(facts.number, 1.0)
             + points(facts.name, 1.0)
             + points(measures_something(text), 1.5)
@@ -140,7 +141,7 @@ impl Candidate {
             text: quotable.text.clone(),
             weight: length::weight(text),
             sources: source_lines(quotable, blocklist),
-            stands_alone: facts.self_contained && clutter < TABLE_ROW,
+            stands_alone: self_contained && clutter < TABLE_ROW,
             strength,
             on_topic,
             terms,
@@ -162,6 +163,12 @@ fn measures_something(text: &str) -> bool {
 /// "The catch: …" answers something that the reader has not seen.
 fn opens_with_a_label(text: &str) -> bool {
     text.split_whitespace().take(4).any(|word| word.ends_with(':'))
+}
+
+/// "By 2020, that gauge…" leans on a sentence that the post will not have.
+fn points_back(text: &str) -> bool {
+    pattern!(r"^(?:As of|By|In|Since|Per|Today|Now)[^,]{0,40}, (?:this|that|these|those) ")
+        .is_match(text)
 }
 
 fn draws_a_contrast(text: &str) -> bool {

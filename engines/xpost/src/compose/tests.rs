@@ -115,3 +115,11 @@ fn a_long_post_reaches_its_range_whenever_the_paper_can() {
         assert!(post.parts.len() == 1 && post.parts[0].ends_with(LINK));
     }
 }
+
+#[test]
+fn a_quotable_that_points_back_after_its_opening_phrase_is_passed_over() {
+    let mut quotables: Vec<_> = (0..3).map(|n| finding(n, 120)).collect();
+    quotables.push("By 2020, that gauge had lost 40% of its readings, more than Dover.".into());
+    let post = compose(Format::Thread, "Tides", &quotables, &[]).unwrap();
+    assert!(!post.quotes.contains(&quotables[3]), "{:?}", post.quotes);
+}

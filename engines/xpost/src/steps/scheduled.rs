@@ -265,10 +265,16 @@ pub fn record_copy(change: &mut Change, slug: &str, remote: &Remote, revision: u
 fn went_out(change: &mut Change, slug: &str, remote: &Remote) -> Result<()> {
     let entry = change.queue.require(slug)?;
     let sent = Sent { slug: slug.into(), at: remote.at.unwrap_or(entry.slot), late: entry.late };
+    let at = sent.at.min(change.now);
     if change.queue.last_sent.as_ref().is_none_or(|last| last.at <= sent.at) {
         change.queue.last_sent = Some(sent);
     }
-    change.published(slug, format!("post {} at the service", remote.id))
+    change.published(slug, format!("post {} at the service", remote.id))?;
+    // The machine may have been off for days since it went out.
+    if let Some(record) = change.queue.history.get_mut(slug) {
+        record.at = at;
+    }
+    Ok(())
 }
 
 /// Gives a post whose slot has gone by the first time that is three hours from every other.

@@ -271,3 +271,12 @@ fn a_service_that_cannot_be_reached_is_an_outage_and_leaves_nothing_unknown() {
         (1, 0, 1)
     );
 }
+
+#[test]
+fn a_post_is_dated_when_it_went_out_and_not_when_that_was_learned() {
+    let live = Live::new(OmniSocials, 1, "");
+    live.xpost("adopt --all");
+    live.settle();
+    live.tick_at(may("25T09:00")).ok();
+    assert_eq!(live.reason("gauge-1"), "published on 2026-05-16");
+}
