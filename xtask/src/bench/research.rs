@@ -1,8 +1,14 @@
-//! One tick that gathers, writes, verifies and commits a brief, from 50 sources and from 500.
+//! One tick that gathers, writes, verifies and commits a brief, from 50 sources and from 500;
+//! and one in which a slow model drafts eight sections, against one in which it drafts one.
+
+use std::sync::{Arc, Mutex};
+use std::thread;
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
+use serde_json::json;
 
-use super::{Bench, measure};
+use super::{Bench, measure, mock::MockModel};
 use crate::scratch::Tick;
 
 pub fn run(bench: &mut Bench) -> Result<()> {
@@ -24,7 +30,47 @@ pub fn run(bench: &mut Bench) -> Result<()> {
         bench.row(&what, cost.ms, 2_000.0 * allowance, "ms");
         bench.row(&format!("{what}, memory"), cost.mb, 150.0 * allowance, "MB");
     }
+    let (one, eight) = (drafting(bench, 1)?, drafting(bench, 8)?);
+    bench.row("research: drafting 8 sections, against 1, at 1 s a call", eight / one, 1.3, "×");
     Ok(())
+}
+
+/// The milliseconds from the outline's reply to the request for the summary, which follows the
+/// last section.
+fn drafting(bench: &Bench, sections: usize) -> Result<f64> {
+    let marks = Arc::new(Mutex::new(Vec::new()));
+    let shared = Arc::clone(&marks);
+    let model = MockModel::start(Duration::ZERO, move |_, prompt| {
+        let is_section = prompt.contains("Write the section");
+        if is_section && !prompt.contains("Write the section \"Summary\"") {
+            thread::sleep(Duration::from_secs(1));
+        } else if let Ok(mut marks) = shared.lock() {
+            marks.push(Instant::now());
+        }
+        let plan = |letter| {
+            let sources = ["S1", "S2", "S3"];
+            json!({ "heading": format!("Part {letter}"), "aim": "", "sources": sources, "queries": ["silt"] })
+        };
+        let sentence = json!({ "text": "Silt moves.", "passages": ["S1.1"] });
+        let reply = if is_section {
+            json!({ "paragraphs": [{ "sentences": [sentence] }] })
+        } else {
+            let plans: Vec<_> = ('A'..='Z').take(sections).map(plan).collect();
+            json!({ "thesis": "", "subtitle": "Silt", "sections": plans })
+        };
+        reply.to_string()
+    })?;
+    let scratch = bench.scratch(&format!("research-sections-{sections}"))?;
+    for number in 0..3 {
+        scratch.write(format!("notes/report-{number}.md"), source(number))?;
+    }
+    scratch.run("research", &["init", "--create-repo", "site", "--set", "sources.folder=notes"])?;
+    scratch.run("research", &["add", "Tidal power"])?;
+    // The mock cannot judge or repair, so the tick ends with a blocked paper.
+    scratch.command("research", &["tick"]).args(model.args()).output()?;
+    let marks = marks.lock().map(|marks| marks.clone()).unwrap_or_default();
+    ensure!(marks.len() >= 2 && model.calls() >= sections + 2, "the sections were not drafted");
+    Ok((marks[1] - marks[0]).as_secs_f64() * 1e3)
 }
 
 /// A report of 30 KB. Every one is on the topic, so none can be passed over unread.

@@ -1,6 +1,10 @@
 //! Briefs from real proposals and papers: what they must say, and what they must leave out.
+//! Also Quotables for real papers, and the lexical judge against claims that people labelled.
+
+use std::collections::HashMap;
 
 use anyhow::{Context, Result, ensure};
+use serde_json::Value;
 
 use super::Data;
 use crate::scratch::{Scratch, Tick};
@@ -65,14 +69,40 @@ pub fn check(data: &Data) -> Result<String> {
     let papers = workspace::entries(&data.path("papers"))?;
     for paper in &papers {
         let output = scratch.command("research", &["check", "--json"]).arg(paper).output()?;
-        let report: serde_json::Value = serde_json::from_slice(&output.stdout)?;
+        let report: Value = serde_json::from_slice(&output.stdout)?;
         ensure!(report["gates"][2]["outcome"] == "unchecked", "{}: {report}", paper.display());
+        let output = scratch.command("research", &["quotables", "--json"]).arg(paper).output()?;
+        let proposal = &serde_json::from_slice::<Value>(&output.stdout)?[0];
+        let has_own = proposal["reason"].as_str().is_some_and(|why| why.contains("already has"));
+        ensure!(has_own || proposal["quotables"][4].is_string(), "{proposal}");
     }
     Ok(format!(
-        "{} briefs, 1 uncovered topic blocked, the gates run on {} papers",
+        "{} briefs, 1 uncovered topic blocked, the gates and `quotables` run on {} papers; {}",
         BRIEFS.len(),
-        papers.len()
+        papers.len(),
+        support(data, &scratch)?
     ))
+}
+
+/// A claim has several rows of evidence, and counts as supported if any row supports it.
+fn support(data: &Data, scratch: &Scratch) -> Result<String> {
+    let file = data.path("wice-dev.jsonl");
+    let rulings = scratch.run("research", &["support", &file.to_string_lossy()])?;
+    let mut claims: HashMap<String, (bool, bool)> = HashMap::new();
+    for (row, ruling) in workspace::read(&file)?.lines().zip(rulings.lines()) {
+        let (row, ruling): (Value, Value) =
+            (serde_json::from_str(row)?, serde_json::from_str(ruling)?);
+        let (labelled, judged) = claims.entry(row["meta"]["id"].to_string()).or_default();
+        *labelled = row["label"] == "supported";
+        *judged |= ruling["supported"] == true;
+    }
+    let count = |test: fn(&&(bool, bool)) -> bool| claims.values().filter(test).count() as f64;
+    let both = 100.0 * count(|claim| claim.0 && claim.1);
+    let (precision, recall) = (both / count(|claim| claim.1), both / count(|claim| claim.0));
+    let f1 = 2.0 * precision * recall / (precision + recall);
+    let figures = format!("support has F1 {f1:.1}, precision {precision:.1}, recall {recall:.1}");
+    ensure!(f1 >= 62.0, "{figures}");
+    Ok(figures)
 }
 
 /// A blocked paper exits 1, so the exit code is left to the report.

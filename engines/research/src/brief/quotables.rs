@@ -97,6 +97,12 @@ pub fn standalone_appeal(text: &str, opens_paragraph: bool) -> Option<f64> {
     let faults = [
         (is_first_person(&bare), 1.5),
         (pattern!(r"\b(also|again|additional|then|further)\b").is_match(&bare), 1.2),
+        (
+            pattern!(r"\b(all|the) (two|three|four|five|six|seven|eight|nine|ten)\b")
+                .is_match(&bare),
+            2.0,
+        ),
+        (pattern!(r"^\w+ [0-9]{1,2} [a-z]").is_match(&bare), 1.5),
         (code_spans(text).count() > 0, 0.8),
         (figures > 4, 0.8),
         (bare.matches(',').count() > 3, 0.7),

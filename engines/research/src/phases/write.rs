@@ -38,28 +38,35 @@ impl InFlight<'_> {
         Ok(Step::Next)
     }
 
-    /// One round: the paper passes, is repaired for the next round, or is blocked.
+    /// One round of review and repair; or, when those are over, the gates.
     pub(super) fn review(&self, mut manuscript: Manuscript) -> Result<Step> {
+        if manuscript.settled {
+            return match manuscript.failures().count() {
+                0 => self.verify(),
+                _ => Ok(Step::Blocked(format!(
+                    "after {ROUNDS} rounds of repair, {}",
+                    account(&manuscript)
+                ))),
+            };
+        }
         let dossier = self.desk.dossier(self.cx)?;
         let writer = Writer::new(self.cx, self.config, &self.entry, &dossier);
         writer.review(&mut manuscript)?;
-        let (failed, all) = (manuscript.failures().count(), manuscript.sentences().count());
-        let first = (manuscript.failures().next())
-            .map(|(text, reason)| format!(", such as {}: {reason}", excerpt(text)));
-        let account = format!("{failed} of {all} sentences failed{}", first.unwrap_or_default());
+        let mut detail = account(&manuscript);
         if manuscript.round < ROUNDS && writer.repair(&mut manuscript)? {
-            let detail = format!("round {} of {ROUNDS}: {account}", manuscript.round);
+            let detail = format!("round {} of {ROUNDS}: {detail}", manuscript.round);
             self.keep(&writer, &manuscript, "repaired", &detail)?;
             return Ok(Step::Next);
         }
-        if failed * CUT_ONE_IN > all {
-            self.keep(&writer, &manuscript, "reviewed", &account)?;
-            return Ok(Step::Blocked(format!("after {ROUNDS} rounds of repair, {account}")));
+        if (1..=manuscript.sentences().count() / CUT_ONE_IN)
+            .contains(&manuscript.failures().count())
+        {
+            manuscript.cut_failures();
+            detail.push_str("; they are cut");
         }
-        manuscript.cut_failures();
-        let outcome = if failed > 0 { "; they are cut" } else { "" };
-        self.keep(&writer, &manuscript, "reviewed", &format!("{account}{outcome}"))?;
-        self.verify()
+        manuscript.settled = true;
+        self.keep(&writer, &manuscript, "reviewed", &detail)?;
+        Ok(Step::Next)
     }
 
     fn keep(&self, writer: &Writer, text: &Manuscript, kind: &str, detail: &str) -> Result<()> {
@@ -140,4 +147,11 @@ impl InFlight<'_> {
             Some(format!("the judge rejects {}: {}", excerpt(&case.claim), objection?))
         }))
     }
+}
+
+fn account(manuscript: &Manuscript) -> String {
+    let (failed, all) = (manuscript.failures().count(), manuscript.sentences().count());
+    let first = manuscript.failures().next();
+    let first = first.map(|(text, reason)| format!(", such as {}: {reason}", excerpt(text)));
+    format!("{failed} of {all} sentences failed{}", first.unwrap_or_default())
 }

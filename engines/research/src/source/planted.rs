@@ -18,10 +18,14 @@ pub fn is_planted(text: &str) -> bool {
 }
 
 impl Source {
-    /// Removes each paragraph that has such an instruction, and says whether there was one.
+    /// Removes each paragraph or title that has such an instruction, and says whether there was one.
     pub fn disarm(&mut self) -> bool {
+        let in_title = is_planted(&self.title);
+        if in_title {
+            "Untitled".clone_into(&mut self.title);
+        }
         if !is_planted(&self.text) {
-            return false;
+            return in_title;
         }
         let text = self.text.replace("\r\n", "\n");
         let kept = pattern!(r"\n[ \t]*\n").split(&text).filter(|paragraph| !is_planted(paragraph));

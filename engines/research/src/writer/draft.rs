@@ -1,9 +1,11 @@
-//! Drafts every section side by side, each from its own passages.
+//! Drafts every section side by side, each from its own passages, and then the summary.
+
+use std::collections::BTreeSet;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 use substrate::Result;
-use substrate::model::{self, Prompt};
+use substrate::model::{self, Prompt, Request};
 
 use super::Writer;
 use super::manuscript::{Finding, Manuscript, Paragraph, Section, Sentence};
@@ -12,6 +14,8 @@ use crate::prose::{Block, one_line};
 const PROMPT: Prompt = Prompt::new("section.md", include_str!("../../prompts/section.md"));
 /// About 4,000 words of evidence for 450 of text.
 const PASSAGES: usize = 36;
+const SECTION_LENGTH: &str = "420 to 520 words in 3 to 5 paragraphs";
+const SUMMARY_LENGTH: &str = "150 to 220 words in 2 paragraphs";
 const MOST_EXAMPLE_LINES: usize = 20;
 
 #[derive(Deserialize, JsonSchema)]
@@ -39,17 +43,43 @@ pub(super) struct Written {
 
 impl Writer<'_> {
     pub fn draft(&self, manuscript: &mut Manuscript) -> Result<()> {
-        let mut requests = Vec::new();
-        for (index, section) in manuscript.sections.iter().enumerate() {
-            let length = match index {
-                0 => "150 to 220 words in 2 paragraphs",
-                _ => "420 to 520 words in 3 to 5 paragraphs",
-            };
-            let values = [("aim", section.aim.as_str()), ("length", length)];
-            let wanted = self.passages_for(section);
-            requests.push(self.section_request(&PROMPT, manuscript, section, &values, &wanted)?);
+        let body = manuscript.sections.iter().skip(1).map(|section| {
+            self.draft_request(manuscript, section, SECTION_LENGTH, &self.passages_for(section))
+        });
+        let drafted = self.write(&body.collect::<Result<Vec<_>>>()?)?;
+        for (section, paragraphs) in manuscript.sections.iter_mut().skip(1).zip(drafted) {
+            section.paragraphs = paragraphs;
         }
-        let answers = self.cx.ask_all_checked(&requests, |_, reply: Drafted| {
+        let Some(summary) = manuscript.sections.first() else { return Ok(()) };
+        let request =
+            self.draft_request(manuscript, summary, SUMMARY_LENGTH, &self.pillars(manuscript))?;
+        manuscript.sections[0].paragraphs = self.write(&[request])?.concat();
+        Ok(())
+    }
+
+    /// The passages that the body rests on: those of its quotable sentences, then those of each
+    /// paragraph's first claim.
+    fn pillars(&self, manuscript: &Manuscript) -> Vec<usize> {
+        let paragraphs = manuscript.sections.iter().flat_map(|section| &section.paragraphs);
+        let openers = paragraphs.filter_map(|one| one.sentences.iter().find(|one| one.is_cited()));
+        let sentences = manuscript.sentences().filter(|one| one.quotable).chain(openers);
+        let mut seen = BTreeSet::new();
+        sentences.flat_map(|one| self.passages_of(one)).filter(|at| seen.insert(*at)).collect()
+    }
+
+    fn draft_request(
+        &self,
+        manuscript: &Manuscript,
+        section: &Section,
+        length: &str,
+        passages: &[usize],
+    ) -> Result<Request> {
+        let values = [("aim", section.aim.as_str()), ("length", length)];
+        self.section_request(&PROMPT, manuscript, section, &values, passages)
+    }
+
+    fn write(&self, requests: &[Request]) -> Result<Vec<Vec<Paragraph>>> {
+        let answers = self.cx.ask_all_checked(requests, |_, reply: Drafted| {
             let paragraphs: Vec<Paragraph> =
                 reply.paragraphs.into_iter().map(|drafted| self.paragraph(drafted)).collect();
             let mut sentences = paragraphs.iter().flat_map(|paragraph| &paragraph.sentences);
@@ -59,10 +89,7 @@ impl Writer<'_> {
                 Err("no sentence cites a passage".to_owned())
             }
         });
-        for (section, answer) in manuscript.sections.iter_mut().zip(model::all(answers)?) {
-            section.paragraphs = answer.value;
-        }
-        Ok(())
+        Ok(model::all(answers)?.into_iter().map(|answer| answer.value).collect())
     }
 
     pub(super) fn passages_for(&self, section: &Section) -> Vec<usize> {

@@ -22,6 +22,8 @@ pub struct Manuscript {
     pub follow_ups: Vec<String>,
     /// Rounds of repair so far.
     pub round: u32,
+    /// The rounds are over. Any sentence that has still failed blocks the paper.
+    pub settled: bool,
 }
 
 impl Versioned for Manuscript {

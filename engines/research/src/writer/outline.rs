@@ -84,6 +84,7 @@ impl Writer<'_> {
             sections: std::iter::once(summary(&sections)).chain(sections).collect(),
             follow_ups: follow_ups.filter(|title| is_title(title)).take(MOST_FOLLOW_UPS).collect(),
             round: 0,
+            settled: false,
         })
     }
 
@@ -199,7 +200,7 @@ fn summary(sections: &[Section]) -> Section {
         heading: "Summary".to_owned(),
         aim: SUMMARY_AIM.to_owned(),
         sources: sources.into_iter().collect(),
-        queries: sections.iter().map(|section| section.queries.join(" ")).collect(),
+        queries: Vec::new(),
         paragraphs: Vec::new(),
     }
 }

@@ -10,7 +10,10 @@ use super::manuscript::{Finding, Manuscript, Sentence};
 use crate::evidence::Judge;
 use crate::gates::{Witness, is_factual, needs_citation, unfinished};
 use crate::judge::{self, Case};
-use crate::prose::{markdown, plain};
+use crate::prose::{markdown, plain, word_count};
+
+/// Fewer words than this between commas make no claim of their own.
+const CLAUSE_WORDS: usize = 5;
 
 impl Writer<'_> {
     /// Leaves every sentence accepted or failed.
@@ -120,8 +123,15 @@ impl Writer<'_> {
             .filter(|passage| self.library.sources[passage.source].sha256 == sha256)
             .map(|passage| passage.text.as_str())
             .collect();
-        let check = text::Source::new(&cited.join("\n\n")).check(&markdown(&sentence.text));
-        Some(crate::gates::quoted(check.passages)).filter(|words| !words.is_empty())
+        let source = text::Source::new(&cited.join("\n\n"));
+        let mut found = source.check(&markdown(&sentence.text)).passages;
+        // The closest sentences can leave a whole clause unshown.
+        let clauses = pattern!(r"[,;:] | but | while ").split(&sentence.text);
+        for clause in clauses.filter(|clause| word_count(clause) >= CLAUSE_WORDS) {
+            let closest = source.check(&markdown(clause)).passages.into_iter().next();
+            found.extend(closest.filter(|passage| !found.contains(passage)));
+        }
+        Some(crate::gates::quoted(found)).filter(|words| !words.is_empty())
     }
 }
 

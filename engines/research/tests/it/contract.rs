@@ -7,7 +7,7 @@ use crate::desk::{BINARY, arrange};
 
 substrate::contract_tests!(Scenario::new(BINARY, arrange));
 
-/// The sweep also holds each run to the log lines of an undisturbed one, calls included.
+/// Each run must log the calls of an undisturbed one, so none that was stored is made again.
 #[test]
 #[ignore = "release-check"]
 fn a_kill_at_any_write_loses_nothing_with_a_model_and_a_repair() {

@@ -1,7 +1,7 @@
 //! Papers by a model: what is committed, and what never is.
 
 use serde_json::{Value, json};
-use substrate::testing::Asked;
+use substrate::testing::{Asked, Received, Response, Server};
 
 use crate::author::{FUNDY, cite, hire, reply};
 use crate::desk::{Desk, EVIDENCE, NOTES, PAPER, papers_committed};
@@ -106,6 +106,20 @@ fn a_paper_that_never_verifies_is_blocked_and_the_next_ships() {
 }
 
 #[test]
+fn one_stubborn_sentence_in_a_long_paper_is_cut_with_what_leans_on_it() {
+    let desk = Desk::new();
+    let mut extra = vec![cite(FUNDY, "S1.1"); 12];
+    extra.push(cite("Some 40 ships sank.", ""));
+    extra.push(cite("It grows as a swing does when it is pushed in time.", "S1.2"));
+    let _model = hire(&desk, move |asked| match asked.prompt.contains("What must change") {
+        true => json!({ "fixes": [] }),
+        false => reply(asked, &extra),
+    });
+    desk.ships();
+    assert!(!["ships sank", "swing"].iter().any(|words| published(&desk, PAPER).contains(words)));
+}
+
+#[test]
 fn a_quota_cannot_be_met_by_a_source_that_backs_no_sentence() {
     let desk = Desk::new();
     let model = hire(&desk, |asked| {
@@ -148,3 +162,61 @@ fn a_sentence_edited_by_hand_goes_before_the_judge() {
     desk.run(&["approve", "tides"]).ok();
     desk.tick().exits(1).says("the judge rejects “Water sloshes");
 }
+
+#[test]
+fn a_larger_profile_counts_the_sources_cited_by_tier() {
+    let claim = |n: &str| {
+        format!(
+            "The tides at gauge {n} of the Harbour Board {} in every month of the survey.",
+            FINDINGS[n.parse::<usize>().unwrap() - 1]
+        )
+    };
+    let server =
+        Server::start(move |request: &Received| match request.path.strip_prefix("/tides-") {
+            Some(n) => Response::bytes(200, "text/plain", claim(n)),
+            None => Response::text(404, ""),
+        });
+    let desk = Desk::new();
+    desk.set("sources.allow_private=true");
+    desk.set("tiers.secondary=[\"127.0.0.1\"]");
+    desk.set("sources.folder=gauges");
+    for n in ["1", "2", "3", "4", "5"] {
+        desk.write(format!("gauges/tides-{n}.md"), claim(n));
+    }
+    let urls: Vec<String> = (6..=10).map(|n| format!("--url={}/tides-{n}", server.url())).collect();
+    let add = ["add", "Tides", "--slug", "wide", "--tier", "S", "--profile", "hedged"].into_iter();
+    desk.run(&add.chain(urls.iter().map(String::as_str)).collect::<Vec<_>>()).ok();
+    let cite_gauge = move |n: usize| cite(&claim(&n.to_string()), &format!("S{n}.1"));
+    let _model = hire(&desk, move |asked| {
+        let has = |words| asked.prompt.contains(words);
+        if has("Plan it from the dossier") {
+            let mut plan = reply(asked, &[]);
+            plan["sections"][0]["sources"] = (1..=10).map(|n| format!("S{n}")).collect();
+            plan
+        } else if has("Add what S10 contributes") {
+            json!({ "fixes": [], "additions": [cite_gauge(10)] })
+        } else if has("Write the section") {
+            let last = if has("Write the section \"The sea\"") { 9 } else { 1 };
+            json!({ "paragraphs": [{ "sentences": (1..=last).map(cite_gauge).collect::<Value>() }] })
+        } else {
+            reply(asked, &[])
+        }
+    });
+    desk.ships();
+    assert_eq!(desk.events("repaired").len(), 1);
+    desk.run(&["show", "wide"]).says("hedged: 5 primary, 5 secondary, 0 other");
+}
+
+/// Far enough apart in their words for each to be a Quotable.
+const FINDINGS: [&str; 10] = [
+    "flooded low quays, cellars, slipways and coastal roads",
+    "scoured sand, gravel, shingle and clay from old piers",
+    "carried kelp, driftwood, plastic and foam far upriver",
+    "delayed ferries, tankers, barges and pilot launches badly",
+    "uncovered mussels, cockles, razor clams and green weed",
+    "salted wells, meadows, orchards and village ponds inland",
+    "turned mill wheels, pumps, rotors and small dynamos",
+    "rusted chains, bolts, ladders and iron mooring rings",
+    "stranded jellyfish, crabs, starfish and young eels ashore",
+    "cooled beaches, lagoons, creeks and shallow bathing pools",
+];
