@@ -1,6 +1,7 @@
 //! The dossier cut into passages that a model can cite by id, and searched.
 
 use std::collections::BTreeSet;
+use std::sync::OnceLock;
 
 use substrate::model::fence;
 use substrate::pattern;
@@ -18,6 +19,8 @@ pub struct Library<'a> {
     pub sources: &'a [Source],
     /// In the order of the dossier.
     pub passages: Vec<Passage>,
+    /// Built at the first search.
+    ranker: OnceLock<Ranker>,
 }
 
 pub struct Passage {
@@ -40,7 +43,7 @@ impl<'a> Library<'a> {
                 text,
             }));
         }
-        Self { sources, passages }
+        Self { sources, passages, ranker: OnceLock::new() }
     }
 
     pub fn find(&self, id: &str) -> Option<usize> {
@@ -66,14 +69,17 @@ impl<'a> Library<'a> {
     /// Up to `most` passages of these sources, best first: each one's lead, then the queries'
     /// hits in turn, so that no query crowds out another.
     pub fn search(&self, sources: &[usize], queries: &[String], most: usize) -> Vec<usize> {
-        let pool: Vec<(usize, &Passage)> =
-            sources.iter().flat_map(|&source| self.of_source(source)).collect();
-        let texts = pool.iter().map(|(_, passage)| format!("{} {}", passage.trail, passage.text));
-        let ranker = Ranker::new(Language::English, texts);
-        let hits: Vec<_> = queries.iter().map(|query| ranker.rank(query, most)).collect();
-        let in_turn = (0..most)
-            .flat_map(|rank| hits.iter().filter_map(move |hits| hits.get(rank)))
-            .map(|hit| pool[hit.index].0);
+        let ranker = self.ranker.get_or_init(|| {
+            let texts = self.passages.iter().map(|one| format!("{} {}", one.trail, one.text));
+            Ranker::new(Language::English, texts)
+        });
+        let best = |query: &String| -> Vec<usize> {
+            let ranked = ranker.rank(query, ranker.len()).into_iter().map(|hit| hit.index);
+            ranked.filter(|&at| sources.contains(&self.passages[at].source)).take(most).collect()
+        };
+        let hits: Vec<Vec<usize>> = queries.iter().map(best).collect();
+        let in_turn =
+            (0..most).flat_map(|rank| hits.iter().filter_map(move |hits| hits.get(rank).copied()));
         let leads = sources.iter().filter_map(|&source| self.lead(source));
         let mut seen = BTreeSet::new();
         leads.chain(in_turn).filter(|at| seen.insert(*at)).take(most.max(sources.len())).collect()
