@@ -58,7 +58,14 @@ impl ErrorKind {
 
 impl Error {
     pub fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
-        Self { kind, message: message.to_string(), hint: None, subject: None, outage: None, logged: false }
+        Self {
+            kind,
+            message: message.to_string(),
+            hint: None,
+            subject: None,
+            outage: None,
+            logged: false,
+        }
     }
 
     pub fn usage(message: impl fmt::Display) -> Self {
