@@ -251,7 +251,7 @@ impl<U> Batch<'_, U> {
         })?;
         ledger.replace_in(self.cx.dir())?;
         self.cx.calls.any_sent.store(true, Relaxed);
-        let label = format!("Asking {} for {}", first.endpoint.model, first.request.unit);
+        let label = format!("Asking {} about {}", first.who(), first.request.unit);
         self.progress.get_or_insert_with(|| Progress::new(label, self.jobs.len() as u64));
         for (index, ..) in &starting {
             self.jobs.entry(*index).and_modify(|job| {

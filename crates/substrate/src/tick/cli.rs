@@ -159,7 +159,10 @@ fn dispatch<E: Engine>(matches: &ArgMatches) -> Result<Reply> {
             let (cx, engine, _) = open(false)?;
             match engine {
                 Err(error) if error.kind() == ErrorKind::Usage || !check => Err(error),
-                engine => status::show(&cx, engine.and_then(|engine| engine.status(&cx)), check),
+                engine => {
+                    let status = cx.recover().and(engine).and_then(|engine| engine.status(&cx));
+                    status::show(&cx, status, check)
+                }
             }
         }
         Shared::Doctor => {

@@ -5,7 +5,7 @@ use std::{fmt::Display, path::PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::config;
-use crate::{Engine, Error, Reply, Result, View, child};
+use crate::{Context, Engine, Error, Reply, Result, child};
 
 /// One line of `doctor`. `timer install` also runs these in the timer's environment.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -72,7 +72,7 @@ pub(super) struct Findings {
     pub checks: Vec<Check>,
 }
 
-pub(super) fn examine<E: Engine>(cx: &View, engine: &Result<E>) -> Findings {
+pub(super) fn examine<E: Engine>(cx: &Context, engine: &Result<E>) -> Findings {
     let config = cx.dir().join(config::FILE);
     let mut checks = vec![match engine {
         Err(error) => Check::failed("config", error),
@@ -80,7 +80,10 @@ pub(super) fn examine<E: Engine>(cx: &View, engine: &Result<E>) -> Findings {
         Ok(_) => Check::ok("config", format!("the defaults; `{} init` writes a file", cx.name())),
     }];
     let writable = tempfile::tempfile_in(cx.dir()).map_err(|e| Error::io("write in", cx.dir(), e));
-    let readable = writable.and_then(|_| cx.set_aside()).and_then(|_| cx.check_clock());
+    let readable = writable
+        .and_then(|_| cx.recover())
+        .and_then(|()| cx.set_aside())
+        .and_then(|_| cx.check_clock());
     checks.push(Check::of("state", readable.map(|()| cx.dir().display())));
     if let Ok(engine) = engine {
         if let Some(line) = &cx.settings.tick.on_attention {

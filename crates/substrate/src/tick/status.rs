@@ -5,11 +5,7 @@ use std::{fmt, path::PathBuf, time::Duration};
 use serde::Serialize;
 
 use super::{heartbeat::Heartbeat, timer};
-use crate::{
-    Outcome, Reply, Result, Stamp, View,
-    clock::spoken,
-    store::{Lock, journal},
-};
+use crate::{Outcome, Reply, Result, Stamp, View, clock::spoken, store::Lock};
 
 const LONG_WAIT: Duration = Duration::from_secs(24 * 60 * 60);
 
@@ -178,9 +174,6 @@ fn check_pulse(cx: &View, last_sign: Option<Stamp>, status: &mut Status) {
                  Next: run `{name} timer install` or `{name} watch`"
             ),
         );
-    }
-    if journal::needs_recovery(cx.dir()) {
-        status.fact("Interrupted", "a change is half made; the next tick or command finishes it");
     }
 }
 

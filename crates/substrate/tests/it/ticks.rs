@@ -88,6 +88,17 @@ fn a_full_disk_uses_no_attempt() {
 }
 
 #[test]
+fn status_and_doctor_finish_a_change_that_was_cut_short() {
+    for command in ["status", "doctor"] {
+        let sandbox = probe();
+        // The fifth write of `add` is its log line, after the queue is in place.
+        sandbox.run_failing(&["add", "first"], "kill", 5).unwrap().says("log.md");
+        sandbox.run(&[command]).ok();
+        assert_eq!([sandbox.events("added").len(), sandbox.events("recovered").len()], [1, 1]);
+    }
+}
+
+#[test]
 fn a_message_that_was_not_delivered_is_sent_again() {
     let sandbox = with_step("true");
     sandbox.forbid("step");
