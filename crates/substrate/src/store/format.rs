@@ -49,13 +49,19 @@ pub fn from_json<T: Versioned>(path: &Path, bytes: &[u8]) -> Result<T> {
             .hint("it was left untouched; repair it, or restore it from a backup")
     };
     let resaved;
-    let bytes = if bytes.starts_with(b"{\n") && std::str::from_utf8(bytes).is_ok() {
-        bytes
-    } else {
-        resaved = files::decode_file(path, bytes)?.text;
-        resaved.as_bytes()
+    let text = match std::str::from_utf8(bytes) {
+        Ok(text) if text.starts_with("{\n") => text,
+        _ => {
+            resaved = files::decode_file(path, bytes)?.text;
+            &resaved
+        }
     };
-    let Head { version } = serde_json::from_slice(bytes).map_err(|cause| damaged(&cause))?;
+    // A file as we wrote it shows its version at once, which spares a large one a second pass.
+    let opening = text.strip_prefix("{\n  \"version\": ").and_then(|rest| rest.split_once(','));
+    let version = match opening.and_then(|(version, _)| version.parse().ok()) {
+        Some(version) => version,
+        None => serde_json::from_str::<Head>(text).map_err(|cause| damaged(&cause))?.version,
+    };
     if version > T::VERSION {
         let (path, known) = (path.display(), T::VERSION);
         return Err(Error::attention(format!(
@@ -64,9 +70,9 @@ pub fn from_json<T: Versioned>(path: &Path, bytes: &[u8]) -> Result<T> {
         .hint("it was left untouched; upgrade this program"));
     }
     if version == T::VERSION {
-        return serde_json::from_slice(bytes).map_err(|cause| damaged(&cause));
+        return serde_json::from_str(text).map_err(|cause| damaged(&cause));
     }
-    let mut object = serde_json::from_slice(bytes).map_err(|cause| damaged(&cause))?;
+    let mut object = serde_json::from_str(text).map_err(|cause| damaged(&cause))?;
     for from in version..T::VERSION {
         T::migrate(from, &mut object).map_err(|cause| damaged(&cause))?;
     }

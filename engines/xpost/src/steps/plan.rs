@@ -17,7 +17,11 @@ use crate::slots::CATCH_UP_GAP;
 pub const ON_TIME: Duration = Duration::from_secs(15 * 60);
 
 pub fn plan(xpost: &Xpost, cx: &View, progress: Progress) -> Result<Pick<Step>> {
-    let queue: Queue = cx.load()?;
+    // Reading the branch and parsing years of history take about as long, and are most of a tick.
+    let queue: Queue = std::thread::scope(|scope| {
+        scope.spawn(|| cx.papers_despite_holds().is_ok());
+        cx.load()
+    })?;
     if let Some(problem) = publisher_problem(xpost, &queue) {
         return Err(problem);
     }
