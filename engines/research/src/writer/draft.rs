@@ -3,28 +3,33 @@
 use std::collections::BTreeSet;
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, de::DeserializeOwned};
 use substrate::Result;
-use substrate::model::{self, Prompt, Request};
+use substrate::model::{self, Prompt, Request, fence};
 
 use super::Writer;
 use super::manuscript::{Finding, Manuscript, Paragraph, Section, Sentence};
 use crate::prose::{Block, one_line};
 
-const PROMPT: Prompt = Prompt::new("section.md", include_str!("../../prompts/section.md"));
+const SECTION: Prompt = Prompt::new("section.md", include_str!("../../prompts/section.md"));
+const SUMMARY: Prompt = Prompt::new("summary.md", include_str!("../../prompts/summary.md"));
 /// About 4,000 words of evidence for 450 of text.
 const PASSAGES: usize = 36;
-const SECTION_LENGTH: &str = "420 to 520 words in 3 to 5 paragraphs";
-const SUMMARY_LENGTH: &str = "150 to 220 words in 2 paragraphs";
 const MOST_EXAMPLE_LINES: usize = 20;
 
 #[derive(Deserialize, JsonSchema)]
-struct Drafted {
-    paragraphs: Vec<DraftedParagraph>,
+#[schemars(rename = "Drafted")]
+struct Drafted<P> {
+    paragraphs: Vec<P>,
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct DraftedParagraph {
+struct Plain {
+    sentences: Vec<Written>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Illustrated {
     sentences: Vec<Written>,
     /// Code to show after the paragraph, without a fence.
     #[serde(default)]
@@ -44,44 +49,47 @@ pub(super) struct Written {
 impl Writer<'_> {
     pub fn draft(&self, manuscript: &mut Manuscript) -> Result<()> {
         let body = manuscript.sections.iter().skip(1).map(|section| {
-            self.draft_request(manuscript, section, SECTION_LENGTH, &self.passages_for(section))
+            let (aim, passages) = ([("aim", section.aim.as_str())], self.passages_for(section));
+            self.section_request(&SECTION, manuscript, section, &aim, &passages)
         });
-        let drafted = self.write(&body.collect::<Result<Vec<_>>>()?)?;
+        let drafted = self.write::<Illustrated>(&body.collect::<Result<Vec<_>>>()?)?;
         for (section, paragraphs) in manuscript.sections.iter_mut().skip(1).zip(drafted) {
             section.paragraphs = paragraphs;
         }
         let Some(summary) = manuscript.sections.first() else { return Ok(()) };
-        let request =
-            self.draft_request(manuscript, summary, SUMMARY_LENGTH, &self.pillars(manuscript))?;
-        manuscript.sections[0].paragraphs = self.write(&[request])?.concat();
+        let request = self.summary_request(manuscript, summary)?;
+        manuscript.sections[0].paragraphs = self.write::<Plain>(&[request])?.concat();
         Ok(())
     }
 
-    /// The passages that the body rests on: those of its quotable sentences, then those of each
+    /// The summary is written from what the body rests on: its quotable sentences, then each
     /// paragraph's first claim.
-    fn pillars(&self, manuscript: &Manuscript) -> Vec<usize> {
-        let paragraphs = manuscript.sections.iter().flat_map(|section| &section.paragraphs);
-        let openers = paragraphs.filter_map(|one| one.sentences.iter().find(|one| one.is_cited()));
-        let sentences = manuscript.sentences().filter(|one| one.quotable).chain(openers);
+    fn summary_request(&self, manuscript: &Manuscript, summary: &Section) -> Result<Request> {
+        let (mut findings, mut pillars) = (Vec::new(), Vec::new());
+        for section in manuscript.sections.iter().skip(1) {
+            findings.push(format!("{}:", section.heading));
+            for paragraph in &section.paragraphs {
+                let cited = paragraph.sentences.iter().filter(|one| one.is_cited()).enumerate();
+                for (_, one) in cited.filter(|(at, one)| *at == 0 || one.quotable) {
+                    findings.push(format!("- {} [{}]", one.text, one.passages.join(", ")));
+                    pillars.push(one);
+                }
+            }
+        }
+        pillars.sort_by_key(|one| !one.quotable);
         let mut seen = BTreeSet::new();
-        sentences.flat_map(|one| self.passages_of(one)).filter(|at| seen.insert(*at)).collect()
+        let passages = pillars.into_iter().flat_map(|one| self.passages_of(one));
+        let passages: Vec<usize> = passages.filter(|at| seen.insert(*at)).collect();
+        let findings = fence("The findings", &findings.join("\n"));
+        self.section_request(&SUMMARY, manuscript, summary, &[("findings", &findings)], &passages)
     }
 
-    fn draft_request(
-        &self,
-        manuscript: &Manuscript,
-        section: &Section,
-        length: &str,
-        passages: &[usize],
-    ) -> Result<Request> {
-        let values = [("aim", section.aim.as_str()), ("length", length)];
-        self.section_request(&PROMPT, manuscript, section, &values, passages)
-    }
-
-    fn write(&self, requests: &[Request]) -> Result<Vec<Vec<Paragraph>>> {
-        let answers = self.cx.ask_all_checked(requests, |_, reply: Drafted| {
-            let paragraphs: Vec<Paragraph> =
-                reply.paragraphs.into_iter().map(|drafted| self.paragraph(drafted)).collect();
+    fn write<P>(&self, requests: &[Request]) -> Result<Vec<Vec<Paragraph>>>
+    where
+        P: DeserializeOwned + JsonSchema + Into<Paragraph>,
+    {
+        let answers = self.cx.ask_all_checked(requests, |_, reply: Drafted<P>| {
+            let paragraphs: Vec<Paragraph> = reply.paragraphs.into_iter().map(P::into).collect();
             let mut sentences = paragraphs.iter().flat_map(|paragraph| &paragraph.sentences);
             if sentences.any(Sentence::is_cited) {
                 Ok(paragraphs)
@@ -96,11 +104,6 @@ impl Writer<'_> {
         self.library.search(&section.sources, &section.queries, PASSAGES)
     }
 
-    fn paragraph(&self, drafted: DraftedParagraph) -> Paragraph {
-        let example = drafted.example.map(|code| code.trim_matches('\n').trim_end().to_owned());
-        Paragraph { sentences: sentences(drafted.sentences), example }
-    }
-
     /// The paragraph's code, if a passage that it cites has exactly those lines.
     pub(super) fn example<'p>(&self, paragraph: &'p Paragraph) -> Option<&'p str> {
         fn lines(text: &str) -> Vec<&str> {
@@ -113,6 +116,19 @@ impl Writer<'_> {
         };
         let mut cited = paragraph.sentences.iter().flat_map(|sentence| self.passages_of(sentence));
         ((1..=MOST_EXAMPLE_LINES).contains(&wanted.len()) && cited.any(has_them)).then_some(code)
+    }
+}
+
+impl From<Plain> for Paragraph {
+    fn from(drafted: Plain) -> Self {
+        Self { sentences: sentences(drafted.sentences), example: None }
+    }
+}
+
+impl From<Illustrated> for Paragraph {
+    fn from(drafted: Illustrated) -> Self {
+        let example = drafted.example.map(|code| code.trim_matches('\n').trim_end().to_owned());
+        Self { sentences: sentences(drafted.sentences), example }
     }
 }
 

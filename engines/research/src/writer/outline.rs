@@ -17,8 +17,6 @@ use crate::roadmap::tidy;
 const PROMPT: Prompt = Prompt::new("outline.md", include_str!("../../prompts/outline.md"));
 const MOST_SECTIONS: usize = 12;
 const MOST_FOLLOW_UPS: usize = 3;
-const SUMMARY_AIM: &str = "Give the thesis and the main finding of each section, for a reader who \
-    will read nothing else. Give no example.";
 
 #[derive(Deserialize, JsonSchema)]
 struct Plan {
@@ -198,7 +196,7 @@ fn summary(sections: &[Section]) -> Section {
         sections.iter().flat_map(|section| section.sources.iter().copied()).collect();
     Section {
         heading: "Summary".to_owned(),
-        aim: SUMMARY_AIM.to_owned(),
+        aim: String::new(),
         sources: sources.into_iter().collect(),
         queries: Vec::new(),
         paragraphs: Vec::new(),
