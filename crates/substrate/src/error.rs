@@ -13,6 +13,7 @@ pub struct Error {
     message: String,
     hint: Option<String>,
     subject: Option<String>,
+    setting: Option<Box<str>>,
     outage: Option<Outage>,
     logged: bool,
 }
@@ -63,6 +64,7 @@ impl Error {
             message: message.to_string(),
             hint: None,
             subject: None,
+            setting: None,
             outage: None,
             logged: false,
         }
@@ -114,6 +116,14 @@ impl Error {
         self
     }
 
+    /// Names the dotted key whose value `Engine::new` refuses. The message then gets the line,
+    /// variable or flag that set it, and the exit code that goes with that.
+    #[must_use]
+    pub fn in_setting(mut self, key: &str) -> Self {
+        self.setting = Some(key.into());
+        self
+    }
+
     /// Puts "CONTEXT: " before the message.
     #[must_use]
     pub fn context(mut self, context: impl fmt::Display) -> Self {
@@ -157,6 +167,10 @@ impl Error {
 
     pub fn subject(&self) -> Option<&str> {
         self.subject.as_deref()
+    }
+
+    pub(crate) fn setting(&self) -> Option<&str> {
+        self.setting.as_deref()
     }
 
     pub(crate) fn is_logged(&self) -> bool {

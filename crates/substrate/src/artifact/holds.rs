@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
+use crate::text::straight_toml;
+
 /// One `[[hold]]` of `content/coordination/<engine>.toml`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Hold {
@@ -24,6 +26,7 @@ pub(crate) enum Until {
 
 /// Reads a file of holds. Anything unexpected is an error, since a hold may be an embargo.
 pub(super) fn parse(text: &str) -> Result<Vec<Hold>, String> {
+    let text = straight_toml(text);
     let table: Table = text.parse().map_err(|error: toml::de::Error| {
         let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or("");
         format!("line {}: {}", before.matches('\n').count() + 1, error.message())

@@ -90,8 +90,9 @@ impl Index {
         if nodes.is_empty() && !folder.is_empty() {
             index.folder_is_link = !git::list(git, commit, &[folder])?.is_empty();
         }
-        let files: Vec<_> =
-            nodes.iter().filter_map(|node| Some((slug(node)?, &*node.id))).collect();
+        // Git lists `a.md` after `a.MD`, so that one is kept.
+        let files: BTreeMap<_, _> =
+            nodes.iter().filter_map(|node| Some((slug(node)?, node))).collect();
 
         let seen = if self.parser == PARSER { self.papers } else { Vec::new() };
         let (mut summaries, mut added) = (HashMap::new(), HashMap::new());
@@ -99,25 +100,25 @@ impl Index {
             added.extend(row.added.map(|date| ((row.slug, row.blob.clone()), date)));
             summaries.insert(row.blob, row.summary);
         }
-        let unseen = files.iter().map(|(_, id)| *id).filter(|id| !summaries.contains_key(*id));
+        let unseen = files.values().map(|node| &*node.id).filter(|id| !summaries.contains_key(*id));
         git::read_blobs(git, &Vec::from_iter(BTreeSet::from_iter(unseen)), |id, blob| {
             summaries.insert(id.to_owned(), summarise(blob));
         })?;
-        for (slug, id) in files {
-            let key = (slug.to_owned(), id.to_owned());
-            let mut summary = summaries.get(id).cloned().unwrap_or_default();
+        for (&slug, node) in &files {
+            let key = (slug.to_owned(), node.id.clone());
+            let mut summary = summaries.get(&node.id).cloned().unwrap_or_default();
             if slug.contains(|c: char| c.is_control() || c == char::REPLACEMENT_CHARACTER) {
                 summary.malformed = Some(PaperError::Name.to_string());
             }
             index.papers.push(Row { added: added.remove(&key), slug: key.0, blob: key.1, summary });
         }
-        index.papers.sort_by(|a, b| a.slug.cmp(&b.slug));
 
         let undated = |row: &Row| row.summary.date.is_none() && row.added.is_none();
         if index.papers.iter().any(undated) {
             let mut dates = git::dates_added(git, commit, &inside)?;
-            for row in index.papers.iter_mut().filter(|row| undated(row)) {
-                row.added = dates.remove(&Self::paper_path(folder, &row.slug));
+            let rows = index.papers.iter_mut().zip(files.values());
+            for (row, node) in rows.filter(|(row, _)| undated(row)) {
+                row.added = dates.remove(&node.path);
             }
         }
         index.read_holds(git, engine)?;
@@ -177,10 +178,10 @@ impl Index {
 
 /// The slug of an entry of the papers folder, if it is a paper.
 fn slug(node: &Node) -> Option<&str> {
-    let slug = node.path.rsplit('/').next()?.strip_suffix(".md")?;
+    let (slug, ending) = node.path.rsplit('/').next()?.rsplit_once('.')?;
     let stem = slug.split('.').next()?;
-    (node.kind == NodeKind::File && !stem.is_empty() && !stem.eq_ignore_ascii_case("readme"))
-        .then_some(slug)
+    let is_markdown = node.kind == NodeKind::File && ending.eq_ignore_ascii_case("md");
+    (is_markdown && !stem.is_empty() && !stem.eq_ignore_ascii_case("readme")).then_some(slug)
 }
 
 /// Reads one blob as a paper.

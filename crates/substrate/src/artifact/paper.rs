@@ -1,5 +1,8 @@
 //! A whole paper, read generously.
 
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
 use super::outline::{self, Kind, Line};
 use super::quotables::{self, Item};
 use super::references::{self, Entry};
@@ -104,7 +107,7 @@ impl Paper {
     }
 
     pub fn reference(&self, id: &str) -> Option<&Reference> {
-        find(&self.references, id)
+        self.references.iter().find(|reference| reference.id.eq_ignore_ascii_case(id))
     }
 
     /// Whether this is the display text of one of its Quotables, once both are folded.
@@ -114,32 +117,30 @@ impl Paper {
     }
 }
 
-fn find<'a>(references: &'a [Reference], id: &str) -> Option<&'a Reference> {
-    references.iter().find(|reference| reference.id.eq_ignore_ascii_case(id))
-}
-
 fn read_quotables(
     lines: &[Line<'_>],
     dialect: &Dialect,
     references: &[Reference],
 ) -> Vec<Quotable> {
+    // Of two with one id, the first counts.
+    let by_id: HashMap<_, _> = (references.iter().rev())
+        .map(|reference| (reference.id.to_ascii_lowercase(), Arc::new(reference.clone())))
+        .collect();
+    let find = |id: &String| by_id.get(&id.to_ascii_lowercase());
     let mut quotables = Vec::new();
     for Item { line, markdown } in quotables::items(lines) {
         let rendered = dialect.inline(&markdown);
         if !rendered.text.contains(char::is_alphanumeric) {
             continue;
         }
-        let mut cited: Vec<Reference> = Vec::new();
-        for reference in rendered.cited.iter().flatten().filter_map(|id| find(references, id)) {
-            if !cited.contains(reference) {
-                cited.push(reference.clone());
-            }
-        }
-        let backs_all = |name: &String| {
-            let is_named =
-                |id: &String| find(&cited, id).is_some_and(|r| r.source.as_ref() == Some(name));
-            rendered.cited.iter().all(|group| group.iter().any(is_named))
+        let mut seen = HashSet::new();
+        let cited = rendered.cited.iter().flatten().filter_map(find);
+        let cited: Vec<_> = cited.filter(|reference| seen.insert(&reference.id)).cloned().collect();
+        let named = |group: &Vec<String>| -> HashSet<&String> {
+            group.iter().filter_map(|id| find(id)?.source.as_ref()).collect()
         };
+        let in_all = rendered.cited.iter().map(named).reduce(|all, next| &all & &next);
+        let backs_all = |name: &String| in_all.as_ref().is_some_and(|names| names.contains(name));
         quotables.push(Quotable {
             number: quotables.len() + 1,
             source: cited.iter().filter_map(|reference| reference.source.clone()).find(backs_all),

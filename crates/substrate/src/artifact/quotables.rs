@@ -1,5 +1,7 @@
 //! Quotables: the findings that a paper's author offers for quoting.
 
+use std::sync::Arc;
+
 use super::Reference;
 use super::outline::{Kind, Line};
 use crate::pattern;
@@ -16,7 +18,7 @@ pub struct Quotable {
     pub markdown: String,
     pub line: usize,
     /// Those of its references that are defined, in order.
-    pub references: Vec<Reference>,
+    pub references: Vec<Arc<Reference>>,
     /// It has a code span.
     pub code: bool,
     pub(super) source: Option<String>,

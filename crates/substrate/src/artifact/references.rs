@@ -136,10 +136,11 @@ impl Entry<'_> {
 /// The first address, without the punctuation of the sentence round it.
 fn bare_url(markdown: &str) -> Option<String> {
     let mut url = pattern!(r#"https?://[^\s<>"”`]+"#).find(markdown)?.as_str();
+    let mut unopened = url.matches(')').count().saturating_sub(url.matches('(').count());
     loop {
         url = url.trim_end_matches(['.', ',', ';', ':', '*', '\'', ']']);
         match url.strip_suffix(')') {
-            Some(shorter) if url.matches(')').count() > url.matches('(').count() => url = shorter,
+            Some(shorter) if unopened > 0 => (url, unopened) = (shorter, unopened - 1),
             _ => return Some(url.to_owned()),
         }
     }

@@ -22,7 +22,7 @@ const GRACE: Duration = Duration::from_secs(2);
 
 enum News {
     Ended,
-    Overflowed,
+    Overflowed(usize),
 }
 
 pub(super) fn supervise(
@@ -65,7 +65,7 @@ pub(super) fn supervise(
     let stdout = stdout.finish();
     let ending = match (stopped, status.code()) {
         (Some(ending), _) => ending,
-        _ if stdout.len() > program.output_limit => Ending::Overflowed,
+        _ if stdout.len() > program.output_limit => Ending::Overflowed(program.output_limit),
         (None, Some(code)) => Ending::Exited(code),
         (None, None) => Ending::Signalled(status.signal().unwrap_or(0)),
     };
@@ -81,7 +81,7 @@ pub(super) fn supervise(
 fn enforce(group: Pid, timeout: Duration, inbox: &Receiver<News>) -> Option<Ending> {
     let ending = match inbox.recv_timeout(timeout) {
         Ok(News::Ended) | Err(RecvTimeoutError::Disconnected) => return None,
-        Ok(News::Overflowed) => Ending::Overflowed,
+        Ok(News::Overflowed(limit)) => Ending::Overflowed(limit),
         Err(RecvTimeoutError::Timeout) => Ending::TimedOut(timeout),
     };
     let _ = kill_process_group(group, Signal::TERM);
@@ -146,7 +146,7 @@ impl Drain {
                 match (bytes.len().saturating_sub(limit), &overflow) {
                     (0, _) => {}
                     (excess, None) => drop(bytes.drain(..excess)),
-                    (_, Some(overflow)) => return drop(overflow.send(News::Overflowed)),
+                    (_, Some(overflow)) => return drop(overflow.send(News::Overflowed(limit))),
                 }
             }
         });

@@ -212,8 +212,8 @@ pub enum Ending {
     Exited(i32),
     Signalled(i32),
     TimedOut(Duration),
-    /// It printed more than its limit.
-    Overflowed,
+    /// It printed more than this many bytes.
+    Overflowed(usize),
 }
 
 impl Finished {
@@ -243,7 +243,9 @@ impl Finished {
             }
             Ending::Exited(code) => format!("`{name}` failed with exit code {code}{colon}{said}"),
             Ending::Signalled(signal) => format!("`{name}` was killed by signal {signal}"),
-            Ending::Overflowed => format!("`{name}` printed more than its limit and was stopped"),
+            Ending::Overflowed(limit) => {
+                format!("`{name}` printed more than the {} MiB limit and was stopped", limit >> 20)
+            }
         };
         Error::attention(error).hint(if self.disk_was_full() {
             "free some disk space; the work then resumes"
@@ -282,7 +284,7 @@ mod tests {
     #[test]
     fn endless_output_is_stopped() {
         let finished = shell("while :; do echo more; done").output_limit(4096).output().unwrap();
-        assert_eq!(finished.ending, Ending::Overflowed);
+        assert_eq!(finished.ending, Ending::Overflowed(4096));
     }
 
     #[test]

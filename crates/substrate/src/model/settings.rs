@@ -85,6 +85,7 @@ impl ModelSettings {
         let nearest = known.iter().min_by_key(|name| strsim::levenshtein(name, role));
         let nearest = nearest.copied().unwrap_or_default();
         Err(Error::attention(format!("`roles.{role}` names no role of this engine"))
+            .in_setting(&format!("roles.{role}"))
             .hint(format!("the nearest is `{nearest}`, out of {}", known.join(", "))))
     }
 

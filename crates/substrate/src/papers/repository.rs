@@ -35,20 +35,6 @@ impl View {
     pub fn repository(&self) -> Result<Option<Repository>> {
         let settings = self.paper_settings();
         let Some(repo) = &settings.repo else { return Ok(None) };
-        let branch = settings.branch.strip_prefix("refs/heads/").unwrap_or(&settings.branch);
-        if branch.is_empty() || branch.contains(|c: char| c <= ' ' || "*:?[\\^~".contains(c)) {
-            return Err(Error::attention(format!("`{branch}` cannot be the name of a branch"))
-                .hint("correct `branch` in config.toml"));
-        }
-        let parts = settings.papers.split('/').filter(|part| !matches!(*part, "" | "."));
-        let folder: Vec<_> = parts.collect();
-        if folder.contains(&"..") || settings.papers.starts_with(['/', '~']) {
-            return Err(Error::attention(format!(
-                "{} is not inside the repository",
-                settings.papers
-            ))
-            .hint("set `papers` to a path from the repository's top, like content/whitepapers"));
-        }
         let url = is_url(repo).then(|| repo.clone());
         let dir = match url {
             Some(_) => mirror::dir(self),
@@ -57,7 +43,8 @@ impl View {
                     .hint("check that its disk is mounted, or correct `repo` in config.toml")
             })?,
         };
-        Ok(Some(Repository { dir, url, branch: branch.to_owned(), folder: folder.join("/") }))
+        let (branch, folder) = (settings.branch.clone(), settings.papers.clone());
+        Ok(Some(Repository { dir, url, branch, folder }))
     }
 }
 

@@ -110,7 +110,7 @@ impl Shelf {
     /// The paper that a person named, by its slug or file name.
     pub fn require(&self, slug: &str) -> Result<&Entry> {
         let stem = slug.rsplit('/').next().and_then(|name| name.strip_suffix(".md"));
-        self.entry(slug).or_else(|| self.entry(stem?)).ok_or_else(|| {
+        self.as_typed(slug).or_else(|| self.as_typed(stem?)).ok_or_else(|| {
             let list = format!("`{} papers` lists those that are committed there", self.engine);
             Error::usage(format!("there is no paper `{slug}` in {}", self.place())).hint(match self
                 .nearest(slug)
@@ -118,6 +118,14 @@ impl Shelf {
                 Some(nearest) => format!("did you mean `{nearest}`? {list}"),
                 None => list,
             })
+        })
+    }
+
+    /// Failing an exact match, in another letter case or Unicode form.
+    fn as_typed(&self, slug: &str) -> Option<&Entry> {
+        self.entry(slug).or_else(|| {
+            let folded = fold_lower(slug);
+            self.entries.iter().find(|entry| fold_lower(&entry.slug) == folded)
         })
     }
 
@@ -188,9 +196,7 @@ impl Shelf {
                 Until::Exists(path) => format!("until {path} is committed"),
             };
             // A slip of the shift key must not lift an embargo.
-            let folded = fold_lower(slug);
-            let typed = || self.entries.iter().find(|entry| fold_lower(&entry.slug) == folded);
-            let slug = &self.entry(slug).or_else(typed).map_or(slug, |entry| &entry.slug).clone();
+            let slug = &self.as_typed(slug).map_or(slug, |entry| &entry.slug).clone();
             let here = self.entry(slug).map(|entry| &entry.fingerprint);
             let known = here.or(index.departed.get(slug)).cloned().unwrap_or_default();
             let held = self

@@ -1,6 +1,9 @@
 //! The files and log lines of one all-or-nothing change, gathered before anything is written.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
+};
 
 use super::{Event, Stored, Versioned, from_json, to_json};
 use crate::{Result, Stamp, files};
@@ -10,6 +13,8 @@ pub struct Transaction {
     pub(super) dir: PathBuf,
     now: Stamp,
     pub(super) edits: Vec<(PathBuf, Edit)>,
+    /// The paths in `edits`, which spares a change of many files a search for each.
+    edited: HashSet<PathBuf>,
     pub(super) events: Vec<Event>,
 }
 
@@ -42,7 +47,13 @@ impl Expect {
 
 impl Transaction {
     pub(crate) fn new(dir: &Path, now: Stamp) -> Self {
-        Self { dir: dir.to_owned(), now, edits: Vec::new(), events: Vec::new() }
+        Self {
+            dir: dir.to_owned(),
+            now,
+            edits: Vec::new(),
+            edited: HashSet::new(),
+            events: Vec::new(),
+        }
     }
 
     pub(crate) fn dir(&self) -> &Path {
@@ -67,7 +78,7 @@ impl Transaction {
     pub fn read(&self, path: impl AsRef<Path>) -> Result<Option<Vec<u8>>> {
         let path = self.dir.join(path);
         let on_disk = |path: &Path| files::read_if_present(path, u64::MAX);
-        match self.edits.iter().find(|(edited, _)| *edited == path).map(|(_, edit)| edit) {
+        match self.place_of(&path).map(|index| &self.edits[index].1) {
             Some(Edit::Write(bytes, _)) => Ok(Some(bytes.clone())),
             Some(Edit::MoveFrom(source)) => on_disk(source),
             Some(Edit::Append(more)) => {
@@ -112,7 +123,9 @@ impl Transaction {
     /// Adds to the end of a file, exactly once, without rewriting what is there.
     pub fn append(&mut self, path: impl AsRef<Path>, bytes: impl Into<Vec<u8>>) {
         let (path, bytes) = (self.dir.join(path), bytes.into());
-        match self.edits.iter_mut().find(|(edited, _)| *edited == path) {
+        let earlier = self.place_of(&path);
+        self.edited.insert(path.clone());
+        match earlier.map(|index| &mut self.edits[index]) {
             Some((_, Edit::Write(earlier, _) | Edit::Append(earlier))) => earlier.extend(bytes),
             Some((_, edit @ Edit::Remove)) => *edit = Edit::Write(bytes, Expect::Anything),
             Some((_, Edit::MoveFrom(_))) | None => self.edits.push((path, Edit::Append(bytes))),
@@ -131,12 +144,18 @@ impl Transaction {
     /// A later edit of a path takes the place of an earlier one, and keeps its expectation.
     fn set(&mut self, path: &Path, mut edit: Edit) {
         let path = self.dir.join(path);
-        if let Some(index) = self.edits.iter().position(|(edited, _)| *edited == path)
+        if let Some(index) = self.place_of(&path)
             && let ((_, Edit::Write(_, first)), Edit::Write(_, expect)) =
                 (self.edits.remove(index), &mut edit)
         {
             *expect = first;
         }
+        self.edited.insert(path.clone());
         self.edits.push((path, edit));
+    }
+
+    fn place_of(&self, path: &Path) -> Option<usize> {
+        self.edited.get(path)?;
+        self.edits.iter().position(|(edited, _)| edited == path)
     }
 }

@@ -3,6 +3,7 @@
 #![expect(clippy::panic, clippy::unwrap_used, reason = "a test fails by panicking")]
 
 pub mod contract;
+mod inputs;
 mod repo;
 mod sandbox;
 mod scripted;
@@ -10,6 +11,7 @@ mod server;
 mod sweep;
 
 pub use contract::Scenario;
+pub use inputs::saved_forms;
 pub use repo::Repo;
 pub use sandbox::{NOW, Run, Sandbox, eventually, write};
 pub use scripted::{Asked, Say, ScriptedModel};

@@ -5,10 +5,21 @@ use encoding_rs::WINDOWS_1252;
 /// The largest text file that any engine reads.
 pub const TEXT_LIMIT: u64 = 16 * 1024 * 1024;
 
+/// How the files open that word processors save by default, whatever name they were given.
+const DOCUMENTS: [(&[u8], &str); 4] = [
+    (br"{\rtf", "rich text (RTF)"),
+    (b"%PDF-", "a PDF"),
+    (b"PK\x03\x04", "a Word, Pages, OpenDocument or zip file"),
+    (b"\xD0\xCF\x11\xE0", "an old Word or Excel file"),
+];
+
 /// Decodes `bytes` to text with `\n` line ends and no byte order mark.
 pub fn decode(bytes: &[u8]) -> Result<Decoded, DecodeError> {
     if bytes.len() as u64 > TEXT_LIMIT {
         return Err(DecodeError::TooLarge);
+    }
+    if let Some((_, kind)) = DOCUMENTS.iter().find(|(opening, _)| bytes.starts_with(opening)) {
+        return Err(DecodeError::Document(kind));
     }
     let (encoding, bom, body) = match bytes {
         [0xEF, 0xBB, 0xBF, rest @ ..] => (Encoding::Utf8, true, rest),
@@ -49,6 +60,8 @@ pub enum DecodeError {
     TooLarge,
     #[error("it holds binary data, not text")]
     Binary,
+    #[error("it is {0}, not plain text")]
+    Document(&'static str),
     #[error("it is UTF-16 text that is cut short or damaged")]
     BadUtf16,
     #[error("line {0} has bytes that are not UTF-8, unlike the rest of the file")]
@@ -159,6 +172,7 @@ mod tests {
     #[test]
     fn what_is_not_text_is_refused_with_the_cause() {
         assert_eq!(decode(b"%PDF\0\xff"), Err(DecodeError::Binary));
+        assert_eq!(decode(br"{\rtf1\ansi Hi}"), Err(DecodeError::Document("rich text (RTF)")));
         assert_eq!(decode(b"\xff\xfea\0b"), Err(DecodeError::BadUtf16));
         assert_eq!(decode(b"caf\xc3\xa9\nna\xefve"), Err(DecodeError::Mixed(2)));
         assert_eq!(decode(&vec![b'a'; TEXT_LIMIT as usize + 1]), Err(DecodeError::TooLarge));

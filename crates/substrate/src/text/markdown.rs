@@ -1,5 +1,7 @@
 //! Markdown as a reader sees it: no markup, citation markers or control characters, and otherwise verbatim.
 
+use std::collections::HashSet;
+
 use pulldown_cmark::{BrokenLink, CowStr, Event, LinkType, Options, Parser, Tag, TagEnd};
 
 use super::words::is_in;
@@ -16,7 +18,7 @@ pub(crate) struct Dialect {
     /// `[1]` and `[2, 5]` are citation markers.
     pub numbered: bool,
     /// The labels of its link definitions, in lower case.
-    pub labels: Vec<String>,
+    pub labels: HashSet<String>,
 }
 
 /// Display text, and what was taken out of it.
@@ -169,7 +171,7 @@ mod tests {
 
     #[test]
     fn a_document_may_have_numbered_markers_and_link_labels() {
-        let dialect = Dialect { numbered: true, labels: vec!["map".into()] };
+        let dialect = Dialect { numbered: true, labels: ["map".into()].into() };
         let line = dialect.inline("1984. [It][map] spans [0, 1024] `a[1]`[2][4-5], so [7, 9].");
         assert_eq!(line.text, "1984. It spans [0, 1024] a[1], so.");
         assert_eq!(line.cited, [&["2", "4", "5"][..], &["7", "9"]]);

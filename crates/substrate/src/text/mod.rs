@@ -8,6 +8,7 @@ mod names;
 mod numbers;
 pub mod pattern;
 mod rank;
+mod retyped;
 mod sentences;
 pub(crate) mod words;
 
@@ -18,5 +19,6 @@ pub use markdown::display_text;
 pub use names::{Name, names};
 pub use numbers::{Number, numbers};
 pub use rank::{Hit, Ranker};
+pub use retyped::straight_toml;
 pub use sentences::{is_self_contained, sentences};
 pub use words::{Language, content_words, terms};

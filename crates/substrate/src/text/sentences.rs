@@ -30,8 +30,7 @@ impl Language {
         let masked = mask(block);
         let tail = pattern!(r#"^(?:[*_"”]+|,?\s*\[(?:\^[^\]\s]+|[0-9][0-9, –-]*)\])*"#);
         let mut ends = Vec::new();
-        for boundary in sentencex::get_sentence_boundaries(code, &masked) {
-            let end = boundary.start_byte + boundary.text.trim_end().len();
+        for end in stops(code, &masked) {
             let Some(rest) = block.get(end..) else { continue };
             let tail = tail.find(rest).map_or(0, |tail| tail.end());
             // Only scripts that are written without spaces end a sentence without one.
@@ -53,6 +52,29 @@ impl Language {
             from = end;
         }
         found
+    }
+}
+
+/// Where each sentence of a block ends. The splitter takes quadratic time over some scripts, so a
+/// long block goes through it a window at a time, each from the last stop of the one before.
+fn stops(language: &str, block: &str) -> Vec<usize> {
+    const WINDOW: usize = 8_000;
+    /// A stop this near the window's end may be inside a quotation that closes beyond it.
+    const MARGIN: usize = 1_000;
+    let (mut stops, mut from) = (Vec::new(), 0);
+    loop {
+        let to = block.floor_char_boundary(from + WINDOW);
+        let found = sentencex::get_sentence_boundaries(language, &block[from..to]).into_iter();
+        let found = found.map(|found| from + found.start_byte + found.text.trim_end().len());
+        if to == block.len() {
+            stops.extend(found);
+            return stops;
+        }
+        stops.extend(found.filter(|stop| (from + 1..to - MARGIN).contains(stop)));
+        from = match stops.last() {
+            Some(&stop) if stop > from => stop,
+            _ => block.floor_char_boundary(to - 2 * MARGIN),
+        };
     }
 }
 
@@ -121,6 +143,18 @@ fn mask(block: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_very_long_paragraph_splits_as_short_ones_do() {
+        let endless = format!("It ran {}out. ", "on and ".repeat(3_000));
+        for sentence in
+            ["Dr. Ode said “Stop. Now.” and left at 3.5 knots. ", "潮汐发电。", &endless]
+        {
+            let text = sentence.repeat(50_000 / sentence.len());
+            let found: Vec<_> = sentences(&text).into_iter().map(|range| &text[range]).collect();
+            assert_eq!(found, vec![sentence.trim(); 50_000 / sentence.len()]);
+        }
+    }
 
     #[test]
     fn splits_where_a_reader_would() {

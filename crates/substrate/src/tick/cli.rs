@@ -194,8 +194,9 @@ fn open<E: Engine>(
     let mut overrides = timer::Overrides::new();
     let engine = configure(&mut view, &E::PROFILE).and_then(|mut layers| {
         let config = layers.take_rest()?;
+        let engine = E::new(config, parsed(matches)?).map_err(|error| layers.locate(error));
         overrides = layers.overrides;
-        E::new(config, parsed(matches)?)
+        engine
     });
     Ok((Context::new(view)?, engine, overrides))
 }
@@ -203,7 +204,7 @@ fn open<E: Engine>(
 fn configure(view: &mut View, profile: &Profile) -> Result<Layers> {
     let secrets = Secrets::load(view.dir()).map(|secrets| view.secrets = secrets);
     let mut layers = Layers::load(profile, view.home(), &view.globals.set)?;
-    view.settings = Settings::take(profile, &mut layers)?;
+    view.settings = Settings::take(profile, &mut layers).map_err(|error| layers.locate(error))?;
     secrets.map(|()| layers)
 }
 

@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::config::Layers;
 use crate::{
-    Profile, Result,
+    Error, Profile, Result,
     model::{self, ModelSettings},
 };
 
@@ -21,8 +21,7 @@ impl Settings {
     pub(crate) fn take(profile: &Profile, layers: &mut Layers) -> Result<Self> {
         let mut settings = Self { tick: layers.take(TickSettings::KEYS)?, ..Self::default() };
         if profile.papers {
-            settings.papers = layers.take(PaperSettings::KEYS)?;
-            settings.papers.repo.take_if(|repo| repo.trim().is_empty());
+            settings.papers = layers.take::<PaperSettings>(PaperSettings::KEYS)?.checked()?;
         }
         if !profile.roles.is_empty() {
             settings.model = layers.take(ModelSettings::KEYS)?;
@@ -155,6 +154,25 @@ impl PaperSettings {
 # \"upstream\" reads only what is pushed, if the branch has an upstream; \"local\" reads every commit.
 # barrier = \"upstream\"
 ";
+
+    /// With a bare branch name, and a folder that has no slash at either end.
+    fn checked(mut self) -> Result<Self> {
+        self.repo.take_if(|repo| repo.trim().is_empty());
+        let branch = self.branch.strip_prefix("refs/heads/").unwrap_or(&self.branch);
+        if branch.is_empty() || branch.contains(|c: char| c <= ' ' || "*:?[\\^~".contains(c)) {
+            return Err(Error::attention(format!("`{branch}` cannot be the name of a branch"))
+                .hint("set `branch` to a name such as main")
+                .in_setting("branch"));
+        }
+        let parts = self.papers.split(['/', '\\']).filter(|part| !matches!(*part, "" | "."));
+        let folder: Vec<_> = parts.collect();
+        if folder.contains(&"..") || self.papers.starts_with(['/', '~']) {
+            return Err(Error::attention(format!("{} is not inside the repository", self.papers))
+                .hint("set `papers` to a path from the repository's top, like content/whitepapers")
+                .in_setting("papers"));
+        }
+        Ok(Self { branch: branch.to_owned(), papers: folder.join("/"), ..self })
+    }
 }
 
 impl Default for PaperSettings {

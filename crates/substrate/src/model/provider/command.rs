@@ -42,7 +42,7 @@ pub(super) fn failure(finished: &Finished) -> Fault {
             let seconds = limit.as_secs_f32();
             Fault::outage(Outage::TimedOut, format!("timed out after {seconds} s and was stopped"))
         }
-        Ending::Overflowed => Fault { charged: true, ..error.into() },
+        Ending::Overflowed(_) => Fault { charged: true, ..error.into() },
         Ending::Exited(code) if SET_UP.contains(&code) => error.into(),
         Ending::Exited(_) | Ending::Signalled(_) => {
             let error = Error::outage(error.message()).with_outage(Outage::Failed);

@@ -7,7 +7,7 @@ mod stance;
 #[cfg(test)]
 mod tests;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fmt;
 use std::ops::Range;
 
@@ -50,7 +50,7 @@ pub struct Check {
 }
 
 /// One way in which a sentence departs from its source, with the words concerned.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Finding {
     /// The source lacks it, or has it only about something else and gives another for this.
     Number(String),
@@ -98,7 +98,7 @@ impl Source {
 
     pub fn in_language(language: Language, text: &str) -> Self {
         let passage = |range: Range<usize>| Passage { text: shown(&text[range.clone()]), range };
-        let passages: Vec<_> = language.sentences(text).into_iter().map(passage).collect();
+        let passages: Vec<_> = pieces(language, text).into_iter().map(passage).collect();
         let folded: Vec<_> = passages.iter().map(|passage| fold(&passage.text)).collect();
         let numbers: Vec<_> = folded.iter().map(|text| language.numbers(text)).collect();
         let ranked = folded.iter().zip(&numbers).map(|(text, numbers)| with_values(text, numbers));
@@ -122,13 +122,14 @@ impl Source {
         let mut checks = self.check_all(sentence).into_iter().map(|(_, check)| check);
         let empty = Check { findings: vec![], score: 0.0, passages: vec![], verbatim: false };
         let mut all = checks.next().unwrap_or(empty);
+        let mut known: HashSet<_> = all.findings.iter().cloned().collect();
         for check in checks {
-            extend_distinct(&mut all.findings, check.findings);
+            all.findings.extend(check.findings.into_iter().filter(|new| known.insert(new.clone())));
             extend_distinct(&mut all.passages, check.passages);
+            all.passages.truncate(SHARES.len());
             all.score = all.score.min(check.score);
             all.verbatim &= check.verbatim;
         }
-        all.passages.truncate(SHARES.len());
         all
     }
 
@@ -138,7 +139,7 @@ impl Source {
             let sentence = fold(&shown(&prose[range.clone()]));
             (range, self.verbatim(&sentence).unwrap_or_else(|| self.compare(&sentence)))
         };
-        self.language.sentences(prose).into_iter().map(check).collect()
+        pieces(self.language, prose).into_iter().map(check).collect()
     }
 
     fn verbatim(&self, sentence: &str) -> Option<Check> {
@@ -200,6 +201,25 @@ const CANDIDATES: usize = 30;
 /// taken. Words gathered from all over a long source are weak evidence.
 const SHARES: [f64; 3] = [1.0, 0.7, 0.5];
 
+/// The bytes beyond which a "sentence" is text without stops, such as a transcript.
+const LONGEST_SENTENCE: usize = 4_000;
+
+/// The sentences, with each overlong one cut at spaces. Left whole, it would seem to cover any
+/// claim, and comparing its clauses would take quadratic time.
+fn pieces(language: Language, text: &str) -> Vec<Range<usize>> {
+    let mut pieces = Vec::new();
+    for Range { mut start, end } in language.sentences(text) {
+        while end - start > LONGEST_SENTENCE {
+            let half = &text[start..text.floor_char_boundary(start + LONGEST_SENTENCE / 2)];
+            let length = half.rfind([' ', '\n']).filter(|at| *at > 0).unwrap_or(half.len());
+            pieces.push(start..start + length);
+            start = end - text[start + length..end].trim_start().len();
+        }
+        pieces.push(start..end);
+    }
+    pieces
+}
+
 /// The text with each number as its value, so that `$1.2B` and `1.2 billion dollars` are one term.
 fn with_values(text: &str, numbers: &[Number]) -> String {
     let (mut plain, mut from) = (String::new(), 0);
@@ -212,7 +232,7 @@ fn with_values(text: &str, numbers: &[Number]) -> String {
 
 fn shown(markdown: &str) -> String {
     let line = one_line(markdown);
-    Dialect { numbered: true, labels: Vec::new() }.inline(&line).text
+    Dialect { numbered: true, ..Dialect::default() }.inline(&line).text
 }
 
 /// The lines joined, without the `>` that continues a blockquote.

@@ -135,3 +135,14 @@ fn the_score_tells_restatement_from_new_matter() {
     assert!(far.is_faithful() && !far.is_supported(), "{far:?}");
     assert!(!Source::new("").check("Anything at all.").is_supported());
 }
+
+#[test]
+fn text_without_stops_is_compared_in_pieces() {
+    let transcript: String = (100..900).map(|n| format!("so gate {n} may not shut and ")).collect();
+    let source = Source::new(&transcript);
+    let whole = source.check(&transcript);
+    assert!(whole.verbatim && whole.is_supported());
+    let check = source.check("Gate 500 may not shut.");
+    assert!(check.is_supported(), "{check:?}");
+    assert!(check.passages[0].text.contains("gate 500") && check.passages[0].text.len() <= 4_000);
+}

@@ -5,6 +5,8 @@ use std::path::Path;
 use super::{Layers, Origin};
 use crate::Error;
 
+const CORRECT: &str = "correct the value, or remove the key to use its default";
+
 impl Layers {
     /// `cause` is serde's message about the value at `key`.
     pub(super) fn explain(&self, key: &str, cause: &str) -> Error {
@@ -32,9 +34,16 @@ impl Layers {
         } else if cause.contains("expected a sequence") {
             "write a list, such as [\"a\", \"b\"]"
         } else {
-            "correct the value, or remove the key to use its default"
+            CORRECT
         };
         self.fault(key, &format!("`{key}`: {cause}")).hint(hint)
+    }
+
+    /// Gives an error about one setting the place where that was set.
+    pub(crate) fn locate(&self, error: Error) -> Error {
+        let Some(key) = error.setting() else { return error };
+        let hint = error.next_step().unwrap_or(CORRECT);
+        self.fault(key, error.message()).hint(hint)
     }
 
     /// An error at the flag, variable or line that set `key`.

@@ -12,7 +12,10 @@ use serde::de::DeserializeOwned;
 use toml::{Table, Value};
 
 use super::{home, settings};
-use crate::{Error, Profile, Result, Setting, files, pattern, text::Decoded};
+use crate::{
+    Error, Profile, Result, Setting, files, pattern,
+    text::{Decoded, straight_toml},
+};
 
 pub(crate) const FILE: &str = "config.toml";
 
@@ -97,31 +100,12 @@ fn has_password(text: &str) -> bool {
 
 /// The file's text as it was understood, and its values under lower-case keys.
 pub(crate) fn parse(path: &Path, file: &Decoded) -> Result<(String, Table)> {
-    let mut text = file.text.clone();
-    let mut parsed = text.parse::<Table>();
-    if parsed.is_err() {
-        let straight = straighten(&text);
-        if let Ok(table) = straight.parse() {
-            (text, parsed) = (straight, Ok(table));
-        }
-    }
-    let table = parsed.map_err(|error| explain::syntax(path, &text, &error))?;
+    let text = straight_toml(&file.text).into_owned();
+    let table = text.parse().map_err(|error| explain::syntax(path, &text, &error))?;
     let table = lower_keys(table).map_err(|key| {
         Error::attention(format!("{} sets `{key}` twice", path.display())).hint("remove one")
     })?;
     Ok((text, table))
-}
-
-/// Undoes what word processors do to quotes and spaces, on the lines that this made unreadable.
-fn straighten(text: &str) -> String {
-    let mend = |line: &str| {
-        if line.parse::<Table>().is_ok() {
-            return line.to_owned();
-        }
-        let line = line.replace(['“', '”', '„'], "\"").replace('\u{a0}', " ");
-        if line.contains('"') { line } else { line.replace(['‘', '’'], "'") }
-    };
-    text.split_inclusive('\n').map(mend).collect()
 }
 
 /// Keys that are data, such as a host or a model's name, keep their case.

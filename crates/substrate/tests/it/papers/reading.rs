@@ -88,8 +88,8 @@ fn what_cannot_be_read_is_never_an_empty_list() {
         ("repo=gone", 75, "cannot open the repository"),
         ("repo=site/content", 75, "top folder of a git repository"),
         ("branch=trunk", 75, "has no branch `trunk`"),
-        ("branch=ma*", 1, "cannot be the name of a branch"),
-        ("papers=../x", 1, "not inside the repository"),
+        ("branch=ma*", 2, "cannot be the name of a branch"),
+        ("papers=../x", 2, "not inside the repository"),
         ("papers=linked", 1, "a link or a submodule"),
     ] {
         sandbox.run(&["papers", "--set", setting]).exits(code).says(message);
