@@ -1,6 +1,6 @@
 //! `new-engine NAME`: adds a working sibling, and touches no other.
 
-use std::{fs, path::Path};
+use std::{fs, os::unix::fs::symlink, path::Path};
 
 use anyhow::{Result, ensure};
 
@@ -47,7 +47,14 @@ fn generate(root: &Path, name: &str) -> Result<()> {
     for (place, _) in FILES {
         ensure!(!root.join(fill(place)).exists(), "{} exists; choose another name", fill(place));
     }
-    FILES.iter().try_for_each(|(place, text)| workspace::write(&root.join(fill(place)), fill(text)))
+    for (place, text) in FILES {
+        workspace::write(&root.join(fill(place)), fill(text))?;
+    }
+    // A package holds only what is in its own folder, and Cargo follows links.
+    for licence in ["LICENSE-APACHE", "LICENSE-MIT"] {
+        symlink(Path::new("../..").join(licence), root.join("engines").join(name).join(licence))?;
+    }
+    Ok(())
 }
 
 /// Adds an engine to a copy of the checkout, and runs every check that concerns it.
