@@ -7,6 +7,8 @@ use crate::{
     workspace::{cargo, run},
 };
 
+const MONTH: &str = "month::thirty_days";
+
 pub fn test(install: bool) -> Result<()> {
     provide_programs(install)?;
     for (command, component) in [("fmt", "rustfmt"), ("clippy", "clippy")] {
@@ -35,6 +37,8 @@ pub struct ReleaseOptions {
 enum Part {
     /// The tests, with the long simulations and a full disk at every write
     LongTests,
+    /// A simulated month of all seven engines, with outages and kills
+    Month,
     /// A new engine passes the tidy and contract tests
     NewEngine,
     /// Real model servers
@@ -50,7 +54,10 @@ pub fn release(options: &ReleaseOptions) -> Result<()> {
         match part {
             Part::LongTests => {
                 let mut tests = cargo(&["test", "--workspace", "--", "--include-ignored"]);
-                run(tests.env("SIBLINGS_SWEEP", "all"))?;
+                run(tests.args(["--skip", MONTH]).env("SIBLINGS_SWEEP", "all"))?;
+            }
+            Part::Month => {
+                run(&mut cargo(&["test", "--workspace", "--", "--ignored", "--nocapture", MONTH]))?;
             }
             Part::NewEngine => new_engine::try_in_a_copy()?,
             Part::Live => live::run(&live::Options { install: options.install })?,

@@ -1,11 +1,13 @@
 //! Development tasks, run as `cargo xtask TASK`. They drive the real binaries and depend on no
-//! crate of the workspace.
+//! crate of the workspace; only their tests borrow the sandbox.
 
 mod bench;
 mod check;
 mod conformance;
 mod demo;
 mod live;
+#[cfg(test)]
+mod month;
 mod new_engine;
 mod programs;
 mod scratch;

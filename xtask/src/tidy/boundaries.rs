@@ -14,8 +14,10 @@ pub(super) fn check(tree: &Tree) -> Result<Vec<String>> {
     let members: Vec<_> =
         tree.engines.iter().map(String::as_str).chain([SUBSTRATE, "xtask"]).collect();
     for (path, text) in tree.files.iter().filter(|(path, _)| path.ends_with("Cargo.toml")) {
-        let manifest: Manifest =
+        let mut manifest: Manifest =
             toml::from_str(text).with_context(|| path.display().to_string())?;
+        // Even xtask's tests may use the sandbox.
+        manifest.dev_dependencies.remove(SUBSTRATE);
         for (package, by_path) in manifest.packages() {
             let allowed = package == SUBSTRATE && !path.starts_with("xtask");
             if (by_path || members.contains(&package.as_str())) && !allowed {
@@ -155,6 +157,7 @@ mod tests {
                 "engines/ant/Cargo.toml",
                 "[dependencies]\nsiblings-substrate.workspace = true\nx = \"1\"",
             ),
+            ("xtask/Cargo.toml", "[dev-dependencies]\nsiblings-substrate.workspace = true"),
             ("engines/ant/src/lib.rs", "// A bee in state/ant/, and in state/beetle."),
             (
                 "crates/substrate/src/artifact/git.rs",

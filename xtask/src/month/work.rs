@@ -1,0 +1,143 @@
+//! Nothing lost or doubled. The judges are the remote, the user's folders and the model's own
+//! record, never an engine's state.
+
+use std::{collections::BTreeMap, path::PathBuf};
+
+use serde_json::Value;
+use substrate::testing::Repo;
+
+use super::{
+    ENGINES, Life,
+    operator::{self, CONTESTS, ROUNDS, STORIES},
+};
+use crate::workspace;
+
+pub fn assert_done_once(life: &Life) {
+    papers(life);
+    campaigns(life);
+    reviews(life);
+    scenes(life);
+    candidates(life);
+    ENGINES.into_iter().for_each(|engine| calls(life, engine));
+}
+
+/// Each of `towns` is named by one of `texts`, and there are no other texts.
+#[track_caller]
+fn assert_one_each(what: &str, towns: &[String], texts: &[String]) {
+    for town in towns {
+        let naming = texts.iter().filter(|text| names(text, town)).count();
+        assert_eq!(naming, 1, "{what} for {town}: {texts:#?}");
+    }
+    assert!(!towns.is_empty() && texts.len() == towns.len(), "{what} for {towns:?}: {texts:#?}");
+}
+
+fn names(text: &str, town: &str) -> bool {
+    text.to_lowercase().contains(&town.to_lowercase())
+}
+
+pub fn files(life: &Life, folder: &str, ending: &str) -> Vec<PathBuf> {
+    let mut files = workspace::files(&life.home().path(folder)).unwrap();
+    files.retain(|path| path.to_string_lossy().ends_with(ending));
+    files
+}
+
+fn texts(life: &Life, folder: &str, ending: &str) -> Vec<String> {
+    files(life, folder, ending).iter().map(|path| life.home().read(path)).collect()
+}
+
+fn papers(life: &Life) {
+    let (topics, remote) = (&life.operator.topics, operator::remote(life));
+    let history = remote.git(&["log", "--format=%s", "main", "--", "content"]);
+    assert_one_each("commits", topics, &history.lines().map(str::to_owned).collect::<Vec<_>>());
+    assert_eq!(remote.git(&["rev-list", "--count", "main"]), (topics.len() + 1).to_string());
+    let site = Repo::at(life.home(), "site");
+    assert_eq!(site.git(&["rev-parse", "main"]), remote.git(&["rev-parse", "main"]));
+    assert_eq!(site.git(&["status", "--porcelain"]), "");
+
+    assert_one_each("posts", topics, &life.operator.pasted);
+    assert_eq!(files(life, "home/state/xpost/outbox", ""), [""; 0].map(PathBuf::from));
+
+    let videos = files(life, "home/library", ".mp4");
+    let names: Vec<_> = videos.iter().map(|path| path.display().to_string()).collect();
+    assert_one_each("videos", topics, &names);
+    assert_eq!(files(life, "home/library", "").len(), 6 * topics.len() + 1, "and the gallery");
+}
+
+/// A run that met an outage also leaves a `FAILED` row, before the operator resumes it.
+fn campaigns(life: &Life) {
+    let notes = texts(life, "home/vault/soma/runs", ".md");
+    let was_run = |town: &&String| notes.iter().any(|note| names(note, town));
+    let stories = life.operator.trends.iter().chain(life.operator.news.iter().filter(was_run));
+    let stories: Vec<_> = stories.cloned().collect();
+    assert_one_each("run notes", &stories, &notes);
+    for log in [
+        "trend-intelligence/evo-log",
+        "hook-writer/evo-log",
+        "hook-writer/winners-log",
+        "content-repurposer/evo-log",
+    ] {
+        let text = life.home().read(format!("home/vault/agents/{log}.md"));
+        let rows = text.lines().filter(|row| row.starts_with("2026-") && !row.contains("FAILED"));
+        assert_one_each(log, &stories, &rows.map(str::to_owned).collect::<Vec<_>>());
+    }
+    assert_eq!(files(life, "home/vault/temp", ""), [""; 0].map(PathBuf::from));
+}
+
+fn reviews(life: &Life) {
+    let mut reports = texts(life, "thesis/sota", ".md");
+    reports.retain(|text| text.contains("type: sota-report"));
+    assert_one_each("reports", &life.operator.reviews, &reports);
+    let is_whole = |text: &String| text.contains("phase1_failures: []\nphase2_failures: false");
+    assert!(reports.iter().all(is_whole), "{reports:#?}");
+}
+
+fn scenes(life: &Life) {
+    for story in STORIES {
+        let towns: Vec<_> = life.operator.scenes.iter().filter(|(of, _)| *of == story).collect();
+        for (number, (_, town)) in (1..).zip(&towns) {
+            let text = life.home().read(operator::scene_path(story, number));
+            assert_eq!(text, format!("Odile rowed to {town} at dawn.\n\nThe bell tolled.\n"));
+        }
+        assert_eq!(operator::traces(life, story), towns.len(), "{story}");
+    }
+}
+
+/// Each text that the creator wrote is in the archive once, with one score.
+fn candidates(life: &Life) {
+    let written: Vec<String> = life.world.with_replies("loop", |replies| {
+        let firsts = replies.values().map(|replies| replies[0]);
+        firsts
+            .filter(|reply| reply.asked.role == "creator")
+            .map(|reply| reply.text.clone())
+            .collect()
+    });
+    let (mut archived, mut scores) = (Vec::new(), BTreeMap::<String, usize>::new());
+    for contest in CONTESTS {
+        archived.extend(texts(life, &format!("{contest}/candidates/archive"), ".md"));
+        for text in texts(life, &format!("{contest}/evaluations"), ".json") {
+            let id = serde_json::from_str::<Value>(&text).unwrap()["candidate_id"].to_string();
+            *scores.entry(id).or_default() += 1;
+        }
+    }
+    assert_one_each("candidates", &written, &archived);
+    assert_eq!(archived.len(), life.operator.briefs.len() * ROUNDS);
+    assert!(scores.len() == archived.len() && scores.values().all(|n| *n == 1), "{scores:#?}");
+}
+
+/// A prompt is paid for again only if a crash took its reply, or the operator ran `retry`.
+fn calls(life: &Life, engine: &str) {
+    let retried = life.of(engine).events("retried");
+    let retried: Vec<_> = retried.iter().filter(|entry| entry.actor == "operator").collect();
+    life.world.with_replies(engine, |by_prompt| {
+        assert!(!by_prompt.is_empty(), "{engine} never asked the model");
+        for (prompt, replies) in by_prompt {
+            let afresh = retried.iter().filter(|entry| names(prompt, &entry.subject)).count();
+            let lost = replies.iter().filter(|reply| reply.excused).count();
+            assert!(
+                replies.len() <= 1 + afresh + lost,
+                "{engine} paid {} times for: {prompt}",
+                replies.len()
+            );
+        }
+    });
+}
