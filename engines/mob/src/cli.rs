@@ -27,11 +27,15 @@ pub struct Flags {
 #[derive(Subcommand)]
 pub enum Command {
     /// Start a story
-    New { dir: PathBuf },
+    New {
+        /// The story's folder. Files that are there already are kept
+        dir: PathBuf,
+    },
     /// Review an artifact with the editors, or resume a review
     Session(SessionFlags),
     /// Bring in a manuscript (Markdown, text or .docx) as chapters and scenes
     Import {
+        /// In reading order; they go after the story's last chapter
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
     },

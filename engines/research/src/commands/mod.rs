@@ -21,19 +21,38 @@ pub enum Command {
     /// List the topics, in the order of work
     Roadmap,
     /// Show a paper's phase, sources, gate report and draft
-    Show { slug: String },
+    Show {
+        /// The topic, as `roadmap` names it
+        slug: String,
+    },
     /// Let a finished paper ship, or a proposed topic start
-    Approve { slug: String },
+    Approve {
+        /// The topic, as `roadmap` names it
+        slug: String,
+    },
     /// Drop a topic, and any unshipped work on it
-    Reject { slug: String },
+    Reject {
+        /// The topic, as `roadmap` names it
+        slug: String,
+    },
     /// Put a topic back in the backlog, to be gathered and written afresh
-    Retry { slug: String },
+    Retry {
+        /// The topic, as `roadmap` names it
+        slug: String,
+    },
     /// Run the gates on any paper; exits 1 if one fails
-    Check { file: PathBuf },
+    Check {
+        /// A paper in Markdown
+        file: PathBuf,
+    },
     /// Judge each line of a JSON Lines file of `claim` and `evidence`
-    Support { file: PathBuf },
+    Support {
+        /// One object a line; `evidence` is a string or a list of them
+        file: PathBuf,
+    },
     /// Propose a Quotables section from a paper's own cited sentences
     Quotables {
+        /// Papers that have no Quotables
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
         /// Add the section to each file, for you to commit
@@ -41,7 +60,10 @@ pub enum Command {
         write: bool,
     },
     /// Write a paper as one HTML file in which each claim opens its evidence
-    Export { slug: String },
+    Export {
+        /// The topic, as `roadmap` names it
+        slug: String,
+    },
 }
 
 #[derive(Debug, clap::Args)]
