@@ -41,6 +41,8 @@ enum Part {
     Month,
     /// A new engine passes the tidy and contract tests
     NewEngine,
+    /// `cargo install` from git and from packages gives engines that need no checkout
+    Install,
     /// Real model servers
     Live,
     /// Speed and memory
@@ -60,6 +62,7 @@ pub fn release(options: &ReleaseOptions) -> Result<()> {
                 run(&mut cargo(&["test", "--workspace", "--", "--ignored", "--nocapture", MONTH]))?;
             }
             Part::NewEngine => new_engine::try_in_a_copy()?,
+            Part::Install => crate::install::check()?,
             Part::Live => live::run(&live::Options { install: options.install })?,
             Part::Bench => bench::run(&bench::Options::default())?,
         }

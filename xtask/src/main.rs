@@ -5,6 +5,7 @@ mod bench;
 mod check;
 mod conformance;
 mod demo;
+mod install;
 mod live;
 #[cfg(test)]
 mod month;
@@ -23,7 +24,7 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(name = "cargo xtask", about = "Development tasks for Siblings")]
 enum Task {
-    /// Turn sources into a committed paper, a scheduled post and a narrated reel
+    /// Run all seven engines on a little material, and make a page of the results
     Demo(demo::Options),
     /// Run rustfmt, clippy, cargo check and the tests
     Test {
@@ -56,7 +57,10 @@ enum Task {
 
 fn main() -> ExitCode {
     let result = match Task::parse() {
-        Task::Demo(options) => demo::run(&options),
+        Task::Demo(options) => match demo::run(&options) {
+            Ok(code) => return code,
+            Err(error) => Err(error),
+        },
         Task::Test { install } => check::test(install),
         Task::Tidy => tidy::run(&workspace::root()),
         Task::Conformance(options) => conformance::run(&options),

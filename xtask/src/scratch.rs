@@ -21,14 +21,19 @@ pub struct Scratch {
 impl Scratch {
     /// Empties and returns `target/<name>`. `binaries` is the folder of the engines to run.
     pub fn new(name: &str, binaries: &Path) -> Result<Self> {
-        let root = workspace::target()?.join(name);
+        let Self { root, binaries } = Self::kept(name, binaries)?;
         if root.exists() {
             fs::remove_dir_all(&root)
                 .with_context(|| format!("cannot empty {}", root.display()))?;
         }
         let identity = "[user]\nname = Operator\nemail = operator@example.org\n[gc]\nauto = 0\n";
         workspace::write(&root.join("user/.gitconfig"), identity)?;
-        Ok(Self { root, binaries: binaries.to_owned() })
+        Ok(Self { root, binaries })
+    }
+
+    /// `target/<name>` as an earlier run left it.
+    pub fn kept(name: &str, binaries: &Path) -> Result<Self> {
+        Ok(Self { root: workspace::target()?.join(name), binaries: binaries.to_owned() })
     }
 
     pub fn path(&self, relative: impl AsRef<Path>) -> PathBuf {

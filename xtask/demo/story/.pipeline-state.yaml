@@ -1,0 +1,8 @@
+position:
+  level: L1
+  act: null
+  chapter: null
+  scene: null
+
+mob_config:
+  max_rounds: 2

@@ -1,0 +1,155 @@
+//! The main job: `research` commits a paper, and `xpost` and `reel` each find it there.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail, ensure};
+use pulldown_cmark::Tag;
+use serde::{Deserialize, Serialize};
+
+use super::Exhibit;
+use crate::{
+    demo::{
+        Ending, Stage, markdown,
+        outcome::{Made, Pause, count},
+    },
+    programs::{ESPEAK, FFMPEG},
+    workspace,
+};
+
+const PAPERS: &str = "site/content/whitepapers";
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Thread {
+    slug: String,
+    slot_utc: String,
+    parts: Vec<String>,
+}
+
+pub fn research(stage: &mut Stage) -> Result<Made> {
+    #[derive(Deserialize)]
+    struct Topic {
+        slug: String,
+        status: String,
+    }
+    #[derive(Deserialize)]
+    struct Evidence {
+        claims: Vec<serde::de::IgnoredAny>,
+        sources: Vec<serde::de::IgnoredAny>,
+    }
+    #[derive(Deserialize)]
+    struct Exported {
+        file: PathBuf,
+    }
+
+    stage.once("add", |stage| {
+        let folder = toml::Value::from(stage.plan.sources.to_string_lossy().as_ref());
+        stage.init(&["--create-repo", "site", "--set", &format!("sources.folder={folder}")])?;
+        stage.run(&["add", "--", &stage.plan.topic()?]).map(drop)
+    })?;
+    let idle = stage.tick_until_idle()?;
+    let topics: Vec<Topic> = stage.json(&["roadmap"])?;
+    let shipped = topics.into_iter().find(|topic| topic.status == "shipped");
+    let slug = shipped.with_context(|| format!("no paper was committed: {idle}"))?.slug;
+    let Exported { file } = stage.json(&["export", &slug])?;
+
+    let (paper, evidence) =
+        (format!("{PAPERS}/{slug}.md"), format!("{PAPERS}/.evidence/{slug}.json"));
+    let text = workspace::read(&stage.scratch.path(&paper))?;
+    let Evidence { claims, sources } =
+        serde_json::from_str(&workspace::read(&stage.scratch.path(&evidence))?)?;
+    let sections = markdown::sections(&text);
+    let findings = sections.iter().find(|(title, _)| title.starts_with("Quotable"));
+    let kind = if stage.has_model() { "a paper" } else { "an evidence brief" };
+    Ok(Made {
+        headline: format!(
+            "Committed {kind}: {} traced to {}.",
+            count(claims.len(), "claim"),
+            count(sources.len(), "source")
+        ),
+        taste: markdown::first(findings.map_or(&text, |found| found.1), |tag| *tag == Tag::Item),
+        links: vec![
+            stage.link("Read it with its evidence", file)?,
+            stage.link("Markdown", paper)?,
+            stage.link("Evidence file", evidence)?,
+        ],
+        exhibit: Exhibit::Document { markdown: text },
+    })
+}
+
+pub fn xpost(stage: &mut Stage) -> Result<Made> {
+    require_paper(stage)?;
+    stage.once("init", |stage| stage.init(&["--set", "repo=site"]))?;
+    let idle = stage.tick_until_idle()?;
+    let queue: Vec<Thread> = stage.json(&["queue"])?;
+    let thread = queue.into_iter().next().with_context(|| format!("no post was made: {idle}"))?;
+    stage.run(&["calendar"])?;
+    let slot = thread.slot_utc.get(..16).unwrap_or(&thread.slot_utc).replace('T', " at ");
+    let outbox = stage.link("Text to paste", stage.state(&format!("outbox/{}.txt", thread.slug)));
+    let calendar = stage.link("Open the calendar", stage.state("calendar.html"))?;
+    Ok(Made {
+        headline: format!("Scheduled {} for {slot} UTC.", count(thread.parts.len(), "part")),
+        taste: thread.parts.first().cloned().unwrap_or_default(),
+        // A post that awaits approval is not in the outbox.
+        links: [calendar].into_iter().chain(outbox).collect(),
+        exhibit: Exhibit::Thread(thread),
+    })
+}
+
+pub fn reel(stage: &mut Stage) -> Result<Made> {
+    #[derive(Deserialize)]
+    struct Paper {
+        slug: String,
+    }
+    #[derive(Deserialize)]
+    struct Reel {
+        voice: String,
+        duration: f64,
+        quotables: Vec<Spoken>,
+    }
+    #[derive(Deserialize)]
+    struct Spoken {
+        text: String,
+    }
+
+    require_paper(stage)?;
+    ensure!(!FFMPEG.is_missing(), Pause::Skipped("It needs ffmpeg; add --install.".to_owned()));
+    stage.once("init", |stage| {
+        let is_mute = ESPEAK.is_missing() && which::which("say").is_err();
+        let voice: &[&str] = if is_mute { &["--set", "voice=none"] } else { &[] };
+        stage.init(&[&["--set", "repo=site"], voice].concat())
+    })?;
+    let idle = stage.tick_until_idle()?;
+    let papers: Vec<Paper> = stage.json(&["papers"])?;
+    let slug = &papers.first().context("it sees no paper")?.slug;
+    let file = |ending: &str| stage.state(&format!("reels/{slug}.{ending}"));
+    let record = workspace::read(&file("json")).with_context(|| format!("no reel: {idle}"))?;
+    let reel: Reel = serde_json::from_str(&record)?;
+    let sound = match reel.voice.as_str() {
+        "none" => "without a voice".to_owned(),
+        voice => format!("spoken by {voice}"),
+    };
+    let findings: Vec<_> = reel.quotables.into_iter().map(|spoken| spoken.text).collect();
+    Ok(Made {
+        headline: format!(
+            "Rendered {} as a {:.0}-second video, {sound}.",
+            count(findings.len(), "finding"),
+            reel.duration
+        ),
+        taste: findings.first().cloned().unwrap_or_default(),
+        links: vec![
+            stage.link("Open the video", file("mp4"))?,
+            stage.link("Poster", file("jpg"))?,
+            stage.link("Subtitles", file("srt"))?,
+            stage.link("Caption", file("md"))?,
+            stage.link("Gallery", stage.state("reels/index.html"))?,
+        ],
+        exhibit: Exhibit::Reel { findings },
+    })
+}
+
+fn require_paper(stage: &Stage) -> Result<()> {
+    match stage.ending("research") {
+        Some(Ending::Made(_)) => Ok(()),
+        _ => bail!(Pause::Skipped("There is no committed paper to read.".to_owned())),
+    }
+}
