@@ -6,6 +6,8 @@
 pub mod artifact;
 pub mod child;
 pub mod clock;
+#[cfg(feature = "document")]
+pub mod document;
 mod error;
 pub mod files;
 pub mod model;

@@ -54,10 +54,6 @@ pub fn find(named: Option<&Path>) -> Result<PathBuf> {
 
 impl Project {
     pub fn open(folder: &Path) -> Result<Self> {
-        if !folder.is_dir() {
-            return Err(Error::attention(format!("the loop {} is gone", folder.display()))
-                .hint(format!("put it back, or run `loop remove {}`", quote(folder))));
-        }
         let rules = Rules::read(folder)?;
         let input = files::read_text(&folder.join(INPUT))?.text;
         let criteria = files::read_text(&folder.join(CRITERIA))?.text;

@@ -7,7 +7,7 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 use substrate::{
-    Context, Error, Locked, Pick, Report, Result, Stored, Versioned, View, model, quote,
+    Context, Error, Locked, Pick, Reply, Report, Result, Stored, Versioned, View, model, quote,
 };
 
 use crate::{
@@ -82,6 +82,9 @@ pub fn pick(cx: &View, folders: Vec<PathBuf>) -> Result<Pick<Turn>> {
 
 /// Refuses a loop whose result could not be saved, before anything is spent on it.
 pub fn open_for_tick(cx: &View, folder: &Path) -> Result<Project> {
+    if !folder.is_dir() {
+        return Err(cx.gone("loop", folder));
+    }
     let project = Project::open(folder)?;
     overview::template(&project)?;
     summary::refuse_newer(&project)?;
@@ -165,8 +168,7 @@ pub fn notice(cx: &Context, folder: &Path) -> Result<()> {
     cx.register(folder).map(drop)
 }
 
-/// Tells whether the folder was registered.
-pub fn remove(cx: &Context, folder: &Path) -> Result<bool> {
+pub fn remove(cx: &Context, folder: &Path) -> Result<Reply> {
     if let Ok(real) = std::fs::canonicalize(folder)
         && cx.folders()?.contains(&real)
     {

@@ -48,9 +48,18 @@ pub struct PlanWording {
     pub how_to_edit: &'static str,
 }
 
+/// The built-in language of an ISO 639-1 code, with or without a region.
+pub fn language(code: &str) -> Option<Language> {
+    match code.split(['-', '_']).next()?.to_ascii_lowercase().as_str() {
+        "en" => Some(Language::English),
+        "es" => Some(Language::Spanish),
+        _ => None,
+    }
+}
+
 /// English for a language that is not built in.
 pub fn of(code: &str) -> &'static Wording {
-    match Language::from_code(code) {
+    match language(code) {
         Some(Language::Spanish) => &SPANISH,
         _ => &ENGLISH,
     }

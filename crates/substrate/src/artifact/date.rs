@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::pattern;
+use crate::{pattern, text::month_number};
 
 /// `2026`, `2026-05`, `2026-05-06` or `2026-05-06T22:34`. A vaguer date sorts first.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -25,10 +25,7 @@ impl PaperDate {
         let found = numeric.captures(text).or_else(|| worded.captures(text))?;
         let part = |name| found.name(name).and_then(|part| part.as_str().parse::<usize>().ok());
         let month = match found.name("name") {
-            Some(name) => {
-                let mut months = "jan feb mar apr may jun jul aug sep oct nov dec".split(' ');
-                Some(months.position(|month| month.eq_ignore_ascii_case(name.as_str()))? + 1)
-            }
+            Some(name) => Some(usize::from(month_number(name.as_str())?)),
             None => part("month"),
         };
         let mut date = found["year"].to_owned();

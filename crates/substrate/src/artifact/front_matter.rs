@@ -108,7 +108,7 @@ impl FrontMatter {
     /// The value of a key, in any letter case, on one line. An empty value counts as none.
     pub fn text(&self, key: &str) -> Option<String> {
         self.values(key).find_map(|value| match value {
-            Value::Text(text) => one_line(text),
+            Value::Text(text) => line_of(text),
             _ => None,
         })
     }
@@ -120,7 +120,7 @@ impl FrontMatter {
             lone => std::slice::from_ref(lone),
         });
         let name = |item: &Value| match item {
-            Value::Text(text) => one_line(text),
+            Value::Text(text) => line_of(text),
             Value::Map(keys) => keys.text("name"),
             Value::List(_) => None,
         };
@@ -144,12 +144,7 @@ fn pairs(values: Vec<Value>) -> FrontMatter {
     FrontMatter(pairs)
 }
 
-/// YAML does not know the curly quotes that an editor puts round a value.
-fn one_line(text: &str) -> Option<String> {
-    let text = text.trim();
-    let unquoted = [('“', '”'), ('‘', '’')].into_iter().find_map(|(open, close)| {
-        text.strip_prefix(open)?.strip_suffix(close).filter(|inner| !inner.contains(open))
-    });
-    let words: Vec<_> = unquoted.unwrap_or(text).split_whitespace().collect();
+fn line_of(value: &str) -> Option<String> {
+    let words: Vec<_> = crate::text::without_curly_quotes(value).split_whitespace().collect();
     (!words.is_empty()).then(|| words.join(" "))
 }

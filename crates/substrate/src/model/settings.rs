@@ -82,11 +82,13 @@ impl ModelSettings {
         let Some(role) = self.roles.keys().find(|role| !known.contains(&role.as_str())) else {
             return Ok(());
         };
-        let nearest = known.iter().min_by_key(|name| strsim::levenshtein(name, role));
-        let nearest = nearest.copied().unwrap_or_default();
+        let hint = match crate::text::nearest(role, known.iter().copied()) {
+            Some(nearest) => format!("the nearest is `{nearest}`, out of {}", known.join(", ")),
+            None => format!("its roles are {}", known.join(", ")),
+        };
         Err(Error::attention(format!("`roles.{role}` names no role of this engine"))
             .in_setting(&format!("roles.{role}"))
-            .hint(format!("the nearest is `{nearest}`, out of {}", known.join(", "))))
+            .hint(hint))
     }
 
     /// Where `role` is answered, or `None` without a model. `instead` replaces the role's model.

@@ -7,7 +7,9 @@ mod shelf;
 
 use std::path::PathBuf;
 
-pub use repository::{Repository, is_local_url};
+pub use repository::Repository;
+
+pub use crate::tick::settings::is_url;
 pub use shelf::{Entry, Ineligible, Problem, Shelf};
 
 use crate::terminal::count;

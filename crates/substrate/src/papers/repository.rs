@@ -7,7 +7,7 @@ use tempfile::TempDir;
 use super::mirror::{self, Fetch, Origin};
 use crate::artifact::Git;
 use crate::tick::settings::{Barrier, is_url};
-use crate::{Error, ErrorKind, Program, Result, View, net};
+use crate::{Error, ErrorKind, Program, Result, View};
 
 /// The operator's repository, or for a URL this engine's mirror of it.
 #[derive(Clone, Debug)]
@@ -192,17 +192,6 @@ struct Ref {
     remote: String,
 }
 
-/// Whether a remote is on this machine: a path, a `file://` URL or a loopback address.
-pub fn is_local_url(remote: &str) -> bool {
-    if !is_url(remote) || remote.starts_with("file://") {
-        return true;
-    }
-    // `host:path` is ssh. Any scheme is read as http, for which hosts are parsed as addresses.
-    let rest = remote.split_once("://").map_or(remote.split(':').next(), |(_, rest)| Some(rest));
-    let url = rest.and_then(|rest| url::Url::parse(&format!("http://{rest}")).ok());
-    url.is_some_and(|url| net::is_loopback(&url))
-}
-
 pub(super) fn git(cx: &View) -> Program {
     let quiet = [
         ("LC_ALL", "C"),
@@ -237,26 +226,6 @@ impl Snapshot {
                 error.hint("the next tick makes a new mirror")
             }
             None => error.hint("check the repository with `git fsck`"),
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_this_machine_is_local() {
-        for (remote, local) in [
-            ("../site.git", true),
-            ("/srv/a:b.git", true),
-            ("file:///srv/site.git", true),
-            ("git://127.0.0.1:9418/site.git", true),
-            ("git@localhost:site.git", true),
-            ("git@example.org:site.git", false),
-            ("https://localhost@example.org/site.git", false),
-        ] {
-            assert_eq!(is_local_url(remote), local, "{remote}");
         }
     }
 }

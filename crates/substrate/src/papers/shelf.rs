@@ -225,10 +225,7 @@ impl Shelf {
     }
 
     fn nearest(&self, slug: &str) -> Option<&str> {
-        let slugs = self.entries.iter().map(|entry| entry.slug.as_str());
-        let scored = slugs.map(|known| (known, strsim::jaro_winkler(known, &slug.to_lowercase())));
-        let best = scored.max_by(|a, b| a.1.total_cmp(&b.1));
-        best.filter(|(_, score)| *score > 0.8).map(|(known, _)| known)
+        crate::text::nearest(slug, self.entries.iter().map(|entry| entry.slug.as_str()))
     }
 }
 

@@ -26,15 +26,6 @@ pub fn terms(text: &str) -> Vec<String> {
 }
 
 impl Language {
-    /// The language of an ISO 639-1 code, with or without a region.
-    pub fn from_code(code: &str) -> Option<Self> {
-        match code.split(['-', '_']).next()?.to_ascii_lowercase().as_str() {
-            "en" => Some(Self::English),
-            "es" => Some(Self::Spanish),
-            _ => None,
-        }
-    }
-
     /// The words that are not stop words, in lower case and in order. Hyphens split words.
     pub fn content_words(self, text: &str) -> Vec<String> {
         words(&fold_lower(text))
@@ -99,7 +90,7 @@ pub(super) fn without_possessive(word: &str) -> &str {
 }
 
 /// Whether `word` is in a list of words separated by white space.
-pub(crate) fn is_in(list: &str, word: &str) -> bool {
+pub fn is_in(list: &str, word: &str) -> bool {
     list.split_ascii_whitespace().any(|listed| listed == word)
 }
 
@@ -143,7 +134,7 @@ mod tests {
     #[test]
     fn forms_of_a_word_share_a_term() {
         assert_eq!(terms("Measuring the cafés"), terms("measured cafe\u{301}"));
-        let spanish = Language::from_code("es-MX").unwrap();
+        let spanish = Language::Spanish;
         assert_eq!(spanish.terms("las evaluaciones"), spanish.terms("Evaluación"));
     }
 }

@@ -7,7 +7,9 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Context, Error, Event, Locked, Result, Stored, Versioned, View, store::Lock};
+use crate::{
+    Context, Error, Event, Locked, Reply, Result, Stored, Versioned, View, quote, store::Lock,
+};
 
 #[derive(Default, Serialize, Deserialize)]
 struct Folders {
@@ -27,6 +29,15 @@ impl View {
     pub fn folders(&self) -> Result<Vec<PathBuf>> {
         Ok(self.load::<Folders>()?.folders)
     }
+
+    /// The error for a registered folder that is no longer what it was. `what` is "loop", say.
+    pub fn gone(&self, what: &str, folder: &Path) -> Error {
+        Error::attention(format!("the {what} {} is gone", folder.display())).hint(format!(
+            "put it back, or run `{} remove {}`",
+            self.name(),
+            quote(folder)
+        ))
+    }
 }
 
 impl Context {
@@ -44,19 +55,20 @@ impl Context {
         })
     }
 
-    /// Tells whether `folder`, which need no longer exist, was registered.
-    pub fn unregister(&self, folder: &Path) -> Result<bool> {
+    /// The `remove` command. The folder need no longer exist, and nothing in it changes.
+    pub fn unregister(&self, folder: &Path) -> Result<Reply> {
         let absolute = super::home::resolve(&super::home::current_dir()?, folder)?;
         let folder = fs::canonicalize(folder).unwrap_or(absolute);
         self.update(|change| {
             let mut known: Folders = change.load()?;
             let Some(index) = known.folders.iter().position(|path| *path == folder) else {
-                return Ok(false);
+                return Err(Error::usage(format!("{} is not registered", folder.display()))
+                    .hint(format!("`{} doctor` lists the folders that are", self.name())));
             };
             known.folders.remove(index);
             change.save(&known)?;
             change.log(Event::new("unregistered", "", folder.display()));
-            Ok(true)
+            Ok(Reply::done(format!("Ticks now leave {} alone.", folder.display())))
         })
     }
 }

@@ -187,6 +187,6 @@ impl Default for PaperSettings {
 }
 
 /// Git's own rule: a colon before any slash makes a URL, as in `https://…` and `host:path`.
-pub(crate) fn is_url(repo: &str) -> bool {
+pub fn is_url(repo: &str) -> bool {
     repo.split('/').next().is_some_and(|first| first.contains(':'))
 }

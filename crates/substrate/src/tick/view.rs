@@ -132,6 +132,17 @@ impl View {
         self.program(self.program_path(line)).args(&line.args)
     }
 
+    /// The editor that `VISUAL` or else `EDITOR` names, if either does.
+    pub fn editor(&self) -> Result<Option<Program>> {
+        let set =
+            |name| Some((name, std::env::var(name).ok().filter(|line| !line.trim().is_empty())?));
+        let Some((name, line)) = set("VISUAL").or_else(|| set("EDITOR")) else { return Ok(None) };
+        let line = CommandLine::try_from(line).map_err(|cause| {
+            Error::usage(format!("{name} is not a command: {cause}")).hint("check its quotes")
+        })?;
+        Ok(Some(self.program(&line.program).args(&line.args)))
+    }
+
     /// A bare name is left for PATH; a relative path starts at the home.
     pub fn program_path(&self, line: &CommandLine) -> PathBuf {
         let program = Path::new(&line.program);

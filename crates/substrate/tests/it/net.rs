@@ -44,7 +44,7 @@ fn a_failure_says_whether_the_request_may_have_arrived() {
         let failure =
             get(&server).query("key", "hidden").limit(100).timeout(timeout).send().unwrap_err();
         assert_eq!(failure.kind, kind, "{failure}");
-        assert_eq!(failure.may_have_arrived(), server.requests().len() == 1);
+        assert_eq!(failure.kind != FailureKind::NeverSent, server.requests().len() == 1);
         assert!(
             failure.to_string().contains(&server.url()) && !failure.to_string().contains("hidden")
         );

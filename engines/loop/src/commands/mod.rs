@@ -14,7 +14,7 @@ use std::{
 };
 
 use serde_json::json;
-use substrate::{Context, Error, Reply, Result, files, text::TEXT_LIMIT};
+use substrate::{Context, Reply, Result, files, text::TEXT_LIMIT};
 
 use crate::{
     finalizer::Finalizer,
@@ -72,13 +72,13 @@ pub fn run(cx: &Context, named: Option<&Path>, command: Command) -> Result<Reply
         Command::New(flags) => new::run(cx, flags),
         Command::PrepareCreator => change(cx, &folder()?, |it| creator::prepare(cx, it)),
         Command::SubmitCandidate { candidate } => {
-            let (folder, bytes) = (folder()?, handed_in(&candidate)?);
+            let (folder, bytes) = (folder()?, files::read(&candidate, TEXT_LIMIT)?);
             change(cx, &folder, |it| creator::submit(it, &candidate, &bytes))
         }
         Command::NextPendingCandidate => evaluator::next_pending(&look(cx, &folder()?)?),
         Command::PrepareEvaluator => change(cx, &folder()?, evaluator::prepare),
         Command::RecordEvaluation { evaluation } => {
-            let (folder, bytes) = (folder()?, handed_in(&evaluation)?);
+            let (folder, bytes) = (folder()?, files::read(&evaluation, TEXT_LIMIT)?);
             change(cx, &folder, |it| evaluator::record(it, &evaluation, &bytes))
         }
         Command::RenderOverview => change(cx, &folder()?, |it| {
@@ -100,13 +100,7 @@ pub fn run(cx: &Context, named: Option<&Path>, command: Command) -> Result<Reply
             cx.register(&project.folder)?;
             Ok(Reply::done(format!("Ticks now find {}.", project.name())))
         }
-        Command::Remove { dir } if registry::remove(cx, &dir)? => {
-            Ok(Reply::done(format!("Ticks now leave {} alone.", dir.display())))
-        }
-        Command::Remove { dir } => {
-            Err(Error::usage(format!("{} is not registered", dir.display()))
-                .hint("`loop doctor` lists the folders that are"))
-        }
+        Command::Remove { dir } => registry::remove(cx, &dir),
     }
 }
 
@@ -131,13 +125,6 @@ fn look(cx: &Context, folder: &Path) -> Result<Project> {
         return Project::open(folder);
     }
     Ok(project)
-}
-
-fn handed_in(path: &Path) -> Result<Vec<u8>> {
-    files::read_if_present(path, TEXT_LIMIT)?.ok_or_else(|| {
-        Error::attention(format!("cannot read {}: there is no such file", path.display()))
-            .hint("check the path; a relative one starts at the current folder")
-    })
 }
 
 /// Clears a workspace of earlier work, so that the next turn cannot read it. A file that is not

@@ -46,10 +46,10 @@ impl Rules {
         let line_at = |text: &str, span: Option<std::ops::Range<usize>>| {
             1 + text.bytes().take(span.map_or(0, |span| span.start)).filter(|&b| b == b'\n').count()
         };
-        let document = Document::parse(text.to_owned()).or_else(|error| {
-            let straight = text.replace(['“', '”'], "\"").replace(['‘', '’'], "'");
+        let text = &*substrate::text::straight_toml(text);
+        let document = Document::parse(text.to_owned()).map_err(|error| {
             let cause = format!("{}; write each setting once, as key = value", error.message());
-            Document::parse(straight).map_err(|_| (line_at(text, error.span()), cause))
+            (line_at(text, error.span()), cause)
         })?;
         let line_of = |key: &str| {
             let written = document.iter().find(|(written, _)| written.eq_ignore_ascii_case(key));
@@ -142,9 +142,8 @@ fn distinct<'a>(names: impl Iterator<Item = &'a String>) -> bool {
 }
 
 fn unknown(key: &str) -> String {
-    let scored = KEYS.iter().map(|known| (strsim::jaro_winkler(key, known), known));
-    match scored.max_by(|a, b| a.0.total_cmp(&b.0)).filter(|(score, _)| *score > 0.8) {
-        Some((_, near)) => format!("is not a setting; did you mean `{near}`?"),
+    match substrate::text::nearest(key, KEYS.iter().copied()) {
+        Some(near) => format!("is not a setting; did you mean `{near}`?"),
         None => format!("is not a setting; they are {}", KEYS.join(", ")),
     }
 }

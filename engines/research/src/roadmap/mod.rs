@@ -103,15 +103,11 @@ impl Roadmap {
     pub fn require(&self, name: &str) -> Result<&Entry> {
         let slug = name.parse().unwrap_or_else(|_| Slug::from_title(name));
         self.get(&slug).ok_or_else(|| {
-            let likeness =
-                |entry: &&Entry| strsim::jaro_winkler(entry.slug.as_str(), slug.as_str());
-            let nearest = self
-                .entries()
-                .filter(|entry| likeness(entry) > 0.8)
-                .max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+            let known = self.entries().map(|entry| entry.slug.as_str());
+            let nearest = substrate::text::nearest(slug.as_str(), known);
             let error = Error::usage(format!("the roadmap has no topic `{name}`"));
             match nearest {
-                Some(entry) => error.hint(format!("did you mean `{}`?", entry.slug)),
+                Some(nearest) => error.hint(format!("did you mean `{nearest}`?")),
                 None => error.hint("list the topics with `research roadmap`"),
             }
         })

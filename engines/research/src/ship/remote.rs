@@ -3,8 +3,8 @@
 
 use std::{fmt, time::Duration};
 
-use substrate::papers::{Repository, is_local_url};
-use substrate::{Error, ErrorKind, Finished, Program, Result, View, pattern, redact};
+use substrate::papers::{Repository, is_url};
+use substrate::{Error, ErrorKind, Finished, Program, Result, View, net, pattern, redact};
 
 use super::checkout::Advance;
 use super::git::Git;
@@ -193,6 +193,37 @@ impl fmt::Display for Remote {
             Self::Upstream { tracking_ref, .. } => {
                 f.write_str(tracking_ref.trim_start_matches("refs/remotes/"))
             }
+        }
+    }
+}
+
+/// Whether a remote is on this machine: a path, a `file://` URL or a loopback address.
+fn is_local_url(remote: &str) -> bool {
+    if !is_url(remote) || remote.starts_with("file://") {
+        return true;
+    }
+    // `host:path` is ssh. Any scheme is read as http, for which hosts are parsed as addresses.
+    let rest = remote.split_once("://").map_or(remote.split(':').next(), |(_, rest)| Some(rest));
+    let url = rest.and_then(|rest| url::Url::parse(&format!("http://{rest}")).ok());
+    url.is_some_and(|url| net::is_loopback(&url))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_this_machine_is_local() {
+        for (remote, local) in [
+            ("../site.git", true),
+            ("/srv/a:b.git", true),
+            ("file:///srv/site.git", true),
+            ("git://127.0.0.1:9418/site.git", true),
+            ("git@localhost:site.git", true),
+            ("git@example.org:site.git", false),
+            ("https://localhost@example.org/site.git", false),
+        ] {
+            assert_eq!(is_local_url(remote), local, "{remote}");
         }
     }
 }

@@ -3,22 +3,9 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use substrate::document::year_in;
 use substrate::pattern;
-
-const MONTHS: [&str; 12] = [
-    "January",
-    "February",
-    "March",
-    "April",
-    "May",
-    "June",
-    "July",
-    "August",
-    "September",
-    "October",
-    "November",
-    "December",
-];
+use substrate::text::{MONTHS, month_number};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
@@ -38,11 +25,23 @@ impl Date {
             let number = |group: usize| found.get(group)?.as_str().parse().ok();
             return Some(Self::new(found[1].parse().ok()?, number(2), number(3)));
         }
-        let year = pattern!(r"\b[12][0-9]{3}\b").find(text)?;
-        let before = text[..year.start()].to_lowercase();
-        let month = (1..).zip(MONTHS).find(|(_, name)| before.contains(&name[..3].to_lowercase()));
-        let day = pattern!(r"[0-9]{1,2}").find(&before).and_then(|day| day.as_str().parse().ok());
-        Some(Self::new(year.as_str().parse().ok()?, month.map(|(number, _)| number), day))
+        let worded = pattern!(
+            r"(?x)(?:(?:^|\s)(?<before>[0-9]{1,2})(?:st|nd|rd|th)?(?:\ of)?[\ -])?\b(?<month>\p{L}+)[.,]?[\ -]
+            (?:(?<day>[0-9]{1,2})(?:st|nd|rd|th)?,?\ )?(?<year>[12][0-9]{3})\b"
+        );
+        let in_words = worded.captures(text).and_then(|found| {
+            let day = found
+                .name("day")
+                .or(found.name("before"))
+                .and_then(|day| day.as_str().parse().ok());
+            Some(Self::new(found["year"].parse().ok()?, Some(month_number(&found["month"])?), day))
+        });
+        let early = || pattern!(r"\b[12][0-9]{3}\b").find(text)?.as_str().parse().ok();
+        in_words.or_else(|| year_in(text).or_else(early).map(Self::of_year))
+    }
+
+    pub fn of_year(year: u16) -> Self {
+        Self::new(year, None, None)
     }
 
     fn new(year: u16, month: Option<u8>, day: Option<u8>) -> Self {
@@ -82,7 +81,7 @@ impl TryFrom<String> for Date {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        let year_only = || text.parse().ok().map(|year| Self::new(year, None, None));
+        let year_only = || text.parse().ok().map(Self::of_year);
         Self::parse(&text).or_else(year_only).ok_or_else(|| format!("`{text}` is not a date"))
     }
 }
@@ -101,6 +100,11 @@ mod tests {
             ("20-Mar-2019", Some("2019-03-20")),
             ("01/02/2024", Some("2024")),
             ("2021-13-40", Some("2021")),
+            ("Summary of 2020", Some("2020")),
+            ("Decided 2020", Some("2020")),
+            ("v2, March 2021", Some("2021-03")),
+            ("10:30 on 4 March 2021", Some("2021-03-04")),
+            ("Tue, 4 Mar 2021 10:00 GMT", Some("2021-03-04")),
             ("last week", None),
         ];
         for (text, expected) in cases {

@@ -3,19 +3,11 @@
 use std::path::Path;
 
 use substrate::artifact::{FrontMatter, front_matter};
-use substrate::{Stamp, files, pattern};
-use url::Url;
+use substrate::document::{Format, web_address};
+use substrate::{Stamp, files, pattern, text::capitalised};
 
 use super::{Date, Origin, Source, plain};
 use crate::prose::{one_line, without_colour_codes};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Format {
-    Markdown,
-    Text,
-    Html,
-    Pdf,
-}
 
 /// The error says what is wrong with the front matter.
 pub fn read(file: &str, text: &str, format: Format, fetched: Stamp) -> Result<Source, String> {
@@ -55,7 +47,7 @@ pub fn read(file: &str, text: &str, format: Format, fetched: Stamp) -> Result<So
         date: field(&["published_date", "published", "date", "created", "year"])
             .and_then(|date| Date::parse(&date)),
         status: field(&["status"]).map(|status| short_line(&status)),
-        url: url.map(String::from),
+        url,
         fetched,
         sha256: files::digest(&text),
         text,
@@ -86,16 +78,6 @@ impl Header {
     }
 }
 
-/// A path on disk or a password must never reach a paper.
-pub(super) fn web_address(text: &str) -> Option<Url> {
-    let is_public = |url: &Url| {
-        matches!(url.scheme(), "http" | "https")
-            && url.username().is_empty()
-            && url.password().is_none()
-    };
-    Url::parse(text.trim_matches(['<', '>'])).ok().filter(is_public)
-}
-
 fn first_heading(markdown: &str) -> Option<String> {
     let found =
         pattern!(r"\A\s*(?:# +(.+?)[ #]*(?:\n|\z)|(.+)\n=+ *(?:\n|\z))").captures(markdown)?;
@@ -107,8 +89,7 @@ pub(super) fn from_file_name(file: &str) -> String {
     let stem =
         Path::new(file).file_stem().unwrap_or_default().to_string_lossy().replace(['-', '_'], " ");
     let words = pattern!(r"^(?:[0-9]{4} [0-9]{2} [0-9]{2}|[0-9]{1,2}) +").replace(&stem, "");
-    let mut chars = words.chars();
-    chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).collect()
+    capitalised(&words)
 }
 
 pub(super) fn short_line(value: &str) -> String {

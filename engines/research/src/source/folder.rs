@@ -5,9 +5,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use substrate::{Error, Result, View, files};
+use substrate::{Error, Result, View, document::Pdf, files};
 
-use super::{Format, Source, pdf};
+use super::{Format, Source};
 
 /// What a folder holds. Hidden files are passed over, and links to folders are not followed.
 #[derive(Debug, Default)]
@@ -64,18 +64,11 @@ pub fn require(folder: &Path) -> Result<()> {
 impl Listing {
     fn add(&mut self, folder: &Path, path: PathBuf) {
         let name = path.strip_prefix(folder).unwrap_or(&path).to_string_lossy().into_owned();
-        let format =
-            match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
-                "md" | "markdown" => Format::Markdown,
-                "txt" | "text" => Format::Text,
-                "html" | "htm" | "xhtml" => Format::Html,
-                "pdf" => Format::Pdf,
-                "doc" | "docx" | "odt" | "rtf" | "epub" | "rst" => {
-                    return self.skipped.push(format!("{name} is not Markdown, text, HTML or PDF"));
-                }
-                _ => return,
-            };
-        self.files.push(File { path, name, format });
+        if let Some(format) = Format::of(&path) {
+            self.files.push(File { path, name, format });
+        } else if Format::is_unsupported(&path) {
+            self.skipped.push(format!("{name} is not Markdown, text, HTML or PDF"));
+        }
     }
 }
 
@@ -88,8 +81,7 @@ impl File {
     pub fn source(&self, cx: &View) -> Result<Source, String> {
         let unreadable = |error: Error| error.message().to_owned();
         let source = if self.is_pdf() {
-            let bytes = files::read_if_present(&self.path, pdf::LIMIT).map_err(unreadable)?;
-            Source::from_pdf(cx, &self.name, bytes.unwrap_or_default())
+            Pdf::open(cx, &self.path).and_then(|pdf| Source::from_pdf(&self.name, pdf, cx.now()))
         } else {
             let text = files::read_text(&self.path).map_err(unreadable)?.text;
             Source::from_text(&self.name, &text, self.format, cx.now())

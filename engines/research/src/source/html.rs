@@ -1,47 +1,15 @@
-//! A web page: its article without the menus around it, and the metadata in its head.
+//! A web page as a source: its article, and the details in its head.
 
-use dom_smoothie::{Config, Readability, TextMode};
-use substrate::{Stamp, pattern};
+use substrate::{Stamp, document::Page};
 
-use super::document::{from_file_name, web_address};
+use super::document::from_file_name;
 use super::{Date, Origin, Source};
 
-const MOST_ELEMENTS: usize = 100_000;
-
 pub fn read(file: &str, html: &str, fetched: Stamp) -> Result<Source, String> {
-    let no_article = |cause| format!("it has no article ({cause})");
-    let config = Config {
-        max_elements_to_parse: MOST_ELEMENTS,
-        text_mode: TextMode::Markdown,
-        ..Config::default()
-    };
-    let mut page = Readability::new(html, None, Some(config)).map_err(no_article)?;
-    let all = |selector: &str, attribute: &str| -> Vec<String> {
-        let nodes = page.doc.select(selector);
-        nodes.iter().filter_map(|node| Some(node.attr(attribute)?.to_string())).collect()
-    };
-    let authors = all("meta[name=citation_author]", "content");
-    let date = all(
-        "meta[name=citation_publication_date], meta[name=citation_date], meta[name=date]",
-        "content",
-    );
-    let url = all("link[rel=canonical]", "href").iter().find_map(|text| web_address(text));
-    let article = page.parse().map_err(no_article)?;
-
-    // The converter escapes every stop and bracket, which would hide where sentences end.
-    let text = pattern!(r#"\\([.!()+"{}-])"#).replace_all(&article.text_content, "$1").into_owned();
-    if !text.contains(char::is_alphabetic) {
-        return Err("it has no text, as with a page that scripts fill in".to_owned());
-    }
-    let title = if article.title.trim().is_empty() { from_file_name(file) } else { article.title };
-    let byline =
-        article.byline.map(|line| pattern!(r"(?i)^\s*by\s+").replace(&line, "").into_owned());
-    let source = Source {
-        date: date.iter().chain(&article.published_time).find_map(|text| Date::parse(text)),
-        url: url.map(String::from),
-        ..Source::new(Origin::Folder { file: file.to_owned() }, &title, text, fetched)
-    };
-    Ok(if authors.is_empty() { source.by(byline) } else { source.by(authors) })
+    let Page { text, details, published } = Page::parse(html)?;
+    let origin = Origin::Folder { file: file.to_owned() };
+    let source = Source::new(origin, &from_file_name(file), text, fetched).with(details);
+    Ok(Source { date: published.as_deref().and_then(Date::parse), ..source })
 }
 
 #[cfg(test)]

@@ -12,13 +12,15 @@ mod plain;
 mod planted;
 
 use serde::{Deserialize, Serialize};
-use substrate::{Stamp, files, pattern};
+use substrate::document::{Details, person::Person};
+use substrate::{Stamp, files, pattern, text::listed};
 
 use crate::prose::{markdown, word_count};
 pub use date::Date;
-pub use document::Format;
+
 use document::short_line;
 pub use planted::is_planted;
+pub use substrate::document::Format;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Source {
@@ -88,6 +90,20 @@ impl Source {
     pub fn by(self, names: impl IntoIterator<Item = String>) -> Self {
         let names = names.into_iter().map(|name| short_line(&name));
         Self { authors: names.filter(|name| !name.is_empty()).collect(), ..self }
+    }
+
+    /// With what the document says about itself. Authors in doubt are left out.
+    fn with(mut self, details: Details) -> Self {
+        if !details.sure_authors().is_empty() {
+            self = self.by(details.sure_authors().iter().map(Person::full));
+        }
+        let title = details.title.map(|title| short_line(&title)).filter(|title| !title.is_empty());
+        Self {
+            title: title.unwrap_or(self.title),
+            date: self.date.or(details.year.map(Date::of_year)),
+            url: self.url.or(details.url),
+            ..self
+        }
     }
 
     pub fn standing(&self) -> Standing {
@@ -163,9 +179,7 @@ impl Source {
     fn byline(&self) -> Option<String> {
         match self.authors.as_slice() {
             [] => None,
-            [only] => Some(only.clone()),
-            [first, second] => Some(format!("{first} and {second}")),
-            [first, second, third] => Some(format!("{first}, {second} and {third}")),
+            few if few.len() <= 3 => Some(listed(few, "and")),
             [first, ..] => Some(format!("{first} and others")),
         }
     }
@@ -177,7 +191,16 @@ pub mod tests {
 
     /// A source as the folder would give it for a Markdown file with this text.
     pub fn source(text: &str) -> Source {
-        document::read("note.md", text, document::Format::Markdown, Stamp::default()).unwrap()
+        document::read("note.md", text, Format::Markdown, Stamp::default()).unwrap()
+    }
+
+    #[test]
+    fn authors_in_doubt_are_not_printed() {
+        let authors = substrate::document::person::list("Adler, Irene");
+        let sure = Details { authors, year: Some(1891), ..Details::default() };
+        let unsure = Details { authors_unsure: true, ..sure.clone() };
+        assert_eq!(source("Text.").with(sure).reference(), "Irene Adler, *Note*, 1891.");
+        assert_eq!(source("Text.").with(unsure).reference(), "*Note*, 1891.");
     }
 
     #[test]

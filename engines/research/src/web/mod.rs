@@ -1,6 +1,5 @@
 //! Sources from the network: a topic's own addresses, and what the search providers find.
 
-mod address;
 mod pace;
 mod page;
 mod providers;

@@ -1,18 +1,18 @@
 //! Fetches one page. Every step of a redirect is checked for its address and against robots.txt.
 
 use std::collections::HashMap;
+use std::net::SocketAddr;
 use std::time::Duration;
 
 use substrate::net::{self, Request, Response};
-use substrate::{Error, Result, View, text};
+use substrate::{Error, Result, View, document::Pdf, text};
 use url::{Position, Url};
 
+use super::Sources;
 use super::pace::Pace;
 use super::robots::Robots;
-use super::{Sources, address};
 use crate::source::{Format, Origin, Source};
 
-const MOST_REDIRECTS: usize = 5;
 const GAP: Duration = Duration::from_secs(1);
 /// A site that asks for longer pauses than this is left alone.
 const LONGEST_DELAY: Duration = Duration::from_secs(30);
@@ -48,7 +48,8 @@ impl<'a> Fetcher<'a> {
         let name = url.path().rsplit('/').find(|part| !part.is_empty()).or(url.host_str());
         let (name, now) = (name.unwrap_or_default(), self.cx.now());
         let read = match format {
-            Format::Pdf => Source::from_pdf(self.cx, name, response.body),
+            Format::Pdf => Pdf::from_bytes(self.cx, &response.body)
+                .and_then(|pdf| Source::from_pdf(name, pdf, now)),
             _ => text::decode(&response.body)
                 .map_err(|cause| cause.to_string())
                 .and_then(|decoded| Source::from_text(name, &decoded.text, format, now)),
@@ -57,24 +58,28 @@ impl<'a> Fetcher<'a> {
     }
 
     fn follow(&mut self, url: &Url, is_page: bool) -> Result<(Url, Response)> {
-        let mut url = url.clone();
-        for _ in 0..=MOST_REDIRECTS {
-            url = net::parse_url(url.as_str()).map_err(|error| Error::bad_item(error.message()))?;
-            let pinned =
-                if self.settings.allow_private { Vec::new() } else { address::public(&url)? };
-            let delay = if is_page { self.permit(&url)? } else { Duration::ZERO };
+        net::follow(url, |url| {
+            let pinned = self.addresses(url)?;
+            let delay = if is_page { self.permit(url)? } else { Duration::ZERO };
             let request = Request::get(url.clone())
                 .pin(&pinned)
                 .header("user-agent", self.settings.user_agent());
-            let pace = self.paces.entry(url.origin()).or_insert_with(|| Pace::new(&url, GAP));
+            let pace = self.paces.entry(url.origin()).or_insert_with(|| Pace::new(url, GAP));
             pace.gap = pace.gap.max(delay);
-            let response = pace.send(&request)?;
-            match response.redirect() {
-                Some(next) => url = next,
-                None => return Ok((url, response)),
-            }
+            pace.send(&request)
+        })
+    }
+
+    fn addresses(&self, url: &Url) -> Result<Vec<SocketAddr>> {
+        if self.settings.allow_private {
+            return Ok(Vec::new());
         }
-        Err(Error::bad_item("it redirects too many times"))
+        net::public_addresses(url)?.ok_or_else(|| {
+            let host = url.host_str().unwrap_or_default();
+            Error::bad_item(format!(
+                "{host} is a private address, and `sources.allow_private` is not set"
+            ))
+        })
     }
 
     /// The pause that the site asks for, if it allows this page at all.

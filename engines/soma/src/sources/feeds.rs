@@ -62,7 +62,7 @@ impl Feeds {
 fn items(url: &Url) -> Result<Vec<Item>> {
     let parser = feed_rs::parser::Builder::new().base_uri(Some(url.as_str())).build();
     let feed = parser.parse(web::get(url, url)?.body.as_slice()).map_err(|cause| {
-        Error::bad_item(format!("{} is not RSS or Atom ({cause})", web::shown(url)))
+        Error::bad_item(format!("{} is not RSS or Atom ({cause})", substrate::net::shown(url)))
     })?;
     let mut entries = feed.entries;
     entries.sort_by_key(|entry| Reverse(entry.published.or(entry.updated)));

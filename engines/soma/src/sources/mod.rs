@@ -143,8 +143,9 @@ pub fn stamp(text: &str) -> Option<Stamp> {
 
 /// Fetches several at a time, so that slow servers do not add up. Results keep their order.
 fn side_by_side<T: Send>(urls: &[Url], fetch: impl Fn(&Url) -> Result<T> + Sync) -> Vec<Result<T>> {
-    let broke =
-        |url: &Url| Err(Error::bad_item(format!("cannot make sense of {}", web::shown(url))));
+    let broke = |url: &Url| {
+        Err(Error::bad_item(format!("cannot make sense of {}", substrate::net::shown(url))))
+    };
     let batch = |urls: &[Url]| {
         std::thread::scope(|scope| {
             let running: Vec<_> =

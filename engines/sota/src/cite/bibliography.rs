@@ -2,11 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use substrate::{
+    document::{person::Person, web_address},
+    text::{bare_words, capitalised, is_in, unaccented},
+};
+
 use super::{CitationMap, Style, Target, normal_form};
 use crate::{
-    text::{capitalised, escape, is_in, plain, words},
+    text::escape,
     wording::Wording,
-    work::{Metadata, Work, bibtex, person::Person},
+    work::{Metadata, Work, bibtex},
 };
 
 /// Standings that a reader of the reference should know of.
@@ -22,8 +27,9 @@ impl<'a> Bibliography<'a> {
         let keyed = works.iter().zip(keys(works));
         let mut entries: Vec<_> =
             keyed.filter(|(w, _)| cited.contains(&normal_form(&w.form))).collect();
-        entries
-            .sort_by_key(|(work, _)| (plain(&name(work)), work.metadata.year, work.form.clone()));
+        entries.sort_by_key(|(work, _)| {
+            (unaccented(&name(work)), work.metadata.year, work.form.clone())
+        });
         Self(entries)
     }
 
@@ -58,7 +64,7 @@ impl<'a> Bibliography<'a> {
             let is_twin = |other: &Work| {
                 other.form != work.form
                     && other.metadata.year == work.metadata.year
-                    && plain(&name(other)) == plain(&name(work))
+                    && unaccented(&name(other)) == unaccented(&name(work))
             };
             let letter = if self.0.iter().any(|(other, _)| is_twin(other)) { letter } else { "" };
             let text = reference(&titled(work), letter, !work.metadata.gaps().is_empty(), wording);
@@ -97,7 +103,7 @@ fn titled(work: &Work) -> Metadata {
 
 /// A standing that changes how a work should be read, such as "Withdrawn".
 pub fn standing(metadata: &Metadata) -> Option<String> {
-    metadata.status.as_deref().filter(|status| is_in(NOTABLE, &plain(status))).map(capitalised)
+    metadata.status.as_deref().filter(|status| is_in(NOTABLE, &unaccented(status))).map(capitalised)
 }
 
 /// One reference as Markdown. `letter` tells two works of one author and year apart.
@@ -129,7 +135,7 @@ pub fn reference(metadata: &Metadata, letter: &str, incomplete: bool, wording: &
     let doi = metadata.doi.as_ref().map(|doi| format!("https://doi.org/{doi}"));
     let preprint = metadata.arxiv.as_deref().map(|id| format!("https://arxiv.org/abs/{id}"));
     let address = doi.or_else(|| metadata.url.clone()).or(preprint);
-    parts.extend(address.and_then(|address| crate::work::web_address(&address)).map(|address| {
+    parts.extend(address.and_then(|address| web_address(&address)).map(|address| {
         format!("[{}]({})", escape(&address), address.replace('(', "%28").replace(')', "%29"))
     }));
     parts.extend(incomplete.then(|| format!("({})", wording.incomplete)));
@@ -170,10 +176,10 @@ fn name(work: &Work) -> String {
 pub fn assign_forms(works: &mut [Work]) {
     let mut groups = BTreeMap::<_, Vec<&mut Work>>::new();
     for work in works {
-        groups.entry((plain(&name(work)), work.metadata.year)).or_default().push(work);
+        groups.entry((unaccented(&name(work)), work.metadata.year)).or_default().push(work);
     }
     for mut group in groups.into_values() {
-        group.sort_by_key(|work| (plain(&work.title()), work.files.clone()));
+        group.sort_by_key(|work| (unaccented(&work.title()), work.files.clone()));
         let is_shared = group.len() > 1;
         for (index, work) in group.into_iter().enumerate() {
             let letter = if is_shared { letters(index) } else { String::new() };
@@ -198,7 +204,7 @@ pub fn keys(works: &[Work]) -> Vec<String> {
     let reserved: BTreeSet<_> = works.iter().filter_map(own).collect();
     let mut taken = BTreeSet::new();
     let key = |work: &Work| {
-        let made = || words(&plain(&work.form)).collect::<String>();
+        let made = || bare_words(&unaccented(&work.form)).collect::<String>();
         let (base, is_own) = own(work).map_or_else(|| (made(), false), |key| (key, true));
         let mut key = base.clone();
         for number in 2.. {
@@ -215,7 +221,8 @@ pub fn keys(works: &[Work]) -> Vec<String> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{cite::scan, wording::ENGLISH, work::person};
+    use crate::{cite::scan, wording::ENGLISH};
+    use substrate::document::person;
 
     #[test]
     fn every_work_gets_its_own_form_and_only_cited_ones_are_listed() {

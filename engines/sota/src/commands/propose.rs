@@ -7,7 +7,8 @@ use std::{
 
 use substrate::{
     Context, Error, ErrorKind, Event, Reply, Result, Transaction, count, files, model, print,
-    quote, say, text::Language,
+    quote, say,
+    text::{Language, one_line},
 };
 
 use super::{approve, gather};
@@ -17,7 +18,7 @@ use crate::{
     plan::{self, DIMENSIONS, Place, Plan, file::PlanFile, planner, show},
     reviews::{Review, Reviews},
     shown,
-    text::{kebab, one_line},
+    text::kebab,
     work::{Metadata, Work, bibtex},
     write::has_writer,
 };

@@ -5,31 +5,12 @@ use std::path::Path;
 use substrate::{
     Error, View,
     artifact::{FrontMatter, front_matter},
+    document::{Format, Page, Pdf, doi_in, person, web_address, year_in},
     files, pattern,
 };
 
-use super::{html, opening, pdf};
-use crate::work::{Metadata, Passage, doi_in, passage, person, web_address, year_in};
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Format {
-    Markdown,
-    Text,
-    Html,
-    Pdf,
-}
-
-impl Format {
-    pub fn of(path: &Path) -> Option<Self> {
-        match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
-            "md" | "markdown" | "qmd" => Some(Self::Markdown),
-            "txt" | "text" => Some(Self::Text),
-            "html" | "htm" | "xhtml" => Some(Self::Html),
-            "pdf" => Some(Self::Pdf),
-            _ => None,
-        }
-    }
-}
+use super::{opening, pdf};
+use crate::work::{Metadata, Passage, passage};
 
 pub struct Document {
     format: Format,
@@ -49,13 +30,13 @@ impl Document {
         let document = match format {
             Format::Markdown | Format::Text => Self::parse(format, text()?),
             Format::Html => {
-                let (text, embedded) = html::read(&text()?)?;
-                Self { embedded, ..Self::parse(format, text) }
+                let Page { text, details, .. } = Page::parse(&text()?)?;
+                Self { embedded: details.into(), ..Self::parse(format, text) }
             }
             Format::Pdf => {
-                let pdf::Pdf { text, metadata, first_page } = pdf::read(cx, path)?;
+                let Pdf { text, details, first_page } = pdf::read(cx, path)?;
                 Self {
-                    embedded: metadata,
+                    embedded: details.into(),
                     first_page: Some(first_page),
                     ..Self::parse(format, text)
                 }

@@ -2,12 +2,9 @@
 
 use std::{collections::BTreeSet, path::PathBuf};
 
-use substrate::{files, pattern};
+use substrate::{files, pattern, text::unaccented};
 
-use crate::{
-    text::plain,
-    work::{Metadata, Work},
-};
+use crate::work::{Metadata, Work};
 
 pub struct Version {
     file: PathBuf,
@@ -46,7 +43,7 @@ impl Version {
         Self {
             file,
             title: title.filter(|word| !is_noise(word)).collect(),
-            first_author: metadata.authors.first().map(|person| plain(&person.family)),
+            first_author: metadata.authors.first().map(|person| unaccented(&person.family)),
             is_preprint: metadata.is_preprint(),
             digest: files::digest(body.trim()),
             metadata,
@@ -91,7 +88,7 @@ impl Version {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::work::person;
+    use substrate::document::person;
 
     fn version(title: &str, author: &str, year: u16, url: &str) -> Version {
         let metadata = Metadata {

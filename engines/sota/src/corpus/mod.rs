@@ -1,11 +1,9 @@
 //! The user's folders of sources and wiki pages, and the works that they hold.
 
 mod document;
-mod html;
 mod merge;
 mod opening;
 mod pdf;
-mod title_page;
 pub mod topic;
 
 use std::{
@@ -15,8 +13,7 @@ use std::{
 };
 
 pub use document::Document;
-use document::Format;
-use substrate::{View, files, pattern};
+use substrate::{View, document::Format, files, pattern};
 use walkdir::WalkDir;
 
 use crate::{
@@ -90,8 +87,7 @@ impl<'a> Corpus<'a> {
                     let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
                     if Format::of(&path).is_some() || extension == "bib" {
                         found.push(path);
-                    } else if ["docx", "doc", "odt", "epub", "rtf"].iter().any(|e| extension == *e)
-                    {
+                    } else if Format::is_unsupported(&path) {
                         self.skipped.insert((path, "save it as Markdown, HTML or PDF".to_owned()));
                     }
                 }

@@ -1,16 +1,16 @@
 //! Title, authors and year from the opening lines of a document, only where they plainly stand.
 
-use substrate::{pattern, text::display_text};
-
-use super::document::Format;
-use crate::{
-    text::{one_line, word_count},
-    work::{
-        Metadata, doi_in,
+use substrate::{
+    document::{
+        Format, imprint, is_imprint, opening_title, opens_text,
         person::{self, Person},
         year_in,
     },
+    pattern,
+    text::{display_text, word_count},
 };
+
+use crate::work::Metadata;
 
 pub fn read(body: &str, format: Format) -> Metadata {
     let title = title(body, format);
@@ -36,7 +36,7 @@ pub fn read(body: &str, format: Format) -> Metadata {
         let is_byline = pattern!(r"(?i)^(?:by|por|authors?|autora?|autores)\b").is_match(pair[0]);
         year_in(pair[1]).filter(|_| is_byline && pair[1].len() == 4 && !authors.is_empty())
     });
-    Metadata { title, authors, authors_unsure, year: imprint.year.or(signed), ..imprint }
+    Metadata { title, authors, authors_unsure, year: imprint.year.or(signed), ..imprint.into() }
 }
 
 pub fn title(body: &str, format: Format) -> Option<String> {
@@ -47,27 +47,10 @@ pub fn title(body: &str, format: Format) -> Option<String> {
     });
     let title = match heading {
         Some(found) => display_text(found.iter().skip(1).flatten().next()?.as_str()),
-        None if format == Format::Text => first_lines(opening)?,
+        None if format == Format::Text => opening_title(opening)?,
         None => return None,
     };
     Some(title).filter(|title| !is_placeholder(title) && !opens_text(title))
-}
-
-/// The first line of plain text and those that plainly continue it, unless they are a sentence.
-fn first_lines(opening: &str) -> Option<String> {
-    let mut lines = opening.trim_start().lines().map(str::trim);
-    let mut title = lines.next()?.to_owned();
-    for line in lines.take(2) {
-        let is_open =
-            pattern!(r"(?:[:-]| \p{Ll}{1,3}| (?:using|with|from|through))$").is_match(&title);
-        if line.is_empty() || !(is_open || line.starts_with(char::is_lowercase)) {
-            break;
-        }
-        title = format!("{title} {line}");
-    }
-    let is_sentence =
-        word_count(&title) > 22 || title.ends_with(['.', ',']) || title.contains(". ");
-    (!is_sentence && !is_imprint(&title)).then(|| one_line(&title))
 }
 
 /// A title from front matter, which tools often leave as Markdown.
@@ -80,14 +63,6 @@ pub fn is_placeholder(title: &str) -> bool {
         r"(?i)^(?:untitled|unknown|sin título|\d{4}\.\d{4,5}(?:v\d+)?|\S+\.(?:pdf|docx?))?$"
     );
     placeholder.is_match(title)
-}
-
-/// Whether the title page ends and the text begins at this line.
-pub fn opens_text(line: &str) -> bool {
-    let opener = pattern!(
-        r"(?i)^[#*\s]*(?:(?:1|I)\.?\s+)?(?:abstract|summary|introduction|resumen|introducción)\b(?:[\s*]*$|[*\s]*[.:—–-])"
-    );
-    opener.is_match(line)
 }
 
 /// The authors, and whether there is room for doubt.
@@ -119,61 +94,6 @@ fn authors(lines: &[&str]) -> (Vec<Person>, bool) {
         (people, true)
     } else {
         (Vec::new(), false)
-    }
-}
-
-/// Whether a line says where or when the document appeared.
-pub fn is_imprint(line: &str) -> bool {
-    let imprint = pattern!(
-        r"^(?:arXiv:\d|Proceedings of|Findings of|Transactions of|Journal of|Published (?:as|in|at)|©|Copyright\b)|\(\w+ (?:19|20)\d\d\), \p{Lu}.*\.$"
-    );
-    imprint.is_match(line)
-}
-
-/// The year, venue and identifiers. `head` is what stands above the text, `foot` the page's last
-/// lines, where a bare date could be anything.
-pub fn imprint(head: &[&str], foot: &[&str]) -> Metadata {
-    let all = || head.iter().chain(foot).map(|line| line.trim());
-    let labelled = pattern!(
-        r"(?i)^(?:published(?: on| online)?|publication date|date|year|fecha|publicado|año)\s*:\s*(.{4,40})$|^(?:published|publicado)(?: on| online| el)? (.{4,30})$"
-    );
-    let labelled = all().filter_map(|line| labelled.captures(line));
-    let labelled = labelled.filter_map(|found| year_in(&found[0])).next();
-
-    let lines: Vec<_> = all().collect();
-    let is_venue =
-        |line: &&str| is_imprint(line) && !pattern!(r"^(?:arXiv|©|Copyright)").is_match(line);
-    // A venue's line often runs on, and the copyright notice after it may give another year.
-    let venue =
-        lines.iter().position(is_venue).map(|at| lines[at..lines.len().min(at + 2)].join(" "));
-    let cited = venue.as_deref().and_then(|venue| {
-        pattern!(r"^(.{10,200}?),? (?:pages|pp\.) (\d+) ?[–-]+ ?(\d+)").captures(venue)
-    });
-    let venue_year = venue.as_deref().and_then(|venue| {
-        year_in(&pattern!(r"\d+ ?[–-]+ ?\d+|(?i:vol(?:ume)?\.?) \d+").replace_all(venue, ""))
-    });
-
-    let stamp = pattern!(r"^arXiv:(\d{4}\.\d{4,5})(?:v\d+)?\s+\[[^\]]+\]\s+(\d.*)");
-    let stamp = all().find_map(|line| stamp.captures(line));
-    let date = pattern!(
-        r"(?xi)^(?:\d{4}-\d\d-\d\d|(?:\d{1,2}\ (?:de\ )?)?
-        (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|ene|abr|ago|dic)[a-z]{0,7}\.?\ 
-        (?:\d{1,2},?\ |de\ )?\d{4})$"
-    );
-    let bare = head.iter().find(|line| date.is_match(line.trim())).and_then(|line| year_in(line));
-    let copyright = pattern!(r"^(?:Copyright )?(?:©|\(c\)|Copyright) ?(\d{4})(?:[ .,]|$)");
-    let copyright = all().find_map(|line| year_in(&copyright.captures(line)?[1]));
-    let doi = pattern!(r"(?i)^(?:doi\b|https?://(?:dx\.)?doi\.org/)");
-    Metadata {
-        year: (labelled.or(venue_year))
-            .or_else(|| year_in(&stamp.as_ref()?[2]))
-            .or(bare)
-            .or(copyright),
-        venue: cited.as_ref().map(|found| found[1].to_owned()),
-        pages: cited.as_ref().map(|found| format!("{}–{}", &found[2], &found[3])),
-        arxiv: stamp.as_ref().map(|found| found[1].to_owned()),
-        doi: all().filter(|line| doi.is_match(line)).find_map(doi_in),
-        ..Metadata::default()
     }
 }
 

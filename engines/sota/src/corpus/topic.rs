@@ -2,10 +2,9 @@
 
 use std::collections::HashMap;
 
-use substrate::text::Language;
+use substrate::text::{Language, bare_words, is_in, unaccented};
 
 use super::Document;
-use crate::text::{is_in, plain, words};
 
 /// Words of a request that say nothing about its subject.
 const FILLER: &str = "approaches methods overview recent review survey techniques enfoques metodos";
@@ -59,8 +58,8 @@ impl Phrase {
         let text = substrate::text::fold_lower(text);
         let is_grammar =
             |word| Language::English.is_stop_word(word) || is_in(SPANISH_GRAMMAR, word);
-        let content = words(&text).filter(|word| !is_grammar(word));
-        let all: Vec<_> = content.map(plain).take(16).collect();
+        let content = bare_words(&text).filter(|word| !is_grammar(word));
+        let all: Vec<_> = content.map(unaccented).take(16).collect();
         let mut kept: Vec<_> = all.iter().filter(|word| !is_in(FILLER, word)).collect();
         if kept.is_empty() {
             kept = all.iter().collect();
@@ -81,12 +80,12 @@ impl Phrase {
     }
 
     fn count(&self, text: &str) -> Mentions {
-        let text = plain(text);
+        let text = unaccented(text);
         let mut counts = vec![0; self.terms.len().div_ceil(2)];
         let (mut together, mut acronyms, mut length) = (0, 0, 0);
         let (mut previous, mut last_hit) = ("", None::<(usize, usize)>);
         let mut stems = HashMap::new();
-        for word in words(&text) {
+        for word in bare_words(&text) {
             length += 1;
             acronyms += u32::from(self.acronym.as_deref() == Some(word));
             for term in self.terms.iter().filter(|term| term.matches(previous, word, &mut stems)) {
@@ -209,7 +208,7 @@ impl Mentions {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::corpus::document::Format;
+    use substrate::document::Format;
 
     fn is_about(topic: &str, text: &str) -> bool {
         let phrase = Phrase::new(topic).unwrap();

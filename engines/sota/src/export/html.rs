@@ -1,10 +1,9 @@
 //! The built-in HTML export: one page that needs no other file and runs nothing.
 
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
-use substrate::Result;
+use substrate::{Result, document::web_address, text::escape_html};
 
 use super::{STYLE, report::Report};
-use crate::work::web_address;
 
 pub fn page(report: &Report) -> Result<String> {
     let markdown = report.for_html()?;
@@ -14,7 +13,7 @@ pub fn page(report: &Report) -> Result<String> {
     let raw = |html: String| Event::InlineHtml(html.into());
     for event in Parser::new_ext(&markdown, options) {
         if let (Some(heading), Event::Text(text) | Event::Code(text)) = (&mut heading, &event) {
-            *heading = format!("{heading}{}", escaped(text));
+            *heading = format!("{heading}{}", escape_html(text));
         }
         events.push(match event {
             Event::Html(text) | Event::InlineHtml(text) => Event::Text(text),
@@ -72,12 +71,8 @@ fn link(target: &str) -> (String, &'static str) {
     } else if target == "#ref-" {
         ("<sup>".to_owned(), "</sup>")
     } else if let Some(address) = web_address(target) {
-        (format!("<a href=\"{}\">", escaped(&address)), "</a>")
+        (format!("<a href=\"{}\">", escape_html(&address)), "</a>")
     } else {
         (String::new(), "")
     }
-}
-
-fn escaped(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }

@@ -5,7 +5,6 @@ mod report;
 
 use std::{path::Path, time::Duration};
 
-use report::Report;
 use serde_json::json;
 use substrate::{Context, Error, Event, Reply, Result, child, files, pattern, quote, say};
 
@@ -14,6 +13,7 @@ use crate::{
     reviews::{self, Stage},
     shown,
 };
+use report::Report;
 
 const STYLE: &str = include_str!("../../templates/report.css");
 

@@ -1,10 +1,10 @@
 //! The usual angles of a review, which fill a plan when the works share too few themes.
 
-use substrate::text::Language;
+use substrate::text::{Language, capitalised, listed};
 
 use super::{Dimension, Plan};
 use crate::{
-    text::{capitalised, kebab, listed},
+    text::kebab,
     wording::{self, fill},
     work::Work,
 };
@@ -39,7 +39,7 @@ pub fn propose(plan: &Plan, works: &[Work], taken: &[Dimension], most: usize) ->
     let wording = wording::of(&plan.language);
     let side = |language: Option<Language>| usize::from(language == Some(Language::Spanish));
     let dimension = |angle: &[(&str, &str); 2]| {
-        let name = angle[side(Language::from_code(&plan.language))].0;
+        let name = angle[side(crate::wording::language(&plan.language))].0;
         let (mut terms, mut sources) = (Vec::new(), Vec::new());
         for work in works {
             let cues = angle[side(Some(work.language))].1.split(' ');

@@ -6,7 +6,7 @@ use substrate::{
     Error, Result, Stamp,
     artifact::front_matter,
     files, pattern, quote,
-    text::{Decoded, fold},
+    text::{Decoded, fold, is_in, one_line, yaml_scalar},
 };
 
 use super::{
@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     shown,
-    text::{self, escape, is_in, one_line, shorten},
+    text::{escape, shorten},
     wording,
     work::Work,
 };
@@ -227,9 +227,10 @@ impl Reader {
         self.repeated_keys(node);
         for (key, line, _) in node.entries().iter().filter(|(key, ..)| !is_in(DIMENSION_KEYS, key))
         {
-            let nearest =
-                DIMENSION_KEYS.split(' ').min_by_key(|known| strsim::levenshtein(known, key));
-            let fix = format!("did you mean `{}`?", nearest.unwrap_or_default());
+            let fix = match substrate::text::nearest(key, DIMENSION_KEYS.split(' ')) {
+                Some(nearest) => format!("did you mean `{nearest}`?"),
+                None => format!("remove it; the keys are {}", DIMENSION_KEYS.replace(' ', ", ")),
+            };
             self.faults.push(Fault::new(*line, format!("a dimension has no key `{key}`"), fix));
         }
         let id = self.required(node, "id", "this dimension").to_uppercase();
@@ -297,9 +298,9 @@ pub fn render(plan: &Plan, works: &[Work], now: Stamp) -> String {
     format!(
         "---\ntype: sota-artifact\nphase: plan\nformat: {FORMAT}\nslug: {}\ngenerated_at: {now}\n\
          topic: {}\nlanguage: {}\ncorpus_dir: {}\ncorpus_pages:\n{}dimensions:\n{}{}---\n\n# {} — {}\n\n{}\n",
-        text::yaml(plan.place.slug()),
-        text::yaml(&plan.topic),
-        text::yaml(&plan.language),
+        yaml_scalar(plan.place.slug()),
+        yaml_scalar(&plan.topic),
+        yaml_scalar(&plan.language),
         corpus_dir(plan, plan.place.folder()),
         page_lines(plan, &plan.pages, works, "  "),
         dimensions.collect::<String>(),
@@ -313,25 +314,25 @@ pub fn render(plan: &Plan, works: &[Work], now: Stamp) -> String {
 /// The value of `corpus_dir` for a file in `folder`: one path, or a list.
 pub fn corpus_dir(plan: &Plan, folder: &std::path::Path) -> String {
     let dirs =
-        plan.corpus_dirs.iter().map(|dir| text::yaml(&relative(dir, folder).to_string_lossy()));
+        plan.corpus_dirs.iter().map(|dir| yaml_scalar(&relative(dir, folder).to_string_lossy()));
     let dirs = dirs.collect::<Vec<_>>().join(", ");
     if plan.corpus_dirs.len() == 1 { dirs } else { format!("[{dirs}]") }
 }
 
 fn destination_line(plan: &Plan) -> String {
     let path = relative(&plan.destination, plan.place.folder());
-    format!("output_destination: {}\n", text::yaml(&path.to_string_lossy()))
+    format!("output_destination: {}\n", yaml_scalar(&path.to_string_lossy()))
 }
 
 fn dimension_lines(plan: &Plan, dimension: &Dimension, works: &[Work], indent: &str) -> String {
     let Dimension { id, name, axis, why, terms, sources, .. } = dimension;
-    let terms: Vec<_> = terms.iter().map(|term| text::yaml(term)).collect();
+    let terms: Vec<_> = terms.iter().map(|term| yaml_scalar(term)).collect();
     format!(
         "{indent}- id: {id}\n{indent}  name: {}\n{indent}  axis: {}\n{indent}  why: {}\n\
          {indent}  terms: [{}]\n{indent}  sources:\n{}",
-        text::yaml(name),
-        text::yaml(axis),
-        text::yaml(why),
+        yaml_scalar(name),
+        yaml_scalar(axis),
+        yaml_scalar(why),
         terms.join(", "),
         page_lines(plan, sources, works, &format!("{indent}    ")),
     )
@@ -343,7 +344,7 @@ fn page_lines(plan: &Plan, pages: &[Listed], works: &[Work], indent: &str) -> St
         let work = works.iter().find(|work| work.files.contains(&file));
         let title = work.and_then(|work| work.metadata.title.as_deref());
         let note = title.map(|title| format!("  # {}", shorten(&one_line(title), 14)));
-        format!("{indent}- {}{}\n", text::yaml(&page.name), note.unwrap_or_default())
+        format!("{indent}- {}{}\n", yaml_scalar(&page.name), note.unwrap_or_default())
     };
     pages.iter().map(line).collect()
 }

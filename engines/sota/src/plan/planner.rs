@@ -7,11 +7,12 @@ use serde::{Deserialize, Serialize};
 use substrate::{
     Locked, Result,
     model::{Prompt, Request, estimate_tokens, fence},
+    text::one_line,
 };
 
 use super::{Checked, DIMENSIONS, Dimension, Plan, resolve};
 use crate::{
-    text::{kebab, one_line, shorten},
+    text::{kebab, shorten},
     work::Work,
 };
 

@@ -1,9 +1,10 @@
 //! A plan as it is shown for approval.
 
 use serde_json::{Value, json};
+use substrate::text::listed;
 
 use super::{Dimension, Plan};
-use crate::{shown, text::listed, wording, work::Work};
+use crate::{shown, wording, work::Work};
 
 pub fn text(plan: &Plan, works: &[Work], has_writer: bool) -> String {
     let all = wording::of(&plan.language);

@@ -2,17 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use substrate::text::Language;
+use substrate::text::{Language, bare_words, capitalised, listed, unaccented};
 
 use super::{
     DIMENSIONS, Dimension, Plan, angles,
     vocabulary::{self, Phrase},
 };
-use crate::{
-    text::{capitalised, listed, plain, words},
-    wording,
-    work::Work,
-};
+use crate::{wording, work::Work};
 
 /// A longer list of quotations stops being a map.
 const MOST_SOURCES: usize = 12;
@@ -33,10 +29,10 @@ struct Theme {
 
 /// Up to seven dimensions. A thin corpus may give fewer than a plan needs.
 pub fn propose(plan: &Plan, works: &[Work]) -> Vec<Dimension> {
-    let topic = plain(&plan.topic);
+    let topic = unaccented(&plan.topic);
     let forms = |word| [Language::English, Language::Spanish].map(|language| language.stem(word));
-    let topic: BTreeSet<_> = words(&topic).flat_map(forms).collect();
-    let is_topic = |stem: &String| words(stem).all(|word| forms_meet(word, &topic));
+    let topic: BTreeSet<_> = bare_words(&topic).flat_map(forms).collect();
+    let is_topic = |stem: &String| bare_words(stem).all(|word| forms_meet(word, &topic));
     let phrases = vocabulary::phrases(works);
     let profiles = Profiles::new(&phrases, works.len());
     let restates_topic = |Phrase { stems, .. }: &Phrase| {
@@ -46,7 +42,7 @@ pub fn propose(plan: &Plan, works: &[Work]) -> Vec<Dimension> {
     // A word in every title names the series, as "RFC" does.
     let titles: Vec<_> = works.iter().map(|work| work.metadata.title_words()).collect();
     let names_series = |phrase: &Phrase| {
-        let word = plain(&phrase.text());
+        let word = unaccented(&phrase.text());
         titles.iter().all(|title| title.contains(&word))
     };
     let phrases =

@@ -5,12 +5,12 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use substrate::{pattern, text::Language};
-
-use crate::{
-    text::{is_in, plain},
-    work::Work,
+use substrate::{
+    pattern,
+    text::{Language, is_in, unaccented},
 };
+
+use crate::work::Work;
 
 const LONGEST: usize = 3;
 
@@ -213,7 +213,7 @@ impl Counter {
             _ if is_among(GENERAL) => Role::General,
             _ => Role::Content,
         };
-        let token = Token { stem: singular(&plain(&lower), language), role };
+        let token = Token { stem: singular(&unaccented(&lower), language), role };
         self.tokens.insert(word.to_owned(), token.clone());
         token
     }

@@ -1,8 +1,7 @@
 //! YAML as a tree whose every value knows its line.
 
 use serde_saphyr::granit_parser::{Event, Parser};
-
-use crate::text::one_line;
+use substrate::text::{one_line, without_curly_quotes};
 
 #[derive(Debug)]
 pub struct Node {
@@ -26,7 +25,7 @@ pub fn parse(yaml: &str, offset: usize) -> Result<Node, (usize, String)> {
         let (event, span) = step.map_err(|error| (error.marker().line() + offset, error.info()))?;
         let line = span.start.line() + offset;
         let node = match event {
-            Event::Scalar { value, .. } => Node { line, value: Value::Text(unquoted(&value)) },
+            Event::Scalar { value, .. } => Node { line, value: Value::Text(scalar(&value)) },
             Event::Alias { .. } => return Err((line, "a value cannot start with `*`".to_owned())),
             Event::SequenceStart { .. } | Event::MappingStart { .. } => {
                 open.push((line, Vec::new()));
@@ -50,13 +49,11 @@ pub fn parse(yaml: &str, offset: usize) -> Result<Node, (usize, String)> {
     Ok(root.unwrap_or(Node { line: offset + 1, value: Value::Map(Vec::new()) }))
 }
 
-/// YAML does not know the curly quotes that an editor puts round a value.
-fn unquoted(text: &str) -> String {
-    let text = one_line(text);
-    let inner = substrate::pattern!(r"^(?:“([^“”]*)”|‘([^‘]*)’|~|null)$").captures(&text);
-    match inner {
-        Some(found) => found.get(1).or(found.get(2)).map_or("", |inner| inner.as_str()).to_owned(),
-        None => text,
+fn scalar(typed: &str) -> String {
+    if matches!(typed.trim(), "~" | "null") {
+        String::new()
+    } else {
+        one_line(without_curly_quotes(typed))
     }
 }
 

@@ -3,15 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use biblatex::{Bibliography, Chunk, ChunksExt, Entry};
-use substrate::pattern;
-
-use super::{
-    Metadata, doi_in,
-    metadata::OwnEntry,
-    person::{Person, is_organisation},
-    web_address, year_in,
+use substrate::{
+    document::{
+        doi_in,
+        person::{Person, is_organisation},
+        web_address, year_in,
+    },
+    pattern,
+    text::{is_in, one_line, unaccented},
 };
-use crate::text::{is_in, one_line, plain};
+
+use super::{Metadata, metadata::OwnEntry};
 
 /// Fields of the user's entry that are copied to ours as they are.
 const COPIED: &str = "volume number publisher editor edition series address location institution
@@ -86,7 +88,7 @@ impl Library {
 /// How many of two paths' last components are the same.
 fn shared_ending(a: &Path, b: &Path) -> usize {
     let same = |(a, b): &(&std::ffi::OsStr, &std::ffi::OsStr)| {
-        plain(&a.to_string_lossy()) == plain(&b.to_string_lossy())
+        unaccented(&a.to_string_lossy()) == unaccented(&b.to_string_lossy())
     };
     a.iter().rev().zip(b.iter().rev()).take_while(same).count()
 }

@@ -1,12 +1,12 @@
 //! What is known about a work. A value is here only if a file states it.
 
-use serde::{Deserialize, Serialize};
-use substrate::pattern;
+use substrate::{
+    document::{Details, person::Person},
+    pattern,
+    text::{bare_words, unaccented},
+};
 
-use super::person::Person;
-use crate::text::{plain, words};
-
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq)]
 pub struct Metadata {
     pub title: Option<String>,
     pub authors: Vec<Person>,
@@ -23,12 +23,31 @@ pub struct Metadata {
     pub entry: Option<OwnEntry>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq)]
 pub struct OwnEntry {
     pub key: String,
     pub kind: String,
     /// The fields that [`Metadata`] has no place for, as BibTeX.
     pub other_fields: Vec<(String, String)>,
+}
+
+impl From<Details> for Metadata {
+    fn from(details: Details) -> Self {
+        let Details { title, authors, authors_unsure, year, venue, pages, url, doi, arxiv } =
+            details;
+        Self {
+            title,
+            authors,
+            authors_unsure,
+            year,
+            venue,
+            pages,
+            url,
+            doi,
+            arxiv,
+            ..Self::default()
+        }
+    }
 }
 
 impl Metadata {
@@ -77,29 +96,12 @@ impl Metadata {
 
     /// The words of the title, for comparing.
     pub fn title_words(&self) -> Vec<String> {
-        words(&plain(self.title.as_deref().unwrap_or_default())).map(str::to_owned).collect()
+        bare_words(&unaccented(self.title.as_deref().unwrap_or_default()))
+            .map(str::to_owned)
+            .collect()
     }
 
     pub fn has_doi_of(&self, other: &Self) -> bool {
         self.doi.as_ref().zip(other.doi.as_ref()).is_some_and(|(a, b)| a.eq_ignore_ascii_case(b))
     }
-}
-
-/// The year of a date in any common form.
-pub fn year_in(date: &str) -> Option<u16> {
-    let year = pattern!(r"(?:^|\D)(1[5-9]\d\d|20\d\d)(?:[01]\d[0-3]\d)?(?:\D|$)");
-    year.captures(date)?[1].parse().ok()
-}
-
-pub fn doi_in(text: &str) -> Option<String> {
-    let doi = pattern!(r#"\b10\.\d{4,9}/[^\s"<>{}\\]+"#).find(text)?;
-    Some(doi.as_str().trim_end_matches(['.', ',', ';']).to_owned())
-}
-
-/// Only a web address without a password may reach a bibliography.
-pub fn web_address(text: &str) -> Option<String> {
-    let address = text.trim().trim_matches(['<', '>']);
-    let url = substrate::net::parse_url(address).ok()?;
-    let unsafe_in_bibtex = [('{', "%7B"), ('}', "%7D"), ('\\', "%5C")];
-    Some(unsafe_in_bibtex.iter().fold(url.to_string(), |url, (c, code)| url.replace(*c, code)))
 }

@@ -3,13 +3,15 @@
 pub mod bibtex;
 mod metadata;
 pub mod passage;
-pub mod person;
 
 use std::{path::PathBuf, sync::OnceLock};
 
-pub use metadata::{Metadata, doi_in, web_address, year_in};
+pub use metadata::Metadata;
 pub use passage::Passage;
-use substrate::text::{Language, Ranker, Source};
+use substrate::{
+    document::person::Person,
+    text::{Language, Ranker, Source},
+};
 
 use crate::text::escape;
 
@@ -54,7 +56,7 @@ impl Work {
     /// Who wrote it, when, and its standing, in one line for a model.
     pub fn description(&self) -> String {
         let Metadata { authors, year, status, venue, .. } = &self.metadata;
-        let names: Vec<_> = authors.iter().map(person::Person::full).collect();
+        let names: Vec<_> = authors.iter().map(Person::full).collect();
         let facts = [
             ("Title", Some(self.title())),
             ("Authors", Some(names.join(", ")).filter(|names| !names.is_empty())),

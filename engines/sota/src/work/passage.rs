@@ -4,9 +4,11 @@ use std::mem::take;
 
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use serde::{Deserialize, Serialize};
-use substrate::{pattern, text::sentences};
-
-use crate::text::{one_line, word_count};
+use substrate::{
+    document::is_word,
+    pattern,
+    text::{one_line, sentences, word_count},
+};
 
 /// A longer paragraph is split between sentences, so that each part can be ranked.
 const LONGEST: usize = 1_400;
@@ -179,11 +181,8 @@ fn parts(mut text: &str) -> Vec<&str> {
 
 /// Whether most of the text is ordinary words.
 pub fn reads_as_prose(text: &str) -> bool {
-    let is_word = |token: &&str| {
-        let letters = token.chars().filter(|c| c.is_alphabetic()).count();
-        letters >= 2 && letters * 2 >= token.chars().count() && !token.contains('\u{fffd}')
-    };
-    let (good, all) = (text.split(' ').filter(is_word).count(), text.split(' ').count());
+    let (good, all) =
+        (text.split(' ').filter(|token| is_word(token)).count(), text.split(' ').count());
     all >= 4 && good * 10 >= all * 7
 }
 

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use substrate::{
     ErrorKind, Locked, Result,
     model::{Prompt, Request, estimate_tokens, fence},
-    text::Language,
+    text::{one_line, word_count},
 };
 
 use super::{
@@ -18,7 +18,7 @@ use super::{
 use crate::{
     cite::scan,
     plan::Checked,
-    text::{escape, one_line, shorten, word_count},
+    text::{escape, shorten},
     wording,
 };
 
@@ -143,7 +143,7 @@ impl<'a> Assembler<'a> {
 
     fn request(&self, cx: &Locked, task: &str) -> Result<Request> {
         let plan = &self.checked.plan;
-        let headings = match Language::from_code(&plan.language) {
+        let headings = match crate::wording::language(&plan.language) {
             Some(_) => "Set `headings` to null.",
             None => "In `headings`, give each key's words in the chapter's language.",
         };
@@ -232,7 +232,7 @@ impl<'a> Assembler<'a> {
             ));
         }
         let language = &self.checked.plan.language;
-        let headings = assembly.headings.filter(|_| Language::from_code(language).is_none());
+        let headings = assembly.headings.filter(|_| crate::wording::language(language).is_none());
         let corner =
             headings.as_ref().map_or(wording::of(language).approach, |given| &given.approach);
         let header = std::iter::once(corner).chain(assembly.columns.iter().map(String::as_str));

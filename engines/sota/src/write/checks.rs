@@ -5,13 +5,13 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use substrate::{
     pattern,
-    text::{self, Language, Source, contains_folded},
+    text::{self, Language, Source, contains_folded, one_line, word_count},
 };
 
 use crate::{
     cite::{normal_form, scan},
     plan::Checked,
-    text::{escape, one_line, outside_code, word_count},
+    text::{escape, outside_code},
     work::Work,
 };
 
@@ -82,7 +82,7 @@ impl<'a> Checker<'a> {
             .map(|d| format!("{}. {}. {}.", d.name, d.axis, d.terms.join(", ")));
         let given = [plan.topic.clone(), more.to_owned()].into_iter().chain(dimensions);
         let given: Vec<_> = given.map(|text| escape(&text)).collect();
-        Self::with(works, Language::from_code(&plan.language), &given.join("\n\n"))
+        Self::with(works, crate::wording::language(&plan.language), &given.join("\n\n"))
     }
 
     fn with(works: Vec<&'a Work>, language: Option<Language>, given: &str) -> Self {

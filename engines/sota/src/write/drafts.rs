@@ -3,12 +3,14 @@
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use substrate::{Event, Result, Transaction, Versioned, count, files};
+use substrate::{
+    Event, Result, Transaction, Versioned, count, files,
+    text::{word_count, yaml_scalar},
+};
 
 use super::checks::Finding;
 use crate::{
     plan::{Checked, Dimension, Place},
-    text::{word_count, yaml},
     work::Work,
 };
 
@@ -99,7 +101,8 @@ impl Section {
 
     /// Its file in the cache, with the given body.
     pub fn file(&self, dimension: &Dimension, body: &str) -> String {
-        let (id, name, writer) = (&dimension.id, yaml(&dimension.name), yaml(&self.writer));
+        let (id, name, writer) =
+            (&dimension.id, yaml_scalar(&dimension.name), yaml_scalar(&self.writer));
         format!(
             "---\ntype: sota-artifact\nphase: dimension\nid: {id}\nname: {name}\nwriter: {writer}\n---\n\n{body}\n"
         )

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use substrate::{
     pattern,
-    text::{Language, Ranker, is_self_contained},
+    text::{Language, Ranker, is_self_contained, word_count},
 };
 
 use super::{
@@ -14,7 +14,7 @@ use super::{
 use crate::{
     cite::bibliography::standing,
     plan::{Checked, Dimension, Plan},
-    text::{escape, shorten, word_count},
+    text::{escape, shorten},
     wording::{self, fill},
     work::{Passage, Work, passage::reads_as_prose},
 };

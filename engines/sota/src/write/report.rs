@@ -6,7 +6,10 @@ use std::{
 };
 
 use serde::Serialize;
-use substrate::{Result, Stamp, Transaction, count, grouped};
+use substrate::{
+    Result, Stamp, Transaction, count, grouped,
+    text::{word_count, yaml_scalar},
+};
 
 use super::{
     assembler::Frame,
@@ -17,7 +20,7 @@ use crate::{
     cite::{Style, bibliography::Bibliography, convert, scan},
     plan::{Checked, Plan, file::corpus_dir},
     shown,
-    text::{escape, word_count, yaml},
+    text::escape,
     wording,
 };
 
@@ -125,8 +128,9 @@ fn front_matter(
     style: Style,
     now: Stamp,
 ) -> String {
-    let name = |path: &Path| yaml(&path.file_name().unwrap_or_default().to_string_lossy());
-    let dimensions = plan.dimensions.iter().map(|d| format!("  - {}: {}\n", d.id, yaml(&d.name)));
+    let name = |path: &Path| yaml_scalar(&path.file_name().unwrap_or_default().to_string_lossy());
+    let dimensions =
+        plan.dimensions.iter().map(|d| format!("  - {}: {}\n", d.id, yaml_scalar(&d.name)));
     let for_citeproc = format!(
         "bibliography: {}\nlink-citations: true\n",
         name(&companion(&plan.destination, "bib"))
@@ -135,15 +139,15 @@ fn front_matter(
         "---\ntype: sota-report\nslug: {}\ngenerated_at: {now}\ntopic: {}\nlanguage: {}\ncorpus_dir: {}\n\
          corpus_pages_n: {}\ndimensions:\n{}phases_executed: [0, 1, 2]\nphase1_failures: [{}]\n\
          phase2_failures: {assembly_failed}\noutput_destination: {}\nwriter: {}\ncitation_style: {}\n{}---\n",
-        yaml(plan.place.slug()),
-        yaml(&plan.topic),
-        yaml(&plan.language),
+        yaml_scalar(plan.place.slug()),
+        yaml_scalar(&plan.topic),
+        yaml_scalar(&plan.language),
         corpus_dir(plan, plan.destination.parent().unwrap_or(plan.place.folder())),
         plan.pages.len(),
         dimensions.collect::<String>(),
         failed.join(", "),
         name(&plan.destination),
-        yaml(writer),
+        yaml_scalar(writer),
         style.name(),
         if style == Style::Keys { &for_citeproc } else { "" },
     )

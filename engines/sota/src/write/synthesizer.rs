@@ -3,7 +3,6 @@
 use substrate::{
     ErrorKind, Locked, Result,
     model::{Prompt, Request, Text, fence},
-    text::Language,
 };
 
 use super::{
@@ -91,7 +90,7 @@ struct Brief<'a> {
 impl<'a> Brief<'a> {
     fn new(cx: &Locked, checked: &'a Checked, task: &Task<'a>) -> Result<Self> {
         let (plan, dimension) = (&checked.plan, task.dimension);
-        let summary = match Language::from_code(&plan.language) {
+        let summary = match crate::wording::language(&plan.language) {
             Some(_) => wording::of(&plan.language).summary,
             None => "(\"Summary\", in that language)",
         };

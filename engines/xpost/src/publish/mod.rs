@@ -8,7 +8,7 @@ pub mod x;
 use std::time::Duration;
 
 use serde::de::DeserializeOwned;
-use substrate::net::{self, Request, Response, Url};
+use substrate::net::{self, FailureKind, Request, Response, Url};
 use substrate::{Error, Result, Secret, Stamp, View};
 
 use crate::Xpost;
@@ -186,9 +186,9 @@ fn key(cx: &View, name: &str) -> Result<Secret, Fault> {
 
 /// Sends once, and sorts out the failures that mean the same at every service.
 fn send(service: &str, request: &Request) -> Result<Response, Fault> {
-    let response = request.send().map_err(|failure| match failure.may_have_arrived() {
-        true => Fault::Uncertain(failure.to_string()),
-        false => Fault::stopped(failure.into()),
+    let response = request.send().map_err(|failure| match failure.kind {
+        FailureKind::NeverSent => Fault::stopped(failure.into()),
+        _ => Fault::Uncertain(failure.to_string()),
     })?;
     match response.status {
         300..400 | 408 | 500.. => Err(Fault::Uncertain(format!(

@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::{Finding, Source};
 use crate::pattern;
+use crate::text::MONTHS;
 use crate::text::Number;
 use crate::text::fold::without_accents;
 use crate::text::names::{Shape, possible_names, shape};
@@ -22,21 +23,6 @@ pub(super) struct Mentions {
     /// All its keys in order, each between spaces.
     sequence: String,
 }
-
-const MONTHS: [&str; 12] = [
-    "january",
-    "february",
-    "march",
-    "april",
-    "may",
-    "june",
-    "july",
-    "august",
-    "september",
-    "october",
-    "november",
-    "december",
-];
 
 impl Mentions {
     pub fn new(passages: &[String], numbers: Vec<Vec<Number>>) -> Self {

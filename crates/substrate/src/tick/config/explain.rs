@@ -22,7 +22,7 @@ impl Layers {
             let key = format!("{prefix}{unknown}");
             let hint = if !parent.is_empty() && self.shared_keys.contains(&unknown) {
                 format!("move `{unknown}` above the first [table] heading")
-            } else if let Some(near) = nearest(unknown, &known) {
+            } else if let Some(near) = crate::text::nearest(unknown, known.iter().copied()) {
                 format!("did you mean `{prefix}{near}`?")
             } else {
                 format!("remove it; the keys here are {}", known.join(", "))
@@ -69,11 +69,6 @@ pub(super) fn syntax(path: &Path, text: &str, error: &toml::de::Error) -> Error 
     let line = line_at(text, error.span().map_or(0, |span| span.start));
     Error::attention(format!("{}, line {line}: {}", path.display(), error.message().trim()))
         .hint("write each setting once, as key = value, with text in double quotes")
-}
-
-fn nearest<'a>(unknown: &str, known: &[&'a str]) -> Option<&'a str> {
-    let scored = known.iter().map(|key| (strsim::jaro_winkler(unknown, key), *key));
-    scored.filter(|(score, _)| *score > 0.75).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, key)| key)
 }
 
 fn line_of(text: &str, key: &str) -> Option<usize> {

@@ -1,24 +1,35 @@
-//! Keeps fetches off the operator's own machine and network.
+//! Following links from outside, which must not lead into the operator's own network.
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 
-use substrate::{Error, Result};
-use url::Url;
+use super::{Response, Url, parse_url, shown};
+use crate::{Error, Result};
 
-/// Where `url` leads, if all of that is public. The request is pinned to these addresses, so
+const MOST_REDIRECTS: usize = 5;
+
+/// The reply that is no redirect, and its address. `get` checks and fetches each step.
+pub fn follow(url: &Url, mut get: impl FnMut(&Url) -> Result<Response>) -> Result<(Url, Response)> {
+    let mut at = url.clone();
+    for _ in 0..=MOST_REDIRECTS {
+        at = parse_url(at.as_str()).map_err(|error| Error::bad_item(error.message()))?;
+        let response = get(&at)?;
+        match response.redirect() {
+            Some(next) => at = next,
+            None => return Ok((at, response)),
+        }
+    }
+    Err(Error::bad_item(format!("cannot fetch {}: too many redirects", shown(url)))
+        .hint("check the address"))
+}
+
+/// Where `url` leads, or `None` if any of that is private. Pin the request to these addresses, so
 /// that a second look-up cannot give another.
-pub fn public(url: &Url) -> Result<Vec<SocketAddr>> {
+pub fn public_addresses(url: &Url) -> Result<Option<Vec<SocketAddr>>> {
     let host = url.host_str().unwrap_or_default();
     let addresses = url
         .socket_addrs(|| None)
         .map_err(|cause| Error::outage(format!("cannot look up {host}: {cause}")))?;
-    if addresses.iter().all(|address| is_public(address.ip())) {
-        Ok(addresses)
-    } else {
-        Err(Error::bad_item(format!(
-            "{host} is a private address, and `sources.allow_private` is not set"
-        )))
-    }
+    Ok(addresses.iter().all(|address| is_public(address.ip())).then_some(addresses))
 }
 
 fn is_public(address: IpAddr) -> bool {

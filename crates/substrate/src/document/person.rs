@@ -1,9 +1,11 @@
 //! Authors' names: reading a list of them, and telling a name from an affiliation.
 
 use serde::{Deserialize, Serialize};
-use substrate::pattern;
 
-use crate::text::{is_in, one_line, plain, words};
+use crate::{
+    pattern,
+    text::{bare_words, is_in, one_line, unaccented},
+};
 
 /// An organisation has only a family name.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -61,7 +63,10 @@ impl Person {
             let last = parts.len() - 1 - usize::from(has_suffix);
             // "Van" and "Al" are given names too, but only as the first.
             let is_particle = |at: usize| {
-                is_in(PARTICLES, &if at == 0 { parts[at].to_owned() } else { plain(parts[at]) })
+                is_in(
+                    PARTICLES,
+                    &if at == 0 { parts[at].to_owned() } else { unaccented(parts[at]) },
+                )
             };
             let start = (0..last).find(|&at| is_particle(at)).unwrap_or(last);
             (parts[..start].join(" "), parts[start..].join(" "))
@@ -95,7 +100,7 @@ impl Person {
 /// The people in one field, however they are separated.
 pub fn list(field: &str) -> Vec<Person> {
     let et_al = pattern!(r"(?i),? (?:et al\.?|and others)\s*$");
-    let names = et_al.replace(field, "");
+    let names = et_al.replace(without_by(field), "");
     let mut people = Vec::new();
     for group in names.split(';') {
         let pieces: Vec<_> = pattern!(r",? (?:and|&) ").split(group).collect();
@@ -131,7 +136,11 @@ fn split_at_commas(text: &str) -> Vec<Person> {
 /// The pieces of a printed line of authors, without the marks that point to affiliations.
 pub fn byline_pieces(line: &str) -> Vec<String> {
     let pieces = pattern!(r"[,;·•|\d*∗†‡§¶◦⋆♠♣♦♥¹²³⁴⁵]+|(?:^|\s+)(?:and|AND|&|y)(?:\s|$)|\s{2,}");
-    pieces.split(line).map(one_line).filter(|piece| !piece.is_empty()).collect()
+    pieces.split(without_by(line)).map(one_line).filter(|piece| !piece.is_empty()).collect()
+}
+
+fn without_by(line: &str) -> &str {
+    ["By ", "by "].iter().find_map(|by| line.strip_prefix(by)).unwrap_or(line)
 }
 
 /// Whether a piece of a title page has the shape of a person's name.
@@ -144,15 +153,16 @@ pub fn is_name(piece: &str) -> bool {
         && parts.iter().all(shaped)
         && (1..=3).contains(&spelled.clone().count())
         && parts.last().is_some_and(|last| !last.ends_with('.'))
-        && !spelled.into_iter().any(|part| is_in(NOT_NAMES, &plain(part)))
+        && !spelled.into_iter().any(|part| is_in(NOT_NAMES, &unaccented(part)))
         && !is_organisation(piece)
         && !pattern!(r"-\p{Ll}{5}").is_match(piece)
 }
 
 pub fn is_organisation(text: &str) -> bool {
-    let lower = plain(text);
+    let lower = unaccented(text);
     // "Ai" is also a family name.
-    words(&lower).any(|word| is_in(ORGANISATIONS, word) && (word != "ai" || text.contains("AI")))
+    bare_words(&lower)
+        .any(|word| is_in(ORGANISATIONS, word) && (word != "ai" || text.contains("AI")))
 }
 
 #[cfg(test)]
@@ -175,6 +185,7 @@ mod tests {
             ("Alonso Quijano y Sancho Panza", "Quijano, A.|Panza, S."),
             ("Irene Adler <irene@example.org> et al.", "Adler, I.|others"),
             ("Department of Ports and Harbours", "Department of Ports and Harbours"),
+            ("By Harbour Board", "Harbour Board"),
             ("unknown", ""),
         ] {
             let people: Vec<_> = list(field).iter().map(Person::with_initials).collect();

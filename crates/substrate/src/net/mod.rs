@@ -3,6 +3,8 @@
 //! No client exists until the first request is sent. Redirects are never followed and nothing
 //! is retried: only the caller knows whether a second request is safe.
 
+mod links;
+
 use std::io::Read;
 use std::net::SocketAddr;
 use std::sync::OnceLock;
@@ -13,10 +15,11 @@ use reqwest::header::HeaderMap;
 use serde::de::DeserializeOwned;
 use url::Host;
 
+pub use links::{follow, public_addresses};
 pub use reqwest::Method;
 pub use url::Url;
 
-use crate::{Error, Result, Stamp, redact};
+use crate::{Error, Result, Stamp, redact, text::one_line};
 
 /// The largest reply that is read, unless a request sets its own limit.
 pub const REPLY_LIMIT: usize = 8 << 20;
@@ -173,9 +176,7 @@ impl Request {
             FailureKind::NeverSent => "cannot reach",
             _ => "no usable reply from",
         };
-        // The query is left out because some services take their key there.
-        let (origin, path) = (self.url.origin().ascii_serialization(), self.url.path());
-        Failure { kind, message: format!("{opening} {origin}{path}: {cause}") }
+        Failure { kind, message: format!("{opening} {}: {cause}", shown(&self.url)) }
     }
 }
 
@@ -247,19 +248,12 @@ pub struct Failure {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum FailureKind {
-    /// No connection was made, so the server cannot have acted.
+    /// No connection was made, so the server cannot have acted. After any other, it may have.
     NeverSent,
     TimedOut,
     /// The connection broke before the reply was complete.
     Lost,
     TooLarge,
-}
-
-impl Failure {
-    /// Whether the server may have acted on the request, so that repeating it could do so twice.
-    pub fn may_have_arrived(&self) -> bool {
-        self.kind != FailureKind::NeverSent
-    }
 }
 
 impl From<Failure> for Error {
@@ -296,6 +290,11 @@ pub fn is_loopback(url: &Url) -> bool {
     }
 }
 
+/// The URL for a message: without the query, where some services take their key.
+pub fn shown(url: &Url) -> String {
+    format!("{}{}", url.origin().ascii_serialization(), url.path())
+}
+
 /// Appends `/`-separated segments to the path of `base`, escaping each.
 pub fn join(base: &Url, path: &str) -> Url {
     let mut url = base.clone();
@@ -315,8 +314,8 @@ pub fn backoff(retry: u32, retry_after: Option<Duration>) -> Option<Duration> {
 /// The start of `text` on one line. Keys are removed first, so that none is left cut in half.
 pub(crate) fn excerpt(text: &str) -> String {
     let text = redact(text);
-    let words = text.split(|c: char| c.is_whitespace() || c.is_control());
-    let mut chars = words.filter(|w| !w.is_empty()).flat_map(|w| " ".chars().chain(w.chars()));
-    let start: String = chars.by_ref().skip(1).take(300).collect();
+    let line = one_line(&text);
+    let mut chars = line.chars();
+    let start: String = chars.by_ref().take(300).collect();
     if chars.next().is_some() { start + "…" } else { start }
 }

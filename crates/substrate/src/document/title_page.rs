@@ -1,17 +1,17 @@
 //! Title and authors from where the words stand on a PDF's first page.
 //!
 //! The title is the tallest text near the top, and the authors are the names under it. A PDF's
-//! own properties are often wrong, so they only confirm what the page shows.
+//! own properties are often wrong, so they count only where the page shows the same words.
 
-use substrate::pattern;
-
-use super::{opening, pdf::tidy};
+use super::{
+    Details,
+    imprint::{imprint, is_imprint, opens_text},
+    pdf::tidy,
+    person::{self, Person},
+};
 use crate::{
-    text::{plain, word_count, words},
-    work::{
-        Metadata,
-        person::{self, Person},
-    },
+    pattern,
+    text::{bare_words, contains_folded, one_line, unaccented, word_count},
 };
 
 struct Word {
@@ -30,9 +30,9 @@ struct Row {
 }
 
 /// Reads the output of `pdftotext -bbox`.
-pub fn read(xhtml: &str) -> Metadata {
+pub fn read(xhtml: &str) -> Details {
     let rows = rows(&boxes(xhtml));
-    let start = rows.iter().position(|row| row.text.split("  ").any(opening::opens_text));
+    let start = rows.iter().position(|row| row.text.split("  ").any(opens_text));
     let head = &rows[..start.unwrap_or(rows.len()).min(30)];
     let lines = |rows: &'_ [Row]| -> Vec<String> {
         rows.iter().map(|row| row.text.replace("  ", " ")).collect()
@@ -41,13 +41,26 @@ pub fn read(xhtml: &str) -> Metadata {
     let stamp = stamp(xhtml);
     let head_lines: Vec<_> = head_lines.iter().chain(&stamp).map(String::as_str).collect();
     let foot_lines: Vec<_> = foot_lines.iter().map(String::as_str).collect();
-    let imprint = opening::imprint(&head_lines, &foot_lines);
+    let imprint = imprint(&head_lines, &foot_lines);
 
-    let Some((title, under)) = title(head, &rows) else { return imprint };
-    let listed = pattern!(r#"<meta name="Author" content="([^"]*)""#).captures(xhtml);
-    let listed = listed.map(|found| unescape(&found[1])).unwrap_or_default();
-    let (authors, authors_unsure) = authors(under, &listed, start.is_some());
-    Metadata { title: Some(title), authors, authors_unsure, ..imprint }
+    let property = |tag: &regex::Regex| {
+        tag.captures(xhtml).map(|found| one_line(&unescape(&found[1]))).unwrap_or_default()
+    };
+    let named = property(pattern!(r"<title>(.*)</title>"));
+    let listed = property(pattern!(r#"<meta name="Author" content="([^"]*)""#));
+    let page = lines(&rows).join(" ");
+    let is_printed = |value: &str| value.len() > 3 && contains_folded(&page, value);
+    let named = Some(named).filter(|title| is_printed(title) && !is_imprint(title));
+
+    let found = title(head, &rows);
+    let (mut authors, authors_unsure) = found
+        .as_ref()
+        .map(|(_, under)| authors(under, &listed, start.is_some()))
+        .unwrap_or_default();
+    if authors.is_empty() && named.is_some() && is_printed(&listed) {
+        authors = person::list(&listed);
+    }
+    Details { title: found.map(|(title, _)| title).or(named), authors, authors_unsure, ..imprint }
 }
 
 fn boxes(xhtml: &str) -> Vec<Word> {
@@ -82,8 +95,14 @@ impl Word {
 }
 
 fn unescape(text: &str) -> String {
-    let entities =
-        [("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&apos;", "'"), ("&amp;", "&")];
+    let entities = [
+        ("&lt;", "<"),
+        ("&gt;", ">"),
+        ("&quot;", "\""),
+        ("&#34;", "\""),
+        ("&apos;", "'"),
+        ("&amp;", "&"),
+    ];
     entities.iter().fold(text.to_owned(), |text, (entity, c)| text.replace(entity, c))
 }
 
@@ -134,9 +153,8 @@ fn title<'a>(head: &'a [Row], page: &[Row]) -> Option<(String, &'a [Row])> {
     let mut heights: Vec<_> = page.iter().map(|row| row.height).collect();
     heights.sort_by(f64::total_cmp);
     let usual = *heights.get(heights.len() / 2)?;
-    let may_be_title = |row: &Row| {
-        row.text.len() > 3 && !row.text.contains('@') && !opening::is_imprint(&row.text)
-    };
+    let may_be_title =
+        |row: &Row| row.text.len() > 3 && !row.text.contains('@') && !is_imprint(&row.text);
     let candidates = head.iter().take(12).filter(|row| may_be_title(row));
     let tallest = candidates.map(|row| row.height).fold(0.0, f64::max);
     let is_tall = |row: &Row| row.height > tallest * 0.95 && may_be_title(row);
@@ -152,19 +170,19 @@ fn title<'a>(head: &'a [Row], page: &[Row]) -> Option<(String, &'a [Row])> {
         end += 1;
     }
     let title = title.trim_end_matches(['*', '∗', '†', ' ']).to_owned();
-    (word_count(&title) <= 40 && !opening::opens_text(&title)).then_some((title, &head[end..]))
+    (word_count(&title) <= 40 && !opens_text(&title)).then_some((title, &head[end..]))
 }
 
 /// The authors, and whether there is room for doubt. `listed` is the PDF's Author property.
 fn authors(rows: &[Row], listed: &str, is_paper: bool) -> (Vec<Person>, bool) {
     let addresses = rows.iter().filter(|row| row.text.contains('@'));
-    let addresses: String = addresses.map(|row| plain(&row.text)).collect();
+    let addresses: String = addresses.map(|row| unaccented(&row.text)).collect();
     let mailboxes = pattern!(r"@\S+").replace_all(&addresses, " ");
-    let listed_words = plain(listed);
+    let listed_words = unaccented(listed);
     let is_confirmed = |person: &Person| {
-        let family = plain(&person.family);
-        let family = words(&family).last().unwrap_or_default();
-        words(&listed_words).any(|word| word == family)
+        let family = unaccented(&person.family);
+        let family = bare_words(&family).last().unwrap_or_default();
+        bare_words(&listed_words).any(|word| word == family)
             || (family.len() > 3 && mailboxes.contains(family))
     };
 
@@ -175,8 +193,7 @@ fn authors(rows: &[Row], listed: &str, is_paper: bool) -> (Vec<Person>, bool) {
             in_byline = false;
             continue;
         }
-        let pieces =
-            person::byline_pieces(row.text.trim_start_matches("By ").trim_start_matches("by "));
+        let pieces = person::byline_pieces(&row.text);
         let names = pieces.iter().filter(|piece| person::is_name(piece));
         let names: Vec<_> = names.filter_map(|name| Person::parse(name)).collect();
         let is_whole = names.len() == pieces.len();
@@ -228,7 +245,11 @@ mod tests {
     use super::*;
 
     /// Lines as `(height, text)`, where `|` is a gap and `^` opens a footnote mark.
-    fn page(head: &[(f64, &str)]) -> Metadata {
+    fn page(head: &[(f64, &str)]) -> Details {
+        read(&xhtml(head))
+    }
+
+    fn xhtml(head: &[(f64, &str)]) -> String {
         let body = [(10.0, "Abstract")].into_iter().chain([(10.0, "the tide comes in"); 9]);
         let mut xhtml = String::new();
         for (line, (height, text)) in (0..).zip(head.iter().copied().chain(body)) {
@@ -242,7 +263,7 @@ mod tests {
                 );
             }
         }
-        read(&xhtml)
+        xhtml
     }
 
     #[test]
@@ -280,14 +301,29 @@ mod tests {
             let families: Vec<_> = read.authors.iter().map(|p| p.family.as_str()).collect();
             assert_eq!(read.title.as_deref(), Some("Tides of the North Sea"));
             assert_eq!(
-                (families.join(" ").as_str(), read.gaps().contains(&"author")),
+                (families.join(" ").as_str(), read.sure_authors().is_empty()),
                 (expected, unsure)
             );
         }
     }
 
     #[test]
+    fn properties_count_only_where_the_page_agrees() {
+        let words = xhtml(&[(10.0, "Tide Tables"), (10.0, "Harbour Board")]);
+        for (title, author, expected) in [
+            ("Tide Tables", "Harbour Board", (true, 1)),
+            ("Tide Tables", "Irene Adler", (true, 0)),
+            ("Template", "Harbour Board", (false, 0)),
+        ] {
+            let read = read(&format!(
+                "<title>{title}</title>\n<meta name=\"Author\" content=\"{author}\"/>{words}"
+            ));
+            assert_eq!((read.title.is_some(), read.sure_authors().len()), expected);
+        }
+    }
+
+    #[test]
     fn a_page_on_which_nothing_stands_out_has_no_title() {
-        assert_eq!(page(&[(10.0, "Dear Sir"), (10.0, "Irene Adler")]), Metadata::default());
+        assert_eq!(page(&[(10.0, "Dear Sir"), (10.0, "Irene Adler")]), Details::default());
     }
 }

@@ -1,0 +1,76 @@
+//! Text that stays text in HTML, YAML, Markdown and links.
+
+use crate::pattern;
+
+/// For an element's content or a quoted attribute.
+pub fn escape_html(text: &str) -> String {
+    let entities = [('&', "&amp;"), ('<', "&lt;"), ('>', "&gt;"), ('"', "&quot;"), ('\'', "&#39;")];
+    entities.iter().fold(text.to_owned(), |text, (sign, entity)| text.replace(*sign, entity))
+}
+
+/// A file name or a slug as one segment of a link.
+pub fn escape_segment(name: &str) -> String {
+    let escape = |byte: u8| match byte {
+        b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'-' | b'.' | b'_' => {
+            char::from(byte).to_string()
+        }
+        _ => format!("%{byte:02X}"),
+    };
+    name.bytes().map(escape).collect()
+}
+
+/// A fenced Markdown block that its text cannot close.
+pub fn code_block(text: &str) -> String {
+    let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest_run.max(2) + 1);
+    format!("{fence}text\n{}\n{fence}", text.trim())
+}
+
+/// Bare where every YAML reader takes it for this text, and otherwise quoted.
+pub fn yaml_scalar(text: &str) -> String {
+    let is_bare = pattern!(r"^(?:\p{L}|\.{0,2}/)[\w./()#-]*(?: [\w./()-]+)*$").is_match(text)
+        && !pattern!(r"(?i)^(?:y|n|yes|no|on|off|true|false|null)$").is_match(text);
+    if is_bare { text.to_owned() } else { yaml_quoted(text) }
+}
+
+/// A JSON string, with the characters escaped that JSON allows and YAML does not.
+pub fn yaml_quoted(text: &str) -> String {
+    let escape = |c: char| match c {
+        '\u{7f}'..='\u{9f}' | '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}' => {
+            format!("\\u{:04x}", u32::from(c))
+        }
+        _ => c.to_string(),
+    };
+    serde_json::Value::from(text).to_string().chars().map(escape).collect()
+}
+
+/// A YAML value without the curly quotes that an editor has made of YAML's own.
+pub fn without_curly_quotes(value: &str) -> &str {
+    let value = value.trim();
+    let inside = |(open, close)| {
+        value.strip_prefix(open)?.strip_suffix(close).filter(|inner| !inner.contains(open))
+    };
+    [('“', '”'), ('‘', '’')].into_iter().find_map(inside).unwrap_or(value)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::artifact::FrontMatter;
+
+    #[test]
+    fn a_yaml_scalar_reads_back() {
+        for text in
+            ["../a b/c.md#L3", "Tides (1891).", "No", "a: b", "a #b", "1.10", "a\u{9b}\u{ffff}b"]
+        {
+            let read = FrontMatter::parse(&format!("key: {}", yaml_scalar(text))).unwrap();
+            assert_eq!(read.text("key").as_deref(), Some(text));
+        }
+    }
+
+    #[test]
+    fn two_quotations_are_not_one_quoted_value() {
+        assert_eq!(without_curly_quotes(" ‘It’s high’ "), "It’s high");
+        assert_eq!(without_curly_quotes("“Ebb” and “Flood”"), "“Ebb” and “Flood”");
+    }
+}
