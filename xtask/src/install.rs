@@ -149,7 +149,10 @@ fn forget_clone() -> Result<usize> {
 fn try_out(route: &str, binaries: &Path) -> Result<()> {
     let demo = |name: &str, settings: &[&str]| {
         let plan = Plan::of_samples(Settings::parse(settings)?);
-        demo::perform(&mut Stage::open(&format!("install/{route}/{name}"), binaries, plan)?)
+        demo::perform(
+            &mut Stage::open(&format!("install/{route}/{name}"), binaries, plan)?,
+            demo::print,
+        )
     };
     for Outcome { engine, ending, .. } in demo("plain", &[])? {
         ensure!(matches!(ending, Ending::Made(_)), "{engine} made nothing: {ending:?}");

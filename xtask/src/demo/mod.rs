@@ -11,6 +11,7 @@ mod terminal;
 mod tests;
 
 use std::{
+    io::{self, Write},
     path::{Path, PathBuf},
     process::ExitCode,
 };
@@ -102,8 +103,8 @@ pub fn run(options: &Options) -> Result<ExitCode> {
         None => workspace::build(Profile::Dev, &ACTS.map(|act| act.engine))?,
     };
 
-    let outcomes = perform(&mut Stage::open("demo", &binaries, plan)?)?;
-    shortfall.inspect(|shortfall| println!("\nThe reel needs what is {shortfall}."));
+    let outcomes = perform(&mut Stage::open("demo", &binaries, plan)?, print)?;
+    shortfall.inspect(|shortfall| print(&format!("\nThe reel needs what is {shortfall}.\n")));
     let any = |is: fn(&Ending) -> bool| outcomes.iter().any(|outcome| is(&outcome.ending));
     Ok(if any(|ending| matches!(ending, Ending::Waiting(_))) {
         ExitCode::from(WAITING)
@@ -115,13 +116,13 @@ pub fn run(options: &Options) -> Result<ExitCode> {
 }
 
 /// Takes each engine as far as it can go, whatever becomes of the others, and writes the page.
-pub fn perform(stage: &mut Stage) -> Result<Vec<Outcome>> {
-    terminal::opening(stage)?;
+pub fn perform(stage: &mut Stage, say: fn(&str)) -> Result<Vec<Outcome>> {
+    say(&terminal::opening(stage)?);
     let mut outcomes = Vec::new();
     for act in &ACTS {
-        terminal::starting(act.engine);
+        say(&terminal::label(act.engine));
         let outcome = stage.play(act)?;
-        terminal::ended(stage, &outcome, &outcomes);
+        say(&terminal::ended(stage, &outcome, &outcomes));
         outcomes.push(outcome);
     }
     let page = page::write(stage, &outcomes)?;
@@ -129,8 +130,14 @@ pub fn perform(stage: &mut Stage) -> Result<Vec<Outcome>> {
     if !waits {
         stage.close()?;
     }
-    terminal::closing(stage, &outcomes, &page, waits);
+    say(&terminal::closing(stage, &outcomes, &page, waits));
     Ok(outcomes)
+}
+
+/// Shows text at once. A closed pipe does not stop the work.
+pub fn print(text: &str) {
+    let mut out = io::stdout();
+    let _ = out.write_all(text.as_bytes()).and_then(|()| out.flush());
 }
 
 fn existing(path: &Path) -> Result<PathBuf> {

@@ -2,7 +2,7 @@
 
 use std::{
     env,
-    io::{self, IsTerminal, Write},
+    io::{self, IsTerminal},
     path::Path,
 };
 
@@ -14,56 +14,63 @@ const INDENT: &str = "          ";
 /// The room that an 80-column terminal leaves after the indent.
 const WIDTH: usize = 69;
 
-pub fn opening(stage: &Stage) -> Result<()> {
+pub fn opening(stage: &Stage) -> Result<String> {
     let verb = if stage.is_resumed { "Carrying on with" } else { "Seven engines on" };
-    println!("\n{verb} “{}”, {}.\n", stage.plan.topic()?, page::with_models(stage));
-    Ok(())
+    Ok(format!("\n{verb} “{}”, {}.\n\n", stage.plan.topic()?, page::with_models(stage)))
 }
 
-/// Leaves the line open, to show whose turn it is.
-pub fn starting(engine: &str) {
-    print!("{}", styled("1", &format!("{engine:0$}", INDENT.len())));
-    let _ = io::stdout().flush();
+/// The start of a line, which shows whose turn it is.
+pub fn label(text: &str) -> String {
+    styled("1", &format!("{text:0$}", INDENT.len()))
 }
 
-pub fn ended(stage: &Stage, outcome: &Outcome, earlier: &[Outcome]) {
+pub fn ended(stage: &Stage, outcome: &Outcome, earlier: &[Outcome]) -> String {
     let lines = match &outcome.ending {
         Ending::Made(made) => {
             let path = made.links.first().map(|link| shown(&stage.scratch.path(&link.path)));
             let mut lines = wrapped(&made.headline);
-            lines.push(styled("2", &clipped(&made.taste)));
-            lines.extend(path.map(|path| styled("2", &path)));
+            let details = clipped(&made.taste).into_iter().chain(path);
+            lines.extend(details.map(|line| styled("2", &line)));
             lines
         }
         Ending::Waiting(_) if !outcome.requests.is_empty() => {
             let heading = format!("Waits on {}:", count(outcome.requests.len(), "request"));
-            [heading].into_iter().chain(outcome.requests.iter().map(|path| shown(path))).collect()
+            let requests = outcome.requests.iter().map(|path| {
+                // A reply that has been read is gone.
+                let is_stuck = path.with_extension("").with_extension("reply.md").exists();
+                shown(path) + if is_stuck { " (its reply looks half saved)" } else { "" }
+            });
+            [heading].into_iter().chain(requests).collect()
         }
         Ending::Waiting(why) => wrapped(&format!("Waits: {why}")),
         Ending::Skipped(why) => wrapped(&format!("Not run. {why}")),
         Ending::Failed(why) => {
-            // One bad setting or missing key stops all seven.
+            // One bad setting stops all seven.
             let same = earlier.iter().find(|other| {
                 let own = why.replace(outcome.engine, other.engine);
                 matches!(&other.ending, Ending::Failed(other) if *other == own || other == why)
             });
-            let why = same.map_or(stage.shortened(why), |other| format!("as {}.", other.engine));
+            let why = same.map_or(stage.shortened(why), |other| {
+                format!("for the same reason as {}.", other.engine)
+            });
             wrapped(&format!("FAILED: {why}"))
         }
     };
-    println!("{}", lines.join(&format!("\n{INDENT}")));
+    lines.join(&format!("\n{INDENT}")) + "\n"
 }
 
-pub fn closing(stage: &Stage, outcomes: &[Outcome], page: &Path, waits: bool) {
-    println!("\n{}{}", styled("1", "Open      "), shown(page));
-    println!("{}{}", styled("1", "Logs      "), shown(&stage.scratch.state("*", "log.md")));
-    if outcomes.iter().any(|outcome| !outcome.requests.is_empty()) {
-        println!("\nSave the answer to each ID.request.md beside it as ID.reply.md.");
-    }
+pub fn closing(stage: &Stage, outcomes: &[Outcome], page: &Path, waits: bool) -> String {
+    let logs = shown(&stage.scratch.state("*", "log.md"));
+    let mut text = format!("\n{}{}\n{}{logs}\n", label("Open"), shown(page), label("Logs"));
     if waits {
+        text += "\n";
+        if outcomes.iter().any(|outcome| !outcome.requests.is_empty()) {
+            text += "Save the answer to each ID.request.md beside it as ID.reply.md.\n";
+        }
         let folder = page.parent().map(shown).unwrap_or_default();
-        println!("Run the same command to carry on, or delete {folder} to start again.");
+        text += &format!("Run the same command to carry on, or delete {folder} to start again.\n");
     }
+    text
 }
 
 fn shown(path: &Path) -> String {
@@ -89,10 +96,10 @@ fn wrapped(text: &str) -> Vec<String> {
     lines
 }
 
-fn clipped(text: &str) -> String {
+fn clipped(text: &str) -> Option<String> {
     match wrapped(text).as_slice() {
-        [first, _, ..] => format!("{}…", first.trim_end_matches([',', ';', ':', '.'])),
-        lines => lines.concat(),
+        [first, _, ..] => Some(format!("{}…", first.trim_end_matches([',', ';', ':', '.']))),
+        lines => lines.first().cloned(),
     }
 }
 

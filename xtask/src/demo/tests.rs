@@ -13,7 +13,7 @@ fn binaries() -> PathBuf {
 fn demo(name: &str, settings: &[&str]) -> (Vec<Outcome>, String) {
     let plan = Plan::of_samples(Settings::parse(settings).unwrap());
     let mut stage = Stage::open(name, &binaries(), plan).unwrap();
-    let outcomes = perform(&mut stage).unwrap();
+    let outcomes = perform(&mut stage, |text| print!("{text}")).unwrap();
     let page = workspace::read(&stage.scratch.path("index.html")).unwrap().replace("&#x2f;", "/");
     let targets = ["href=\"", "src=\"", "poster=\""].map(|start| page.split(start).skip(1));
     for target in targets.into_iter().flatten().filter_map(|rest| rest.split('"').next()) {

@@ -89,7 +89,9 @@ pub fn play(stage: &mut Stage) -> Result<Made> {
         let own = note.evidence.iter().find(|cited| cited.source.starts_with(SCENE));
         own.map(|cited| cited.quote.as_str()).or(note.edits.first().map(|edit| edit.find.as_str()))
     });
-    let spans = marked(workspace::read(&stage.scratch.path(BEFORE))?.trim(), quotes);
+    let before = workspace::read(&stage.scratch.path(BEFORE))?;
+    let prose: Vec<_> = before.lines().filter(|line| !line.starts_with('#')).collect();
+    let spans = marked(prose.join("\n").trim(), quotes);
     let accepted = notes.iter().filter(|note| note.resolution == "accepted").count();
     Ok(Made {
         headline: format!(

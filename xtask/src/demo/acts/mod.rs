@@ -6,7 +6,10 @@ mod publishing;
 mod soma;
 mod sota;
 
-use std::{fs, path::Path};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -37,7 +40,7 @@ pub const ACTS: [Act; 7] = [
 pub enum Exhibit {
     Document { markdown: String },
     Thread(publishing::Thread),
-    Reel { findings: Vec<String> },
+    Reel { poster: PathBuf, findings: Vec<String> },
     Scene(mob::Scene),
     Ranking(looping::Ranking),
     Rating(soma::Rating),

@@ -58,7 +58,7 @@ pub fn research(stage: &mut Stage) -> Result<Made> {
     let Evidence { claims, sources } =
         serde_json::from_str(&workspace::read(&stage.scratch.path(&evidence))?)?;
     let sections = markdown::sections(&text);
-    let findings = sections.iter().find(|(title, _)| title.starts_with("Quotable"));
+    let summary = sections.first().map_or("", |(_, summary)| summary);
     let kind = if stage.has_model() { "a paper" } else { "an evidence brief" };
     Ok(Made {
         headline: format!(
@@ -66,7 +66,7 @@ pub fn research(stage: &mut Stage) -> Result<Made> {
             count(claims.len(), "claim"),
             count(sources.len(), "source")
         ),
-        taste: markdown::first(findings.map_or(&text, |found| found.1), |tag| *tag == Tag::Item),
+        taste: markdown::first(summary, |tag| matches!(tag, Tag::Paragraph | Tag::Item)),
         links: vec![
             stage.link("Read it with its evidence", file)?,
             stage.link("Markdown", paper)?,
@@ -135,21 +135,19 @@ pub fn reel(stage: &mut Stage) -> Result<Made> {
             count(findings.len(), "finding"),
             reel.duration
         ),
-        taste: findings.first().cloned().unwrap_or_default(),
+        taste: findings.last().cloned().unwrap_or_default(),
         links: vec![
-            stage.link("Open the video", file("mp4"))?,
-            stage.link("Poster", file("jpg"))?,
-            stage.link("Subtitles", file("srt"))?,
-            stage.link("Caption", file("md"))?,
-            stage.link("Gallery", stage.state("reels/index.html"))?,
+            stage.link("Open it", file("mp4"))?,
+            stage.link("Transcript", stage.state("reels/index.html"))?,
         ],
-        exhibit: Exhibit::Reel { findings },
+        exhibit: Exhibit::Reel { poster: stage.link("Poster", file("jpg"))?.path, findings },
     })
 }
 
 fn require_paper(stage: &Stage) -> Result<()> {
     match stage.ending("research") {
         Some(Ending::Made(_)) => Ok(()),
-        _ => bail!(Pause::Skipped("There is no committed paper to read.".to_owned())),
+        Some(_) => bail!(Pause::Skipped("There is no committed paper to read.".to_owned())),
+        None => bail!(Pause::Skipped("It starts once the paper is committed.".to_owned())),
     }
 }

@@ -56,7 +56,7 @@ pub fn play(stage: &mut Stage) -> Result<Made> {
 fn rate(stage: &mut Stage, trend: String) -> Result<Made> {
     let rating: Rating = stage.json(&["validate", &trend])?;
     Ok(Made {
-        headline: format!("Rated a trend {} of 8. Writing its posts needs --model.", rating.score),
+        headline: format!("Rated a trend {} of 8. Writing its posts needs a model.", rating.score),
         taste: trend.clone(),
         links: Vec::new(),
         exhibit: Exhibit::Rating(Rating { trend, ..rating }),
