@@ -43,6 +43,8 @@ enum Part {
     NewEngine,
     /// `cargo install` from git and from packages gives engines that need no checkout
     Install,
+    /// The manual's CronJobs pass a real Kubernetes API server
+    Kubernetes,
     /// Real model servers
     Live,
     /// Speed and memory
@@ -63,6 +65,7 @@ pub fn release(options: &ReleaseOptions) -> Result<()> {
             }
             Part::NewEngine => new_engine::try_in_a_copy()?,
             Part::Install => crate::install::check()?,
+            Part::Kubernetes => crate::manual::kubernetes::run(options.install)?,
             Part::Live => live::run(&live::Options { install: options.install })?,
             Part::Bench => bench::run(&bench::Options::default())?,
         }

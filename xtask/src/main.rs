@@ -7,11 +7,13 @@ mod conformance;
 mod demo;
 mod install;
 mod live;
+mod manual;
 #[cfg(test)]
 mod month;
 mod new_engine;
 mod programs;
 mod scratch;
+mod server;
 mod tidy;
 #[cfg(test)]
 mod together;

@@ -12,9 +12,10 @@ use serde_json::Value;
 
 use crate::{
     scratch::{Scratch, Tick},
+    server::Server,
     workspace::{self, Profile},
 };
-use servers::{Installed, MODEL, Server};
+use servers::{Installed, MODEL};
 
 const SLUG: &str = "voyager";
 const PAPER: &str = "\
