@@ -10,8 +10,6 @@ use super::{
 use crate::{pattern, text::one_line};
 
 const MOST_ELEMENTS: usize = 200_000;
-/// Browsers stop nesting here, and finding the article takes time by the square of the depth.
-const DEEPEST: usize = 512;
 
 pub struct Page {
     /// The article as Markdown, without the menus around it.
@@ -24,6 +22,7 @@ pub struct Page {
 impl Page {
     /// The error says why there is no article, and does not name the page.
     pub fn parse(html: &str) -> Result<Self, String> {
+        super::check_nesting(html)?;
         let config = Config {
             text_mode: TextMode::Markdown,
             max_elements_to_parse: MOST_ELEMENTS,
@@ -35,9 +34,8 @@ impl Page {
             let next: Vec<_> = level.iter().flat_map(|node| node.element_children()).collect();
             (!next.is_empty()).then_some(next)
         });
-        if levels.count() > DEEPEST {
-            return Err(format!("its elements are nested more than {DEEPEST} deep"));
-        }
+        // Tags that the parser rearranges can be deeper than they look.
+        super::nesting::allow(levels.count())?;
 
         let attribute = |selector: &str, name: &str| -> Vec<String> {
             let found = page.doc.select(selector);

@@ -4,6 +4,7 @@
 
 mod html;
 mod imprint;
+mod nesting;
 mod pdf;
 pub mod person;
 mod title_page;
@@ -14,6 +15,7 @@ use serde::{Deserialize, Serialize};
 
 pub use html::Page;
 pub use imprint::{doi_in, imprint, is_imprint, opening_title, opens_text, year_in};
+pub use nesting::check_nesting;
 pub use pdf::{Pdf, is_word};
 use person::Person;
 

@@ -10,8 +10,8 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::{Details, imprint::is_imprint, title_page};
 use crate::{
-    View, pattern,
-    text::{bare_words, word_count},
+    Ending, View, pattern,
+    text::{TEXT_LIMIT, bare_words, word_count},
 };
 
 const LIMIT: u64 = 64 << 20;
@@ -44,13 +44,16 @@ impl Pdf {
     fn extract(cx: &View, file: &Path, stdin: &[u8]) -> Result<Self, String> {
         let run = |flags: &[&str]| {
             let program = cx.program("pdftotext").args(flags).args(["-enc", "UTF-8"]).arg(file);
-            let finished = program.arg("-").stdin(stdin).output_limit(32 << 20).output();
-            let output =
-                finished.map_err(|error| error.to_string())?.stdout_if_ok().map_err(|error| {
-                    let state =
-                        if error.message().contains("password") { "encrypted" } else { "broken" };
-                    format!("the PDF is {state} ({}); get another copy", error.message())
-                })?;
+            let program = program.arg("-").stdin(stdin).output_limit(TEXT_LIMIT as usize);
+            let finished = program.output().map_err(|error| error.to_string())?;
+            if let Ending::Overflowed(_) = finished.ending {
+                return Err("its text is larger than the 16 MiB limit; split it".to_owned());
+            }
+            let output = finished.stdout_if_ok().map_err(|error| {
+                let state =
+                    if error.message().contains("password") { "encrypted" } else { "broken" };
+                format!("the PDF is {state} ({}); get another copy", error.message())
+            })?;
             Ok::<_, String>(String::from_utf8_lossy(&output).into_owned())
         };
         // Content order keeps columns apart and hyphens visible, but some producers' words run together.

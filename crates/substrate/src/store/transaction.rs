@@ -6,7 +6,10 @@ use std::{
 };
 
 use super::{Event, Stored, Versioned, from_json, to_json};
-use crate::{Result, Stamp, files};
+use crate::{
+    Result, Stamp, files,
+    text::{Decoded, TEXT_LIMIT},
+};
 
 /// What `Context::update` hands out. Relative paths are inside the state folder.
 pub struct Transaction {
@@ -76,8 +79,19 @@ impl Transaction {
 
     /// A file's bytes, with what this change has written to it so far.
     pub fn read(&self, path: impl AsRef<Path>) -> Result<Option<Vec<u8>>> {
+        self.read_within(path, u64::MAX)
+    }
+
+    /// Likewise for a text file that people edit.
+    pub fn read_text(&self, path: impl AsRef<Path>) -> Result<Option<Decoded>> {
+        let bytes = self.read_within(&path, TEXT_LIMIT)?;
+        bytes.map(|bytes| files::decode_file(&self.dir.join(path), &bytes)).transpose()
+    }
+
+    /// As [`Self::read`], refusing a file of more than `limit` bytes.
+    pub fn read_within(&self, path: impl AsRef<Path>, limit: u64) -> Result<Option<Vec<u8>>> {
         let path = self.dir.join(path);
-        let on_disk = |path: &Path| files::read_if_present(path, u64::MAX);
+        let on_disk = |path: &Path| files::read_if_present(path, limit);
         match self.place_of(&path).map(|index| &self.edits[index].1) {
             Some(Edit::Write(bytes, _)) => Ok(Some(bytes.clone())),
             Some(Edit::MoveFrom(source)) => on_disk(source),

@@ -2,6 +2,8 @@
 
 use encoding_rs::WINDOWS_1252;
 
+use crate::pattern;
+
 /// The largest text file that any engine reads.
 pub const TEXT_LIMIT: u64 = 16 * 1024 * 1024;
 
@@ -32,7 +34,7 @@ pub fn decode(bytes: &[u8]) -> Result<Decoded, DecodeError> {
     let (encoding, text) = match encoding {
         Encoding::Utf16Le => (encoding, utf16(body, u16::from_le_bytes)?),
         Encoding::Utf16Be => (encoding, utf16(body, u16::from_be_bytes)?),
-        Encoding::Utf8 | Encoding::Windows1252 => eight_bit(body)?,
+        Encoding::Utf8 | Encoding::Legacy(_) => eight_bit(body)?,
     };
     if text.contains('\0') {
         return Err(DecodeError::Binary);
@@ -66,6 +68,8 @@ pub enum DecodeError {
     BadUtf16,
     #[error("line {0} has bytes that are not UTF-8, unlike the rest of the file")]
     Mixed(usize),
+    #[error("its encoding is none of UTF-8, UTF-16 and Windows-1252")]
+    Foreign,
 }
 
 /// An encoding, byte order mark and line end.
@@ -81,7 +85,8 @@ enum Encoding {
     Utf8,
     Utf16Le,
     Utf16Be,
-    Windows1252,
+    /// Windows-1252, or what an HTML page declares.
+    Legacy(&'static encoding_rs::Encoding),
 }
 
 impl Default for Form {
@@ -97,15 +102,22 @@ impl Form {
         self.encode_part(&whole).unwrap_or_else(|| whole.replace('\n', self.line_end).into_bytes())
     }
 
-    /// Text to append to a file in this form, if the encoding can hold it.
-    pub fn encode_part(self, text: &str) -> Option<Vec<u8>> {
+    /// Markdown to append to a file in this form. What Windows-1252 lacks, such as a star,
+    /// becomes a character reference.
+    pub fn encode_markdown(self, text: &str) -> Vec<u8> {
+        let referenced = || WINDOWS_1252.encode(&text.replace('\n', self.line_end)).0.into_owned();
+        self.encode_part(text).unwrap_or_else(referenced)
+    }
+
+    /// `None` if the encoding cannot hold the text.
+    fn encode_part(self, text: &str) -> Option<Vec<u8>> {
         let text = text.replace('\n', self.line_end);
         match self.encoding {
             Encoding::Utf8 => Some(text.into_bytes()),
             Encoding::Utf16Le => Some(text.encode_utf16().flat_map(u16::to_le_bytes).collect()),
             Encoding::Utf16Be => Some(text.encode_utf16().flat_map(u16::to_be_bytes).collect()),
-            Encoding::Windows1252 => {
-                let (bytes, _, lossy) = WINDOWS_1252.encode(&text);
+            Encoding::Legacy(encoding) => {
+                let (bytes, _, lossy) = encoding.encode(&text);
                 (!lossy).then(|| bytes.into_owned())
             }
         }
@@ -131,6 +143,15 @@ fn eight_bit(bytes: &[u8]) -> Result<(Encoding, String), DecodeError> {
     if bytes.contains(&0) {
         return Err(DecodeError::Binary);
     }
+    let legacy = |encoding: &'static encoding_rs::Encoding| {
+        Ok((Encoding::Legacy(encoding), encoding.decode_without_bom_handling(bytes).0.into_owned()))
+    };
+    if let Some(encoding) = declared(bytes) {
+        return legacy(encoding);
+    }
+    // Western text has its accents one or two at a time; other scripts have whole words of them.
+    let is_foreign = |run: &&[u8]| run.iter().all(|byte| !byte.is_ascii()) && run[0] != run[2];
+    let high = bytes.iter().filter(|byte| !byte.is_ascii()).count();
     let (mut good, mut bad) = (0, 0);
     for chunk in bytes.utf8_chunks() {
         good += chunk.valid().chars().filter(|c| !c.is_ascii()).count();
@@ -140,8 +161,19 @@ fn eight_bit(bytes: &[u8]) -> Result<(Encoding, String), DecodeError> {
         let line = 1 + bytes[..first_bad].iter().filter(|&&byte| byte == b'\n').count();
         return Err(DecodeError::Mixed(line));
     }
-    let (text, _) = WINDOWS_1252.decode_without_bom_handling(bytes);
-    Ok((Encoding::Windows1252, text.into_owned()))
+    if bytes.windows(4).filter(is_foreign).count() * 4 > high {
+        return Err(DecodeError::Foreign);
+    }
+    legacy(WINDOWS_1252)
+}
+
+/// The encoding, other than Unicode, that the head of an HTML page names.
+fn declared(bytes: &[u8]) -> Option<&'static encoding_rs::Encoding> {
+    let head = String::from_utf8_lossy(&bytes[..bytes.len().min(4_096)]);
+    let meta = pattern!(r#"(?is-u)\A\s*<(?u:.)*?<meta\s(?u:[^>])*charset=["']?([\w-]+)"#);
+    let encoding =
+        encoding_rs::Encoding::for_label_no_replacement(meta.captures(&head)?[1].as_bytes())?;
+    (encoding.output_encoding() != encoding_rs::UTF_8).then_some(encoding)
 }
 
 #[cfg(test)]
@@ -166,6 +198,18 @@ mod tests {
             let decoded = decode(&bytes).unwrap();
             assert_eq!(decoded.text, text);
             assert_eq!(decoded.form.encode(&decoded.text), bytes);
+        }
+    }
+
+    #[test]
+    fn another_script_is_read_only_where_a_page_names_its_encoding() {
+        for (encoding, text) in [
+            (encoding_rs::WINDOWS_1251, "Прилив приходит дважды в сутки"),
+            (encoding_rs::SHIFT_JIS, "潮は一日に二度満ちる"),
+        ] {
+            assert_eq!(decode(&encoding.encode(text).0), Err(DecodeError::Foreign));
+            let page = format!("<html>\n<META Charset='{}'>{text}", encoding.name());
+            assert_eq!(decode(&encoding.encode(&page).0).unwrap().text, page);
         }
     }
 
