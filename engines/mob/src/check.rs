@@ -6,7 +6,6 @@ use substrate::{Reply, Result, count, pattern};
 
 use crate::{
     citation::Canon,
-    markdown,
     room::agent::ROLES,
     story::{
         Story,
@@ -26,7 +25,7 @@ struct Findings {
 
 pub fn run(story: &Story) -> Result<Reply> {
     let mut found = Findings::default();
-    let canon = Canon { story, staged: None };
+    let canon = &Canon::new(story, None);
     let results = [
         State::read(story).map(|state| found.state(story, &state)),
         Relationships::read(story).map(|known| found.relationships(canon, &known)),
@@ -72,7 +71,7 @@ impl Findings {
         }
     }
 
-    fn relationships(&mut self, canon: Canon, known: &Relationships) {
+    fn relationships(&mut self, canon: &Canon, known: &Relationships) {
         for row in &known.rows {
             let at = |cause: String, fix: &str| problem(relationships::FILE, row.line, &cause, fix);
             // The loose dialect has no ids, and promises less.
@@ -93,8 +92,7 @@ impl Findings {
             match &row.source {
                 Some(source) => {
                     self.citations += 1;
-                    let cause =
-                        canon.open(source).err().map(|reason| format!("{source}: {reason}"));
+                    let cause = canon.lack(source).map(|reason| format!("{source}: {reason}"));
                     let list = if source.starts_with("canon/") { &mut self.errors } else { lapses };
                     list.extend(cause.map(|cause| at(cause, fix)));
                 }
@@ -116,23 +114,26 @@ impl Findings {
     }
 
     /// Citations in a page look like `(canon/timeline.md#L4: “the words”)`; the words are optional.
-    fn page(&mut self, canon: Canon, path: &str) -> Result<()> {
+    fn page(&mut self, canon: &Canon, path: &str) -> Result<()> {
         if let Some(meant) = path.parse().ok().map(Artifact::path).filter(|meant| meant != path) {
             self.warnings
                 .push(format!("{path} is not read as an artifact. Next: rename it to {meant}"));
         }
         let text = canon.story.text(path)?;
-        let cited = pattern!(r"\((canon/[^\s():#]+(?:#[^():\n]+)?)(?:: “([^\n]*?)”)?\)");
+        let cited = pattern!(
+            r#"(?x)\((canon/(?:[^\s():\#]+|[^():\#\n]+\.md)(?:\#[^():\n]+)?)
+            (?::\s*["“”]([^\n]*?)["”])?\)"#
+        );
+        let (mut line, mut counted) = (1, 0);
         for found in cited.captures_iter(&text) {
             self.citations += 1;
-            let (source, line) =
-                (&found[1], markdown::line_at(&text, found.get(0).map_or(0, |all| all.start())));
+            let (source, start) = (&found[1], found.get(0).map_or(0, |all| all.start()));
+            line += text[std::mem::replace(&mut counted, start)..start].matches('\n').count();
             let at =
                 |reason: &str, fix: &str| problem(path, line, &format!("{source}: {reason}"), fix);
             let Some(quote) = found.get(2).map(|quote| quote.as_str()) else {
-                self.errors.extend(
-                    canon.open(source).err().map(|reason| at(&reason, "correct the citation")),
-                );
+                self.errors
+                    .extend(canon.lack(source).map(|reason| at(&reason, "correct the citation")));
                 continue;
             };
             if let Err(reason) = canon.cite(source, quote).excerpt() {

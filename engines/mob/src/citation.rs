@@ -1,6 +1,11 @@
 //! Citations, and the check that the file, the anchor and the words are all real.
 
-use std::ops::Range;
+use std::{
+    cell::{OnceCell, RefCell},
+    collections::HashMap,
+    ops::Range,
+    rc::Rc,
+};
 
 use serde::{Deserialize, Serialize};
 use substrate::{pattern, text};
@@ -54,21 +59,34 @@ impl Citation {
 }
 
 /// What can be cited: the files under `canon/`, with the artifact under review as it is staged.
-#[derive(Clone, Copy)]
 pub struct Canon<'a> {
     pub story: &'a Story,
-    pub staged: Option<(Artifact, &'a str)>,
+    staged: Option<(Artifact, &'a str)>,
+    /// By the path that was cited, so that many citations of one file read it once.
+    opened: RefCell<HashMap<String, Result<Rc<Page>, String>>>,
 }
 
-impl Canon<'_> {
+/// A file, with what it takes to find a line, an anchor or some words in it.
+struct Page {
+    text: String,
+    line_starts: Vec<usize>,
+    anchors: OnceCell<Result<HashMap<String, Range<usize>>, String>>,
+    haystack: OnceCell<Haystack>,
+}
+
+impl<'a> Canon<'a> {
+    pub fn new(story: &'a Story, staged: Option<(Artifact, &'a str)>) -> Self {
+        Self { story, staged, opened: RefCell::default() }
+    }
+
     pub fn cite(&self, source: &str, quote: &str) -> Citation {
         let (source, quote) = (markdown::one_line(source), markdown::one_line(quote));
-        let found = self.open(&source).and_then(|(text, scope)| {
-            let places = places(&Haystack::new(&text, Leeway::Markup), &quote)?;
-            match places.iter().find(|at| at.start < scope.end && scope.start < at.end) {
-                Some(place) => Ok(excerpt(&text, place.clone())),
+        let found = self.open(&source).and_then(|(page, scope)| {
+            let haystack = page.haystack.get_or_init(|| Haystack::new(&page.text, Leeway::Markup));
+            match haystack.touching(bare(&quote)?, scope).next() {
+                Some(place) => Ok(page.excerpt(place)),
                 None => {
-                    let line = markdown::line_at(&text, places[0].start);
+                    let line = page.line_at(first_place(haystack, &quote)?.start);
                     Err(format!("those words are not there, but on line {line}"))
                 }
             }
@@ -85,76 +103,122 @@ impl Canon<'_> {
         citation
     }
 
-    /// The text of the file that `source` names, and the bytes that its anchor covers.
-    pub fn open(&self, source: &str) -> Result<(String, Range<usize>), String> {
-        let (path, anchor) = source.split_once('#').unwrap_or((source, ""));
-        let path = path.trim().trim_start_matches("./");
-        let outside = || Err("that file is not inside canon/".to_owned());
-        let text = match self.staged {
-            Some((artifact, draft)) if artifact.path() == path => draft.to_owned(),
-            _ if !path.starts_with("canon/") || path.contains("/../") => return outside(),
-            _ if !self.story.path(path).is_file() => return Err("there is no such file".to_owned()),
-            _ if !self.story.is_inside(path, "canon") => return outside(),
-            _ => self.story.text(path).map_err(|error| error.message().to_owned())?,
-        };
-        let scope = self.scope(path, &text, anchor.trim())?;
-        Ok((text, scope))
+    /// Why the file or the anchor of `source` is not there, if it is not.
+    pub fn lack(&self, source: &str) -> Option<String> {
+        self.open(source).err()
     }
 
-    fn scope(&self, path: &str, text: &str, anchor: &str) -> Result<Range<usize>, String> {
+    /// The file that `source` names, and the bytes that its anchor covers.
+    fn open(&self, source: &str) -> Result<(Rc<Page>, Range<usize>), String> {
+        let (path, anchor) = source.split_once('#').unwrap_or((source, ""));
+        let path = path.trim().trim_start_matches("./");
+        let read = || self.text(path).map(|text| Rc::new(Page::new(text)));
+        let page = self.opened.borrow_mut().entry(path.to_owned()).or_insert_with(read).clone()?;
+        let scope = self.scope(path, &page, anchor.trim())?;
+        Ok((page, scope))
+    }
+
+    fn text(&self, path: &str) -> Result<String, String> {
+        let outside = || Err("that file is not inside canon/".to_owned());
+        match self.staged {
+            Some((artifact, draft)) if artifact.path() == path => return Ok(draft.to_owned()),
+            _ if !path.starts_with("canon/") || path.contains("/../") => return outside(),
+            _ => {}
+        }
+        // A name that was made on macOS may have its accents in another Unicode form.
+        let alike = || {
+            let (folder, _) = path.rsplit_once('/').filter(|_| !path.is_ascii())?;
+            self.story.list(folder).into_iter().find(|other| text::fold(other) == text::fold(path))
+        };
+        let exact = self.story.path(path).is_file().then(|| path.to_owned());
+        let path = exact.or_else(alike).ok_or("there is no such file")?;
+        if !self.story.is_inside(&path, "canon") {
+            return outside();
+        }
+        self.story.text(&path).map_err(|error| error.message().to_owned())
+    }
+
+    fn scope(&self, path: &str, page: &Page, anchor: &str) -> Result<Range<usize>, String> {
         if anchor.is_empty() {
-            return Ok(0..text.len());
+            return Ok(0..page.text.len());
         }
         if let Some(found) = pattern!(r"(?i)^L([0-9]+)(?:[-–]L?([0-9]+))?$").captures(anchor) {
-            let line = |number: &str| {
-                let index = number.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
-                let line = index.and_then(|index| markdown::lines(text).nth(index));
-                line.ok_or_else(|| format!("the file has no line {number}"))
-            };
-            let (start, _) = line(&found[1])?;
-            let (last, written) = line(found.get(2).map_or(&found[1], |last| last.as_str()))?;
-            return Ok(start..last + written.len());
+            let last = found.get(2).map_or(&found[1], |last| last.as_str());
+            return Ok(page.line(&found[1])?.start..page.line(last)?.end);
         }
-        if path == relationships::FILE {
+        let is_rows = path == relationships::FILE;
+        // Of two anchors with one name, the first counts.
+        let anchors = page.anchors.get_or_init(|| {
+            if !is_rows {
+                let sections = markdown::sections(&page.text).into_iter().rev();
+                return Ok(sections.map(|s| (slug(s.title), s.start..s.body.end)).collect());
+            }
             let all =
                 Relationships::read(self.story).map_err(|error| error.message().to_owned())?;
-            let row = all.row(anchor).map(|row| row.span.clone());
-            return row.ok_or_else(|| format!("there is no relationship {anchor}"));
-        }
-        let section = markdown::sections(text).into_iter().find(|s| slug(s.title) == slug(anchor));
-        let scope = section.map(|section| section.start..section.body.end);
-        scope.ok_or_else(|| format!("the file has no heading “{anchor}”"))
+            let rows = all.rows.into_iter().rev();
+            Ok(rows.filter_map(|row| Some((slug(&row.id?), row.span))).collect())
+        });
+        let scope = anchors.as_ref()?.get(&slug(anchor)).cloned();
+        scope.ok_or_else(|| match is_rows {
+            true => format!("there is no relationship {anchor}"),
+            false => format!("the file has no heading “{anchor}”"),
+        })
     }
 }
 
-/// Where a quotation stands: one place at least.
-pub fn places(haystack: &Haystack, quote: &str) -> Result<Vec<Range<usize>>, String> {
-    // Marks round a quotation, and the stop that ends it, are often the quoter's.
+/// Where a quotation first stands.
+pub fn first_place(haystack: &Haystack, quote: &str) -> Result<Range<usize>, String> {
+    let place = haystack.touching(bare(quote)?, 0..usize::MAX).next();
+    place.ok_or_else(|| "the file does not have those words".to_owned())
+}
+
+/// Marks round a quotation, and the stop that ends it, are often the quoter's.
+fn bare(quote: &str) -> Result<&str, String> {
     let bare = quote.trim_matches(|c: char| c.is_whitespace() || "\"'“”‘’….,;".contains(c));
     if text::content_words(bare).is_empty() && bare.split_whitespace().count() < 3 {
         return Err("it quotes too little to check".to_owned());
     }
-    let places = haystack.find(bare);
-    if places.is_empty() {
-        Err("the file does not have those words".to_owned())
-    } else {
-        Ok(places)
-    }
+    Ok(bare)
 }
 
-fn excerpt(text: &str, place: Range<usize>) -> Excerpt {
-    let mut before = text[..place.start].rsplit('\n').next().unwrap_or_default().to_owned();
-    if before.len() > MARGIN {
-        let tail = &before[before.ceil_char_boundary(before.len() - MARGIN)..];
-        before = format!("…{}", tail.split_once(' ').map_or(tail, |(_, words)| words));
+impl Page {
+    fn new(text: String) -> Self {
+        let line_starts = markdown::lines(&text).map(|(start, _)| start).collect();
+        Self { text, line_starts, anchors: OnceCell::new(), haystack: OnceCell::new() }
     }
-    let mut after = text[place.end..].lines().next().unwrap_or_default().to_owned();
-    if after.len() > MARGIN {
-        let head = &after[..after.floor_char_boundary(MARGIN)];
-        after = format!("{}…", head.rsplit_once(' ').map_or(head, |(words, _)| words));
+
+    fn line(&self, number: &str) -> Result<Range<usize>, String> {
+        let bytes = || {
+            let number: usize = number.parse().ok()?;
+            let end = self.line_starts.get(number).copied().unwrap_or(self.text.len());
+            Some(*self.line_starts.get(number.checked_sub(1)?)?..end)
+        };
+        bytes().ok_or_else(|| format!("the file has no line {number}"))
     }
-    let line = markdown::line_at(text, place.start);
-    Excerpt { line, before, words: markdown::one_line(&text[place]), after }
+
+    fn line_at(&self, byte: usize) -> usize {
+        self.line_starts.partition_point(|start| *start <= byte)
+    }
+
+    fn excerpt(&self, place: Range<usize>) -> Excerpt {
+        let (text, line) = (&self.text, self.line_at(place.start));
+        let before = &text[self.line_starts[line - 1]..place.start];
+        let before = if before.len() > MARGIN {
+            let tail = &before[before.ceil_char_boundary(before.len() - MARGIN)..];
+            format!("…{}", tail.split_once(' ').map_or(tail, |(_, words)| words))
+        } else {
+            before.to_owned()
+        };
+        let near = &text[place.end..text.ceil_char_boundary(place.end + MARGIN + 1)];
+        let after = near.lines().next().unwrap_or_default();
+        let after = if after.len() > MARGIN {
+            let head = &after[..after.floor_char_boundary(MARGIN)];
+            format!("{}…", head.rsplit_once(' ').map_or(head, |(words, _)| words))
+        } else {
+            after.to_owned()
+        };
+        Excerpt { line, before, words: markdown::one_line(&text[place]), after }
+    }
 }
 
 #[cfg(test)]
@@ -180,7 +244,7 @@ mod tests {
         std::os::unix::fs::symlink(sandbox.path("diary.md"), sandbox.path("canon/link.md"))
             .unwrap();
         let story = Story::at(sandbox.root()).unwrap();
-        let canon = Canon { story: &story, staged: Some((Artifact::Arc, "A staged line.\n")) };
+        let canon = Canon::new(&story, Some((Artifact::Arc, "A staged line.\n")));
         for (source, quote, verdict) in [
             ("canon/world/bay.md", "one ferry", Ok(10)),
             ("canon/world/bay.md#L5", "“The tide turns at nine o'clock.”", Ok(5)),

@@ -7,11 +7,10 @@ use serde::{Deserialize, Serialize};
 use substrate::text;
 
 /// A text prepared for searching, which maps each match back to the original bytes.
-pub struct Haystack<'a> {
-    text: &'a str,
+pub struct Haystack {
     folded: String,
-    /// For each byte of `folded`, the start of the character that it came from.
-    origins: Vec<usize>,
+    /// For each byte of `folded`, the bytes of the letter that it came from. No file has 4 GB.
+    origins: Vec<Range<u32>>,
     leeway: Leeway,
 }
 
@@ -23,44 +22,60 @@ pub enum Leeway {
     Markup,
 }
 
-impl<'a> Haystack<'a> {
-    pub fn new(text: &'a str, leeway: Leeway) -> Self {
+impl Haystack {
+    pub fn new(text: &str, leeway: Leeway) -> Self {
         let (mut folded, mut origins) = (String::new(), Vec::new());
-        for (at, c) in text.char_indices() {
+        let mut chars = text.char_indices().peekable();
+        while let Some((at, c)) = chars.next() {
+            while !c.is_whitespace() && chars.next_if(|(_, next)| is_mark(*next)).is_some() {}
+            let letter = &text[at..chars.peek().map_or(text.len(), |(end, _)| *end)];
             match c {
                 '*' | '_' | '`' | '>' | '\\' if leeway == Leeway::Markup => {}
                 _ if c.is_whitespace() && folded.ends_with(' ') => {}
                 _ if c.is_whitespace() => folded.push(' '),
-                _ if leeway == Leeway::Markup && c.is_ascii() => {
+                _ if leeway == Leeway::Markup && letter.len() == 1 => {
                     folded.push(c.to_ascii_lowercase())
                 }
-                _ if c.is_ascii() => folded.push(c),
-                _ if leeway == Leeway::Markup => folded += &text::fold_lower(&c.to_string()),
-                _ => folded += &text::fold(&c.to_string()),
+                _ if letter.len() == 1 => folded.push(c),
+                _ if leeway == Leeway::Markup => folded += &text::fold_lower(letter),
+                _ => folded += &text::fold(letter),
             }
-            origins.resize(folded.len(), at);
+            origins.resize(folded.len(), at as u32..(at + letter.len()) as u32);
         }
-        Self { text, folded, origins, leeway }
+        Self { folded, origins, leeway }
     }
 
     /// Every place where `words` stand, but for those inside a longer word.
     pub fn find(&self, words: &str) -> Vec<Range<usize>> {
-        let needle = Haystack::new(words, self.leeway).folded;
-        let needle = needle.trim();
-        if needle.is_empty() {
-            return Vec::new();
-        }
-        let in_word = |c: char| c.is_alphanumeric() && c < '\u{e00}';
-        let splits =
-            |at| self.folded[..at].ends_with(in_word) && self.folded[at..].starts_with(in_word);
-        let matches = self.folded.match_indices(needle).map(|(at, _)| at..at + needle.len());
-        let whole = matches.filter(|found| !splits(found.start) && !splits(found.end));
-        let original = |found: Range<usize>| {
-            let last = self.origins[found.end - 1];
-            self.origins[found.start]..self.text.ceil_char_boundary(last + 1)
-        };
-        whole.map(original).collect()
+        self.touching(words, 0..usize::MAX).collect()
     }
+
+    /// Those of the places that overlap `scope`. Only that part of the text is searched.
+    pub fn touching(&self, words: &str, scope: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+        let needle = Self::new(words, self.leeway).folded.trim().to_owned();
+        let folded_at =
+            |byte| self.origins.partition_point(|origin| (origin.start as usize) < byte);
+        let reach = needle.len().saturating_sub(1);
+        let mut from = self.folded.ceil_char_boundary(folded_at(scope.start).saturating_sub(reach));
+        let to = self.folded.floor_char_boundary(folded_at(scope.end) + reach);
+        let matches = std::iter::from_fn(move || {
+            let start = from + self.folded.get(from..to)?.find(&needle)?;
+            from = start + needle.len();
+            (!needle.is_empty()).then_some(start..from)
+        });
+        let in_word = |c: char| c.is_alphanumeric() && c < '\u{e00}';
+        let splits = move |at| {
+            self.folded[..at].ends_with(in_word) && self.folded[at..].starts_with(in_word)
+        };
+        matches.filter(move |found| !splits(found.start) && !splits(found.end)).map(|found| {
+            self.origins[found.start].start as usize..self.origins[found.end - 1].end as usize
+        })
+    }
+}
+
+/// Whether a character completes the letter before it, as where macOS stores `é` as two.
+pub fn is_mark(c: char) -> bool {
+    matches!(c, '\u{300}'..='\u{36f}' | '\u{1160}'..='\u{11ff}' | '\u{3099}' | '\u{309a}')
 }
 
 /// One replacement in the artifact.

@@ -5,7 +5,7 @@ mod text;
 
 use std::{
     env, fs,
-    io::{self, BufRead, IsTerminal, Write},
+    io::{self, BufRead, IsTerminal, Read, Write},
     path::Path,
 };
 
@@ -166,7 +166,8 @@ impl<'a> Console<'a> {
     fn read(&self, prompt: &str) -> Result<Option<String>> {
         self.write(&(Line::of(Style::Strong, prompt).render(0, self.width, self.colour) + " "));
         let mut bytes = Vec::new();
-        let read = io::stdin().lock().read_until(b'\n', &mut bytes);
+        let read =
+            io::stdin().lock().take(substrate::text::TEXT_LIMIT + 1).read_until(b'\n', &mut bytes);
         if read.map_err(|cause| Error::io("read", "standard input", cause))? == 0 {
             self.gap();
             return Ok(None);

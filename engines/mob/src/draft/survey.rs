@@ -224,7 +224,7 @@ impl Notes {
         let mut discarded = 0;
         let mut holds = |note: &mut Note| {
             let found = runs.iter().find_map(|((scene, first, text), haystack)| {
-                let place = citation::places(haystack, &note.quote).ok()?.into_iter().next()?;
+                let place = citation::first_place(haystack, &note.quote).ok()?;
                 let line = first + markdown::line_at(text, place.start) - 1;
                 Some((format!("{}#L{line}", scene.path()), markdown::one_line(&text[place])))
             });

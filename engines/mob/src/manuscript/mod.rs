@@ -2,11 +2,14 @@
 
 mod split;
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::HashSet,
+    path::{Path, PathBuf},
+};
 
 use serde_json::json;
 use split::Manuscript;
-use substrate::{Context, Error, Event, Reply, Result, count, files};
+use substrate::{Context, Error, Event, Reply, Result, count, files, text::TEXT_LIMIT};
 
 use crate::story::{
     Story,
@@ -17,6 +20,8 @@ use crate::story::{
 };
 
 const FRONT: &str = "canon/front-matter.md";
+/// A Word file may hold pictures, so it may be larger than its text.
+const DOCX_LIMIT: u64 = 64 << 20;
 
 pub fn read(cx: &Context, paths: &[PathBuf]) -> Result<Manuscript> {
     let mut paths = paths.to_vec();
@@ -41,9 +46,11 @@ fn text_of(cx: &Context, path: &Path) -> Result<String> {
     if !path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("docx")) {
         return Ok(files::read_text(path)?.text);
     }
-    let whole = std::fs::canonicalize(path).map_err(|cause| Error::io("read", path, cause))?;
-    let pandoc = cx.program("pandoc").args(["--from=docx", "--to=gfm", "--wrap=none"]).arg(whole);
+    let document = files::read(path, DOCX_LIMIT)?;
+    let pandoc = cx.program("pandoc").args(["--from=docx", "--to=gfm", "--wrap=none"]);
     let markdown = pandoc
+        .stdin(document)
+        .output_limit(TEXT_LIMIT as usize)
         .run()
         .map_err(|error| error.context(format!("cannot convert {}", path.display())))?;
     Ok(files::decode_file(path, &markdown)?.text)
@@ -53,9 +60,8 @@ fn text_of(cx: &Context, path: &Path) -> Result<String> {
 pub fn import(cx: &Context, story: &Story, manuscript: Manuscript) -> Result<Reply> {
     let state = State::read(story)?;
     let present = scenes(story)?;
-    let known = |chapter: &split::Chapter| {
-        chapter.scenes.iter().all(|new| present.iter().any(|(_, old)| old == new))
-    };
+    let texts: HashSet<_> = present.iter().map(|(_, text)| text).collect();
+    let known = |chapter: &split::Chapter| chapter.scenes.iter().all(|new| texts.contains(new));
     let (repeated, mut chapters): (Vec<_>, Vec<_>) =
         manuscript.chapters.into_iter().partition(known);
     let front = story.file(FRONT)?;
@@ -147,7 +153,8 @@ pub fn export(cx: &Context, story: &Story, to: Option<&Path>) -> Result<Reply> {
     let summary =
         format!("{} to {}", count(text.split_whitespace().count(), "word"), path.display());
     cx.update(|tx| {
-        if tx.read(&path)?.is_some_and(|present| present != text.as_bytes()) {
+        let is_same = |present: Option<Vec<u8>>| present.is_none_or(|old| old == text.as_bytes());
+        if !tx.read_within(&path, text.len() as u64).is_ok_and(is_same) {
             return Err(Error::attention(format!("{} exists already", path.display()))
                 .hint("name another file, or delete that one"));
         }

@@ -39,13 +39,14 @@ impl Manuscript {
         let lines = classify(text);
         let opener = opener(&lines, several);
         let mut chunks: Vec<Vec<(Kind, &str)>> = Vec::new();
+        let (siblings, mut begun) = (siblings(&lines, opener), false);
         for &(kind, line) in &lines {
-            let opens =
-                kind == Kind::Act || Some(kind) == opener || is_sibling(kind, &lines, opener);
+            let opens = kind == Kind::Act || Some(kind) == opener || siblings.contains(&kind);
             match chunks.last_mut() {
-                Some(chunk) if !(opens && has_prose(chunk)) => chunk.push((kind, line)),
+                Some(chunk) if !(opens && begun) => chunk.push((kind, line)),
                 _ => chunks.push(vec![(kind, line)]),
             }
+            begun = kind == Kind::Prose || (begun && !opens);
         }
         if let [first, second, ..] = &mut chunks[..]
             && !first.iter().any(|(kind, _)| Some(*kind) == opener || *kind == Kind::Named)
@@ -146,22 +147,24 @@ fn opener(lines: &[(Kind, &str)], several: bool) -> Option<Kind> {
 }
 
 /// A prologue is a chapter among titled ones, and so is "## Interlude" beside "## Chapter 2".
-fn is_sibling(kind: Kind, lines: &[(Kind, &str)], opener: Option<Kind>) -> bool {
-    let named_at = |depth| {
+fn siblings(lines: &[(Kind, &str)], opener: Option<Kind>) -> Vec<Kind> {
+    let named_at = |depth: &usize| {
         lines.iter().any(|(kind, line)| {
-            *kind == Kind::Named && markdown::heading(line).is_some_and(|h| h.0 == depth)
+            *kind == Kind::Named && markdown::heading(line).is_some_and(|h| h.0 == *depth)
         })
     };
-    kind == Kind::Named
-        || matches!(kind, Kind::Heading(depth) if opener == Some(Kind::Named) && named_at(depth))
+    let depths = (1..=6).filter(|_| opener == Some(Kind::Named)).filter(named_at);
+    depths.map(Kind::Heading).chain([Kind::Named]).collect()
 }
 
 fn scenes(chapter: &[(Kind, &str)]) -> Vec<String> {
     let mut scenes: Vec<Vec<(Kind, &str)>> = vec![Vec::new()];
+    let last_prose = chapter.iter().rposition(|(kind, _)| *kind == Kind::Prose);
+    let mut begun = false;
     for (index, &(kind, line)) in chapter.iter().enumerate() {
-        let divides = matches!(kind, Kind::Break | Kind::Heading(_))
-            && scenes.last().is_some_and(|scene| has_prose(scene))
-            && has_prose(&chapter[index..]);
+        let divides =
+            matches!(kind, Kind::Break | Kind::Heading(_)) && begun && Some(index) < last_prose;
+        begun = kind == Kind::Prose || (begun && !divides);
         if divides {
             scenes.push(Vec::new());
         }
@@ -170,10 +173,6 @@ fn scenes(chapter: &[(Kind, &str)]) -> Vec<String> {
         }
     }
     scenes.iter().map(|scene| joined(scene)).filter(|scene| !scene.is_empty()).collect()
-}
-
-fn has_prose(lines: &[(Kind, &str)]) -> bool {
-    lines.iter().any(|(kind, _)| *kind == Kind::Prose)
 }
 
 fn joined(lines: &[(Kind, &str)]) -> String {

@@ -95,7 +95,7 @@ pub fn find(
     let fit = model::fit(&lines, cx.room(&bare.request)?);
     let record: String = fit.kept.iter().map(|index| lines[*index].as_str()).collect();
     let call = call(&record)?.unwrap_or(bare);
-    let canon = Canon { story: room.story, staged: Some((artifact, draft)) };
+    let canon = &Canon::new(room.story, Some((artifact, draft)));
     let check = |found| proposals(&room.relationships, canon, artifact, found);
     purse.ask_one(cx, room.state.rules.budget_cap_usd, call, check)
 }
@@ -117,7 +117,7 @@ fn record(known: &Relationships) -> Vec<String> {
 
 fn proposals(
     known: &Relationships,
-    canon: Canon,
+    canon: &Canon,
     artifact: Artifact,
     found: Found,
 ) -> Result<Vec<Proposal>, String> {

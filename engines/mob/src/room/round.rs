@@ -124,7 +124,7 @@ impl Round<'_> {
     }
 
     pub fn canon(&self) -> Canon<'_> {
-        Canon { story: self.room.story, staged: Some((self.artifact, self.draft)) }
+        Canon::new(self.room.story, Some((self.artifact, self.draft)))
     }
 
     fn call(

@@ -1,7 +1,10 @@
 //! What code alone can find in a draft. These are the comments of an editor that has no model,
 //! and hints for one that has.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::Range,
+};
 
 use substrate::{
     Result, pattern,
@@ -25,13 +28,16 @@ const MOST: usize = 20;
 /// Within this many words, a phrase said twice or a word said three times is an echo.
 const EARSHOT: usize = 60;
 const PHRASE_WORDS: usize = 4;
+/// The bytes of a very long line that are looked at on each side of a word.
+const NEARBY: usize = 4_000;
 
 /// The surest first.
 pub fn findings(round: &Round, reading: &Reading) -> Result<Vec<Comment>> {
     let canon = reading.canon().iter().flat_map(|page| words(&page.numbered));
+    let canon: BTreeSet<_> = canon.map(|(_, word)| word).collect();
     let page = Page {
         round,
-        canon: canon.map(|(_, word)| word).collect(),
+        canon: canon.into_iter().map(text::fold).collect(),
         words: words(round.draft).collect(),
     };
     let names = page.names()?;
@@ -45,13 +51,15 @@ pub fn findings(round: &Round, reading: &Reading) -> Result<Vec<Comment>> {
 
 struct Page<'a> {
     round: &'a Round<'a>,
-    /// Every word of the canon that the editors read.
-    canon: BTreeSet<&'a str>,
+    /// Every word of the canon that the editors read, folded.
+    canon: BTreeSet<String>,
     words: Vec<(usize, &'a str)>,
 }
 
 fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let words = text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
+    let words = text
+        .split(|c: char| !c.is_alphabetic() && !quotation::is_mark(c))
+        .filter(|word| !word.is_empty());
     words.map(move |word| (word.as_ptr().addr() - text.as_ptr().addr(), word))
 }
 
@@ -60,7 +68,8 @@ fn is_content(word: &str) -> bool {
 }
 
 fn is_name(word: &str) -> bool {
-    word.starts_with(char::is_uppercase) && word.ends_with(char::is_lowercase) && is_content(word)
+    let ends_small = word.trim_end_matches(quotation::is_mark).ends_with(char::is_lowercase);
+    word.starts_with(char::is_uppercase) && ends_small && is_content(word)
 }
 
 impl Page<'_> {
@@ -69,7 +78,7 @@ impl Page<'_> {
         let (story, mut names) = (self.round.room.story, BTreeMap::new());
         let mut add = |name: &str, file: &str| {
             let parts = words(name).filter(|(_, word)| is_name(word));
-            names.extend(parts.map(|(_, word)| (word.to_owned(), file.to_owned())));
+            names.extend(parts.map(|(_, word)| (text::fold(word), file.to_owned())));
         };
         for entity in &self.round.room.relationships.entities {
             entity.names.iter().for_each(|name| add(name, relationships::FILE));
@@ -88,13 +97,12 @@ impl Page<'_> {
         let own: BTreeSet<_> = self.words.iter().map(|(_, word)| *word).collect();
         let mut strange: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for &(at, word) in self.words.iter().filter(|(_, word)| is_name(word)) {
-            let lower = word.to_lowercase();
-            let known = names.contains_key(word) || names.contains_key(word.trim_end_matches('s'));
-            if !known
-                && !self.canon.contains(word)
-                && !self.canon.contains(&*lower)
-                && !own.contains(&*lower)
-            {
+            let (folded, lower) = (text::fold(word), word.to_lowercase());
+            let is_known = names.contains_key(&folded)
+                || names.contains_key(folded.trim_end_matches('s'))
+                || self.canon.contains(&folded)
+                || self.canon.contains(&folded.to_lowercase());
+            if !is_known && !own.contains(&*lower) {
                 strange.entry(word).or_default().push(at);
             }
         }
@@ -161,7 +169,7 @@ impl Page<'_> {
                 Origin::Code { blank: Some(Edit::new(whole, format!("{heading}\n\n"))) };
             Some(comment)
         });
-        Ok(comments.collect())
+        Ok(comments.take(MOST).collect())
     }
 
     /// Sentences that state a relationship which does not hold at this point.
@@ -170,13 +178,11 @@ impl Page<'_> {
         let (known, now) = (&room.relationships, artifact.moment());
         let sentences = text::sentences(draft).into_iter();
         let sentences: Vec<_> = sentences.map(|at| (text::terms(&draft[at.clone()]), at)).collect();
-        let untimely = known.rows.iter().filter(|row| {
-            let holds = |other: &relationships::Row| {
-                (&other.from, &other.rel, &other.to) == (&row.from, &row.rel, &row.to)
-                    && other.holds_at(now)
-            };
-            artifact.level() >= Level::L4 && !known.rows.iter().any(holds)
-        });
+        let tie = |row: &relationships::Row| [&row.from, &row.rel, &row.to].map(String::clone);
+        let holding: BTreeSet<_> =
+            known.rows.iter().filter(|row| row.holds_at(now)).map(tie).collect();
+        let untimely = (known.rows.iter())
+            .filter(|row| artifact.level() >= Level::L4 && !holding.contains(&tie(row)));
         let comments = untimely.filter_map(|row| {
             let terms = |text: &str| text::terms(&text.replace('_', " "));
             let names = |id: &str| {
@@ -260,9 +266,13 @@ impl Page<'_> {
         let Round { artifact, draft, speakers, .. } = self.round;
         let agent = *owners.iter().find(|owner| speakers.contains(owner))?;
         let source = format!("{}#L{}", artifact.path(), markdown::line_at(draft, at));
-        let (start, line) = markdown::lines(draft).find(|(start, line)| at < start + line.len())?;
+        let (start, before) = self.line_before(at);
+        let line = &draft[start..draft.floor_char_boundary(at + NEARBY)];
+        let line = line.split_inclusive('\n').next().unwrap_or(before);
         let sentence = text::sentences(line).into_iter().find(|s| s.contains(&(at - start)));
-        let blank = sentence.map(|sentence| Edit::new(&line[sentence], ""));
+        // A sentence that touches a cut end of the line may go on beyond it.
+        let is_whole = |s: &Range<usize>| s.len() < NEARBY / 2;
+        let blank = sentence.filter(is_whole).map(|sentence| Edit::new(&line[sentence], ""));
         let blank =
             blank.filter(|edit| quotation::apply(std::slice::from_ref(edit), draft).is_ok());
         let citations = vec![self.round.canon().cite(&source, quote)];
@@ -276,20 +286,30 @@ impl Page<'_> {
         })
     }
 
+    /// The part of its line that comes before a byte, within [`NEARBY`], and where that starts.
+    fn line_before(&self, at: usize) -> (usize, &str) {
+        let draft = self.round.draft;
+        let near = &draft[draft.ceil_char_boundary(at.saturating_sub(NEARBY))..at];
+        let before = near.rsplit('\n').next().unwrap_or(near);
+        (at - before.len(), before)
+    }
+
     fn opens_sentence(&self, at: usize) -> bool {
-        let before = self.round.draft[..at].trim_end_matches(' ');
+        let before = self.line_before(at).1.trim_end_matches(' ');
         let is_title =
             ["Mr.", "Mrs.", "Ms.", "Dr.", "St."].iter().any(|title| before.ends_with(title));
-        let in_heading = before.rsplit('\n').next().is_some_and(|line| line.starts_with('#'));
-        in_heading
+        before.starts_with('#')
             || !(is_title || before.ends_with(|c: char| c.is_alphanumeric() || ",;".contains(c)))
     }
 }
 
 /// The canon name of which `word` is a likely misspelling, and its file.
 fn meant<'n>(word: &str, names: &'n BTreeMap<String, String>) -> Option<(&'n String, &'n String)> {
-    let slips = if word.chars().count() >= 8 { 2 } else { 1 };
-    let distances = names.iter().map(|entry| (strsim::damerau_levenshtein(word, entry.0), entry));
+    let word = &text::fold(word);
+    let length = word.chars().count();
+    let slips = if length >= 8 { 2 } else { 1 };
+    let near = names.iter().filter(|(name, _)| name.chars().count().abs_diff(length) <= slips);
+    let distances = near.map(|entry| (strsim::damerau_levenshtein(word, entry.0), entry));
     distances
         .filter(|(distance, _)| *distance <= slips && word.len() > 3)
         .min()

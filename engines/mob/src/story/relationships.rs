@@ -1,6 +1,6 @@
 //! `canon/relationships.yaml`: read in its strict and its loose dialect, written in the strict.
 
-use std::{fmt, ops::Range};
+use std::{collections::HashMap, fmt, ops::Range};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -18,6 +18,10 @@ pub struct Relationships {
     pub verbs: Vec<String>,
     pub entities: Vec<Entity>,
     pub rows: Vec<Row>,
+    /// Places in `entities`, by the slug of each id and name.
+    named: HashMap<String, usize>,
+    /// Places in `rows`, by id in lower case.
+    numbered: HashMap<String, usize>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -77,36 +81,34 @@ impl Relationships {
                 root.get("entities").map(|node| node.entries("`entities`")).transpose()?;
             let items =
                 root.get("relationships").map(|n| n.items("`relationships`")).transpose()?;
-            let mut rows: Vec<Row> = Vec::new();
+            let (mut rows, mut numbered) = (Vec::<Row>::new(), HashMap::new());
             for node in items.unwrap_or_default() {
                 let new = row(node)?;
-                if let Some(first) = rows.iter().find(|row| row.id.is_some() && row.id == new.id) {
-                    let cause = format!("the row on line {} has this id too", first.line);
+                let id = new.id.as_ref().map(|id| id.to_ascii_lowercase());
+                if let Some(first) = id.and_then(|id| numbered.insert(id, rows.len())) {
+                    let cause = format!("the row on line {} has this id too", rows[first].line);
                     return Err(node.fault(cause, "give each row an id of its own"));
                 }
                 rows.push(new);
             }
-            Ok(Self {
-                file: file.clone(),
-                verbs: root.get("rel_vocabulary").map(Node::texts).unwrap_or_default(),
-                entities: entities
-                    .into_iter()
-                    .flatten()
-                    .map(|(id, node)| entity(id, node))
-                    .collect(),
-                rows,
-            })
+            let entities: Vec<_> =
+                entities.into_iter().flatten().map(|(id, node)| entity(id, node)).collect();
+            // The last to be inserted wins: an id before a name, and an earlier entity.
+            let all = entities.iter().enumerate().rev();
+            let names = all.clone().flat_map(|(at, e)| e.names.iter().map(move |n| (slug(n), at)));
+            let named = names.chain(all.map(|(at, entity)| (slug(&entity.id), at))).collect();
+            let verbs = root.get("rel_vocabulary").map(Node::texts).unwrap_or_default();
+            Ok(Self { file: file.clone(), verbs, entities, rows, named, numbered })
         })
     }
 
     /// By id, else by label or alias.
     pub fn entity(&self, name: &str) -> Option<&Entity> {
-        let by_id = self.entities.iter().find(|entity| slug(&entity.id) == slug(name));
-        by_id.or_else(|| self.entities.iter().find(|entity| entity.answers_to(name)))
+        self.entities.get(*self.named.get(&slug(name))?)
     }
 
     pub fn row(&self, id: &str) -> Option<&Row> {
-        self.rows.iter().find(|row| row.id.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(id)))
+        self.rows.get(*self.numbered.get(&id.to_ascii_lowercase())?)
     }
 
     /// A verb as the vocabulary spells it, if it is allowed.

@@ -8,6 +8,7 @@ mod files;
 mod governance;
 mod manuscript;
 mod reading;
+mod saved;
 mod session;
 mod support;
 mod without_model;
