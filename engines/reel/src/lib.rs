@@ -75,6 +75,7 @@ impl Engine for Reel {
     type Work = Next;
 
     fn new(config: Config, _: NoFlags) -> Result<Self> {
+        config.speech.base()?;
         let voice = match config.voice {
             Voice::Openai(_) => Voice::Openai(config.speech),
             voice => voice,

@@ -88,7 +88,10 @@ impl Trend {
     fn from_note(path: &Path, scope: Scope) -> Result<Self> {
         let file = files::read_text(path)?.text;
         let (yaml, body) = front_matter::split(&file);
-        let properties = yaml.and_then(|yaml| FrontMatter::parse(yaml).ok());
+        let properties = yaml.map(FrontMatter::parse).transpose().map_err(|cause| {
+            Error::attention(format!("cannot read {}: {cause}", path.display()))
+                .hint("correct that line; a value that holds a colon needs double quotes")
+        })?;
         let property = |keys: &[&str]| keys.iter().find_map(|key| properties.as_ref()?.text(key));
         let body = body.trim();
         check(body).map_err(|error| error.context(path.display()))?;
@@ -165,7 +168,13 @@ pub fn urls(text: &str) -> impl Iterator<Item = &str> {
 }
 
 pub fn without_urls(text: &str) -> String {
-    urls(text).fold(text.to_owned(), |text, url| text.replacen(url, " ", 1))
+    let (mut kept, mut rest) = (String::new(), text);
+    for url in urls(text) {
+        let (before, after) = rest.split_once(url).unwrap_or((rest, ""));
+        kept.extend([before, " "]);
+        rest = after;
+    }
+    kept + rest
 }
 
 /// At most the first `characters` of a text.

@@ -78,21 +78,22 @@ impl Config {
     pub(crate) fn check(self) -> Result<Xpost> {
         let url = |key: &str, text: Option<String>, default: &str| {
             net::parse_url(text.as_deref().unwrap_or(default))
-                .map_err(|error| error.context(format!("`{key}`")))
+                .map_err(|error| error.context(format!("`{key}`")).in_setting(key))
         };
         let site_url = self
             .site_url
             .map(|template| template.trim().to_string())
             .filter(|template| !template.is_empty());
         if let Some(template) = &site_url {
-            net::parse_url(template).map_err(|error| error.context("`site_url`"))?;
+            url("site_url", None, template)?;
             if !template.contains("{slug}") || template.contains(char::is_whitespace) {
                 return Err(Error::attention(format!(
                     "`site_url` is `{template}`, which is not one address for each paper"
                 ))
                 .hint(
                     "write it with {slug} and no spaces, as in https://example.org/research/{slug}",
-                ));
+                )
+                .in_setting("site_url"));
             }
         }
         Ok(Xpost {

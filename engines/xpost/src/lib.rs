@@ -81,7 +81,7 @@ impl Engine for Xpost {
 
     fn init(&self, cx: &Context, _: NoFlags) -> Result<Vec<Setting>> {
         cx.update(|tx| {
-            if tx.read(blocklist::FILE)?.is_none() {
+            if !cx.dir().join(blocklist::FILE).exists() {
                 tx.replace(blocklist::FILE, None, blocklist::BUILT_IN);
             }
             Ok(Vec::new())

@@ -26,11 +26,13 @@ impl Slots {
         times.dedup();
         if times.is_empty() {
             return Err(Error::attention("`slots` is empty, so there is no time to post at")
-                .hint("list at least one time, such as slots = [\"14:00\"]"));
+                .hint("list at least one time, such as slots = [\"14:00\"]")
+                .in_setting("slots"));
         }
         if !(1..=366).contains(&horizon_days) {
             return Err(Error::attention(format!("`horizon_days` is {horizon_days}"))
-                .hint("use a number of days from 1 to 366"));
+                .hint("use a number of days from 1 to 366")
+                .in_setting("horizon_days"));
         }
         let horizon = Duration::from_secs(u64::from(horizon_days) * 86_400);
         Ok(Self { times, zone: time_zone(zone)?, horizon })
@@ -118,6 +120,7 @@ fn time_of_day(text: &str) -> Result<Time> {
     Time::strptime("%H:%M", text.trim()).map_err(|_| {
         Error::attention(format!("`{text}` in `slots` is not a time of day"))
             .hint("write it on the 24-hour clock, such as \"09:30\" or \"22:00\"")
+            .in_setting("slots")
     })
 }
 
@@ -131,6 +134,7 @@ fn time_zone(name: &str) -> Result<TimeZone> {
             "`timezone` is `{name}`, which is not in this machine's zone database"
         ))
         .hint("use a name such as \"Europe/Madrid\", and install tzdata if it is missing")
+        .in_setting("timezone")
     })
 }
 

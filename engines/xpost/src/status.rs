@@ -69,8 +69,9 @@ pub fn status(xpost: &Xpost, cx: &View) -> Result<Status> {
         Err(error) => status.fault("", error),
     }
     let path = cx.dir().join(DRIFT_FLAGS);
-    let flags = files::read_text_if_present(&path)?
-        .map_or(0, |file| file.text.lines().filter(|line| line.starts_with("- ")).count());
+    let flags = files::read_text_if_present(&path)?.map_or(0, |file| {
+        file.text.lines().filter(|line| line.starts_with("- ") || line.starts_with("* ")).count()
+    });
     if flags > 0 {
         status.awaits(
             "",

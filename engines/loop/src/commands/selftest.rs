@@ -151,7 +151,7 @@ impl<'a> Rehearsal<'a> {
     fn new(cx: &'a View, project: &Project, folder: PathBuf) -> Result<Self> {
         for name in [rules::FILE, INPUT, CRITERIA, overview::TEMPLATE_FILE] {
             let source = project.path(name);
-            if let Some(bytes) = files::read_if_present(&source, u64::MAX)? {
+            if let Some(bytes) = files::read_if_present(&source, substrate::text::TEXT_LIMIT)? {
                 fs::write(folder.join(name), bytes)
                     .map_err(|cause| Error::io("copy", source, cause))?;
             }

@@ -6,6 +6,7 @@ mod by_hand;
 mod contract;
 mod folder;
 mod page;
+mod saved;
 mod setup;
 mod ticks;
 

@@ -3,12 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
-use substrate::{Error, Result};
+use substrate::{Error, Result, files};
 use tiny_skia::{FilterQuality, Pixmap, PixmapPaint, Transform};
 
 use super::colour::Colour;
 use super::sprite::{Rect, Sprite};
 use crate::script::Tone;
+
+const LOGO_LIMIT: u64 = 16 << 20;
+const LOGO_MEGAPIXELS: u64 = 25;
 
 /// The `theme` key.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
@@ -113,13 +116,26 @@ impl Theme {
     }
 }
 
+/// From the header, since a small file can unpack to more than the memory holds.
+fn png_size(png: &[u8]) -> Option<(u64, u64)> {
+    let header = png.strip_prefix(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR")?;
+    let side = |at: usize| Some(u32::from_be_bytes(*header.get(at..)?.first_chunk()?).into());
+    Some((side(0)?, side(4)?))
+}
+
 /// Reads a PNG and fits it into the top right corner of `room`.
 pub fn load_logo(path: &Path, room: Rect) -> Result<Sprite> {
+    let hint = "set `style.logo` to a PNG file, or remove the key";
     let unusable = |cause: String| {
-        Error::attention(format!("cannot use the logo {}: {cause}", path.display()))
-            .hint("set `style.logo` to a PNG file, or remove the key")
+        Error::attention(format!("cannot use the logo {}: {cause}", path.display())).hint(hint)
     };
-    let mut image = Pixmap::load_png(path).map_err(|cause| unusable(cause.to_string()))?;
+    let png = files::read(path, LOGO_LIMIT).map_err(|e| e.context("`style.logo`").hint(hint))?;
+    let (width, height) = png_size(&png).ok_or_else(|| unusable("it is not a PNG".into()))?;
+    if width * height > LOGO_MEGAPIXELS * 1_000_000 {
+        let cause = format!("{width}×{height} is over the limit of {LOGO_MEGAPIXELS} megapixels");
+        return Err(unusable(cause).hint("scale it down"));
+    }
+    let mut image = Pixmap::decode_png(&png).map_err(|cause| unusable(cause.to_string()))?;
     let scale = (room.width() as f32 / image.width() as f32)
         .min(room.height() as f32 / image.height() as f32);
     let [width, height] =

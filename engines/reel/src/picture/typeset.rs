@@ -63,14 +63,16 @@ impl Setting {
     }
 }
 
+const FONT_LIMIT: u64 = 64 << 20;
+
 impl Typesetter {
     pub fn new(font: Option<&Path>) -> Result<Self> {
         let hint = "set `style.font` to a .ttf or .otf file, or remove the key";
         let source = match font {
-            Some(path) => Source::Binary(Arc::new(std::fs::read(path).map_err(|cause| {
-                Error::attention(format!("cannot read the font {}: {cause}", path.display()))
-                    .hint(hint)
-            })?)),
+            Some(path) => {
+                let bytes = substrate::files::read(path, FONT_LIMIT);
+                Source::Binary(Arc::new(bytes.map_err(|e| e.context("`style.font`").hint(hint))?))
+            }
             None => Source::Binary(Arc::new(BUNDLED)),
         };
         let mut file = Database::new();

@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 use substrate::child::{Program, locate};
-use substrate::{CommandLine, Error, ErrorKind, Result, View};
+use substrate::{CommandLine, Error, ErrorKind, Result, View, files};
 
 pub use align::Span;
 pub use openai::Endpoint;
@@ -24,6 +24,8 @@ use phones::Phone;
 
 /// The longest that speaking one Quotable may take.
 const TIMEOUT: Duration = Duration::from_secs(180);
+/// Room for the longest Quotable as 48 kHz stereo in floats.
+const WAV_LIMIT: u64 = 64 << 20;
 /// A reader with no voice to follow needs a little longer than a speaker.
 const READING_PACE: f64 = 1.1;
 
@@ -99,9 +101,9 @@ impl Voice {
         let file = scratch.join("speech.wav");
         let into_file = |program: Program| {
             self.run(program, &text)?;
-            let wav =
-                std::fs::read(&file).and_then(|wav| std::fs::remove_file(&file).map(|()| wav));
-            wav.map_err(|cause| Error::io("read", &file, cause))
+            let wav = files::read(&file, WAV_LIMIT)?;
+            std::fs::remove_file(&file).map_err(|cause| Error::io("remove", &file, cause))?;
+            Ok::<_, Error>(wav)
         };
         let wav = match self {
             Self::Auto => return self.resolve(cx)?.perform(cx, script, scratch),
@@ -138,7 +140,8 @@ impl Voice {
     }
 
     fn run(&self, program: Program, text: &str) -> Result<Vec<u8>> {
-        let finished = program.stdin(format!("{text}\n")).timeout(TIMEOUT).output()?;
+        let program = program.timeout(TIMEOUT).output_limit(WAV_LIMIT as usize);
+        let finished = program.stdin(format!("{text}\n")).output()?;
         if finished.disk_was_full() {
             return Err(finished.error());
         }

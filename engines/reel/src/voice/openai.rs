@@ -28,9 +28,14 @@ impl Default for Endpoint {
 }
 
 impl Endpoint {
+    pub fn base(&self) -> Result<net::Url> {
+        net::parse_url(&self.url)
+            .map_err(|error| error.context("`speech.url`").in_setting("speech.url"))
+    }
+
     /// A request with its address and key. Fails if either is unusable; nothing is sent.
     pub fn request(&self, cx: &View) -> Result<net::Request> {
-        let base = net::parse_url(&self.url).map_err(|error| error.context("`speech.url`"))?;
+        let base = self.base()?;
         let is_openai = self.url.trim_end_matches('/') == OPENAI;
         let request = net::Request::post(net::join(&base, "audio/speech")).timeout(super::TIMEOUT);
         Ok(match self.api_key_env.as_deref().or(is_openai.then_some("OPENAI_API_KEY")) {

@@ -5,6 +5,7 @@
 mod contract;
 mod library;
 mod queue;
+mod saved;
 mod selector;
 mod video;
 mod voices;

@@ -63,21 +63,29 @@ impl Vault {
 impl Niche {
     fn read(text: &str) -> Self {
         let value = |name: &str| {
-            let pairs = text.lines().filter_map(|line| line.split_once(':'));
-            let mut named = pairs.filter(|(key, _)| {
+            let is_named = |line: &str| {
+                let key = line.split_once(':').map_or("", |(key, _)| key);
                 let words = key.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty());
                 words.collect::<Vec<_>>().join(" ").eq_ignore_ascii_case(name)
-            });
-            let value = named
-                .next()?
-                .1
-                .trim_matches(|c: char| c.is_whitespace() || "*_:\"“”`[]".contains(c));
+            };
+            let mut lines = text.lines().skip_while(|line| !is_named(line));
+            let mut value = bare(lines.next()?.split_once(':')?.1).to_owned();
+            if value.is_empty() {
+                // Obsidian saves a property with several values as a list.
+                let items = lines.map_while(|line| pattern!(r"^\s*[-*+] ([^:]+)$").captures(line));
+                value = items.map(|item| bare(&item[1]).to_owned()).collect::<Vec<_>>().join(", ");
+            }
             (!value.is_empty()).then(|| value.split_whitespace().collect::<Vec<_>>().join(" "))
         };
         let keywords = value("keywords").unwrap_or_default();
-        let keywords = keywords.split([',', ';']).map(str::trim).filter(|word| !word.is_empty());
+        let keywords = keywords.split([',', ';']).map(bare).filter(|word| !word.is_empty());
         Self { primary: value("primary niche"), keywords: keywords.map(str::to_owned).collect() }
     }
+}
+
+/// A value without the marks round it.
+fn bare(value: &str) -> &str {
+    value.trim_matches(|c: char| c.is_whitespace() || "*_:\"“”`[]".contains(c))
 }
 
 /// Empty if the note is missing.

@@ -76,18 +76,9 @@ impl Vault {
             () if text.ends_with('\n') => String::new(),
             () => "\n".to_owned(),
         };
-        change.append(self.log(log), encoded(form, &format!("{lead}{}\n", rows.join("\n"))));
+        change.append(self.log(log), form.encode_markdown(&format!("{lead}{}\n", rows.join("\n"))));
         Ok(())
     }
-}
-
-/// What Windows-1252 lacks, such as a star, becomes a character reference, which Markdown shows.
-fn encoded(form: Form, text: &str) -> Vec<u8> {
-    let one = |c: char| {
-        form.encode_part(&c.to_string())
-            .unwrap_or_else(|| format!("&#{};", u32::from(c)).into_bytes())
-    };
-    form.encode_part(text).unwrap_or_else(|| text.chars().flat_map(one).collect())
 }
 
 pub fn row(fields: &[&str]) -> String {
@@ -116,7 +107,7 @@ pub fn escaped(text: &str) -> String {
     safe
 }
 
-/// The fields of a row, as they were before [`row`] and [`encoded`].
+/// The fields of a row, as they were before [`row`] and [`Form::encode_markdown`].
 pub(super) fn fields(line: &str) -> Vec<String> {
     let (mut fields, mut field, mut rest) = (Vec::new(), String::new(), line);
     while let Some(at) = rest.find(['|', '\\', '&']) {
@@ -141,7 +132,9 @@ pub(super) fn fields(line: &str) -> Vec<String> {
 
 /// The character that `#11088;` stands for, and that text's length.
 fn reference(text: &str) -> Option<(char, usize)> {
-    let (digits, _) = text.strip_prefix('#')?.split_once(';')?;
+    let rest = text.strip_prefix('#')?;
+    let (digits, after) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit())?);
+    after.strip_prefix(';')?;
     Some((char::from_u32(digits.parse().ok()?)?, digits.len() + 2))
 }
 

@@ -10,5 +10,6 @@ mod quality;
 mod recovery;
 mod review;
 mod rows;
+mod saved;
 mod studio;
 mod ticks;

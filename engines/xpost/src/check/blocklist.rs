@@ -60,7 +60,8 @@ impl Blocklist {
     }
 
     pub fn parse(toml: &str, tier: Tier) -> Result<Self, String> {
-        let file: File = toml::from_str(toml).map_err(|cause| cause.to_string())?;
+        let file: File =
+            toml::from_str(&text::straight_toml(toml)).map_err(|cause| cause.to_string())?;
         let in_force = file.block.into_iter().filter(|block| block.tier <= tier);
         in_force
             .map(|block| Ok((compile(&block.pattern)?, block)))
@@ -80,8 +81,11 @@ impl Blocklist {
 }
 
 fn compile(pattern: &str) -> Result<Regex, String> {
-    // Text is folded before it is searched, so a curly quote in a pattern could never match.
-    let plain = pattern.replace(['‘', '’'], "'").replace(['“', '”'], "\"");
+    // In double quotes, TOML reads the word boundary `\b` as a backspace.
+    let plain = pattern.replace('\u{8}', r"\b").replace('\u{a0}', " ");
+    // Text is folded before it is searched, so a curly quote or a loose accent could never match.
+    let folded = |found: &regex::Captures<'_>| regex::escape(&text::fold(&found[0]));
+    let plain = substrate::pattern!(r"[A-Za-z]?[^\x00-\x7f]+").replace_all(&plain, folded);
     let regex = RegexBuilder::new(&plain).case_insensitive(true).multi_line(true).build();
     let regex = regex.map_err(|cause| format!("`{pattern}` is not a valid pattern: {cause}"))?;
     if regex.is_match("") {

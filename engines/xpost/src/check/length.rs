@@ -10,6 +10,9 @@ pub const LONG_LEAST: usize = 1_500;
 /// The most that a long post may weigh.
 pub const LONG_MOST: usize = 2_200;
 
+/// More bytes than any link or any post has, and than the parser can take in good time.
+pub const LONGEST_WORD: usize = 4_500;
+
 /// The crate's default backend misses links that have no scheme, such as `example.com`.
 const BACKEND: ParserBackend = ParserBackend::External;
 
@@ -21,8 +24,11 @@ pub fn weight(text: &str) -> usize {
 
 fn word_weight(word: &str) -> usize {
     let is_plain = |c: char| c.is_ascii() || ('\u{2010}'..='\u{201F}').contains(&c);
-    if word.chars().all(is_plain) && !may_hold_link(word) {
-        return word.chars().count();
+    let is_wide =
+        |c: char| matches!(c, '、' | '。' | 'ぁ'..='ゖ' | 'ァ'..='ー' | '一'..='鿿' | '！'..='～');
+    let is_simple = word.chars().all(|c| is_plain(c) || is_wide(c)) && !may_hold_link(word);
+    if is_simple || word.len() > LONGEST_WORD {
+        return word.chars().map(|c| if is_plain(c) { 1 } else { 2 }).sum();
     }
     // X's parser gives up on the characters that it refuses; each weighs as much as this one.
     let word = word.replace(is_noncharacter, "\u{FFFD}");
@@ -120,7 +126,7 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
         #[test]
-        fn the_shortcut_agrees_with_the_parser(text in "([a-z]{1,5}|com|http://|[0-9]|[ \n.:/@$#,—“•é潮-]){1,20}") {
+        fn the_shortcut_agrees_with_the_parser(text in "([a-z]{1,5}|com|http://|[0-9]|[ \n.:/@$#,—“•é潮。，のー-]){1,20}") {
             let parsed = parse_with_parser_backend(&text, twitter_text_config::config_v3(), true, BACKEND);
             prop_assert_eq!(weight(&text), usize::try_from(parsed.weighted_length).unwrap());
         }

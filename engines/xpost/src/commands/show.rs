@@ -1,11 +1,12 @@
 //! Commands that only show: `papers`, `preview`, `queue` and `count`.
 
 use std::fmt::Write;
-use std::io;
+use std::io::{self, Read};
+use std::path::Path;
 
 use serde::Serialize;
 use serde_json::json;
-use substrate::{Context, Error, Reply, Result, Stamp, View, quote};
+use substrate::{Context, Error, Reply, Result, Stamp, View, files, quote, text::TEXT_LIMIT};
 
 use crate::Xpost;
 use crate::check::length;
@@ -152,8 +153,12 @@ pub fn queue(xpost: &Xpost, cx: &View) -> Result<Reply> {
 }
 
 pub fn count() -> Result<Reply> {
-    let text = io::read_to_string(io::Read::take(io::stdin(), 1 << 20))
-        .map_err(|cause| Error::io("read", "standard input", cause))?;
+    let (name, mut bytes) = (Path::new("standard input"), Vec::new());
+    let read = io::stdin().take(TEXT_LIMIT + 1).read_to_end(&mut bytes);
+    read.map_err(|cause| Error::io("read", name, cause))?;
+    // Only text that would be sent as it is can be counted, so a byte order mark stays.
+    let decoded = files::decode_file(name, &bytes)?;
+    let text = String::from_utf8(bytes).unwrap_or(decoded.text);
     let weight = length::weight(&text);
     Reply::new(
         weight,

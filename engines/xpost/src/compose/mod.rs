@@ -145,7 +145,9 @@ impl<'a> Material<'a> {
     }
 
     fn is_safe(&self, text: &str) -> bool {
-        rank::is_inert(text) && self.blocklist.find(text).is_none()
+        text.len() <= length::LONGEST_WORD
+            && rank::is_inert(text)
+            && self.blocklist.find(text).is_none()
     }
 }
 

@@ -16,11 +16,11 @@ pub fn render(parts: &[String]) -> String {
     parts.join("\n\n---\n\n") + "\n"
 }
 
-/// The parts of what [`render`] wrote, after an editor has saved it.
+/// The parts of what [`render`] wrote, after an editor has saved it, perhaps with smart dashes.
 pub fn parse(text: &str) -> Vec<String> {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let text = text.lines().map(str::trim_end).collect::<Vec<_>>().join("\n");
-    let parts = pattern!(r"(?m)^[ \t]*-{3,}$").split(&text);
+    let parts = pattern!(r"(?m)^[ \t]*(?:-{3,}|-*[–—][-–—]*)$").split(&text);
     parts.map(str::trim).filter(|part| !part.is_empty()).map(String::from).collect()
 }
 

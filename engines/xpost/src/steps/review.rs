@@ -204,8 +204,9 @@ fn flag(
     commit: &str,
     finding: &str,
 ) -> Result<()> {
-    let heading = match change.tx.read(DRIFT_FLAGS)? {
-        Some(earlier) if earlier.is_empty() || earlier.ends_with(b"\n") => "",
+    let earlier = change.tx.read_text(DRIFT_FLAGS)?;
+    let heading = match &earlier {
+        Some(earlier) if earlier.text.is_empty() || earlier.text.ends_with('\n') => "",
         Some(_) => "\n",
         None => {
             "# Drift flags\n\nThese posts are public, and their papers have changed since. Correct or delete each\npost yourself if it needs it, then delete its line here.\n\n"
@@ -216,7 +217,8 @@ fn flag(
         .replace(['\n', '\r'], " ")
         .replace('<', "&lt;")
         .replace('[', "\\[");
-    change.tx.append(DRIFT_FLAGS, format!("{heading}- {plain}\n"));
+    let form = earlier.unwrap_or_default().form;
+    change.tx.append(DRIFT_FLAGS, form.encode_markdown(&format!("{heading}- {plain}\n")));
     change.log("drift", slug, format!("{finding}; noted in {DRIFT_FLAGS}"));
     Ok(())
 }
