@@ -128,7 +128,7 @@ fn run_now(
         return Ok(Reply::done("Nothing was run."));
     }
     let locked = cx.lock()?;
-    let run = prepared.open(&locked, |_| Ok(()))?;
+    let run = prepared.open(&locked, "the command line", |_| Ok(()))?;
     conclude(&locked, config, run)
 }
 

@@ -121,7 +121,7 @@ fn start(cx: &Locked<'_>, config: &Config, queued: &Queued) -> Result<Run> {
         gathered.corroborate(&queued.trend, &feeds.items);
         gathered.missed.extend(feeds.dead);
     }
-    Prepared::new(queued.trend.clone(), vault, gathered, cx.now())?.open(cx, |queue| {
+    Prepared::new(queued.trend.clone(), vault, gathered, cx.now())?.open(cx, &queued.id, |queue| {
         queue.count_start(&cx.now().day());
         let taken = queue.trends.extract_if(.., |other| other.id == queued.id).count();
         if taken == 0 { Err(cancelled(&queued.id)) } else { Ok(()) }
@@ -161,14 +161,14 @@ fn browse(cx: &Locked<'_>, config: &Config) -> Result<Option<Run>> {
     };
     let mut gathered = Gathered::from_item(item);
     gathered.corroborate(&trend, &feeds.items);
-    let run = Prepared::new(trend, vault, gathered, cx.now())?.open(cx, |queue| {
+    let run = Prepared::new(trend, vault, gathered, cx.now())?.open(cx, "a feed", |queue| {
         queue.count_start(&cx.now().day());
         Ok(())
     });
     run.map(Some)
 }
 
-/// Logs a feed when it dies, not at every tick, and keeps it for `status`.
+/// Logs a feed when it dies and when all are back, not at every tick, and keeps it for `status`.
 fn note_dead_feeds(cx: &Locked<'_>, feeds: &Feeds, seen: &Seen) -> Result<()> {
     let dead: Vec<_> = feeds.dead.iter().map(Error::to_string).collect();
     if dead == seen.dead_feeds {
@@ -179,6 +179,9 @@ fn note_dead_feeds(cx: &Locked<'_>, feeds: &Feeds, seen: &Seen) -> Result<()> {
         for error in dead.iter().filter(|error| !seen.dead_feeds.contains(error)) {
             substrate::say(format!("warning: {error}"));
             change.log(Event::new("skipped", "", error));
+        }
+        if dead.is_empty() {
+            change.log(Event::new("recovered", "", "every feed answers again"));
         }
         seen.dead_feeds = dead;
         change.save(&seen)

@@ -56,7 +56,7 @@ pub(super) fn run<U>(
         }
     });
     let unanswered: Vec<_> =
-        batch.jobs.values().map(|job| (&job.call, job.reason.as_ref())).collect();
+        batch.jobs.values().map(|job| (&job.call, job.reasons.last())).collect();
     if !unanswered.is_empty() {
         let waiting = handoff::post(cx, &unanswered);
         batch.fail_queued(|_| true, &waiting);
@@ -78,8 +78,9 @@ struct Job {
     call: Call,
     state: State,
     retries: u32,
-    /// Why this call follows another. It is logged when the call is made.
-    reason: Option<Event>,
+    /// Why this call follows others. They are logged with its receipt, so that the ticks of an
+    /// outage do not each log the same again.
+    reasons: Vec<Event>,
     usage: Usage,
     duration: Duration,
 }
@@ -102,7 +103,7 @@ impl Job {
             call,
             state,
             retries: 0,
-            reason: None,
+            reasons: Vec::new(),
             usage: Usage::default(),
             duration: Duration::ZERO,
         }
@@ -165,7 +166,7 @@ impl Job {
                 return Err(Error::bad_item(message));
             }
             let detail = format!("{}: {reason}", self.call.request.who());
-            self.reason = Some(Event::new("asked again", &self.call.request.unit, detail));
+            self.reasons = vec![Event::new("asked again", self.call.request.subject(), detail)];
             self.call = self.call.again(text.unwrap_or_default(), &reason, cut_off);
             self.retries = 0;
         }
@@ -243,20 +244,12 @@ impl<U> Batch<'_, U> {
             }
         }
         let Some((_, first, _)) = starting.first() else { return Ok(starting) };
-        let jobs = starting.iter().filter_map(|(index, ..)| self.jobs.get(index));
-        let reasons = jobs.filter_map(|job| job.reason.clone());
-        self.cx.update(|tx| {
-            reasons.for_each(|reason| tx.log(reason));
-            Ok(())
-        })?;
         ledger.replace_in(self.cx.dir())?;
         self.cx.calls.any_sent.store(true, Relaxed);
-        let label = format!("Asking {} about {}", first.who(), first.request.unit);
+        let label = format!("Asking {} about {}", first.who(), first.request.subject());
         self.progress.get_or_insert_with(|| Progress::new(label, self.jobs.len() as u64));
         for (index, ..) in &starting {
-            self.jobs.entry(*index).and_modify(|job| {
-                (job.state, job.reason) = (State::Sent { day: day.clone() }, None);
-            });
+            self.jobs.entry(*index).and_modify(|job| job.state = State::Sent { day: day.clone() });
         }
         Ok(starting)
     }
@@ -283,7 +276,7 @@ impl<U> Batch<'_, U> {
                 Ok(completion) => {
                     let receipt = Receipt::new(&job.call, completion, took, self.cx.now());
                     charges.push((day, job.call.most(), receipt.usage));
-                    receipts.push((receipt, job.call.clone()));
+                    receipts.push((std::mem::take(&mut job.reasons), receipt, job.call.clone()));
                 }
                 Err(fault) => {
                     charges
@@ -298,7 +291,10 @@ impl<U> Batch<'_, U> {
                 charges
                     .iter()
                     .for_each(|(day, reserved, used)| ledger.correct(day, *reserved, *used));
-                receipts.iter().try_for_each(|(receipt, call)| receipt.store(tx, call))?;
+                for (reasons, receipt, call) in receipts {
+                    reasons.into_iter().for_each(|reason| tx.log(reason));
+                    receipt.store(tx, &call)?;
+                }
                 tx.save(&ledger)
             });
             if let Err(error) = stored {
@@ -319,16 +315,20 @@ impl<U> Batch<'_, U> {
         if let Some(wait) = wait.filter(|_| fault.passing && job.retries < allowed) {
             let (who, cause) = (job.call.who(), fault.error.message());
             let detail = format!("{who} after {:.1} s: {cause}", wait.as_secs_f32());
-            job.reason = Some(Event::new("retried", &job.call.request.unit, detail));
+            job.reasons.push(Event::new("retried", job.call.request.subject(), detail));
             job.state = State::Queued { until: Instant::now() + wait };
             job.retries += 1;
             return;
         }
         // What has not been sent to a failing model would fail too, and waits for the next run.
         let endpoint = job.call.endpoint.clone();
-        self.close(index, Err(fault.error.clone()));
+        let error = match job.retries {
+            0 => fault.error,
+            retries => fault.error.context(format!("tried {} times", retries + 1)),
+        };
+        self.close(index, Err(error.clone()));
         if !fault.this_call_only {
-            self.fail_queued(|job| job.call.endpoint.is_same_as(&endpoint), &fault.error);
+            self.fail_queued(|job| job.call.endpoint.is_same_as(&endpoint), &error);
         }
     }
 
@@ -344,7 +344,7 @@ impl<U> Batch<'_, U> {
             ErrorKind::Deadline | ErrorKind::Waiting => error,
             _ => error.context(call.who()),
         });
-        self.answers.insert(index, result.map_err(|error| error.about(&call.request.unit)));
+        self.answers.insert(index, result.map_err(|error| error.about(call.request.subject())));
         self.progress.iter().for_each(|progress| progress.advance(1));
     }
 

@@ -63,7 +63,7 @@ fn write(cx: &Locked, calls: &[(&Call, Option<&Event>)]) -> Result<()> {
             reason.iter().for_each(|&reason| tx.log(reason.clone()));
             tx.log(Event::new(
                 "requested",
-                unit,
+                call.request.subject(),
                 format!("{}, {}", call.request.who(), path.display()),
             ));
             tx.write(path, redact(&call.prompt()));

@@ -76,7 +76,7 @@ impl Receipt {
         let left_out = call.request.left_out.as_ref().filter(|_| call.number == 1);
         parts.extend(left_out.map(|what| format!("left out {what}")));
         parts.push(path.display().to_string());
-        tx.log(Event::new("called", &self.unit, parts.join(", ")));
+        tx.log(Event::new("called", call.request.subject(), parts.join(", ")));
         tx.save_at(path, self)?;
 
         // Work that is taken up again keeps its receipts until it finishes again.

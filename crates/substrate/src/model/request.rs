@@ -16,6 +16,7 @@ use super::Model;
 #[must_use]
 pub struct Request {
     pub(super) unit: String,
+    pub(super) subject: Option<String>,
     pub(super) role: String,
     pub(super) label: Option<String>,
     pub(super) system: String,
@@ -37,6 +38,7 @@ impl Request {
     pub fn new(unit: impl Into<String>, role: impl Into<String>, user: impl Into<String>) -> Self {
         Self {
             unit: unit.into(),
+            subject: None,
             role: role.into(),
             label: None,
             system: String::new(),
@@ -52,6 +54,15 @@ impl Request {
             model: None,
             left_out: None,
         }
+    }
+
+    /// The subject of its log lines, if that is not the unit's name.
+    pub fn about(self, subject: impl Into<String>) -> Self {
+        Self { subject: Some(subject.into()), ..self }
+    }
+
+    pub(super) fn subject(&self) -> &str {
+        self.subject.as_deref().unwrap_or(&self.unit)
     }
 
     /// The role's brief.

@@ -5,14 +5,20 @@ use std::{
     fs::File,
     io::{self, Read, Seek, SeekFrom},
     path::Path,
+    time::Duration,
 };
 
 use serde::Serialize;
 
-use crate::{Error, Result, Stamp, printable};
+use crate::{Error, Result, Stamp, pattern, printable};
 
 pub(crate) const FILE: &str = "log.md";
 const LONGEST_FIELD: usize = 1_500;
+const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+/// `on_attention` failed. It is tried at every tick, whatever else the tick has to say.
+pub(crate) const NOT_NOTIFIED: &str = "not notified";
+/// The events that every tick of an outage would log.
+const TROUBLES: [&str; 3] = ["waiting", "failed", NOT_NOTIFIED];
 
 /// Something that happened, and why.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -91,8 +97,16 @@ impl Entry {
         self.actor.strip_prefix("tick ")?.parse().ok()
     }
 
-    pub(crate) fn records(&self, event: &Event) -> bool {
+    fn records(&self, event: &Event) -> bool {
         self.event == event.kind && self.subject == event.subject && self.detail == event.detail
+    }
+
+    /// The same but for its figures, such as a request's id or the time to try again.
+    fn resembles(&self, event: &Event) -> bool {
+        let gist = |detail| pattern!(r"\S*[0-9]\S*").replace_all(detail, "");
+        self.event == event.kind
+            && self.subject == event.subject
+            && (self.detail == event.detail || gist(&self.detail) == gist(&event.detail))
     }
 }
 
@@ -121,6 +135,21 @@ impl Tail {
             unfinished: bytes.last().is_some_and(|&byte| byte != b'\n'),
         })
     }
+
+    /// Whether the log has told of this condition within a day, and of nothing else since. Troubles
+    /// may take turns, as those of two pieces of work do, without being news again.
+    pub(crate) fn has_told(&self, event: &Event, now: Stamp) -> bool {
+        let mut recent = self.entries.iter().rev().take_while(|entry| now.since(entry.at) < DAY);
+        if !TROUBLES.contains(&event.kind.as_str()) {
+            let last = recent.find(|entry| entry.event != NOT_NOTIFIED);
+            return last.is_some_and(|last| last.records(event));
+        }
+        let goes_on = |entry: &&Entry| {
+            TROUBLES.contains(&entry.event.as_str())
+                || (event.kind == NOT_NOTIFIED && entry.event == "idle")
+        };
+        recent.take_while(goes_on).any(|entry| entry.resembles(event))
+    }
 }
 
 #[cfg(test)]
@@ -141,5 +170,30 @@ mod tests {
         let entry = Entry::parse(line.trim_end()).unwrap();
         assert!(entry.records(&event));
         assert_eq!(entry.tick(), Some(41));
+    }
+
+    #[test]
+    fn a_condition_is_news_when_it_changes_but_not_when_only_its_figures_do() {
+        let event = |text: &str| {
+            let (kind, detail) = text.split_once(':').unwrap();
+            Event::new(kind, "", detail)
+        };
+        for (logged, next, is_told) in [
+            (&["waiting:slow down, req_1a"][..], "waiting:slow down, req_b2", true),
+            (&["waiting:slow down"], "waiting:no connection", false),
+            (&["waiting:slow down", "failed:no key"], "waiting:slow down", true),
+            (&["waiting:slow down", "called:judge"], "waiting:slow down", false),
+            (&["waiting:slow down", "idle:2 queued"], "waiting:slow down", false),
+            (&["idle:2 queued"], "idle:3 queued", false),
+            (&["idle:2 queued", "waiting:slow down"], "idle:2 queued", false),
+            (&["idle:2 queued", "not notified:no mail"], "idle:2 queued", true),
+            (&["not notified:no mail", "idle:2 queued"], "not notified:no mail", true),
+        ] {
+            let line = |text: &&str| event(text).line(Stamp::default(), Actor::Operator);
+            let entries = logged.iter().filter_map(|text| Entry::parse(line(text).trim_end()));
+            let tail = Tail { entries: entries.collect(), unfinished: false };
+            assert_eq!(tail.has_told(&event(next), Stamp::default()), is_told, "{logged:?} {next}");
+            assert!(!tail.has_told(&event(next), Stamp::default().plus(DAY)));
+        }
     }
 }

@@ -40,6 +40,14 @@ pub struct Scenario {
     arrange: Arrange,
     pub(super) volatile: &'static [&'static str],
     pub(super) repeatable: &'static [&'static str],
+    pub(super) command: Option<Typed>,
+}
+
+/// A command that a sweep interrupts in place of the ticks.
+pub(super) struct Typed {
+    pub args: Vec<&'static str>,
+    pub input: &'static str,
+    pub event: &'static str,
 }
 
 type Arrange = Box<dyn Fn(&Sandbox) -> Box<dyn Any>>;
@@ -49,7 +57,7 @@ impl Scenario {
     /// server, is kept until the check ends; a mock must answer alike however often it is asked.
     pub fn new<T: Any>(binary: &'static str, arrange: impl Fn(&Sandbox) -> T + 'static) -> Self {
         let arrange: Arrange = Box::new(move |sandbox| Box::new(arrange(sandbox)));
-        Self { binary, arrange, volatile: &[], repeatable: &[] }
+        Self { binary, arrange, volatile: &[], repeatable: &[], command: None }
     }
 
     /// Parts of paths whose files may differ after a crash. All other files must be the same.
@@ -63,6 +71,14 @@ impl Scenario {
     #[must_use]
     pub fn repeatable(mut self, events: &'static [&'static str]) -> Self {
         self.repeatable = events;
+        self
+    }
+
+    /// Has the sweeps interrupt this command, whose words are separated by spaces, with `input` on
+    /// its stdin. Afterwards the timer ticks, and the user types it again unless the log has `event`.
+    #[must_use]
+    pub fn command(mut self, line: &'static str, input: &'static str, event: &'static str) -> Self {
+        self.command = Some(Typed { args: line.split(' ').collect(), input, event });
         self
     }
 

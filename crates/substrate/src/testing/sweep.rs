@@ -8,13 +8,13 @@ use std::{
     time::SystemTime,
 };
 
-use super::{Repo, Run, Sandbox, Scenario};
+use super::{Repo, Run, Sandbox, Scenario, contract::Typed};
 use crate::store::log::Entry;
 
 /// Bookkeeping that rightly remembers a crash, and caches.
 const VOLATILE: &[&str] =
     &["/tick.json", ".lock", "/attempts.json", "/log.md", "/cache/", "/calls/"];
-const REPEATABLE: &[&str] = &["idle", "recovered", "failed", "waiting"];
+const REPEATABLE: &[&str] = &["idle", "interrupted", "recovered", "failed", "waiting"];
 
 pub fn a_kill_at_any_write_loses_nothing(scenario: &Scenario) {
     sweep(scenario, "kill", 1);
@@ -27,7 +27,46 @@ pub fn a_full_disk_at_any_write_loses_nothing(scenario: &Scenario) {
     sweep(scenario, "full", if all { 1 } else { 5 });
 }
 
+impl Scenario {
+    /// A kill, and then a full disk, at every write.
+    pub fn sweep(&self) {
+        sweep(self, "kill", 1);
+        sweep(self, "full", 1);
+    }
+}
+
 fn sweep(scenario: &Scenario, fault: &str, step: usize) {
+    match &scenario.command {
+        Some(typed) => sweep_command(scenario, typed, fault, step),
+        None => sweep_ticks(scenario, fault, step),
+    }
+}
+
+fn sweep_command(scenario: &Scenario, typed: &Typed, fault: &str, step: usize) {
+    let (sandbox, _kept) = scenario.arranged();
+    let (start, earlier) = (Snapshot::of(&sandbox), sandbox.events(typed.event).len());
+    let finish = || {
+        sandbox.settle();
+        if sandbox.events(typed.event).len() == earlier {
+            Run::of(sandbox.command(&typed.args), typed.input).ok();
+            sandbox.settle();
+        }
+        assert_eq!(sandbox.events(typed.event).len(), earlier + 1, "{}", sandbox.log());
+        Snapshot::of(&sandbox).result(scenario, &sandbox)
+    };
+    let undisturbed = finish();
+    for point in (1..).step_by(step) {
+        start.restore(&sandbox);
+        let Some(run) = sandbox.type_failing(&typed.args, typed.input, fault, point) else {
+            return assert!(point > 1, "no write was interrupted");
+        };
+        let place = format!("{fault} at write {point} of {:?}: {run}", typed.args);
+        assert!(matches!(run.code, None | Some(0 | 1 | 75)), "{place}");
+        undisturbed.assert_same(&finish(), &place);
+    }
+}
+
+fn sweep_ticks(scenario: &Scenario, fault: &str, step: usize) {
     let (sandbox, _kept) = scenario.arranged();
     let mut starts = vec![Snapshot::of(&sandbox)];
     while sandbox.tick().ok().outcome() != "idle" {
@@ -62,9 +101,13 @@ impl Sandbox {
     /// Runs a command with a `fault` (`kill` or `full`) at its `point`th write, counted from 1.
     /// `None` if it has fewer writes.
     pub fn run_failing(&self, args: &[&str], fault: &str, point: usize) -> Option<Run> {
+        self.type_failing(args, "", fault, point)
+    }
+
+    fn type_failing(&self, args: &[&str], input: &str, fault: &str, point: usize) -> Option<Run> {
         let mut command = self.command(args);
         command.env("SIBLINGS_FAIL_AT", format!("{fault}:{point}"));
-        Some(Run::of(command, "")).filter(|run| run.stderr.contains("fail point"))
+        Some(Run::of(command, input)).filter(|run| run.stderr.contains("fail point"))
     }
 }
 

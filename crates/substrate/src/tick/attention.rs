@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{heartbeat::Heartbeat, settings::CommandLine, status};
 use crate::{
     Context, Error, ErrorKind, Event, Result, Status, Stored, Versioned, files, printable, say,
+    store::log::NOT_NOTIFIED,
 };
 
 /// Digests of the needs that have been announced and still stand.
@@ -33,6 +34,9 @@ pub(super) fn notify(
     let status = status().ok();
     let mut needs: Vec<_> =
         status.iter().flat_map(|status| &status.needs).map(ToString::to_string).collect();
+    // `status` may meet the tick's own outage, which needs nobody until it has lasted.
+    let outage = failure.filter(|error| error.kind() == ErrorKind::Outage);
+    needs.retain(|need| !outage.is_some_and(|outage| need.contains(outage.message())));
     // An item with attempts left needs nobody yet; the engine lists it once it is set aside.
     needs
         .extend(failure.filter(|error| error.kind() == ErrorKind::Attention).map(Error::to_string));
@@ -40,7 +44,7 @@ pub(super) fn notify(
         needs.into_iter().map(|need| (files::digest(&need), need)).collect();
     // An outage is one need, however its wording varies from tick to tick.
     needs.extend(status::long_wait(cx, beat).map(|wait| ("waiting".to_owned(), wait)));
-    if let Err(error) = announce(cx, command, &needs, status.is_some()) {
+    if let Err(error) = announce(cx, command, &needs, status.is_some() && outage.is_none()) {
         say(format!("warning: on_attention: {error}"));
     }
 }
@@ -70,10 +74,8 @@ fn announce(
     match cx.command(command).dir(cx.home()).stdin(printable(&message)).run() {
         Ok(_) => cx.log(Event::new("notified", "", message)),
         Err(error) => {
-            cx.update(|change| {
-                change.log(Event::new("not notified", "", error.message()));
-                change.save(&before)
-            })?;
+            cx.update(|change| change.save(&before))?;
+            cx.log_condition(&Event::new(NOT_NOTIFIED, "", error.message()))?;
             Err(error)
         }
     }

@@ -8,7 +8,7 @@ use std::{
         OnceLock,
         atomic::{AtomicBool, Ordering},
     },
-    time::{Duration, Instant},
+    time::Instant,
 };
 
 use super::signals;
@@ -21,8 +21,6 @@ use crate::{
         log::{self, Actor, Tail},
     },
 };
-
-const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
 pub struct Context {
     pub(super) view: View,
@@ -74,7 +72,7 @@ impl Context {
         if journal::needs_recovery(self.dir()) { self.update(|_| Ok(())) } else { Ok(()) }
     }
 
-    /// Logs a condition that may last: when it is not already the last line, and once a day.
+    /// Logs a condition that may last: when it is news, and otherwise once a day.
     /// Nothing is flushed, since the next tick would write a lost line again.
     pub(super) fn log_condition(&self, event: &Event) -> Result<()> {
         let _lock = self.write_lock()?;
@@ -82,8 +80,7 @@ impl Context {
         let _ = journal::recover(self.dir(), self.now(), self.actor());
         let path = self.dir().join(log::FILE);
         let tail = Tail::read(&path)?;
-        let last = tail.entries.last();
-        if last.is_some_and(|last| last.records(event) && self.now().since(last.at) < DAY) {
+        if tail.has_told(event, self.now()) {
             return Ok(());
         }
         let line = event.line(self.now(), self.actor());

@@ -1,11 +1,18 @@
 //! `tick.json`: the number, time and outcome of the last tick.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Outcome, Report, Result, Stamp, Versioned, View, files, redact,
+    Event, Outcome, Report, Result, Stamp, Versioned, View,
+    clock::spoken,
+    files, redact,
     store::{self, durable},
 };
+
+/// A laptop that sleeps for a night is not worth a line.
+const LONG_GAP: Duration = Duration::from_secs(24 * 60 * 60);
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Heartbeat {
@@ -49,6 +56,31 @@ impl Heartbeat {
             latest: last.map_or(at, |last| last.latest.max(at)),
             latest_real: last.and_then(|last| last.latest_real).max(real),
         }
+    }
+
+    /// What has happened since this tick that no run could log at the time.
+    pub(super) fn aftermath(&self, cx: &View) -> Vec<Event> {
+        let (Self { tick, at, .. }, now) = (self, cx.now());
+        let mut events = Vec::new();
+        let mut tell = |kind, detail: String| events.push(Event::new(kind, "", detail));
+        let cause = "it was killed, or the disk was full";
+        if self.outcome.is_none() {
+            tell("interrupted", format!("tick {tick}, begun at {at}, did not end: {cause}"));
+        } else if durable::staged_path(&cx.dir().join(Self::FILE)).exists() {
+            tell("interrupted", format!("a tick after the one at {at} left no record: {cause}"));
+        }
+        let Some(latest) = self.latest(cx) else { return events };
+        if now < latest.min(*at) {
+            let span = spoken(at.since(now));
+            tell("clock", format!("set back by {span} or more; nothing is sent before {latest}"));
+        } else if *at < latest && latest <= now {
+            tell("clock", "it is no longer behind".to_owned());
+        }
+        if now.since(latest) > LONG_GAP + cx.interval() {
+            let span = spoken(now.since(latest));
+            tell("woke", format!("no tick was recorded for {span}, since {latest}"));
+        }
+        events
     }
 
     pub(super) fn end(&mut self, report: &Report) {

@@ -51,6 +51,10 @@ pub(super) fn tick<E: Engine>(
         Tail::read(&cx.dir().join(log::FILE))?.entries.iter().rev().find_map(log::Entry::tick);
     let number = logged.max(known.map(|beat| beat.tick)).unwrap_or(0).saturating_add(1);
     let mut beat = Heartbeat::begin(cx, *cx.tick.get_or_init(|| number), known);
+    for event in known.iter().flat_map(|last| last.aftermath(cx)) {
+        // On a full disk the tick must still go on, since its first steps free some space.
+        let _ = cx.log_condition(&event);
+    }
 
     let result = match &last {
         Ok(_) => advance(&locked, engine.clone(), &beat),

@@ -88,6 +88,29 @@ fn a_full_disk_uses_no_attempt() {
 }
 
 #[test]
+fn the_next_tick_logs_a_crash_a_full_disk_a_sleep_and_a_change_of_the_clock() {
+    let sandbox = with_step("true");
+    let told = |event: &str| -> Vec<String> {
+        (0..2).for_each(|_| drop(sandbox.tick().ok()));
+        sandbox.events(event).into_iter().map(|entry| entry.detail).collect()
+    };
+    sandbox.run_failing(&["tick"], "full", 5).unwrap();
+    assert!(told("interrupted")[0].starts_with("tick 1, begun at 2026-05-16T09:00:00Z, did not"));
+    sandbox.run_failing(&["tick"], "full", 1).unwrap();
+    assert!(matches!(&told("interrupted")[..], [_, last] if last.contains("left no record")));
+
+    sandbox.advance(24 * HOUR);
+    assert_eq!(told("woke"), [""; 0]);
+    sandbox.advance(72 * HOUR);
+    assert_eq!(told("woke"), ["no tick was recorded for 3 days, since 2026-05-17T09:00:00Z"]);
+
+    sandbox.set_now("2026-05-10T09:00:00Z");
+    assert!(matches!(&told("clock")[..], [only] if only.starts_with("set back by 10 days")));
+    sandbox.set_now("2026-05-20T10:00:00Z");
+    assert_eq!((told("clock").len(), told("woke").len()), (2, 1));
+}
+
+#[test]
 fn status_and_doctor_finish_a_change_that_was_cut_short() {
     for command in ["status", "doctor"] {
         let sandbox = probe();
@@ -103,7 +126,8 @@ fn a_message_that_was_not_delivered_is_sent_again() {
     let sandbox = with_step("true");
     sandbox.forbid("step");
     sandbox.script("tell", "exit 1");
-    sandbox.tick().exits(1).says("warning: on_attention");
+    (0..3).for_each(|_| drop(sandbox.tick().exits(1).says("warning: on_attention")));
+    assert_eq!([sandbox.events("not notified").len(), sandbox.events("failed").len()], [1, 1]);
     sandbox.script("tell", "cat >> \"$HOME/told\"");
     sandbox.tick().exits(1);
     sandbox.tick().exits(1);

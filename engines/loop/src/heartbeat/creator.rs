@@ -75,6 +75,7 @@ fn request(cx: &View, project: &Project, unit: &str) -> Result<Request> {
     let longest =
         rules.structure.max_words.map_or(longest, |words| longest.min(words as usize * 3));
     Ok(Request::new(unit, CREATOR, text)
+        .about(project.name())
         .attempt(project.standing.all_rounds)
         .tries(1)
         .max_output_tokens(longest.max(4_096)))

@@ -55,6 +55,7 @@ fn judge(cx: &Locked<'_>, project: &Project, entry: &Entry, unit: &str) -> Resul
     let earlier = project.standing.entries_of(entry.id()).count();
     let attempt = u32::try_from(earlier * ATTEMPTS + entry.failures.len()).unwrap_or(u32::MAX);
     let request = Request::new(unit, EVALUATOR, text)
+        .about(project.name())
         .schema(evaluation::schema(&rules.scoring))
         .attempt(attempt)
         .tries(1);

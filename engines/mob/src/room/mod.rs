@@ -74,7 +74,8 @@ impl<'a> Room<'a> {
     /// A question for an editor, if it has a model.
     pub fn call(&self, cx: &View, unit: &str, agent: Agent, text: String) -> Option<purse::Call> {
         let model = self.model(cx, agent)?;
-        let request = Request::new(unit, agent.role(), text).model(model.clone());
+        let request =
+            Request::new(unit, agent.role(), text).about(self.story.name()).model(model.clone());
         Some(purse::Call { agent, model, request })
     }
 

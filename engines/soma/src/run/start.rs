@@ -32,10 +32,12 @@ impl Prepared {
         Ok(Self { trend, vault, gathered, validation })
     }
 
-    /// Saves the run. `claim` makes the caller's own change to the queue in the same step.
+    /// Saves the run, and logs its `origin`. `claim` makes the caller's own change to the queue in
+    /// the same step.
     pub fn open(
         self,
         cx: &Locked<'_>,
+        origin: &str,
         claim: impl FnOnce(&mut Queue) -> Result<()>,
     ) -> Result<Run> {
         let Self { trend, vault, gathered, validation } = self;
@@ -48,7 +50,7 @@ impl Prepared {
             });
             let sources = gathered.sources;
             let detail = format!(
-                "scope {}, input {}, {}: {}",
+                "from {origin}, scope {}, input {}, {}: {}",
                 trend.scope,
                 validation.summary(),
                 substrate::count(sources.len(), "source"),

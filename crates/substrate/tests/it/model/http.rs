@@ -196,6 +196,18 @@ fn a_passing_fault_is_retried_and_logged() {
 }
 
 #[test]
+fn an_outage_is_one_line_however_many_ticks_and_tries_it_takes() {
+    let wire = Wire::OpenAi;
+    let refusals = (0..9).map(|id| wire.error(503, "", &format!("busy, request r{id}")));
+    let responses = [wire.reply("{}", false)].into_iter().chain(refusals).collect();
+    let (_server, sandbox) = wire.serve(responses, "");
+    (0..3).for_each(|_| drop(sandbox.tick().exits(75).says("tried 3 times")));
+    assert_result(sandbox.tick(), "[7]");
+    let counts = ["waiting", "retried", "asked again"].map(|event| sandbox.events(event).len());
+    assert_eq!(counts, [1, 0, 1], "{}", sandbox.log());
+}
+
+#[test]
 fn a_bad_reply_is_asked_again_with_the_reason_and_then_fails_the_item() {
     for wire in WIRES {
         for (text, cut_off, reason) in [
