@@ -1,7 +1,10 @@
 //! A candidate's text: its id, its title, and whether it has the required structure.
 
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
-use substrate::{count, files, grouped, text::fold_lower};
+use substrate::{
+    count, files, grouped,
+    text::{fold_lower, one_line},
+};
 
 use crate::rules::{Rules, Structure};
 
@@ -105,7 +108,7 @@ fn blocks(text: &str, structure: &Structure) -> Vec<Block> {
             Event::End(TagEnd::Heading(level)) => Some(level as usize),
             _ => None,
         };
-        let words = std::mem::take(&mut line).split_whitespace().collect::<Vec<_>>().join(" ");
+        let words = one_line(&std::mem::take(&mut line));
         if words.is_empty() {
             continue;
         }

@@ -8,8 +8,8 @@ use crate::{
     heartbeat::{self, Caller, Rest},
     journal::Fact,
     project::Project,
-    registry,
     standing::{self, Entry},
+    tick,
 };
 
 /// This many model calls in a row without a score mean that a role or a rule is at fault.
@@ -17,7 +17,7 @@ const BARREN: usize = 10;
 
 pub fn status(cx: &View, folders: &[PathBuf]) -> Result<Status> {
     let loops: Vec<_> =
-        folders.iter().map(|folder| (folder, registry::open_for_tick(cx, folder))).collect();
+        folders.iter().map(|folder| (folder, tick::open_for_tick(cx, folder))).collect();
     let step = |project| heartbeat::next_step(cx, project, Caller::Timer);
     let readable = loops.iter().filter_map(|(_, project)| project.as_ref().ok());
     let mut status = Status::new(readable.filter(|project| step(project).is_ok()).count());
@@ -70,7 +70,7 @@ pub fn doctor(cx: &View, folders: &[PathBuf]) -> Vec<Check> {
     }
     let check = |folder: &PathBuf| {
         let name = format!("loop {}", folder.file_name().unwrap_or_default().display());
-        let project = match registry::open_for_tick(cx, folder) {
+        let project = match tick::open_for_tick(cx, folder) {
             Ok(project) => project,
             Err(error) => return Check::failed(&name, &error),
         };

@@ -3,6 +3,8 @@
 //! A loop is a folder ([`project`]). Its [`journal`] lists all that has happened to it, and its
 //! [`standing`] is a pure function of that journal, the two briefs and the [`rules`]. Only the
 //! [`finalizer`] adds to the journal, whether a model or a person plays the parts.
+//!
+//! Every item of this library is internal.
 
 mod candidate;
 mod commands;
@@ -17,6 +19,7 @@ mod registry;
 mod rules;
 mod standing;
 mod summary;
+mod tick;
 
 use std::{path::PathBuf, time::Duration};
 
@@ -44,30 +47,27 @@ pub struct Flags {
 }
 
 impl Engine for Loop {
-    const PROFILE: Profile = Profile::new(
-        "loop",
-        "Keeps making candidates from input.md, scores them against criteria.md and keeps the best",
-        Duration::from_secs(15 * 60),
-    )
-    .config_template("# Each loop's own settings are in its loop.toml.\n")
-    .roles(&[heartbeat::CREATOR, heartbeat::EVALUATOR]);
+    const PROFILE: Profile =
+        Profile::new("loop", env!("CARGO_PKG_DESCRIPTION"), Duration::from_secs(15 * 60))
+            .config_template("# Each loop's own settings are in its loop.toml.\n")
+            .roles(&[heartbeat::CREATOR, heartbeat::EVALUATOR]);
 
     type Config = Config;
     type Flags = Flags;
     type InitFlags = NoFlags;
     type Command = commands::Command;
-    type Work = registry::Turn;
+    type Work = tick::Work;
 
     fn new(_: Config, flags: Flags) -> Result<Self> {
         Ok(Self { project: flags.project })
     }
 
     fn pick(&self, cx: &View) -> Result<Pick<Self::Work>> {
-        registry::pick(cx, self.folders(cx)?)
+        tick::pick(cx, self.folders(cx)?)
     }
 
-    fn work(&self, cx: &Locked<'_>, turn: Self::Work) -> Result<Report> {
-        turn.take(cx)
+    fn work(&self, cx: &Locked<'_>, work: Self::Work) -> Result<Report> {
+        work.run(cx)
     }
 
     fn command(&self, cx: &Context, command: Self::Command) -> Result<Reply> {

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 use serde_json::{Map, Value};
-use substrate::{Error, Result, Stamp, files};
+use substrate::{Error, Result, Stamp, files, text::escape_html};
 
 use crate::{
     candidate::excerpt,
@@ -112,8 +112,7 @@ pub fn template(project: &Project) -> Result<String> {
 /// Replaces both tokens in one pass, so that neither value is searched for a token. No `<` is
 /// left in the data, since `<!--<script` breaks a script element as surely as `</script` does.
 fn fill(template: &str, title: &str, json: &str) -> String {
-    let entities = [("&", "&amp;"), ("<", "&lt;"), (">", "&gt;"), ("\"", "&quot;"), ("'", "&#39;")];
-    let title = entities.iter().fold(title.to_owned(), |text, (from, to)| text.replace(from, to));
+    let title = escape_html(title);
     let mut page = String::with_capacity(template.len() + json.len());
     for (index, part) in template.split(DATA).enumerate() {
         if index > 0 {

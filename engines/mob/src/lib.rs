@@ -1,24 +1,28 @@
 //! A writers' room for a novel: editors comment on one artifact, the author rules on each
 //! comment, and what is accepted is committed to the story's canon.
+//!
+//! Every item of this library is internal.
 
 mod check;
 mod citation;
-mod cli;
+mod commands;
 mod console;
 mod context;
 mod draft;
+mod health;
 mod manuscript;
 mod markdown;
-mod prepare;
 mod quotation;
 mod review;
 mod room;
 mod story;
+mod tick;
 mod trace;
 mod yaml;
 
 use std::{path::PathBuf, time::Duration};
 
+use clap::Args;
 use serde::Deserialize;
 use substrate::{
     Check, Context, Engine, Locked, NoFlags, Pick, Profile, Reply, Report, Result, Status, View,
@@ -26,6 +30,7 @@ use substrate::{
 
 use story::{Story, state};
 
+/// The engine.
 pub struct Mob {
     story: Option<PathBuf>,
 }
@@ -35,51 +40,56 @@ pub struct Mob {
 #[serde(deny_unknown_fields)]
 pub struct Config {}
 
-impl Engine for Mob {
-    const PROFILE: Profile = Profile::new(
-        "mob",
-        "A writers' room for a novel, whose citations are real",
-        Duration::from_secs(30 * 60),
-    )
-    .roles(&room::agent::ROLES);
-    type Config = Config;
-    type Flags = cli::Flags;
-    type InitFlags = NoFlags;
-    type Command = cli::Command;
-    type Work = prepare::Work;
+#[derive(Args)]
+pub struct Flags {
+    /// The story's folder [default: the nearest one with .pipeline-state.yaml]
+    #[arg(long, global = true, value_name = "DIR", help_heading = "Global options")]
+    story: Option<PathBuf>,
+}
 
-    fn new(_: Config, flags: cli::Flags) -> Result<Self> {
+impl Engine for Mob {
+    const PROFILE: Profile =
+        Profile::new("mob", env!("CARGO_PKG_DESCRIPTION"), Duration::from_secs(30 * 60))
+            .roles(&room::agent::ROLES);
+    type Config = Config;
+    type Flags = Flags;
+    type InitFlags = NoFlags;
+    type Command = commands::Command;
+    type Work = tick::Work;
+
+    fn new(_: Config, flags: Flags) -> Result<Self> {
         Ok(Self { story: flags.story })
     }
 
     fn pick(&self, cx: &View) -> Result<Pick<Self::Work>> {
-        prepare::pick(cx, &self.folders(cx)?)
+        tick::pick(cx, &self.folders(cx)?)
     }
 
     fn work(&self, cx: &Locked<'_>, work: Self::Work) -> Result<Report> {
-        cx.register(work.story.root())?;
         work.run(cx)
     }
 
-    fn command(&self, cx: &Context, command: cli::Command) -> Result<Reply> {
-        command.run(cx, self.story.as_deref())
+    fn command(&self, cx: &Context, command: Self::Command) -> Result<Reply> {
+        commands::run(cx, self.story.as_deref(), command)
     }
 
     fn status(&self, cx: &View) -> Result<Status> {
-        prepare::status(cx, &self.folders(cx)?)
+        health::status(cx, &self.folders(cx)?)
     }
 
     fn doctor(&self, cx: &View) -> Vec<Check> {
-        let stories = self.stories(cx).into_iter().map(|story| {
-            let position = room::Room::open(&story).map(|room| room.state.position);
-            Check::of(&story.name(), position.map(|position| format!("at {position}")))
-        });
-        stories.chain([Check::program("pandoc").optional()]).collect()
+        match self.folders(cx) {
+            Ok(folders) => health::doctor(cx, &folders),
+            Err(error) => vec![Check::failed("stories", &error)],
+        }
     }
 
     fn inputs(&self, cx: &View) -> Vec<PathBuf> {
-        let stories = self.stories(cx).into_iter();
-        stories.flat_map(|story| [story.path(state::FILE), story.path("canon")]).collect()
+        let folders = self.folders(cx).unwrap_or_default();
+        folders
+            .iter()
+            .flat_map(|folder| [state::FILE, "canon"].map(|name| folder.join(name)))
+            .collect()
     }
 }
 
@@ -93,9 +103,5 @@ impl Mob {
         let here = Story::find(None).ok().map(|story| story.root().to_owned());
         folders.extend(here.filter(|here| !folders.contains(here)));
         Ok(folders)
-    }
-
-    fn stories(&self, cx: &View) -> Vec<Story> {
-        self.folders(cx).unwrap_or_default().iter().filter_map(|root| Story::at(root)).collect()
     }
 }

@@ -3,6 +3,7 @@
 use std::{borrow::Cow, ops::Range};
 
 use substrate::pattern;
+pub use substrate::text::one_line;
 
 /// A heading and what stands under it, up to the next one that is no deeper.
 #[derive(Debug, Clone)]
@@ -48,10 +49,6 @@ pub fn line_at(text: &str, byte: usize) -> usize {
 
 pub fn without_comments(text: &str) -> Cow<'_, str> {
     pattern!(r"(?s)<!--.*?-->").replace_all(text, "")
-}
-
-pub fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// Outside text on one line, unable to open a tag, a comment or a link.

@@ -3,6 +3,8 @@
 //! A [`trend`] and its [`sources`] become a [`run`], which asks the three [`agents`] in turn.
 //! Each [`reply`] is read and put through the [`checks`], and the results go to the [`vault`],
 //! whose logs [`review`] reads back.
+//!
+//! Every item of this library is internal.
 
 mod agents;
 mod checks;
@@ -36,14 +38,11 @@ pub struct Soma {
 }
 
 impl Engine for Soma {
-    const PROFILE: Profile = Profile::new(
-        "soma",
-        "Turns a trend into scored hooks and finished posts",
-        Duration::from_secs(60 * 60),
-    )
-    .config_template(include_str!("../config.toml"))
-    .path_keys(&["vault"])
-    .roles(&["ti", "hw", "cr", "scorer"]);
+    const PROFILE: Profile =
+        Profile::new("soma", env!("CARGO_PKG_DESCRIPTION"), Duration::from_secs(60 * 60))
+            .config_template(include_str!("../config.toml"))
+            .path_keys(&["vault"])
+            .roles(&["ti", "hw", "cr", "scorer"]);
 
     type Config = Config;
     type Flags = NoFlags;
@@ -51,7 +50,7 @@ impl Engine for Soma {
     type Command = commands::Command;
     type Work = tick::Work;
 
-    fn new(config: Config, _flags: NoFlags) -> Result<Self> {
+    fn new(config: Config, _: NoFlags) -> Result<Self> {
         Ok(Self { config })
     }
 
@@ -79,7 +78,7 @@ impl Engine for Soma {
         vec![cx.dir().join(queue::Queue::FILE)]
     }
 
-    fn init(&self, cx: &Context, _flags: NoFlags) -> Result<Vec<Setting>> {
+    fn init(&self, cx: &Context, _: NoFlags) -> Result<Vec<Setting>> {
         Vault::at(cx, self.config.vault.as_deref()).furnish(cx).map(|()| Vec::new())
     }
 }

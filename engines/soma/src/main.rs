@@ -1,7 +1,5 @@
 //! The `soma` program.
 
-use std::process::ExitCode;
-
-fn main() -> ExitCode {
+fn main() -> std::process::ExitCode {
     substrate::main::<soma_engine::Soma>()
 }

@@ -179,7 +179,6 @@ fn freshness(lower: &str, published: Option<Stamp>, now: Stamp) -> Mark {
 
 /// The days that a text names, as `2026-05-16`, `May 16, 2026` or `16 May`.
 fn dates(lower: &str, this_year: &str) -> Vec<Stamp> {
-    const MONTHS: &str = "janfebmaraprmayjunjulaugsepoctnovdec";
     let written = pattern!(
         r"(?x-u)\b(?:(\d{1,2})(?:st|nd|rd|th)?\ )?
         (jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?
@@ -187,7 +186,7 @@ fn dates(lower: &str, this_year: &str) -> Vec<Stamp> {
     );
     let written = written.captures_iter(lower).filter_map(|found| {
         let (day, month) =
-            (found.get(3).or(found.get(1))?.as_str(), MONTHS.find(&found[2][..3])? / 3 + 1);
+            (found.get(3).or(found.get(1))?.as_str(), text::month_number(&found[2])?);
         let year = found.get(4).map_or(this_year, |year| year.as_str());
         sources::stamp(&format!("{year}-{month:02}-{day:0>2}"))
     });

@@ -10,8 +10,8 @@ use substrate::{Error, Result, Stamp, Stored, Transaction, Versioned, View, file
 
 use crate::{
     cite::Style,
+    paths::shown,
     plan::{Place, file::PlanFile},
-    shown,
     text::kebab,
 };
 

@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead, IsTerminal, Write};
 
-use substrate::{Error, Result, pattern, say};
+use substrate::{Error, Result, pattern, say, text::one_line};
 
 use crate::rules::{Cadence, Dimension, Rules, Scale, Scoring, Selection, Structure};
 
@@ -124,7 +124,7 @@ fn parts(text: &str) -> impl Iterator<Item = &str> {
 /// "One witty sentence" is a "witty sentence".
 fn noun(text: &str) -> Result<String, String> {
     let noun = pattern!(r"(?i)^(one|an?)\s+").replace(text, "");
-    let noun = noun.split_whitespace().collect::<Vec<_>>().join(" ");
+    let noun = one_line(&noun);
     if noun.is_empty() { Err("give it a name".to_owned()) } else { Ok(noun) }
 }
 

@@ -7,7 +7,7 @@ use std::{
 };
 
 use serde_json::json;
-use substrate::{Context, Error, Event, Reply, Result, model::fill, quote};
+use substrate::{Context, Error, Event, Reply, Result, model::fill, quote, text::bare_words};
 
 use super::{answers::Answers, creator, evaluator};
 use crate::{
@@ -112,8 +112,7 @@ fn layout(rules: &Rules, wrapper: &str, tests: &str) -> Vec<(String, String)> {
 /// The name as part of a file name that needs no quoting.
 fn slug(name: &str) -> String {
     let name = name.to_lowercase();
-    let words: Vec<_> =
-        name.split(|c: char| !c.is_alphanumeric()).filter(|w| !w.is_empty()).collect();
+    let words: Vec<_> = bare_words(&name).collect();
     if words.is_empty() { "my".to_owned() } else { words.join("_").chars().take(50).collect() }
 }
 

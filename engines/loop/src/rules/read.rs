@@ -2,7 +2,10 @@
 
 use std::{collections::BTreeSet, path::Path};
 
-use substrate::{Error, Result, files, text::fold_lower};
+use substrate::{
+    Error, Result, files,
+    text::{fold_lower, one_line},
+};
 use toml_edit::{Document, Item, Value};
 
 use super::{Dimension, FILE, Rules, Scale, VERSION};
@@ -151,7 +154,7 @@ fn unknown(key: &str) -> String {
 /// One line of text.
 fn words(value: Option<&Value>) -> Result<String, String> {
     let text = value.and_then(Value::as_str).ok_or("must be text in double quotes")?;
-    let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let text = one_line(text);
     if text.is_empty() { Err("is empty".to_owned()) } else { Ok(text) }
 }
 

@@ -9,10 +9,11 @@ use std::{
     path::Path,
 };
 
-use substrate::{CommandLine, Error, Result, View, files};
-pub use text::{Line, Style};
+use substrate::{Error, Result, View, files};
 
 use crate::{citation::Citation, markdown};
+
+pub use text::{Line, Style};
 
 const WIDEST: usize = 100;
 
@@ -139,19 +140,15 @@ impl<'a> Console<'a> {
     }
 
     fn run_editor(&self, seed: &str) -> Result<String> {
-        let set = ["VISUAL", "EDITOR"].into_iter().filter_map(|name| env::var(name).ok());
-        let editor = set.filter_map(|line| CommandLine::try_from(line).ok()).next();
-        let editor =
-            editor.ok_or_else(|| Error::attention("no editor is set").hint("set EDITOR"))?;
+        let editor = self
+            .cx
+            .editor()?
+            .ok_or_else(|| Error::attention("no editor is set").hint("set EDITOR"))?;
         let path = self.cx.dir().join(format!("answer-{}.md", std::process::id()));
         fs::write(&path, seed).map_err(|cause| Error::io("write", &path, cause))?;
-        let program = self.cx.program(&editor.program).args(&editor.args).arg(&path);
-        if !program.interactive()?.success() {
-            return Err(Error::attention(format!(
-                "{} failed, so its text was not taken",
-                editor.program
-            ))
-            .hint(format!("anything that you saved is in {}", path.display())));
+        if !editor.arg(&path).interactive()?.success() {
+            return Err(Error::attention("the editor failed, so its text was not taken")
+                .hint(format!("anything that you saved is in {}", path.display())));
         }
         let text = files::read_text(&path)?.text;
         let _ = fs::remove_file(&path);

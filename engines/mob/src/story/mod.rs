@@ -28,18 +28,14 @@ impl Story {
     pub fn find(given: Option<&Path>) -> Result<Self> {
         if let Some(folder) = given {
             return Self::at(folder).ok_or_else(|| {
-                Error::attention(format!("{} has no {}", folder.display(), state::FILE))
+                Error::usage(format!("{} has no {}", folder.display(), state::FILE))
                     .hint(format!("start a story there with `mob new {}`", quote(folder)))
             });
         }
         let here = std::env::current_dir().map_err(|cause| Error::io("open", ".", cause))?;
         here.ancestors().find_map(Self::at).ok_or_else(|| {
-            Error::attention(format!(
-                "no folder at or above {} has {}",
-                here.display(),
-                state::FILE
-            ))
-            .hint("go into a story, name one with --story DIR, or start one with `mob new DIR`")
+            Error::usage(format!("no folder at or above {} has {}", here.display(), state::FILE))
+                .hint("go into a story, name one with --story DIR, or start one with `mob new DIR`")
         })
     }
 
@@ -162,8 +158,7 @@ pub fn natural(name: &str) -> String {
 /// Lower-case letters and digits, joined by hyphens, short enough for a file name.
 pub fn slug(name: &str) -> String {
     let name: String = text::fold_lower(name).replace('\'', "").chars().take(60).collect();
-    let words = name.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    words.collect::<Vec<_>>().join("-")
+    text::bare_words(&name).collect::<Vec<_>>().join("-")
 }
 
 /// A short fingerprint of a text.

@@ -5,9 +5,10 @@ mod patch;
 
 use std::{collections::HashMap, fmt::Display, ops::Range, path::Path, str::FromStr};
 
-pub use patch::patch;
 use serde_saphyr::granit_parser::{Event, Parser, ScalarStyle, Span, StructureStyle};
-use substrate::{Error, pattern};
+use substrate::{Error, pattern, text::without_curly_quotes};
+
+pub use patch::patch;
 
 const DEEPEST: usize = 64;
 /// Aliases copy what they name, so a small file could otherwise fill the memory.
@@ -189,9 +190,7 @@ impl Node {
     /// A scalar, without the curly quotes that a word processor makes of YAML's own.
     pub fn text(&self) -> Option<&str> {
         let Value::Text(text) = &self.value else { return None };
-        let text = text.trim();
-        let inside = |open, close| text.strip_prefix(open)?.strip_suffix(close);
-        Some(inside('“', '”').or_else(|| inside('‘', '’')).unwrap_or(text))
+        Some(without_curly_quotes(text))
     }
 
     /// The value of a key in any letter case, unless it is null.

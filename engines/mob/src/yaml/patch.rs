@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use serde_json::Value as Json;
-use substrate::pattern;
+use substrate::text::yaml_scalar;
 
 use super::{Fault, Node, Value, parse};
 
@@ -116,7 +116,7 @@ fn block(value: &Json, indent: usize) -> String {
     match value {
         Json::Object(keys) => keys
             .iter()
-            .map(|(key, value)| format!("{margin}{}:{}", scalar(key), inner(value)))
+            .map(|(key, value)| format!("{margin}{}:{}", yaml_scalar(key), inner(value)))
             .collect(),
         Json::Array(items) => {
             items.iter().map(|item| format!("{margin}- {}", inner(item).trim_start())).collect()
@@ -128,29 +128,16 @@ fn block(value: &Json, indent: usize) -> String {
 fn flow(value: &Json) -> String {
     match value {
         Json::Object(keys) => {
-            let pairs = keys.iter().map(|(key, value)| format!("{}: {}", scalar(key), flow(value)));
+            let pairs =
+                keys.iter().map(|(key, value)| format!("{}: {}", yaml_scalar(key), flow(value)));
             format!("{{{}}}", pairs.collect::<Vec<_>>().join(", "))
         }
         Json::Array(items) => {
             format!("[{}]", items.iter().map(flow).collect::<Vec<_>>().join(", "))
         }
-        Json::String(text) => scalar(text),
+        Json::String(text) => yaml_scalar(text),
         other => other.to_string(),
     }
-}
-
-/// Plain where every YAML reader takes it for this text, and otherwise quoted.
-fn scalar(text: &str) -> String {
-    let plain = pattern!(r"^\p{L}[\p{L}0-9_./#-]*( [\p{L}0-9_./-]+)*$").is_match(text);
-    if plain && !pattern!(r"(?i)^(y|n|yes|no|on|off|true|false|null)$").is_match(text) {
-        return text.to_owned();
-    }
-    let unprintable = pattern!(r"[\x7f-\x9f\u{2028}\u{2029}\u{feff}\u{fffe}\u{ffff}]");
-    let escaped = |c: char| match unprintable.is_match(c.encode_utf8(&mut [0; 4])) {
-        true => format!("\\u{:04x}", u32::from(c)),
-        false => c.to_string(),
-    };
-    Json::from(text).to_string().chars().map(escaped).collect()
 }
 
 /// What a node says, with every scalar as text and every key in lower case.

@@ -162,3 +162,15 @@ fn check_names_every_row_and_citation_that_does_not_hold() {
         ],
     );
 }
+
+#[test]
+fn a_story_that_is_gone_is_named_until_it_is_removed() {
+    let tale = Tale::new();
+    std::fs::remove_dir_all(tale.path("tale")).unwrap();
+    tale.run(&["status", "--check"]).exits(1).says("mob remove");
+    tale.run(&["doctor"]).exits(1).says("is gone");
+    tale.mob("check").exits(2).says("mob new");
+    tale.run(&["remove", "tale"]).ok();
+    tale.run(&["status", "--check"]).ok();
+    tale.run(&["remove", "tale"]).exits(2).says("not registered");
+}

@@ -1,5 +1,6 @@
 //! How long a hook and each part of a post may be, counted as each platform counts.
 
+use substrate::text::word_count;
 use twitter_text::{ParserBackend, parse_with_parser_backend};
 
 use crate::{platform::Platform, reply::Part};
@@ -12,10 +13,7 @@ pub fn hook(platform: Platform, text: &str) -> Option<String> {
         Platform::X => (x_length(text), 280, "characters"),
         Platform::YouTube => (characters, 150, "characters"),
         Platform::Instagram => (characters, 2_200, "characters"),
-        Platform::TikTok => {
-            let words = text.split_whitespace().filter(|word| word.contains(char::is_alphanumeric));
-            (words.count(), 12, "words")
-        }
+        Platform::TikTok => (word_count(text), 12, "words"),
     };
     over("hook", size, limit, unit)
 }

@@ -7,7 +7,10 @@ mod statistics;
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
-use substrate::{pattern, text::fold_lower};
+use substrate::{
+    pattern,
+    text::{bare_words, fold_lower},
+};
 
 use crate::{
     platform::{Platform, Scores},
@@ -146,8 +149,7 @@ pub fn is_single_hook(hooks: &Hooks) -> bool {
 /// The words of a text in lower case, each between spaces.
 fn words(text: &str) -> String {
     let lower = fold_lower(text);
-    let words = lower.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    words.fold(" ".to_owned(), |all, word| all + word + " ")
+    bare_words(&lower).fold(" ".to_owned(), |all, word| all + word + " ")
 }
 
 #[cfg(test)]

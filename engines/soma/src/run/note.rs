@@ -1,6 +1,6 @@
 //! The note that keeps a run's work in the vault, with each piece in a block of its own to copy.
 
-use serde_json::Value;
+use substrate::text::{capitalised, code_block, yaml_quoted};
 
 use super::Run;
 use crate::{
@@ -13,7 +13,7 @@ use crate::{
 
 pub fn of(run: &Run) -> String {
     let (title, scope) = (run.title(), run.trend.scope);
-    let quoted = Value::from(substrate::printable(&title));
+    let quoted = yaml_quoted(&substrate::printable(&title));
     let mut blocks = vec![
         format!(
             "---\nversion: 1\nrun: \"{}\"\ndate: {}\nscope: {scope}\ntrend: {quoted}\n---",
@@ -40,17 +40,15 @@ pub fn of(run: &Run) -> String {
         blocks.push(standing(run, platform, hook.and_then(|hook| hook.pattern)));
         match post {
             Some(post) => blocks.extend(post.parts.iter().map(|part| {
-                let (initial, rest) =
-                    part.name.split_at(part.name.chars().next().map_or(0, char::len_utf8));
-                format!("**{}{rest}**\n{}", initial.to_uppercase(), block(&part.text))
+                format!("**{}**\n{}", capitalised(&part.name), code_block(&part.text))
             })),
-            None => blocks.extend(hook.map(|hook| format!("**Hook**\n{}", block(&hook.text)))),
+            None => blocks.extend(hook.map(|hook| format!("**Hook**\n{}", code_block(&hook.text)))),
         }
     }
     // The temp notes are about to go, and with them the only other copy.
     let is_unread = [true, hooks.is_empty(), posts.is_empty()];
     for &agent in scope.agents().iter().filter(|agent| is_unread[**agent as usize]) {
-        blocks.push(format!("## {}\n\n{}", agent.name(), block(run.reply(agent))));
+        blocks.push(format!("## {}\n\n{}", agent.name(), code_block(run.reply(agent))));
     }
     blocks.retain(|block| !block.is_empty());
     blocks.join("\n\n") + "\n"
@@ -81,11 +79,4 @@ fn standing(run: &Run, platform: Platform, pattern: Option<Pattern>) -> String {
         run.winners.iter().flatten().find(|won| **won == platform).map(|_| "winner".to_owned()),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
-}
-
-/// A fenced block that its text cannot close.
-fn block(text: &str) -> String {
-    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest.max(2) + 1);
-    format!("{fence}text\n{}\n{fence}", text.trim())
 }

@@ -6,7 +6,7 @@ mod web;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use substrate::{Error, Result, Stamp, net::Url};
+use substrate::{Error, Result, Stamp, net::Url, text::one_line};
 
 use crate::trend::{self, Trend, clip};
 
@@ -26,7 +26,7 @@ pub struct Source {
 
 impl Source {
     pub fn new(title: &str, url: Option<&Url>, published: Option<Stamp>, text: &str) -> Self {
-        let title = title.split_whitespace().collect::<Vec<_>>().join(" ");
+        let title = one_line(title);
         let (title, text) =
             (clip(&title, 300).to_owned(), clip(text.trim(), LONGEST_TEXT).to_owned());
         Self { title, url: url.map(Url::to_string), published, text }

@@ -4,9 +4,9 @@ use serde_json::Value;
 use substrate::{Context, Error, ErrorKind, Event, Reply, Result, count, model, quote, say};
 
 use crate::{
+    paths::shown,
     plan::{Checked, Place, file::PlanFile, planner, show},
     reviews::{self, Approval, Reviews, Stage},
-    shown,
     write::has_writer,
 };
 

@@ -13,8 +13,8 @@ use crate::{
         Corpus,
         topic::{self, Phrase, Relevance},
     },
+    paths::shown,
     plan::{WORKS, planner},
-    shown,
     text::language_of,
     work::Work,
 };

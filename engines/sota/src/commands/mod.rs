@@ -50,19 +50,23 @@ pub enum Command {
         #[arg(long, value_name = "FORMAT")]
         to: export::Format,
     },
+    /// Make ticks leave a folder of plans alone; it stays as it is
+    Remove {
+        /// The folder, which need no longer exist
+        dir: PathBuf,
+    },
 }
 
-impl Command {
-    pub(crate) fn run(self, cx: &Context, style: Style) -> Result<Reply> {
-        match self {
-            Self::Plan(flags) => propose::plan(cx, &flags),
-            Self::Revise { words } => approve::revise_command(cx, &words),
-            Self::Approve { slug } => approve::approve_command(cx, slug.as_deref()),
-            Self::Run(flags) => run::run(cx, &flags, style),
-            Self::ConvertCitations { cache_dir, citation_map, dry_run } => {
-                convert::run(cx, &cache_dir, &citation_map, dry_run, style)
-            }
-            Self::Export { slug, to } => export::run(cx, slug.as_deref(), to),
+pub fn run(cx: &Context, style: Style, command: Command) -> Result<Reply> {
+    match command {
+        Command::Plan(flags) => propose::plan(cx, &flags),
+        Command::Revise { words } => approve::revise_command(cx, &words),
+        Command::Approve { slug } => approve::approve_command(cx, slug.as_deref()),
+        Command::Run(flags) => run::run(cx, &flags, style),
+        Command::ConvertCitations { cache_dir, citation_map, dry_run } => {
+            convert::run(cx, &cache_dir, &citation_map, dry_run, style)
         }
+        Command::Remove { dir } => cx.unregister(&dir),
+        Command::Export { slug, to } => export::run(cx, slug.as_deref(), to),
     }
 }

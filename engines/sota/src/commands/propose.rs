@@ -13,11 +13,10 @@ use substrate::{
 
 use super::{approve, gather};
 use crate::{
-    check_writable,
     cite::bibliography,
+    paths::{check_writable, shown},
     plan::{self, DIMENSIONS, Place, Plan, file::PlanFile, planner, show},
     reviews::{Review, Reviews},
-    shown,
     text::kebab,
     work::{Metadata, Work, bibtex},
     write::has_writer,
@@ -142,7 +141,10 @@ fn writable_folder(
             None if is_interactive(cx) => {
                 let answer = ask(&format!("{}. Another folder:", error.message()));
                 let here = std::env::current_dir().unwrap_or_default();
-                plan::resolve(&here, &answer.filter(|answer| !answer.is_empty()).ok_or(error)?)
+                crate::paths::resolve(
+                    &here,
+                    &answer.filter(|answer| !answer.is_empty()).ok_or(error)?,
+                )
             }
             None => return Err(error),
         };

@@ -208,7 +208,8 @@ impl<'a> Corpus<'a> {
 
     /// One line for each thing that was skipped.
     pub fn warnings(&self) -> Vec<String> {
-        let line = |(file, cause): &(PathBuf, String)| format!("{}: {cause}", crate::shown(file));
+        let line =
+            |(file, cause): &(PathBuf, String)| format!("{}: {cause}", crate::paths::shown(file));
         self.skipped.iter().map(line).collect()
     }
 }

@@ -9,9 +9,9 @@ use serde_json::json;
 use substrate::{Context, Error, Event, Reply, Result, child, files, pattern, quote, say};
 
 use crate::{
+    paths::shown,
     plan::file::PlanFile,
     reviews::{self, Stage},
-    shown,
 };
 use report::Report;
 

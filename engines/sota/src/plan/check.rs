@@ -7,11 +7,11 @@ use substrate::{Result, View, count};
 use super::{
     DIMENSIONS, Dimension, Listed, Plan, WORKS,
     file::{Fault, refuse},
-    resolve,
 };
 use crate::{
     cite::{normal_form, scan},
     corpus::Corpus,
+    paths::resolve,
     text::kebab,
     work::Work,
 };

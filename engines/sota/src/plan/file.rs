@@ -10,11 +10,11 @@ use substrate::{
 };
 
 use super::{
-    Dimension, Listed, Place, Plan, is_language_code, relative, resolve,
+    Dimension, Listed, Place, Plan, is_language_code,
     yaml::{self, Node, Value},
 };
 use crate::{
-    shown,
+    paths::{relative, resolve, shown},
     text::{escape, shorten},
     wording,
     work::Work,

@@ -11,13 +11,13 @@ mod yaml;
 
 use std::{
     ops::{Range, RangeInclusive},
-    path::{Component, Path, PathBuf},
+    path::{Path, PathBuf},
 };
+
+use crate::{paths::relative, text::kebab, work::Work};
 
 pub use check::Checked;
 pub use themes::propose as from_themes;
-
-use crate::{text::kebab, work::Work};
 
 pub const DIMENSIONS: RangeInclusive<usize> = 4..=7;
 pub const WORKS: RangeInclusive<usize> = 3..=50;
@@ -124,32 +124,6 @@ impl Dimension {
     pub fn file_name(&self) -> String {
         format!("dimension-{}-{}.md", self.id, kebab(&self.name))
     }
-}
-
-/// `path` from `folder` if it is at most two levels out, so that a project can move as a whole.
-pub fn relative(path: &Path, folder: &Path) -> PathBuf {
-    let ancestors = folder.ancestors().take(3).filter(|ancestor| ancestor.parent().is_some());
-    let from = |(up, ancestor): (usize, &Path)| {
-        Some(PathBuf::from("../".repeat(up)).join(path.strip_prefix(ancestor).ok()?))
-    };
-    match ancestors.enumerate().find_map(from) {
-        Some(path) if path.as_os_str().is_empty() => ".".into(),
-        found => found.unwrap_or_else(|| path.to_owned()),
-    }
-}
-
-/// `name` from `folder`, without `.` and `..`.
-pub fn resolve(folder: &Path, name: &str) -> PathBuf {
-    let home = name.strip_prefix("~/").zip(std::env::home_dir());
-    let joined = home.map_or_else(|| folder.join(name), |(rest, home)| home.join(rest));
-    let mut path = PathBuf::new();
-    for component in joined.components() {
-        match component {
-            Component::ParentDir => drop(path.pop()),
-            other => path.push(other),
-        }
-    }
-    path
 }
 
 pub fn is_language_code(code: &str) -> bool {

@@ -10,8 +10,9 @@ use substrate::{
     text::one_line,
 };
 
-use super::{Checked, DIMENSIONS, Dimension, Plan, resolve};
+use super::{Checked, DIMENSIONS, Dimension, Plan};
 use crate::{
+    paths::resolve,
     text::{kebab, shorten},
     work::Work,
 };

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use substrate::text::listed;
 
 use super::{Dimension, Plan};
-use crate::{shown, wording, work::Work};
+use crate::{paths::shown, wording, work::Work};
 
 pub fn text(plan: &Plan, works: &[Work], has_writer: bool) -> String {
     let all = wording::of(&plan.language);

@@ -11,16 +11,17 @@ mod tidy;
 
 use std::path::Path;
 
-use drafts::{Drafts, Outcome, Section};
-pub use report::{Summary, companion};
 use substrate::{Error, ErrorKind, Event, Locked, Result, files, model, quote, say};
 
 use crate::{
     cite::Style,
+    paths::shown,
     plan::{Checked, file::PlanFile},
     reviews::{Reviews, Written},
-    shown,
 };
+use drafts::{Drafts, Outcome, Section};
+
+pub use report::{Summary, companion};
 
 pub const ROLES: &[&str] = &[crate::plan::planner::ROLE, synthesizer::ROLE, assembler::ROLE];
 
@@ -39,7 +40,7 @@ pub fn run(cx: &Locked, file: &PlanFile, style: Style) -> Result<Summary> {
         checked.warnings.iter().for_each(|warning| say(format!("Skipped {warning}")));
         let run = Run { cx, file, checked: &checked };
         let folder = checked.plan.destination.parent().unwrap_or(place.folder());
-        crate::check_writable(folder).map_err(|error| {
+        crate::paths::check_writable(folder).map_err(|error| {
             let plan = shown(place.path());
             its_own(error)
                 .hint(format!("set another `output_destination` in {plan}, and approve it again"))

@@ -18,8 +18,8 @@ use super::{
 };
 use crate::{
     cite::{Style, bibliography::Bibliography, convert, scan},
+    paths::shown,
     plan::{Checked, Plan, file::corpus_dir},
-    shown,
     text::escape,
     wording,
 };

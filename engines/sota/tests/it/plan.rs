@@ -237,3 +237,14 @@ fn a_plan_in_another_folder_of_the_project_needs_no_slug() {
     sandbox.run(&["plan", "tide", "--out", "second"]).ok();
     sandbox.run(&["approve"]).ok().says("Approved tide-2026");
 }
+
+#[test]
+fn a_folder_of_plans_that_is_gone_is_named_until_it_is_removed() {
+    let sandbox = with_corpus();
+    sandbox.run(&["plan", "tides", "--out", "away"]).ok();
+    std::fs::remove_dir_all(sandbox.path("away")).unwrap();
+    sandbox.run(&["status", "--check"]).exits(1).says("sota remove");
+    sandbox.run(&["doctor"]).exits(1).says("is gone");
+    sandbox.run(&["remove", "away"]).ok();
+    sandbox.run(&["status", "--check"]).ok();
+}

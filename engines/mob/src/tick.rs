@@ -5,9 +5,7 @@
 use std::{collections::BTreeMap, fmt, path::PathBuf};
 
 use serde::{Deserialize, Serialize};
-use substrate::{
-    Event, Locked, Pick, Report, Result, Status, Stored, Versioned, View, count, model,
-};
+use substrate::{Event, Locked, Pick, Report, Result, Stored, Versioned, View, count, model};
 
 use crate::{
     review::saved::Review,
@@ -37,8 +35,8 @@ struct Ready {
 }
 
 pub struct Work {
-    pub(crate) story: Story,
-    artifact: Artifact,
+    story: Story,
+    pub artifact: Artifact,
     text: String,
     revision: String,
 }
@@ -54,14 +52,14 @@ impl fmt::Display for Work {
     }
 }
 
-enum Standing {
+pub enum Standing {
     Due(Work),
     AuthorsTurn(String),
     Quiet(String),
     Broken(String),
 }
 
-fn survey(cx: &View, folders: &[PathBuf]) -> Result<Vec<(String, Standing)>> {
+pub fn survey(cx: &View, folders: &[PathBuf]) -> Result<Vec<(String, Standing)>> {
     let (prepared, set_aside) = (cx.load::<Prepared>()?, cx.set_aside()?);
     let standing = |story: Story| -> Result<Standing> {
         let room = Room::open(&story)?;
@@ -97,7 +95,10 @@ fn survey(cx: &View, folders: &[PathBuf]) -> Result<Vec<(String, Standing)>> {
         Some(story) => {
             (story.name(), standing(story).unwrap_or_else(|e| Standing::Broken(e.to_string())))
         }
-        None => (folder.display().to_string(), Standing::Quiet("no story is there now".to_owned())),
+        None => {
+            let name = folder.file_name().unwrap_or_default().display().to_string();
+            (name, Standing::Broken(cx.gone("story", folder).to_string()))
+        }
     };
     Ok(folders.iter().map(look).collect())
 }
@@ -121,25 +122,9 @@ pub fn pick(cx: &View, folders: &[PathBuf]) -> Result<Pick<Work>> {
     Ok(Pick::Idle(if reasons.is_empty() { none } else { reasons.join(". ") }))
 }
 
-pub fn status(cx: &View, folders: &[PathBuf]) -> Result<Status> {
-    let stories = survey(cx, folders)?;
-    let mut status =
-        Status::new(stories.iter().filter(|(_, s)| matches!(s, Standing::Due(_))).count());
-    for (name, standing) in stories {
-        match standing {
-            Standing::Due(work) => {
-                status.fact("Story", format!("{name}: {} has changed", work.artifact))
-            }
-            Standing::Quiet(why) => status.fact("Story", format!("{name}: {why}")),
-            Standing::AuthorsTurn(what) => status.awaits(name, what),
-            Standing::Broken(what) => status.fault(name, what),
-        }
-    }
-    Ok(status)
-}
-
 impl Work {
-    pub(crate) fn run(self, cx: &Locked) -> Result<Report> {
+    pub fn run(self, cx: &Locked<'_>) -> Result<Report> {
+        cx.register(self.story.root())?;
         let name = self.story.name();
         cx.attempt(&name, &self.revision, || {
             let room = Room::open(&self.story)?;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use clap::{Args, Subcommand};
+use clap::Subcommand;
 use substrate::{Context, Reply, Result};
 
 use crate::{
@@ -16,13 +16,6 @@ use crate::{
     },
     trace::{self, TraceFlags},
 };
-
-#[derive(Args)]
-pub struct Flags {
-    /// The story's folder [default: the nearest one with .pipeline-state.yaml]
-    #[arg(long, global = true, value_name = "DIR", help_heading = "Global options")]
-    pub story: Option<PathBuf>,
-}
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -77,6 +70,11 @@ pub enum Command {
         #[arg(long, value_name = "POSITION")]
         at: Option<Moment>,
     },
+    /// Make ticks leave a story alone; its folder stays as it is
+    Remove {
+        /// The folder, which need no longer exist
+        dir: PathBuf,
+    },
 }
 
 #[derive(Subcommand)]
@@ -85,31 +83,29 @@ pub enum CanonCommand {
     Draft,
 }
 
-impl Command {
-    pub(crate) fn run(self, cx: &Context, given: Option<&Path>) -> Result<Reply> {
-        let story =
-            || Story::find(given).and_then(|story| cx.register(story.root()).map(|_| story));
-        match self {
-            Self::New { dir } => start::new(cx, &dir),
-            Self::Session(flags) => review::run(cx, &story()?, flags),
-            Self::Import { files } => {
-                let chapters = manuscript::read(cx, &files)?;
-                let fresh = given.filter(|folder| Story::at(folder).is_none());
-                let story = fresh.map_or_else(story, |folder| start::create(cx, folder))?;
-                manuscript::import(cx, &story, chapters)
-            }
-            Self::Canon(CanonCommand::Draft) => draft::run(cx, &story()?),
-            Self::Export { file } => manuscript::export(cx, &story()?, file.as_deref()),
-            Self::Context => context::show(&story()?),
-            Self::Check => check::run(&story()?),
-            Self::Goto { level, act, chapter, scene } => {
-                start::goto(cx, &story()?, Position { level, act, chapter, scene })
-            }
-            Self::Undo => Ok(Reply::done(format!("Undid {}.", change::undo(cx, &story()?)?))),
-            Self::Parked => trace::parked(cx, &story()?),
-            Self::Trace(flags) => trace::show(&story()?, &flags),
-            Self::Relationships { at } => relationships(&story()?, at),
+pub fn run(cx: &Context, given: Option<&Path>, command: Command) -> Result<Reply> {
+    let story = || Story::find(given).and_then(|story| cx.register(story.root()).map(|_| story));
+    match command {
+        Command::New { dir } => start::new(cx, &dir),
+        Command::Session(flags) => review::run(cx, &story()?, flags),
+        Command::Import { files } => {
+            let chapters = manuscript::read(cx, &files)?;
+            let fresh = given.filter(|folder| Story::at(folder).is_none());
+            let story = fresh.map_or_else(story, |folder| start::create(cx, folder))?;
+            manuscript::import(cx, &story, chapters)
         }
+        Command::Canon(CanonCommand::Draft) => draft::run(cx, &story()?),
+        Command::Export { file } => manuscript::export(cx, &story()?, file.as_deref()),
+        Command::Context => context::show(&story()?),
+        Command::Check => check::run(&story()?),
+        Command::Goto { level, act, chapter, scene } => {
+            start::goto(cx, &story()?, Position { level, act, chapter, scene })
+        }
+        Command::Undo => Ok(Reply::done(format!("Undid {}.", change::undo(cx, &story()?)?))),
+        Command::Parked => trace::parked(cx, &story()?),
+        Command::Trace(flags) => trace::show(&story()?, &flags),
+        Command::Remove { dir } => cx.unregister(&dir),
+        Command::Relationships { at } => relationships(&story()?, at),
     }
 }
 
