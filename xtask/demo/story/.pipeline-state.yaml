@@ -5,4 +5,4 @@ position:
   scene: null
 
 mob_config:
-  max_rounds: 2
+  max_rounds: 4

@@ -141,7 +141,8 @@ fn session(stage: &mut Stage) -> Result<()> {
     Ok(())
 }
 
-/// The author accepts an edit whose citations hold, parks any other note, and hears every round.
+/// The author accepts an edit whose citations hold, parks any other note, and commits once a
+/// round changes nothing.
 fn answer(since_last: &str) -> Option<&'static str> {
     let choices = since_last.trim_end().strip_suffix(']')?.rsplit_once('[')?.1;
     let offers = |word: &str| choices.split(" / ").any(|choice| choice == word);
@@ -149,7 +150,7 @@ fn answer(since_last: &str) -> Option<&'static str> {
         let is_sound = since_last.contains("Edit at line") && !offers("override");
         return Some(if is_sound { "accept" } else { "park" });
     }
-    ["all", "accept", "another", "commit", "reject"].into_iter().find(|word| offers(word))
+    ["all", "accept", "yes", "another", "commit", "reject"].into_iter().find(|word| offers(word))
 }
 
 /// Cuts a text where each quotation starts and ends.
@@ -187,6 +188,7 @@ mod tests {
             (format!("{ruling}] "), Some("park")),
             ("Record it? [accept / reject / all] ".into(), Some("all")),
             ("[advisory] Record it? [override / reject] ".into(), Some("reject")),
+            ("Ready to commit? [yes / no / another / commit] ".into(), Some("yes")),
             ("Round limit reached. [commit / park / override] ".into(), Some("commit")),
             ("Your note: ".into(), None),
         ] {
