@@ -78,6 +78,9 @@ pub fn is_mark(c: char) -> bool {
     matches!(c, '\u{300}'..='\u{36f}' | '\u{1160}'..='\u{11ff}' | '\u{3099}' | '\u{309a}')
 }
 
+/// Punctuation that follows a word with no space.
+const CLINGING: [char; 11] = [',', '.', ';', ':', '!', '?', '…', '—', '-', ')', '”'];
+
 /// One replacement in the artifact.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Edit {
@@ -113,8 +116,17 @@ impl Edit {
         let new = self.replace.strip_prefix(lead).unwrap_or(&self.replace);
         let new = new.strip_suffix(&find[find.trim_end().len()..]).unwrap_or(new);
         let new = in_style_of(text, &substrate::printable(new));
+        // But punctuation that takes the place of that space stands against its neighbour.
+        let joins_before = find.starts_with(' ') && self.replace.starts_with(CLINGING);
+        let joins_after = find.ends_with(' ') && self.replace.ends_with(['—', '-']);
         let mut text = text.to_owned();
-        for place in places.into_iter().rev() {
+        for mut place in places.into_iter().rev() {
+            if joins_before {
+                place.start = text[..place.start].trim_end_matches(' ').len();
+            }
+            if joins_after {
+                place.end = text.len() - text[place.end..].trim_start_matches(' ').len();
+            }
             text.replace_range(if new.is_empty() { cut(&text, place) } else { place }, &new);
         }
         Ok(text)
@@ -171,6 +183,9 @@ mod tests {
             ("- one\n- two\n- three\n", "- two\n", "", "- one\n- three\n"),
             ("One. Two.\n", "Two.", "", "One.\n"),
             ("a cold day", " cold ", " warm ", "a warm day"),
+            ("a cold day", " cold ", "warm", "a warm day"),
+            ("the chair and laid it", " and laid", ", laid", "the chair, laid it"),
+            ("late, so go", ", so ", "—", "late—go"),
             ("the ferryman, the ferry", "the ferry", "a boat", "the ferryman, a boat"),
             ("渡し船が来た", "船", "舟", "渡し舟が来た"),
         ] {
