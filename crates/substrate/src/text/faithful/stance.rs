@@ -18,7 +18,13 @@ pub(super) fn compare(
 ) -> Vec<Finding> {
     let mut findings = loose_numbers(language, sentence, passage);
     if cover >= RESTATES {
-        let (ours, theirs) = (clauses(language, sentence), clauses(language, passage));
+        let (ours, mut theirs) = (clauses(language, sentence), clauses(language, passage));
+        // Restated as a ban, "may not" is read as one.
+        if ours.iter().any(|clause| clause.negative() && clause.has_any(BANS)) {
+            for clause in theirs.iter_mut().filter(|clause| clause.text.contains("may not ")) {
+                clause.marks.retain(|mark| mark.word != "may");
+            }
+        }
         let one_of_several = || unmarked(&theirs, &ours, false).map(|(_, hedge, _)| hedge.word);
         let hedge = dropped_hedge(&ours, &theirs).or_else(one_of_several);
         findings.extend(hedge.map(|hedge| Finding::DroppedHedge(hedge.to_owned())));
@@ -102,17 +108,18 @@ const NEGATIONS: &str = "not no never cannot neither nor none nobody nothing wit
 const NEGATIVE: &str = "absence absent avoid avoided avoiding avoids banned barely bars denied
     denies disallow disallowed disallows except exclude excluded excludes fail failed fails false few
     forbid forbidden forbids free hardly illegal impossible inability instead invalid lack lacked lacking lacks
-    missing non optional outside prevent prevented prevents prohibit prohibited prohibits rarely rather
-    refuse refused refuses reject rejected rejects unable unless unlike unlikely yet zero";
+    infrequently miss misses missing non omit omits omitted omitting optional outside prevent prevented prevents prohibit prohibited prohibits rarely rather
+    refuse refused refuses reject rejected rejects scarcely seldom unable unless unlike unlikely yet zero";
 const HEDGES: &str = "may might could reportedly allegedly apparently arguably possibly potentially
     probably perhaps presumably purportedly supposedly likely seems seem suggest suggests projected
     rumored rumoured podría podrían quizá quizás posiblemente probablemente supuestamente";
 const TENTATIVE: &str =
     "according alleged allow allowed allows appear appeared appears believed can
     chance claimed claims estimate estimated estimates expect expected expects forecast forecasts if
-    indicate indicates maybe optional optionally permits permitted possible potential predicted
-    predicts projection projects puede pueden reported reports risk said says seemed sometimes
-    suggested suggesting would";
+    indicate indicates maybe occasionally optional optionally permits permitted possible potential predicted
+    predicts projection projects puede pueden reported reports risk risks said says seemed sometimes
+    suggested suggesting tend tends would";
+const BANS: &str = "banned disallowed forbid forbidden forbids illegal must prohibited prohibits";
 
 fn clauses(language: Language, sentence: &str) -> Vec<Clause<'_>> {
     let breaks = pattern!(
@@ -131,11 +138,13 @@ fn clause(language: Language, text: &str) -> Clause<'_> {
         let mark = |negates, stand_in| Mark { word: written, at, negates, stand_in };
         let figure = next.starts_with(char::is_numeric);
         if is_in(NEGATIONS, word) || word.ends_with("n't") {
-            // "Not only", "no more than 5", "No. 1" and "whether or not" deny nothing.
+            // "Not only", "no more than 5", "No. 1" and "whether or not" deny nothing,
+            // and a "nor" denies no more than its "neither".
             let idiom = is_in("only just merely doubt matter", next)
                 || (word == "no" && (figure || is_in("more less fewer later", next)))
                 || (*written == "No" && index > 0)
-                || (previous == "or" && word == "not");
+                || (previous == "or" && word == "not")
+                || (word == "nor" && clause.has_any("neither") && clause.negation().is_some());
             clause.fragment |= index == 0;
             clause.marks.extend((!idiom).then(|| mark(true, false)));
         } else if is_in(HEDGES, word) || (is_in("expected appears appear", word) && next == "to") {
@@ -145,8 +154,17 @@ fn clause(language: Language, text: &str) -> Clause<'_> {
         } else {
             // "Failed to" stands in for a negation; "failed" alone is a claim like any other.
             let negative = is_in(NEGATIVE, word) && !next.is_empty();
+            let (negative, tentative) = match (previous, word.as_str(), next) {
+                (_, "other", "than") | (_, "decline" | "declines" | "declined", "to") => {
+                    (true, false)
+                }
+                (_, "free" | "subject", "to")
+                | ("one" | "an", "option", _)
+                | ("some", "cases", _) => (false, true),
+                _ => (negative, is_in(TENTATIVE, word)),
+            };
             clause.marks.extend(negative.then(|| mark(true, true)));
-            clause.marks.extend(is_in(TENTATIVE, word).then(|| mark(false, true)));
+            clause.marks.extend(tentative.then(|| mark(false, true)));
             let word = without_possessive(word);
             if !language.is_stop_word(word) && (previous, word) != ("no", "longer") {
                 clause.terms.push(language.stem(word));
@@ -197,25 +215,34 @@ fn affirmer<'a, 'b>(
     let head = denied.first()?;
     let denies_too = |clause: &Clause<'_>| {
         let scope = &clause.terms[clause.negation().unwrap_or(0)..];
-        clause.negative() && (scope.contains(head) || clause.shares(denied) * 2 > denied.len())
+        // "Offers no way to sail" denies what "does not provide a way to sail" does.
+        let within = scope.iter().filter(|term| denied.contains(term)).count();
+        let moved = clause.negation().is_some() && within * 2 > scope.len();
+        clause.negative()
+            && (moved || scope.contains(head) || clause.shares(denied) * 2 > denied.len())
     };
     if other.iter().any(denies_too) {
         return None;
     }
-    other.iter().filter(|clause| !clause.negative()).find(|clause| {
+    let subject = &denial.terms[..denial.terms.len() - denied.len()];
+    let heads = |terms: &[String]| terms.iter().filter(|term| *term == head).count();
+    other.iter().filter(|clause| !clause.negative() && !clause.turns(denial)).find(|clause| {
         let shared = clause.shares(&denial.terms);
         // One word in common is chance, unless it is all there is to "it did not work".
         let enough = shared > 1 || (denial.terms.len() == 1 && !denial.fragment);
         let alike = enough && shared * 2 > clause.terms.len().min(denial.terms.len());
-        // "No evidence that A causes B" also denies "A causes B".
-        let inside = clause.shares(denied) == clause.terms.len();
+        // "No evidence that A causes B" also denies "A causes B", but a "without" or a "when"
+        // may be where the denial ends.
+        let inside = 5 * clause.shares(denied) >= 4 * clause.terms.len()
+            && !denial.has_any("without")
+            && !pattern!(r"(?i)^(when|if|where|since|once)\b").is_match(clause.text);
         // Beside "A works, but B does not work", "A works" restates the first clause.
         let restates_another = own.iter().any(|sibling| {
             !sibling.negative()
                 && sibling.terms.contains(head)
                 && clause.shares(&sibling.terms) >= shared
         });
-        alike && (inside || clause.terms.contains(head)) && !restates_another
+        alike && (inside || heads(&clause.terms) > heads(subject)) && !restates_another
     })
 }
 
@@ -247,7 +274,11 @@ fn unmarked<'a, 'b>(
             let mut windows = other.terms.windows(near.len()).enumerate();
             windows.any(|(start, terms)| terms == near && marks_from(other, start) < here)
         };
-        let bare = to.iter().find(has_bare).filter(|_| from.iter().find(has_bare).is_none())?;
+        let bare = to
+            .iter()
+            .find(has_bare)
+            .filter(|bare| !(negates && bare.turns(clause)))
+            .filter(|_| from.iter().find(has_bare).is_none())?;
         Some((clause, mark, bare))
     })
 }
@@ -268,6 +299,36 @@ impl<'a> Clause<'a> {
 
     fn tentative(&self) -> bool {
         self.marks(false).next().is_some()
+    }
+
+    /// Whether it says what `denial` does without a negation: "unsafe" for "not safe", or
+    /// "only after" for "not until".
+    fn turns(&self, denial: &Clause<'_>) -> bool {
+        let is_opposite = |term: &String| {
+            let plain =
+                ["un", "in", "im", "non"].iter().find_map(|prefix| term.strip_prefix(prefix));
+            let is_denied = plain.is_some_and(|plain| {
+                denial.terms[denial.negation().unwrap_or(0)..]
+                    .iter()
+                    .take(3)
+                    .any(|own| own == plain)
+            });
+            !denial.terms.contains(term) && is_denied && term.len() > 5
+        };
+        self.terms.iter().any(is_opposite)
+            || self.has_any("only")
+                && !denial.has_any("only")
+                && denial.has_any("until unless except before")
+                && !self.has_any("until unless except before")
+            || self.has_any("different") && !self.has_any("same") && denial.has_any("same")
+            || self.has_any("like same")
+                && !self.has_any("different")
+                && denial.has_any("different")
+            || self.has_any("less") && denial.text.contains(" as ") && !denial.has_any("less")
+    }
+
+    fn has_any(&self, list: &str) -> bool {
+        words(self.text).any(|(_, word)| is_in(list, &word.to_lowercase()))
     }
 
     /// How many of its terms are among `terms`.

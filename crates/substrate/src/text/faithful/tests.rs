@@ -110,6 +110,66 @@ fn a_negation_is_compared_clause_by_clause() {
 }
 
 #[test]
+fn a_negation_or_a_hedge_may_be_put_in_other_words_but_not_lost() {
+    for (source, kept, lost) in [
+        (
+            "The port does not provide a way to moor tankers when the tide is low.",
+            "When the tide is low, the port offers no way to moor tankers.",
+            "The port provides a way to moor tankers when the tide is low.",
+        ),
+        (
+            "There is no way for a pilot to board a tanker at night.",
+            "A pilot cannot board a tanker at night.",
+            "A pilot can currently board a tanker at night.",
+        ),
+        (
+            "Like Dover, Calais does not charge pilot fees.",
+            "Neither Dover nor Calais charges pilot fees.",
+            "Like Dover, Calais charges pilot fees.",
+        ),
+        (
+            "The fee is paid to the port and not the pilot.",
+            "The fee is not paid to the pilot but to the port.",
+            "The fee is not paid to the port.",
+        ),
+        (
+            "The north channel is not safe for tankers.",
+            "The north channel is unsafe for tankers.",
+            "The north channel is safe for tankers.",
+        ),
+        (
+            "Locks can only be filled after the gate is shut.",
+            "Locks cannot be filled until the gate is shut.",
+            "Locks cannot be filled after the gate is shut.",
+        ),
+        (
+            "Tugs do not have to use the same berth.",
+            "Tugs can use different berths.",
+            "Tugs have to use the same berth.",
+        ),
+        (
+            "Booking without naming a berth assigns Pier Head by default.",
+            "If the berth is omitted in booking, Pier Head is assigned by default.",
+            "Booking and naming a berth assigns Pier Head by default.",
+        ),
+        (
+            "Tankers may not be moored at the quay.",
+            "Tankers must never be moored at the quay.",
+            "Tankers are not moored at the quay.",
+        ),
+        (
+            "The harbour fees may change next year.",
+            "The harbour fees are subject to change next year.",
+            "The harbour fees will change next year.",
+        ),
+    ] {
+        let source = Source::new(source);
+        assert_eq!(source.check(kept).findings, [], "{kept}");
+        assert!(!source.check(lost).is_faithful(), "{lost}");
+    }
+}
+
+#[test]
 fn one_hedge_does_not_excuse_dropping_another() {
     let source = Source::new("If the gate can close, the lock may reduce flooding.");
     let check = source.check("If the gate can close, the lock reduces flooding.");
