@@ -37,7 +37,7 @@ pub fn retrieve(cx: &View, settings: &Sources, entry: &Entry) -> Result<Retrieve
     let mut found = Retrieved::default();
     let hits = search(cx, settings, entry, &mut found.skipped)?;
     let own = entry.urls.iter().map(|url| Hit::Link(url.clone()));
-    let (mut fetcher, started) = (Fetcher::new(cx, settings), Instant::now());
+    let (mut fetcher, started) = (Fetcher::new(settings), Instant::now());
     let (mut seen, mut passing) = (HashSet::new(), Vec::new());
     for hit in own.chain(hits) {
         match hit {
@@ -52,7 +52,7 @@ pub fn retrieve(cx: &View, settings: &Sources, entry: &Entry) -> Result<Retrieve
                     found.skipped.push(format!("{}: no time was left to fetch it", shown(&url)));
                     continue;
                 }
-                match fetcher.source(&url, origin) {
+                match fetcher.source(cx, &url, origin) {
                     Ok(source) => found.sources.push(source),
                     Err(error) => {
                         found.skipped.push(format!("{}: {}", shown(&url), error.message()));

@@ -17,21 +17,25 @@ const GAP: Duration = Duration::from_secs(1);
 /// A site that asks for longer pauses than this is left alone.
 const LONGEST_DELAY: Duration = Duration::from_secs(30);
 
+type Locate = dyn Fn(&Url) -> Result<Option<Vec<SocketAddr>>>;
+
 pub struct Fetcher<'a> {
-    cx: &'a View,
     settings: &'a Sources,
+    /// Where an address leads, unless that is private.
+    locate: Box<Locate>,
     paces: HashMap<url::Origin, Pace>,
     /// A site whose rules could not be read has the cause instead, and nothing of it is fetched.
     robots: HashMap<url::Origin, Result<Robots, String>>,
 }
 
 impl<'a> Fetcher<'a> {
-    pub fn new(cx: &'a View, settings: &'a Sources) -> Self {
-        Self { cx, settings, paces: HashMap::new(), robots: HashMap::new() }
+    pub fn new(settings: &'a Sources) -> Self {
+        let locate = Box::new(net::public_addresses);
+        Self { settings, locate, paces: HashMap::new(), robots: HashMap::new() }
     }
 
     /// The source bears the address that it really came from, whatever it says of itself.
-    pub fn source(&mut self, url: &Url, origin: Origin) -> Result<Source> {
+    pub fn source(&mut self, cx: &View, url: &Url, origin: Origin) -> Result<Source> {
         let (url, response) = self.follow(url, true)?;
         if !response.is_success() {
             return Err(Error::bad_item(format!("HTTP {}", response.status)));
@@ -46,10 +50,11 @@ impl<'a> Fetcher<'a> {
             other => return Err(Error::bad_item(format!("it is {other}, not a page or a PDF"))),
         };
         let name = url.path().rsplit('/').find(|part| !part.is_empty()).or(url.host_str());
-        let (name, now) = (name.unwrap_or_default(), self.cx.now());
+        let (name, now) = (name.unwrap_or_default(), cx.now());
         let read = match format {
-            Format::Pdf => Pdf::from_bytes(self.cx, &response.body)
-                .and_then(|pdf| Source::from_pdf(name, pdf, now)),
+            Format::Pdf => {
+                Pdf::from_bytes(cx, &response.body).and_then(|pdf| Source::from_pdf(name, pdf, now))
+            }
             _ => text::decode(&response.body)
                 .map_err(|cause| cause.to_string())
                 .and_then(|decoded| Source::from_text(name, &decoded.text, format, now)),
@@ -74,7 +79,7 @@ impl<'a> Fetcher<'a> {
         if self.settings.allow_private {
             return Ok(Vec::new());
         }
-        net::public_addresses(url)?.ok_or_else(|| {
+        (self.locate)(url)?.ok_or_else(|| {
             let host = url.host_str().unwrap_or_default();
             Error::bad_item(format!(
                 "{host} is a private address, and `sources.allow_private` is not set"
@@ -93,16 +98,48 @@ impl<'a> Fetcher<'a> {
             Ok(robots) if !robots.allows(&url[Position::BeforePath..Position::AfterQuery]) => {
                 Err(Error::bad_item("robots.txt forbids it"))
             }
-            Ok(robots) if robots.delay > LONGEST_DELAY => {
+            Ok(robots) if robots.delay() > LONGEST_DELAY => {
                 Err(Error::bad_item("robots.txt asks for too long a delay"))
             }
-            Ok(robots) => Ok(robots.delay),
+            Ok(robots) => Ok(robots.delay()),
         }
     }
 
     fn read_robots(&mut self, page: &Url) -> Result<Robots, String> {
         let url = page.join("/robots.txt").map_err(|cause| cause.to_string())?;
         let (_, response) = self.follow(&url, false).map_err(|error| error.message().to_owned())?;
-        Ok(if response.is_success() { Robots::parse(&response.text()) } else { Robots::default() })
+        Robots::parse(&if response.is_success() { response.text() } else { String::new() })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use substrate::testing::{Received, Response, Server};
+
+    use super::*;
+
+    /// Both servers are on loopback. One is taken for public, and the other meets the real check.
+    #[test]
+    fn a_public_site_cannot_redirect_to_a_private_one() {
+        let private = Server::start(|_: &Received| Response::text(200, "secret"));
+        for redirected in ["/page", "/robots.txt"] {
+            let target = private.url();
+            let public =
+                Server::start(move |request: &Received| match request.path == redirected {
+                    true => Response::text(302, "").header("location", &target),
+                    false => Response::text(404, ""),
+                });
+            let (settings, address) = (Sources::default(), public.address());
+            let locate = move |url: &Url| match url.port() == Some(address.port()) {
+                true => Ok(Some(vec![address])),
+                false => net::public_addresses(url),
+            };
+            let mut fetcher = Fetcher { locate: Box::new(locate), ..Fetcher::new(&settings) };
+            let page = Url::parse(&format!("{}/page", public.url())).unwrap();
+            let error = fetcher.follow(&page, true).err().unwrap();
+            assert!(error.message().contains("is a private address"), "{error}");
+            assert_eq!(public.requests().last().unwrap().path, redirected);
+        }
+        assert!(private.requests().is_empty());
     }
 }

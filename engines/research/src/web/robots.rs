@@ -1,83 +1,33 @@
-//! A site's robots.txt, read as RFC 9309 has it, with the common `Crawl-delay`.
+//! A site's robots.txt, as it applies to this engine.
 
 use std::time::Duration;
 
+use substrate::pattern;
+use texting_robots::Robot;
+
 /// The name by which a site can give rules to this engine.
 pub const AGENT: &str = "siblings-research";
+/// RFC 9309 lets a reader stop here.
+const MOST_BYTES: usize = 500 * 1024;
 
-#[derive(Debug, Default)]
-pub struct Robots {
-    /// Each pattern, and whether it allows.
-    rules: Vec<(String, bool)>,
-    pub delay: Duration,
-}
+pub struct Robots(Robot);
 
 impl Robots {
-    pub fn parse(text: &str) -> Self {
-        let (mut ours, mut anyones) = (None::<Self>, Self::default());
-        let (mut agents, mut in_rules) = (Vec::new(), false);
-        for line in text.trim_start_matches('\u{feff}').split(['\n', '\r']) {
-            let line = line.split('#').next().unwrap_or_default();
-            let Some((key, value)) = line.split_once(':') else { continue };
-            let (key, value) = (key.trim().to_lowercase(), value.trim());
-            match key.as_str() {
-                "user-agent" => {
-                    if std::mem::take(&mut in_rules) {
-                        agents.clear();
-                    }
-                    agents.push(value.split('/').next().unwrap_or_default().to_lowercase());
-                }
-                "allow" | "disallow" | "crawl-delay" => {
-                    in_rules = true;
-                    if agents.iter().any(|agent| agent == AGENT) {
-                        ours.get_or_insert_default().add(&key, value);
-                    } else if agents.iter().any(|agent| agent == "*") {
-                        anyones.add(&key, value);
-                    }
-                }
-                _ => {}
-            }
-        }
-        ours.unwrap_or(anyones)
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let text = &text[..text.floor_char_boundary(MOST_BYTES)];
+        // The parser reads an empty `Disallow` as `Allow: /`, which would undo a `Disallow: /`.
+        let text =
+            pattern!(r"(?imR)^[ \t]*disallow[ \t]*:[ \t]*(#.*)?$").replace_all(text, "Allow:");
+        Robot::new(AGENT, text.as_bytes()).map(Self).map_err(|cause| cause.to_string())
     }
 
-    fn add(&mut self, key: &str, value: &str) {
-        if key == "crawl-delay" {
-            let seconds = value.parse().unwrap_or_default();
-            self.delay = Duration::try_from_secs_f64(seconds).unwrap_or_default();
-        } else if !value.is_empty() {
-            self.rules.push((encoded(value), key == "allow"));
-        }
-    }
-
-    /// `target` is a path with its query. The longest rule that matches decides, and `Allow` wins a tie.
+    /// `target` is a path with its query.
     pub fn allows(&self, target: &str) -> bool {
-        let matching = self.rules.iter().filter(|(pattern, _)| matches(pattern, target));
-        matching
-            .map(|(pattern, allows)| (pattern.len(), *allows))
-            .max()
-            .is_none_or(|(_, allows)| allows)
+        self.0.allowed(target)
     }
-}
 
-/// As the pattern's letters would stand in an address.
-fn encoded(pattern: &str) -> String {
-    let byte =
-        |b: u8| if b.is_ascii_graphic() { char::from(b).into() } else { format!("%{b:02X}") };
-    pattern.bytes().map(byte).collect()
-}
-
-fn matches(pattern: &str, target: &str) -> bool {
-    let open = format!("{pattern}*");
-    let pieces: Vec<&str> = pattern.strip_suffix('$').unwrap_or(&open).split('*').collect();
-    match pieces.as_slice() {
-        [first, middle @ .., last] => target
-            .strip_prefix(first)
-            .and_then(|rest| {
-                middle.iter().try_fold(rest, |rest, piece| Some(rest.split_once(piece)?.1))
-            })
-            .is_some_and(|rest| rest.ends_with(last)),
-        whole => whole == [target],
+    pub fn delay(&self) -> Duration {
+        Duration::try_from_secs_f32(self.0.delay.unwrap_or(0.0)).unwrap_or(Duration::MAX)
     }
 }
 
@@ -102,11 +52,14 @@ mod tests {
             (all, "/t", true),
             (named, "/x", false),
             (named, "/xy", true),
+            ("User-agent: *\r\nDisallow:\r\nDisallow: /\r\n", "/a", false),
+            ("User-agent: *\nDisallow:\nUser-agent: other\nDisallow: /\n", "/a", true),
         ];
         for (text, target, allowed) in cases {
-            assert_eq!(Robots::parse(text).allows(target), allowed, "{target}");
+            assert_eq!(Robots::parse(text).unwrap().allows(target), allowed, "{target}");
         }
-        let delay = |value| Robots::parse(&format!("User-agent: *\nCrawl-delay: {value}")).delay;
+        let delay =
+            |value| Robots::parse(&format!("User-agent: *\nCrawl-delay: {value}")).unwrap().delay();
         assert_eq!(["2.5", "-1", "soon"].map(|value| delay(value).as_millis()), [2500, 0, 0]);
     }
 }

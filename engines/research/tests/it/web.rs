@@ -156,6 +156,17 @@ fn a_private_address_is_not_contacted_unless_allowed_and_a_site_that_is_down_is_
 }
 
 #[test]
+fn a_site_that_asks_for_long_pauses_is_left_alone() {
+    let server =
+        Server::start(|_: &Received| Response::text(200, "User-agent: *\nCrawl-delay: 31"));
+    let desk = online(&server, "sources.search = []");
+    add_with_urls(&desk, &server, &["/page/0"]);
+    desk.tick().exits(1);
+    assert_skipped(&desk, &[("/page/0", "too long a delay")]);
+    assert_eq!(server.requests().len(), 1);
+}
+
+#[test]
 fn pages_and_pdfs_in_the_folder_are_read_or_named() {
     let desk = Desk::new();
     desk.allow("pdftotext");
