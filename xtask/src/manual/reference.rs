@@ -11,14 +11,17 @@ use super::{
 const OPENING: [&str; 5] = ["First run", "Commands", "Settings", "Files", "Recovery"];
 /// The pages on what all engines share.
 const SHARED: [&str; 4] = ["ticks", "timers", "papers", "models"];
+const TASKS: [&str; 2] = ["development", "demo"];
 
 #[track_caller]
 fn assert_none(faults: &[String]) {
     assert!(faults.is_empty(), "\n{}\n", faults.join("\n"));
 }
 
-fn spans_for(engine: &str) -> Vec<Span> {
-    [engine].into_iter().chain(SHARED).flat_map(|name| Page::named(name).spans()).collect()
+/// The inline code of the pages that describe a program.
+fn spans_for(program: &str) -> Vec<Span> {
+    let pages = if program == XTASK { TASKS.to_vec() } else { [&[program], &SHARED[..]].concat() };
+    pages.into_iter().flat_map(|name| Page::named(name).spans()).collect()
 }
 
 #[test]
@@ -76,8 +79,7 @@ fn fault(code: &str, is_listed: bool, meant: &[&Interface]) -> Option<String> {
 fn every_command_and_flag_is_on_a_page() {
     let mut faults = Vec::new();
     for (name, program) in PROGRAMS.iter() {
-        let spans =
-            if name == XTASK { Page::named("development").spans() } else { spans_for(name) };
+        let spans = spans_for(name);
         let listed = spans.iter().filter(|span| span.listed_as.as_deref() == Some("Command"));
         let listed: Vec<_> =
             listed.map(|span| span.code.trim_start_matches("cargo xtask ")).collect();
