@@ -73,8 +73,11 @@ pub fn check(data: &Data) -> Result<String> {
         ensure!(report["gates"][2]["outcome"] == "unchecked", "{}: {report}", paper.display());
         let output = scratch.command("research", &["quotables", "--json"]).arg(paper).output()?;
         let proposal = &serde_json::from_slice::<Value>(&output.stdout)?[0];
-        let has_own = proposal["reason"].as_str().is_some_and(|why| why.contains("already has"));
-        ensure!(has_own || proposal["quotables"][4].is_string(), "{proposal}");
+        let says = |words| proposal["reason"].as_str().is_some_and(|why| why.contains(words));
+        ensure!(
+            says("already has") || says("good sentences") || proposal["quotables"][4].is_string(),
+            "{proposal}"
+        );
     }
     Ok(format!(
         "{} briefs, 1 uncovered topic blocked, the gates and `quotables` run on {} papers; {}",

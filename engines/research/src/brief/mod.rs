@@ -19,14 +19,18 @@ mod zone;
 
 use std::collections::BTreeSet;
 
-pub use quotables::standalone_appeal;
+pub use quotables::has_quantity;
 use quote::Quote;
+pub use quote::{figures, is_first_person, total};
 use reading::Reading;
+pub use render::credit;
 use select::{Said, Selector, Substance};
 pub use survey::survey;
 use survey::{Bearing, Role};
 pub use topic::Topic;
 use weights::Weights;
+pub use wording::{Footing, footing, opens_with_bare_definite};
+pub use zone::{Zone, zones};
 
 use crate::gates::{LEAST_SOURCES, Profile, QUOTABLES};
 use crate::prose;

@@ -74,45 +74,7 @@ pub fn are_fair(chosen: &[&Quote], chapters: &[Chapter]) -> bool {
     chapters.iter().map(fair_in).sum::<usize>() >= *QUOTABLES.start()
 }
 
-/// How well a sentence of a finished paper would do alone; `None` if it leans on its neighbours.
-pub fn standalone_appeal(text: &str, opens_paragraph: bool) -> Option<f64> {
-    let bare = without_code(text);
-    let leans = wording::footing(text, opens_paragraph) != Footing::Alone
-        || wording::opens_with_bare_definite(text)
-        || pattern!(
-            r"(?i)\b(this|these|such) \w|\bthe (paper|authors?|study|report|latter|former|same)\b"
-        )
-        .is_match(&bare);
-    if leans || !bare.trim_end_matches(['"', '”']).ends_with('.') {
-        return None;
-    }
-    let figures = figures(text);
-    let merits = [
-        (figures > 0, 1.0),
-        (has_quantity(&bare), 1.2),
-        (!names(&plain(text)).is_empty(), 0.5),
-        (opens_paragraph, 0.4),
-        (pattern!(r"\b(the (first|only|\w{3,}est)|found|than|from .* to)\b").is_match(&bare), 0.5),
-    ];
-    let faults = [
-        (is_first_person(&bare), 1.5),
-        (pattern!(r"\b(also|again|additional|then|further)\b").is_match(&bare), 1.2),
-        (
-            pattern!(r"\b(all|the) (two|three|four|five|six|seven|eight|nine|ten)\b")
-                .is_match(&bare),
-            2.0,
-        ),
-        (pattern!(r"^\w+ [0-9]{1,2} [a-z]").is_match(&bare), 1.5),
-        (code_spans(text).count() > 0, 0.8),
-        (figures > 4, 0.8),
-        (bare.matches(',').count() > 3, 0.7),
-        (bare.contains(['(', ';', ':']), 0.6),
-        (bare.contains(['→', '§', '+', '/', '=']), 0.8),
-    ];
-    Some(total(&merits) - total(&faults))
-}
-
-fn has_quantity(text: &str) -> bool {
+pub fn has_quantity(text: &str) -> bool {
     pattern!(r"[0-9]%|[$€£][0-9]|[0-9],[0-9]{3}|[0-9] (million|billion|times)").is_match(text)
 }
 

@@ -6,13 +6,13 @@ use substrate::pattern;
 use super::Topic;
 use super::quote::identifiers;
 use super::zone::{self, Zone};
-use crate::prose::{Block, Kind, Prose, code_spans};
+use crate::prose::{Block, Kind, Prose, code_spans, without_code};
 use crate::source::Source;
 
 pub struct Reading<'a> {
     pub source: &'a Source,
     pub prose: Prose,
-    /// Every sentence outside asides, tables and block quotations, in order.
+    /// Every sentence outside asides, tables and what the source quotes from others, in order.
     pub lines: Vec<Line>,
     /// The line of the lead in which the source says what it proposes.
     pub thesis: Option<usize>,
@@ -39,10 +39,18 @@ impl<'a> Reading<'a> {
         for (index, (block, zone)) in
             prose.blocks.iter().zip(zone::zones(&prose, proposal)).enumerate()
         {
-            if zone == Zone::Aside || !matches!(block.kind, Kind::Paragraph | Kind::Item) {
+            let before = index.checked_sub(1).map(|before| &prose.blocks[before]);
+            if zone == Zone::Aside
+                || !matches!(block.kind, Kind::Paragraph | Kind::Item)
+                || before.is_some_and(introduces_quotation)
+            {
                 continue;
             }
-            let ranges = block.sentences();
+            let mut ranges = block.sentences();
+            // Lines that follow each other in a block must do so in the source.
+            let quoted =
+                ranges.iter().position(|range| opens_quotation(&block.text[..range.start]));
+            ranges.truncate(quoted.unwrap_or(ranges.len()));
             lines.extend(ranges.iter().enumerate().map(|(place, range)| {
                 Line {
                     text: block.text[range.clone()].to_owned(),
@@ -96,6 +104,19 @@ impl Line {
             Some(identifiers(span.split(['[', '(', '=', ':']).next()?).last()?.to_owned())
         })
     }
+}
+
+/// Whether the next block is another's words, though it is not marked so.
+fn introduces_quotation(block: &Block) -> bool {
+    !block.before_code
+        && pattern!(r"\b([Qq]uoting\b.*|says|said|states|stated|writes|wrote|puts? it|reads):$")
+            .is_match(&block.text)
+}
+
+fn opens_quotation(text: &str) -> bool {
+    let bare = without_code(text);
+    let count = |mark| bare.matches(mark).count();
+    count('"') % 2 == 1 || count('“') > count('”')
 }
 
 /// "This paper", "this RFC" and the like.

@@ -5,6 +5,7 @@ use super::survey::Role;
 use super::{Assignment, Chapter, Group, Passage};
 use crate::masthead::Masthead;
 use crate::prose::{markdown, word_count};
+use crate::source::Source;
 
 /// Passages shorter than this share a paragraph with the next.
 const SHORT_PARAGRAPH: usize = 35;
@@ -94,14 +95,31 @@ fn section(
         );
         let mut paragraph: Passage = Vec::new();
         for passage in &group.passages {
+            if let Some(witness) = chapters.iter().map(|other| other.source).find(|source| {
+                source.sha256 != chapter.source.sha256
+                    && passage.iter().any(|quote| quote.source == source.sha256)
+            }) {
+                blocks.push(format!(
+                    "**{}** {}",
+                    markdown(&credit(witness)),
+                    cited(passage, chapters)
+                ));
+                continue;
+            }
             if paragraph.iter().map(|quote| quote.words).sum::<usize>() >= SHORT_PARAGRAPH {
                 blocks.push(cited(&std::mem::take(&mut paragraph), chapters));
             }
             paragraph.extend(passage.iter().cloned());
         }
-        blocks.push(cited(&paragraph, chapters));
+        blocks.extend((!paragraph.is_empty()).then(|| cited(&paragraph, chapters)));
     }
     blocks
+}
+
+/// What goes before a source's sentence that stands in the section of another.
+pub fn credit(source: &Source) -> String {
+    let name = source.label().map(|(label, _)| label.to_owned()).or_else(|| source.short_name());
+    format!("From {}:", name.as_deref().unwrap_or("another source").trim_matches(['[', ']']))
 }
 
 /// A source's footnote has the number of its chapter.

@@ -21,16 +21,20 @@ const WORTH_QUOTING: f64 = 2.0;
 const WORTH_A_LAST_PLACE: f64 = 1.4;
 const WORTH_CONTINUING: f64 = 0.9;
 const SUMMARY_WORDS: usize = 80;
+const DEFINITION_WORDS: usize = 50;
 const PASSAGE_WORDS: usize = 85;
 const PASSAGES_A_GROUP: usize = 3;
+/// On average.
+const WORDS_A_PASSAGE: usize = 30;
 
 /// The terms of every sentence chosen so far, from any source.
 #[derive(Default)]
 pub struct Said(Vec<BTreeSet<String>>);
 
 impl Said {
-    fn has(&self, quote: &Quote) -> bool {
-        self.0.iter().any(|said| {
+    /// The last `own` sentences are those of its passage, whose words it is bound to share.
+    fn has(&self, quote: &Quote, own: usize) -> bool {
+        self.0.iter().rev().skip(own).any(|said| {
             let shared = said.intersection(&quote.terms).count();
             let mostly = |whole: usize, percent: usize| 100 * shared >= percent * whole;
             mostly(quote.terms.len(), 75) && mostly(said.len(), 40)
@@ -138,14 +142,11 @@ impl<'a, 'r> Selector<'a, 'r> {
                 .is_some_and(|q| cut && q.defines && self.weights.names_coinage(&q.text))
         };
         let definitions: Vec<usize> = self.ranked().into_iter().filter(defines).collect();
-        let definition = definitions.into_iter().find_map(|head| self.take(head, 0, said));
+        let definition =
+            definitions.into_iter().find_map(|head| self.take(head, DEFINITION_WORDS, said));
         let best = testimony.into_iter().max_by_key(|quote| appeal(quote, source).is_some());
         said.0.extend(best.iter().map(|quote| quote.terms.clone()));
-        match definition {
-            Some(definition) => self.summary.extend(definition),
-            None if cut => return self.summary.extend(best),
-            None => {}
-        }
+        self.summary.extend(definition.unwrap_or_default());
         self.testimony = best;
     }
 
@@ -166,18 +167,25 @@ impl<'a, 'r> Selector<'a, 'r> {
         best.sort_by(|a, b| b.1.total_cmp(&a.1));
         best.truncate(showpieces);
         heads.splice(0..0, best.iter().map(|(line, _)| *line));
+        // A source with few headings would otherwise be heard less than one with many.
+        let themes = BTreeSet::from_iter(heads.iter().map(|head| self.theme_of(*head))).len();
+        let per_group = PASSAGES_A_GROUP.max(budget / WORDS_A_PASSAGE / themes.max(1));
         for (place, head) in heads.into_iter().enumerate() {
             let heading = self.theme_of(head);
             let group = groups.iter().position(|(theme, _)| *theme == heading);
             let room = match group.and_then(|at| groups.get(at)) {
                 Some((theme, passages)) => {
-                    passages.len() < PASSAGES_A_GROUP + usize::from(theme.is_none())
+                    passages.len() < per_group + usize::from(theme.is_none())
                 }
                 None => groups.len() <= budget / 55,
             };
             // A source on the very topic is worth hearing even where it has few fine sentences.
-            let allowance =
-                if self.role == Role::Devoted && spent < budget / 3 { 0.4 } else { 0.0 };
+            let on_topic = self.quotes.get(&head).is_some_and(|quote| quote.on_topic);
+            let allowance = match self.role {
+                Role::Devoted if on_topic && spent < 2 * budget / 3 => 0.5,
+                Role::Devoted if spent < budget / 3 => 0.4,
+                _ => 0.0,
+            };
             let score = self.quotes.get(&head).map_or(f64::MIN, |quote| quote.score);
             let is_needed = (groups.is_empty() && place >= best.len()
                 || place < best.len() && showpieces > 1)
@@ -249,7 +257,7 @@ impl<'a, 'r> Selector<'a, 'r> {
     /// Takes a sentence and those that continue it, up to `most` words.
     fn take(&mut self, head: usize, most: usize, said: &mut Said) -> Option<Passage> {
         let first =
-            self.quotes.remove(&head).filter(|quote| self.is_new_and_faithful(quote, said))?;
+            self.quotes.remove(&head).filter(|quote| self.is_new_and_faithful(quote, said, 0))?;
         let mut words = first.words;
         said.0.push(first.terms.clone());
         let mut passage = vec![first];
@@ -260,8 +268,10 @@ impl<'a, 'r> Selector<'a, 'r> {
                 break;
             };
             let fits =
-                words + next.words <= most && passage.len() < 3 && self.continues(next, &passage);
-            if !(fits || wording::qualifies(&next.text)) || !self.is_new_and_faithful(next, said) {
+                words + next.words <= most && passage.len() < 4 && self.continues(next, &passage);
+            if !(fits || wording::qualifies(&next.text))
+                || !self.is_new_and_faithful(next, said, passage.len())
+            {
                 break;
             }
             words += next.words;
@@ -290,9 +300,9 @@ impl<'a, 'r> Selector<'a, 'r> {
     }
 
     /// The gates' own check, so that an edit which changed the meaning costs a sentence, not the paper.
-    fn is_new_and_faithful(&self, quote: &Quote, said: &Said) -> bool {
+    fn is_new_and_faithful(&self, quote: &Quote, said: &Said, own: usize) -> bool {
         (self.reading.thesis == Some(quote.line) && !said.0.contains(&quote.terms)
-            || !said.has(quote))
+            || !said.has(quote, own))
             && gates::unfinished(&quote.text).is_none()
             && self
                 .evidence

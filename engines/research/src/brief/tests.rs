@@ -65,8 +65,8 @@ fn sections_name_their_themes_and_introduce_their_sources() {
         "## Berth booking for tugs\n\nSource: *HIP 2: Berth booking for tugs*, by Harbour Board (30 January 2021; status: Final).[^2]",
         "### Fees\n\nA tug with a berth booking pays 10 crowns",
         "before the ship arrives.[^1] It gives a berth booking up if the ship is late.[^1]",
-        // Another source's word on HIP 3 goes under HIP 3, with the other's footnote.
-        "status: Final).[^3]\n\nHIP 3 introduced berth booking after dark, so that the quays are in use for all 24 hours of the day.[^4]",
+        // Another source's word on HIP 3 goes under HIP 3, credited to the other.
+        "status: Final).[^3]\n\n**From HIP 5:** HIP 3 introduced berth booking after dark, so that the quays are in use for all 24 hours of the day.[^4]",
     ] {
         assert!(brief.contains(expected), "no {expected:?} in\n{brief}");
     }
@@ -120,6 +120,21 @@ fn private_lines_near_the_topic_are_not_quoted() {
         brief.contains("Severn") && !brief.contains("bank") && !brief.contains("4417"),
         "{brief}"
     );
+}
+
+#[test]
+fn what_a_source_quotes_is_not_given_as_its_own() {
+    let claim = "Tides in the Severn rise by 15 metres, which is the greatest range in Europe.";
+    let speech = "We have sounded every channel and bank of the estuary with the lead. ".repeat(4);
+    for (text, is_own) in [
+        (claim.to_owned(), true),
+        (format!("> {claim}"), false),
+        (format!("A pamphlet states:\n\n{claim}"), false),
+        (format!("The mayor boasted: “{speech}{claim} Come and look.”"), false),
+    ] {
+        let brief = write(assignment("Tides"), &[source(&format!("# Tides\n\n{text}\n"))]);
+        assert_eq!(brief.contains("Severn"), is_own, "{brief}");
+    }
 }
 
 #[test]

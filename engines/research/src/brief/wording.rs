@@ -50,7 +50,7 @@ fn points_elsewhere(bare: &str) -> bool {
         r"(?xi) \b(the|as|see|described|shown|discussed|mentioned|noted|outlined|listed|defined|given|explained|specified)
                 \ (above|below|earlier|previously|later\ (in|on))\b
         | \b(above|below)(\ (is|are|was|were|shows?|should|would|will|can|and|in|for)\b|[,.;:)])
-        | \b(the|these|in)\ following\b | \bas\ follows\b | \blike\ (this|so)\b | \bhere\b | \baforementioned\b | \b(we|as)\ (mentioned|noted|saw)\b
+        | \b(the|these|in)\ following\b | \bas\ follows\b | \blike\ (this|so)\b | \bhere\b | \baforementioned\b | \b(we|as)\ (mentioned|noted|saw)\b | \bwe(\ shall|\ will|[\x27’]ll)\ see\b
         | \b(this|that|these|the|next|previous|preceding|later|earlier|following)
             \ (\w+\ )?(sub)?(sections?|chapters?|examples?|snippets?|listings?|appendix)\b
         | \b(this|the)\ (table|figure|diagram|code)\ (shows|lists|illustrates)
@@ -66,7 +66,7 @@ fn points_back(bare: &str) -> bool {
         |however|therefore|instead|also|again|otherwise|similarly|likewise|conversely|nevertheless|nonetheless|still|now
         |moreover|furthermore|additionally|consequently|meanwhile|finally|lastly|next|later|subsequently|afterwards|rather|indeed
         |alternatively|specifically|accordingly|together|another|others?|same|neither|either|which|because\ of\ th\w+|doing\ so
-        |(first|second|third|fourth)(ly)?,?|in\ (addition|particular|contrast|turn|other\ words|fact|short|both|either|each\ case)
+        |(first|second|third|fourth)(ly)?,?|in\ (addition|particular|contrast|turn|other\ words|fact|short|both|either|each\ case|all\ other)
         |by\ (contrast|comparison)|on\ the\ other\ hand|as\ (a\ result|a\ consequence|such)|for\ (example|instance)|at\ the\ same\ time
         |(both|each|all|none|one|some|most|many)\ (of\ (them|which)|is|are|was|were|has|have|can|will|\w+ed)|both\ \w+\ (is|are|will|can)
         |\w+\ (days|weeks|months|years)\ (later|earlier))\b"
@@ -87,8 +87,9 @@ fn points_back(bare: &str) -> bool {
     let person = pattern!(r"\b(he|him|his|she|her)\b").find(bare);
     let is_nameless =
         person.is_some_and(|pronoun| substrate::text::names(&bare[..pronoun.end()]).is_empty());
+    let is_thing = pattern!(r"^It (is|was) (not )?(used|meant|designed|intended|applied|added|limited|equal|equivalent|similar) ").is_match(bare);
     let bare = empty_it.replace_all(bare, "One must");
-    dangles || is_nameless || opener.is_match(&bare) || inside.is_match(&bare)
+    dangles || is_thing || is_nameless || opener.is_match(&bare) || inside.is_match(&bare)
 }
 
 /// "The choice was hard" needs an earlier choice; "The choice of port was hard" does not.
@@ -139,7 +140,7 @@ pub fn states_problem(text: &str) -> bool {
         |(was|were)\ (considered|rejected|proposed|suggested)|we\ (could|considered)|one\ (could|might)|an\ alternative\ (would|is|approach)|suggested
         |(earlier|previous|original|initial)\ (draft|version|proposal)s?|future\ \w+\ (may|might|could))\b"
     )
-    .is_match(&without_code(text))
+    .is_match(&pattern!(r"previously[- ](known|\w+ed \w)").replace_all(&without_code(text), ""))
 }
 
 /// Whether a sentence of a proposal is about the paperwork: what the text covers, who will do what.
@@ -147,7 +148,7 @@ pub fn is_housekeeping(text: &str) -> bool {
     pattern!(
         r"(?xi) \b(documentation|documented|introductions?\ to|tutorials?|teach\w*|taught|backport\w*|sketch|survey|discuss\w*|thread
         |implementation\ detail|the\ implementation|we\ (plan|will|expect|hope|believe|recommend)|will\ (have|need)\ to\ (be|change)
-        |(is|be|if)\ (accepted|implemented|approved)|for\ now|the\ reason\ is|out.of.scope|is\ structured|for\ more\ (details|information))\b
+        |(is|be|if)\ (accepted|approved)|(is|be|if)\ implemented(\ [^a]\w*|[,.])|for\ now|the\ reason\ is|out.of.scope|is\ structured|for\ more\ (details|information))\b
         | \b(proposes|defines|provides|introduces|describes)\ (two|three|several|some|new)\ (ways|contexts|changes)
         | \bdefines\ semantics | ^(the|a)\ (first|second|last|final|further)\ "
     )
@@ -169,7 +170,10 @@ pub fn without_connective(text: &str) -> Option<String> {
 
 /// Ends a complete statement with a stop where it ended with a colon before an illustration.
 pub fn with_stop_for_colon(text: &str) -> Option<String> {
-    let statement = text.strip_suffix(':')?;
+    let pointer = pattern!(
+        r", (as (shown|illustrated|demonstrated|seen) (below|here|(in|by) [\w ]+)|like (this|so))$"
+    );
+    let statement = &*pointer.replace(text.strip_suffix(':')?, "");
     let unfinished = pattern!(
         r"(?xi) \b(is|are|be|as|to|of|by|with|like|that|so|example|instance|using|use|include|includes|write|written|form|forms|way|ways
         |cases?|then|and|or|means|becomes|if|when|from|into|in|for|syntax|signature|(?-i:code)|error|results?|follows?)$
@@ -210,6 +214,7 @@ mod tests {
             ("Fish such as salmon pass through the sluice.", Alone),
             ("`this.x` is read by the pump at the start.", Alone),
             ("The choice was made in a hurry.", Follows),
+            ("It is used to hold the gate open.", Follows),
             ("It opened in 1966 to great acclaim.", Follows),
             ("However, the silt soon came back to the basin.", Follows),
             ("Engineers solved these problems with a dredger.", Follows),

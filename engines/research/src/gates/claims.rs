@@ -6,7 +6,7 @@ use substrate::text::{self, fold_lower};
 
 use super::{Draft, Fault, Outcome, excerpt};
 use crate::evidence::{Claim, Support, Verdict};
-use crate::prose::{Prose, markdown, plain};
+use crate::prose::{Kind, Prose, markdown, plain};
 use crate::source::Source;
 
 /// In characters. A table or a listing can read as one very long sentence.
@@ -71,7 +71,9 @@ pub struct Witness {
 impl Witness {
     pub fn new(source: &Source) -> Self {
         let mut sentences = Vec::new();
-        for block in Prose::parse(&source.text).blocks {
+        let blocks = Prose::parse(&source.text).blocks;
+        // What a source quotes is not its own word.
+        for block in blocks.iter().filter(|block| block.kind != Kind::Quote) {
             let texts = block.sentences().into_iter().map(|range| plain(&block.text[range]));
             sentences.extend(texts.map(|text| (text.clone(), fold_lower(&text))));
         }
@@ -95,7 +97,12 @@ impl Witness {
         if check.is_supported() {
             Ok((Verdict::Supported, quoted(check.passages)))
         } else {
-            Err("no passage of the source says this in words close enough".to_owned())
+            let closest = quoted(check.passages.into_iter().take(1).collect());
+            let closest = (!closest.is_empty()).then(|| format!("; the closest is “{closest}”"));
+            Err(format!(
+                "no passage of the source says this in words close enough{}",
+                closest.unwrap_or_default()
+            ))
         }
     }
 

@@ -27,7 +27,7 @@ pub use finish::unfinished;
 pub use profile::{LEAST_SOURCES, Profile};
 pub use quotables::{QUOTABLES, quotable_fault};
 pub use report::{Fault, Gate, Outcome, Report};
-pub use tiers::{Tier, Tiers};
+pub use tiers::{Tier, Tiers, searched_host};
 
 /// What a paper is checked against.
 pub struct Rules<'a> {
@@ -144,15 +144,14 @@ impl<'a> Draft<'a> {
         if introduces || self.is_reference(block) {
             return Vec::new();
         }
-        let dateline = source
-            .and_then(Source::dateline)
-            .filter(|line| block.text.starts_with(line))
-            .unwrap_or_default();
+        let labels =
+            source.and_then(Source::dateline).into_iter().chain(source.map(crate::brief::credit));
+        let label =
+            labels.into_iter().find(|label| block.text.starts_with(label)).unwrap_or_default();
         let line = self.line_of(block.offset);
         let in_quotables = self.paper.quotables.iter().any(|quotable| quotable.line == line);
         let sentence = |range: std::ops::Range<usize>| {
-            let text =
-                block.text.get(range.start.max(dateline.len())..range.end)?.trim().to_owned();
+            let text = block.text.get(range.start.max(label.len())..range.end)?.trim().to_owned();
             (!text.is_empty()).then(|| Sentence {
                 text,
                 cites: block.markers_in(&range),

@@ -35,7 +35,9 @@ fn support_rules_on_each_line_and_a_model_can_only_reject_more() {
 #[test]
 fn quotables_are_added_once_in_the_papers_own_form_and_pass_the_gate() {
     let desk = Desk::new();
-    let prose = [0, 1, 2].map(|at| text(at).replace('.', ".[1]")).join("\r\n\r\n");
+    let prose = [0, 1, 2].map(|at| text(at).replace('.', ".[1]")).join("\r\n\r\n")
+        + "\r\n\r\nSihwa Lake in South Korea overtook the Rance in 2011 with 10 turbines that together give 254 megawatts.[1]\
+           \r\n\r\nMeyGen delivered 50 gigawatt hours from the Pentland Firth by 2023, more than any array of its kind.[1]";
     let references = "## References\r\n\r\n1. Harbour Board, Notes.\r\n";
     desk.write("a.md", format!("# Tides\r\n\r\n{prose}\r\n\r\n{references}"));
     desk.write("bare.md", text(0));
@@ -52,6 +54,27 @@ fn quotables_are_added_once_in_the_papers_own_form_and_pass_the_gate() {
     desk.run(&["check", "a.md"]).says("passed     quotables");
     desk.run(&["quotables", "a.md", "--write"]).ok().says("already has 5");
     assert_eq!(desk.read("a.md"), after);
+}
+
+#[test]
+fn a_model_chooses_quotables_by_number_and_too_few_are_not_made_up() {
+    let desk = Desk::new();
+    let prose = [0, 1, 2].map(|at| text(at).replace('.', ".[^1]")).join("\n\n");
+    for (name, title) in [("a.md", "Tides"), ("b.md", "Dull tides")] {
+        desk.write(name, format!("# {title}\n\n{prose}\n\n[^1]: Harbour Board, Notes.\n"));
+    }
+    let _model = hire(&desk, |asked| match asked.prompt.contains("Dull tides") {
+        true => json!({ "sentences": [1, 1, 2] }),
+        false if asked.prompt.contains("no sentence 99") => json!({ "sentences": [5, 4, 3, 2, 1] }),
+        false => json!({ "sentences": [99] }),
+    });
+    desk.run(&["quotables", "a.md", "b.md", "--write"])
+        .ok()
+        .says("a.md: added 5")
+        .says("b.md: it needs 5 good sentences and has 2");
+    desk.run(&["check", "a.md"]).says("passed     quotables");
+    assert!(!desk.read("b.md").contains("Quotable"));
+    desk.run(&["quotables", "b.md", "--set", "model=files"]).exits(75).says(".request.md");
 }
 
 #[test]
