@@ -12,6 +12,8 @@ use crate::source::{Origin, Source, Standing, folder};
 
 /// Of one tier; more than the largest profile asks for.
 const MOST_SOURCES: usize = 80;
+/// About an abstract.
+const OPENING_BYTES: usize = 800;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Dossier {
@@ -100,8 +102,7 @@ impl Gathered {
         let mut relevant = Vec::new();
         for (index, (source, bearing)) in candidates.into_iter().zip(bearings).enumerate() {
             let is_given = source.origin == Origin::Given;
-            let is_kept =
-                is_given || bearing.is_relevant() || widely && self.topic.share(&source.text) > 0.5;
+            let is_kept = is_given || bearing.is_relevant() || widely && self.touches(&source);
             match (is_kept, source.standing()) {
                 (false, _) => self.passing += usize::from(bearing.mentions > 0),
                 (true, Standing::Abandoned) => self.abandoned.push(source.title),
@@ -120,6 +121,14 @@ impl Gathered {
         relevant.sort_by_key(|(_, index, _)| *index);
         self.dossier = Dossier::of(relevant.into_iter().map(|(_, _, source)| source));
     }
+
+    /// It names the topic somewhere, or opens with half of its words and has the rest.
+    fn touches(&self, source: &Source) -> bool {
+        let opening = &source.text[..source.text.floor_char_boundary(OPENING_BYTES)];
+        self.topic.share(&source.text) > 0.5
+            || self.topic.share(&format!("{} {opening}", source.title)) >= 0.5
+                && self.topic.words_missing_from(&source.text).is_empty()
+    }
 }
 
 impl Dossier {
@@ -135,5 +144,26 @@ impl Dossier {
             source
         };
         Self { sources: sources.into_iter().map(distinct).collect() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::source::tests::source;
+
+    #[test]
+    fn a_model_also_gets_a_source_that_opens_with_part_of_the_topic() {
+        let filler = "The wall is long. ".repeat(60);
+        let kept = |widely, opening: &str, ending: &str| {
+            let mut found = Gathered::new(Topic::new("Tides at night"));
+            found.add(source(&format!("# Notes\n\n{opening} {filler}{ending}")));
+            found.select(widely, |_| Tier::Primary);
+            found.dossier.sources.len() == 1
+        };
+        assert!(kept(true, "Tides turn.", "Night falls."));
+        assert!(!kept(false, "Tides turn.", "Night falls."));
+        assert!(!kept(true, "Tides turn.", ""));
+        assert!(!kept(true, "", &format!("Tides turn. {filler}Night falls.")));
     }
 }

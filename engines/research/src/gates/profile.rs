@@ -70,7 +70,7 @@ impl Profile {
     pub fn demand(self) -> String {
         match self.quota() {
             Quota { any: 0, primary, secondary, percent_of_both, .. } => format!(
-                "at least {primary} primary and {secondary} secondary, which together are at least {percent_of_both}% of all; assign some to spare"
+                "at least {primary} primary and {secondary} secondary, which together are at least {percent_of_both}% of all; assign some to spare. From 20 with a host up, one host may supply 25% and two 40%, scholarly indexes aside"
             ),
             Quota { any, .. } => format!("at least {any}"),
         }

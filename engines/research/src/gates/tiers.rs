@@ -93,6 +93,38 @@ impl Tiers {
     }
 }
 
+impl Tiers {
+    /// What the `quotas` or `hosts` gate would say if these were the sources cited.
+    pub fn shortfall(&self, profile: Profile, cited: &[&Source]) -> Option<String> {
+        let hosts: Vec<String> = cited.iter().filter_map(|source| searched_host(source)).collect();
+        let lack = profile.shortfall(cited.iter().map(|source| self.of_source(source)).collect());
+        lack.or_else(|| concentration(&hosts).filter(|_| profile != Profile::Brief))
+    }
+
+    /// Why no paper from these sources could pass those gates. One may leave out sources of no
+    /// tier, and those of a host that supplies too many.
+    pub fn least_shortfall(&self, profile: Profile, dossier: &[Source]) -> Option<String> {
+        let mut cited: Vec<&Source> = dossier.iter().collect();
+        let first = self.shortfall(profile, &cited)?;
+        loop {
+            let hosts: Vec<String> = cited.iter().filter_map(|one| searched_host(one)).collect();
+            let crowded = concentration(&hosts).and(by_supply(&hosts).first().map(|top| top.0));
+            let is_spare = |source: &&Source| match crowded {
+                Some(host) => searched_host(source).as_deref() == Some(host),
+                None => self.of_source(source) == Tier::Other,
+            };
+            let Some(spare) = cited.iter().position(is_spare) else { return Some(first) };
+            cited.remove(spare);
+            self.shortfall(profile, &cited)?;
+        }
+    }
+}
+
+/// The host of a source that a search found.
+pub fn searched_host(source: &Source) -> Option<String> {
+    host(source.url.as_deref()?).filter(|_| source.origin == Origin::Search)
+}
+
 pub(super) fn spread(draft: &Draft, profile: Profile) -> Outcome {
     if profile == Profile::Brief {
         return Outcome::of(Vec::new(), "no limit in the brief profile");
@@ -113,12 +145,7 @@ fn concentration(hosts: &[String]) -> Option<String> {
     if hosts.len() < SPREAD_FROM {
         return None;
     }
-    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
-    for host in hosts.iter().filter(|host| !is_listed(host, SCHOLARLY)) {
-        *counts.entry(host).or_default() += 1;
-    }
-    let mut counts: Vec<(&str, usize)> = counts.into_iter().collect();
-    counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+    let counts = by_supply(hosts);
     [(1, 25), (2, 40)].into_iter().find_map(|(top, limit)| {
         let (names, supplied): (Vec<&str>, Vec<usize>) = counts.iter().take(top).copied().unzip();
         let (supplied, all) = (supplied.iter().sum::<usize>(), hosts.len());
@@ -129,6 +156,17 @@ fn concentration(hosts: &[String]) -> Option<String> {
             )
         })
     })
+}
+
+/// Each host that is limited and how many it supplies, the largest first.
+fn by_supply(hosts: &[String]) -> Vec<(&str, usize)> {
+    let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+    for host in hosts.iter().filter(|host| !is_listed(host, SCHOLARLY)) {
+        *counts.entry(host).or_default() += 1;
+    }
+    let mut counts: Vec<(&str, usize)> = counts.into_iter().collect();
+    counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
+    counts
 }
 
 fn host(url: &str) -> Option<String> {

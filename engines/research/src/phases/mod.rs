@@ -156,13 +156,8 @@ impl InFlight<'_> {
         found.skipped.extend(retrieved.skipped);
         retrieved.sources.into_iter().for_each(|source| found.add(source));
         found.select(self.is_for_model(), |source| self.config.tiers.of_source(source));
-        let tally = found
-            .dossier
-            .sources
-            .iter()
-            .map(|source| self.config.tiers.of_source(source))
-            .collect();
-        let shortfall = self.entry.profile.shortfall(tally);
+        let shortfall =
+            self.config.tiers.least_shortfall(self.entry.profile, &found.dossier.sources);
         if let (Some(_), Some(outage)) = (&shortfall, retrieved.outage) {
             return Err(outage);
         }

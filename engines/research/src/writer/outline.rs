@@ -10,7 +10,7 @@ use substrate::{Error, Result, pattern};
 
 use super::manuscript::{Manuscript, Section};
 use super::{ROLE, Writer};
-use crate::gates::unfinished;
+use crate::gates::{searched_host, unfinished};
 use crate::prose::{one_line, plain, word_count};
 use crate::roadmap::tidy;
 
@@ -54,7 +54,7 @@ impl Writer<'_> {
         let room = self.cx.room(&build("")?)?;
         // Every source is described more briefly before any is left out.
         let (mut cards, mut fit) = (Vec::new(), model::Fit::default());
-        for words in [110, 50, 20, 0] {
+        for words in [180, 110, 50, 20, 0] {
             cards = (0..self.library.sources.len()).map(|at| self.card(at, words)).collect();
             fit = model::fit(&cards, room);
             if fit.left_out.is_empty() {
@@ -95,11 +95,12 @@ impl Writer<'_> {
             .filter_map(|(_, passage)| passage.trail.rsplit(" > ").next())
             .collect();
         headings.dedup();
-        headings.truncate(words / 8);
+        headings.truncate(words / 4);
         format!(
-            "S{} ({}) {}\n{}\nHeadings: {}",
+            "S{} ({}{}) {}\n{}\nHeadings: {}",
             at + 1,
             self.config.tiers.of_source(source),
+            searched_host(source).map(|host| format!(", {host}")).unwrap_or_default(),
             source.introduction(),
             lead.join(" "),
             headings.join("; ")
@@ -141,15 +142,15 @@ impl Writer<'_> {
         }
         match self.shortfall(&sections.iter().flat_map(|section| section.sources.clone()).collect())
         {
-            Some(lack) => Err(format!("the sections are assigned too few sources: {lack}")),
+            Some(lack) => Err(format!("the sources assigned to the sections will not do: {lack}")),
             None => Ok(sections),
         }
     }
 
     /// What the profile would lack if these were the sources cited.
     pub(super) fn shortfall(&self, sources: &BTreeSet<usize>) -> Option<String> {
-        let tier = |&at: &usize| self.config.tiers.of_source(&self.library.sources[at]);
-        self.entry.profile.shortfall(sources.iter().map(tier).collect())
+        let cited: Vec<_> = sources.iter().map(|&at| &self.library.sources[at]).collect();
+        self.config.tiers.shortfall(self.entry.profile, &cited)
     }
 
     fn source_of(&self, id: &str) -> Result<usize, String> {

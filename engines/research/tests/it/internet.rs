@@ -62,7 +62,8 @@ pub fn serve(request: &Received, found: bool) -> Response {
             let hits = listed(&asked("cursor"), "*", "next");
             let meta = json!({ "next_cursor": (hits.end == 2).then_some("next") });
             let bare = json!({ "id": "https://openalex.org/W9", "title": null, "abstract_inverted_index": null });
-            json!({ "meta": meta, "results": hits.map(work).chain([bare]).collect::<Value>() })
+            let works = hits.map(|at| work(at, TITLES[at], &text(at)));
+            json!({ "meta": meta, "results": works.chain([bare]).collect::<Value>() })
         }
         "/searxng/search" => {
             json!({ "results": listed(&asked("pageno"), "1", "2").map(link).collect::<Value>() })
@@ -97,15 +98,15 @@ pub fn atom(entries: impl Iterator<Item = (String, &'static str, String)>) -> Re
     Response::bytes(200, "application/atom+xml", feed)
 }
 
-fn work(at: usize) -> Value {
+pub fn work(at: usize, title: &str, text: &str) -> Value {
     let mut index = std::collections::BTreeMap::<String, Vec<usize>>::new();
-    for (place, word) in text(at).split(' ').enumerate() {
+    for (place, word) in text.split(' ').enumerate() {
         index.entry(word.to_owned()).or_default().push(place);
     }
     json!({
         "id": format!("https://openalex.org/W{at}"),
         "doi": format!("https://doi.org/10.5555/{at}"),
-        "title": TITLES[at],
+        "title": title,
         "publication_date": "2026-01-02",
         "authorships": [{ "author": { "display_name": "Harbour Board" } }],
         "abstract_inverted_index": index,

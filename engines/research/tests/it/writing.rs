@@ -1,7 +1,7 @@
 //! Papers by a model: what is committed, and what never is.
 
 use serde_json::{Value, json};
-use substrate::testing::{Asked, Received, Response, Server};
+use substrate::testing::Asked;
 
 use crate::author::{FUNDY, cite, hire, reply};
 use crate::desk::{Desk, EVIDENCE, NOTES, PAPER, papers_committed};
@@ -164,59 +164,16 @@ fn a_sentence_edited_by_hand_goes_before_the_judge() {
 }
 
 #[test]
-fn a_larger_profile_counts_the_sources_cited_by_tier() {
-    let claim = |n: &str| {
-        format!(
-            "The tides at gauge {n} of the Harbour Board {} in every month of the survey.",
-            FINDINGS[n.parse::<usize>().unwrap() - 1]
-        )
-    };
-    let server =
-        Server::start(move |request: &Received| match request.path.strip_prefix("/tides-") {
-            Some(n) => Response::bytes(200, "text/plain", claim(n)),
-            None => Response::text(404, ""),
-        });
+fn one_topics_source_cannot_be_cited_in_the_next() {
+    const SEALS: &str =
+        "Seals haul out on 9 sandbanks of the Wash in June, where the pups can swim within hours.";
     let desk = Desk::new();
-    desk.set("sources.allow_private=true");
-    desk.set("tiers.secondary=[\"127.0.0.1\"]");
-    desk.set("sources.folder=gauges");
-    for n in ["1", "2", "3", "4", "5"] {
-        desk.write(format!("gauges/tides-{n}.md"), claim(n));
-    }
-    let urls: Vec<String> = (6..=10).map(|n| format!("--url={}/tides-{n}", server.url())).collect();
-    let add = ["add", "Tides", "--slug", "wide", "--tier", "S", "--profile", "hedged"].into_iter();
-    desk.run(&add.chain(urls.iter().map(String::as_str)).collect::<Vec<_>>()).ok();
-    let cite_gauge = move |n: usize| cite(&claim(&n.to_string()), &format!("S{n}.1"));
-    let _model = hire(&desk, move |asked| {
-        let has = |words| asked.prompt.contains(words);
-        if has("Plan it from the dossier") {
-            let mut plan = reply(asked, &[]);
-            plan["sections"][0]["sources"] = (1..=10).map(|n| format!("S{n}")).collect();
-            plan
-        } else if has("Add what S10 contributes") {
-            json!({ "fixes": [], "additions": [cite_gauge(10)] })
-        } else if has("Write the section") {
-            let last = if has("Write the section \"The sea\"") { 9 } else { 1 };
-            json!({ "paragraphs": [{ "sentences": (1..=last).map(cite_gauge).collect::<Value>() }] })
-        } else {
-            reply(asked, &[])
-        }
-    });
+    desk.write("notes/seals.md", format!("# Seals\n\n{SEALS}\n"));
+    let model = hire(&desk, |asked| reply(asked, &[cite(SEALS, "S4.1"), cite(SEALS, "S1.1")]));
+    desk.run(&["add", "Seals", "--tier", "S"]).ok();
+    desk.tick().exits(1).says("has 1");
+    assert!(desk.read(desk.state("papers/seals/dossier.json")).contains(SEALS));
     desk.ships();
-    assert_eq!(desk.events("repaired").len(), 1);
-    desk.run(&["show", "wide"]).says("hedged: 5 primary, 5 secondary, 0 other");
+    assert!(!published(&desk, PAPER).contains("Seals"));
+    assert!(!model.asked()[0].prompt.contains("Seals"));
 }
-
-/// Far enough apart in their words for each to be a Quotable.
-const FINDINGS: [&str; 10] = [
-    "flooded low quays, cellars, slipways and coastal roads",
-    "scoured sand, gravel, shingle and clay from old piers",
-    "carried kelp, driftwood, plastic and foam far upriver",
-    "delayed ferries, tankers, barges and pilot launches badly",
-    "uncovered mussels, cockles, razor clams and green weed",
-    "salted wells, meadows, orchards and village ponds inland",
-    "turned mill wheels, pumps, rotors and small dynamos",
-    "rusted chains, bolts, ladders and iron mooring rings",
-    "stranded jellyfish, crabs, starfish and young eels ashore",
-    "cooled beaches, lagoons, creeks and shallow bathing pools",
-];
