@@ -9,12 +9,12 @@ use substrate::model::{self, Prompt, Request, fence};
 
 use super::Writer;
 use super::manuscript::{Finding, Manuscript, Paragraph, Section, Sentence};
-use crate::prose::{Block, one_line};
+use crate::prose::{Block, one_line, word_count};
 
 const SECTION: Prompt = Prompt::new("section.md", include_str!("../../prompts/section.md"));
 const SUMMARY: Prompt = Prompt::new("summary.md", include_str!("../../prompts/summary.md"));
-/// About 4,000 words of evidence for 450 of text.
-const PASSAGES: usize = 36;
+/// About 5,000 words of evidence for 450 of text.
+const PASSAGES: usize = 44;
 const MOST_EXAMPLE_LINES: usize = 20;
 
 #[derive(Deserialize, JsonSchema)]
@@ -101,7 +101,11 @@ impl Writer<'_> {
     }
 
     pub(super) fn passages_for(&self, section: &Section) -> Vec<usize> {
-        self.library.search(&section.sources, &section.queries, PASSAGES)
+        // The aim may ask for more than the queries find.
+        let wants = section.aim.split(['.', ';']).filter(|want| word_count(want) >= 5);
+        let queries: Vec<String> =
+            section.queries.iter().cloned().chain(wants.map(str::to_owned)).collect();
+        self.library.search(&section.sources, &queries, PASSAGES)
     }
 
     /// The paragraph's code, if a passage that it cites has exactly those lines.

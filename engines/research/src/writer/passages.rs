@@ -123,12 +123,16 @@ fn cut(markdown: &str) -> Vec<(String, String)> {
         }
         let trail = headings.iter().map(|(_, text)| &**text).collect::<Vec<_>>().join(" > ");
         let is_code = paragraph.starts_with(['\t', ' ']) || paragraph.starts_with("```");
+        let goes_on = paragraph.starts_with(char::is_lowercase);
         for piece in pieces(paragraph) {
             match passages.last_mut() {
                 Some((under, text))
                     if *under == trail
                         && text.len() + piece.len() <= MOST_BYTES
-                        && (is_code || text.ends_with(':') || word_count(text) < ENOUGH_WORDS) =>
+                        && (is_code
+                            || goes_on
+                            || text.ends_with(':')
+                            || word_count(text) < ENOUGH_WORDS) =>
                 {
                     text.extend(["\n\n", piece]);
                 }

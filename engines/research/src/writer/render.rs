@@ -65,13 +65,15 @@ impl Writer<'_> {
             let mut offered = 0;
             for sentence in section.sentences().filter(|one| self.is_quotable(one)) {
                 offered += usize::from(sentence.quotable);
-                fit.push(((!sentence.quotable, index == 0, offered), fit.len(), sentence));
+                // The summary says again what the body says.
+                let is_spare = !sentence.quotable || index == 0;
+                fit.push(((is_spare, !sentence.quotable, offered), fit.len(), sentence));
             }
         }
         fit.sort_by_key(|(rank, ..)| *rank);
         let mut chosen: Vec<(usize, &Sentence, BTreeSet<String>)> = Vec::new();
-        for (_, place, sentence) in fit {
-            let most = if sentence.quotable { QUOTABLES.end() } else { QUOTABLES.start() };
+        for ((is_spare, ..), place, sentence) in fit {
+            let most = if is_spare { QUOTABLES.start() } else { QUOTABLES.end() };
             let own = BTreeSet::from_iter(terms(&sentence.text));
             let echoes = |(.., other): &(_, _, BTreeSet<String>)| {
                 5 * other.intersection(&own).count() >= 3 * own.len()

@@ -80,7 +80,8 @@ impl Writer<'_> {
         wants: &Wants,
     ) -> Result<Request> {
         let (mut numbered, mut faults, mut wanted) = (Vec::new(), Vec::new(), Vec::new());
-        for (number, sentence) in (1..).zip(section.sentences()) {
+        let all: Vec<_> = section.sentences().collect();
+        for (number, sentence) in (1usize..).zip(&all) {
             numbered.push(format!(
                 "{number}. {} [{}]",
                 sentence.text,
@@ -89,6 +90,13 @@ impl Writer<'_> {
             if let Some(fault) = sentence.fault() {
                 faults.push(format!("- Sentence {number}: {fault}"));
                 wanted.extend(self.passages_of(sentence));
+                // A linking sentence is mended from what it links.
+                let around = all
+                    .iter()
+                    .skip(number.saturating_sub(2))
+                    .take(5)
+                    .filter(|_| !sentence.is_cited());
+                wanted.extend(around.flat_map(|one| self.passages_of(one)));
                 let query = std::slice::from_ref(&sentence.text);
                 let cited = Vec::from_iter(self.sources_of(sentence));
                 let sources = if cited.is_empty() { &section.sources } else { &cited };
