@@ -71,7 +71,7 @@ fn outline(seed: usize) -> String {
 
 /// Paragraphs of fifty words with curly quotes. As in a novel, half the words are everyday ones,
 /// and the rest follow Zipf's law over a vocabulary of 20,000.
-fn prose(seed: usize, words: usize) -> String {
+pub fn prose(seed: usize, words: usize) -> String {
     const EVERYDAY: [&str; 8] = ["the", "and", "of", "she", "was", "didn’t", "in", "to"];
     const SYLLABLES: [&str; 12] =
         ["ba", "den", "fi", "gor", "hal", "ki", "lum", "mo", "nes", "pra", "sil", "tu"];

@@ -1,5 +1,6 @@
 //! `bench`: speed and memory of the real binaries, each figure beside its target.
 
+mod limits;
 mod looping;
 pub mod measure;
 mod mob;
@@ -7,6 +8,8 @@ mod mock;
 mod model;
 mod reel;
 mod research;
+mod scaling;
+mod shapes;
 mod soma;
 mod sota;
 mod tick;
@@ -24,6 +27,8 @@ use crate::{
 /// A name, the engines that it runs, and the benchmark.
 type Suite = (&'static str, &'static [&'static str], fn(&mut Bench) -> Result<()>);
 
+const ALL: &[&str] = &["research", "xpost", "reel", "soma", "sota", "mob", "loop"];
+
 const SUITES: &[Suite] = &[
     ("tick", &["research", "xpost", "reel"], tick::run),
     ("model", &["xpost"], model::run),
@@ -34,6 +39,8 @@ const SUITES: &[Suite] = &[
     ("sota", &["sota"], sota::run),
     ("mob", &["mob"], mob::run),
     ("loop", &["loop"], looping::run),
+    ("limits", ALL, limits::run),
+    ("scaling", ALL, scaling::run),
 ];
 
 #[derive(Default, clap::Args)]

@@ -74,7 +74,7 @@ fn drafting(bench: &Bench, sections: usize) -> Result<f64> {
 }
 
 /// A report of 30 KB. Every one is on the topic, so none can be passed over unread.
-fn source(number: usize) -> String {
+pub fn source(number: usize) -> String {
     const PLACES: [&str; 7] = ["Fundy", "Severn", "Rance", "Sihwa", "Orkney", "Kimberley", "Cook"];
     const SUBJECTS: [&str; 5] = ["Tidal power", "Silt", "Maintenance", "Tidal power", "Shipping"];
     const VERBS: [&str; 6] = ["raised", "lowered", "doubled", "steadied", "delayed", "limited"];
