@@ -1,6 +1,7 @@
 //! The shared contract test, and what is particular to this engine's tick.
 
-use substrate::testing::{Asked, Scenario, ScriptedModel};
+use serde_json::json;
+use substrate::testing::{Asked, Sandbox, Scenario, ScriptedModel};
 
 use crate::support::*;
 
@@ -13,6 +14,60 @@ substrate::contract_tests!(Scenario::new(MOB, |sandbox| {
     sandbox.run(&["--story", "tale", "check"]).ok();
     model
 }));
+
+fn tale(sandbox: &Sandbox) -> Tale {
+    sandbox.run(&["new", "tale"]).ok();
+    sandbox.write("book.md", "## Chapter 1\n\n".to_owned() + PROSE);
+    Tale(sandbox.sibling(MOB))
+}
+
+/// The manuscript is in, and a tick has the editors' comments ready.
+fn imported() -> Scenario {
+    Scenario::new(MOB, |sandbox| {
+        let tale = tale(sandbox);
+        let model = tale.editors(|asked| match asked.role.as_str() {
+            "lead_editor" if asked.prompt.contains("value_shift") => {
+                let note = json!({"text": "So it goes.", "quote": "owed Brann a boat"});
+                let survey = json!({
+                    "intent": note, "value_shift": note, "cause": note, "scenes": [note], "events": [],
+                    "facts": [{"about": "Odile", "kind": "character", "note": note}],
+                    "relationships": [{"from": "Odile", "rel": "owes", "to": "Brann", "note": note}],
+                });
+                Some(survey.into())
+            }
+            _ if asked.prompt.contains("Group the names") => Some(json!({"groups": []}).into()),
+            "lead_editor" => Some(debt("owes", "owed Brann", None)),
+            "prose_crafter" => Some(comment("rang twice", "tolled")),
+            _ => None,
+        });
+        tale.mob("import ../book.md").ok();
+        tale.settle();
+        model
+    })
+}
+
+#[test]
+#[ignore = "release-check"]
+fn sweep_an_import_and_its_undoing() {
+    Scenario::new(MOB, tale).command("--story tale import book.md", "", "imported").sweep();
+    imported().command("--story tale undo", "", "undone").sweep();
+}
+
+#[test]
+#[ignore = "release-check"]
+fn sweep_a_canon_draft() {
+    imported().command("--story tale canon draft", "all\n", "committed").sweep();
+}
+
+/// A session that resumes asks again after each answer that no longer fits.
+#[test]
+#[ignore = "release-check"]
+fn sweep_a_session_from_its_offer_to_its_commit() {
+    let session = imported().repeatable(&["session"]);
+    session
+        .command("--story tale session", "accept\naccept\ncommit\naccept\n", "committed")
+        .sweep();
+}
 
 #[test]
 fn a_tick_leaves_the_story_alone_and_the_session_finds_its_comments_waiting() {

@@ -1,6 +1,8 @@
-//! The tick contract. The sweeps render at every write point, so the paper is one word and the encoder pretends.
+//! The tick contract. The sweeps render at every write point, so the papers are tiny, and in CI the
+//! encoder pretends.
 
-use substrate::testing::Scenario;
+use serde_json::json;
+use substrate::testing::{Scenario, ScriptedModel};
 
 substrate::contract_tests!(Scenario::new(crate::BINARY, |sandbox| {
     let repo = sandbox.repo("site");
@@ -8,3 +10,18 @@ substrate::contract_tests!(Scenario::new(crate::BINARY, |sandbox| {
     sandbox.config(format!("{}voice = \"none\"\n", repo.setting()));
     crate::pretend_to_encode(sandbox);
 }));
+
+#[test]
+#[ignore = "release-check"]
+fn sweep_a_selection_and_a_real_render() {
+    Scenario::new(crate::BINARY, |sandbox| {
+        ["ffmpeg", "ffprobe", "espeak-ng"].iter().for_each(|program| sandbox.allow(program));
+        let model = ScriptedModel::start(|_| json!({"ids": [4, 1, 3]}).into());
+        let repo = sandbox.repo("site");
+        repo.commit_paper("tides", crate::paper("Tides", &["Ebb.", "Up.", "Out.", "In."]));
+        repo.add_remote("remote.git");
+        sandbox.config(model.config() + &repo.setting());
+        model
+    })
+    .sweep();
+}

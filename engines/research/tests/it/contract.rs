@@ -1,6 +1,6 @@
 //! The tick contract, with one paper taken from the backlog to its commit.
 
-use substrate::testing::{Scenario, contract};
+use substrate::testing::Scenario;
 
 use crate::author::{cite, hire, reply};
 use crate::desk::{BINARY, arrange};
@@ -10,9 +10,33 @@ substrate::contract_tests!(Scenario::new(BINARY, arrange));
 /// Each run must log the calls of an undisturbed one, so none that was stored is made again.
 #[test]
 #[ignore = "release-check"]
-fn a_kill_at_any_write_loses_nothing_with_a_model_and_a_repair() {
-    contract::a_kill_at_any_write_loses_nothing(&Scenario::new(BINARY, |sandbox| {
+fn sweep_a_models_paper_with_a_repair_and_a_push() {
+    Scenario::new(BINARY, |sandbox| {
         let wrong = [cite("Some 40 ships sank.", "")];
-        (arrange(sandbox), hire(sandbox, move |asked| reply(asked, &wrong)))
-    }));
+        arrange(sandbox).add_remote("remote.git");
+        sandbox.run(&["init", "--set", "push=true"]).ok();
+        hire(sandbox, move |asked| reply(asked, &wrong))
+    })
+    .sweep();
+}
+
+#[test]
+#[ignore = "release-check"]
+fn sweep_a_push_from_a_mirror() {
+    Scenario::new(BINARY, |sandbox| {
+        let remote = arrange(sandbox).add_remote("remote.git");
+        sandbox.run(&["init", "--set", &format!("repo={}", remote.url())]).ok();
+    })
+    .sweep();
+}
+
+#[test]
+#[ignore = "release-check"]
+fn sweep_an_approval() {
+    let held = Scenario::new(BINARY, |sandbox| {
+        arrange(sandbox);
+        sandbox.run(&["init", "--set", "require_approval=true"]).ok();
+        sandbox.settle();
+    });
+    held.command("approve tides", "", "approved").sweep();
 }

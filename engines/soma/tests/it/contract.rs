@@ -1,7 +1,7 @@
 //! The shared contract test. Its sweep kills a run at each write, and compares the whole vault.
 
 use serde_json::Value;
-use substrate::testing::{Sandbox, Scenario, ScriptedModel, Server, contract};
+use substrate::testing::{Sandbox, Scenario, ScriptedModel, Server};
 
 use crate::{fixture::*, studio};
 
@@ -19,17 +19,25 @@ substrate::contract_tests!(Scenario::new(SOMA, |sandbox| {
 
 #[test]
 #[ignore = "release-check"]
-fn a_kill_at_any_write_loses_nothing_with_a_model_a_retry_and_the_scorer() {
-    contract::a_kill_at_any_write_loses_nothing(&Scenario::new(SOMA, |sandbox| {
-        let model = ScriptedModel::start(|asked| match asked.role.as_str() {
-            "hw" if !asked.prompt.contains("Second and last try") => "BLOCKED: not yet".into(),
-            "cr" => tainted_posts().into(),
-            _ => sound(asked),
-        });
-        sandbox.config(model.config() + "retry_wait_seconds = 0");
-        queue(sandbox);
-        model
-    }));
+fn sweep_a_run_with_a_model_a_retry_and_the_scorer() {
+    Scenario::new(SOMA, |sandbox| (hire(sandbox), queue(sandbox))).sweep();
+}
+
+#[test]
+#[ignore = "release-check"]
+fn sweep_the_command_run() {
+    let note = |sandbox: &Sandbox| (hire(sandbox), sandbox.write("trend.md", INPUT));
+    Scenario::new(SOMA, note).command("run trend.md", "", "completed").sweep();
+}
+
+fn hire(sandbox: &Sandbox) -> ScriptedModel {
+    let model = ScriptedModel::start(|asked| match asked.role.as_str() {
+        "hw" if !asked.prompt.contains("Second and last try") => "BLOCKED: not yet".into(),
+        "cr" => tainted_posts().into(),
+        _ => sound(asked),
+    });
+    sandbox.config(model.config() + "retry_wait_seconds = 0");
+    model
 }
 
 const SCORES: &str = "LI:18 X:17 YT:16 IG:15 TT:14";

@@ -97,25 +97,6 @@ fn a_lost_reply_is_looked_for_and_absence_needs_two_listings() {
 }
 
 #[test]
-fn a_kill_at_any_write_schedules_the_post_once() {
-    for point in (1..).step_by(3) {
-        let live = Live::new(OmniSocials, 1, "");
-        live.xpost("adopt --all");
-        if live.run_failing(&["tick"], "kill", point).is_none() {
-            return assert!(point > 10);
-        }
-        for _ in 0..2 {
-            live.tick_after(10 * MINUTE).ok();
-        }
-        assert_eq!(
-            (live.count("POST"), scheduled(&live)),
-            (1, vec!["gauge-1 16T14:00".into()]),
-            "write {point}"
-        );
-    }
-}
-
-#[test]
 fn pause_and_holds_withdraw_posts_and_bring_them_back() {
     let live = Live::running(OmniSocials, 2);
     let both = ["gauge-2 16T14:00", "gauge-1 16T22:00"];

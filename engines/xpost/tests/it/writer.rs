@@ -20,6 +20,13 @@ fn review(first: &str) -> Value {
     json!({ "claims": [claim(1, first), claim(2, "ok"), claim(3, "ok")] })
 }
 
+/// A writer and a reviewer whose post passes.
+pub fn careful() -> ScriptedModel {
+    ScriptedModel::start(|asked| {
+        if asked.role == "reviewer" { review("ok") } else { draft(FAITHFUL) }.into()
+    })
+}
+
 /// A site with one paper, and a model whose replies the test sets. Null is an outage.
 struct Desk {
     site: Site,

@@ -49,22 +49,6 @@ fn a_thread_resumes_at_the_part_where_it_stopped() {
 }
 
 #[test]
-fn a_kill_at_any_write_posts_each_part_once() {
-    for point in (1..).step_by(3) {
-        let live = Live::running(X, 1);
-        let parts = live.parts("gauge-1");
-        live.go_to(may("16T14:00"));
-        if live.run_failing(&["tick"], "kill", point).is_none() {
-            return assert!(point > 10);
-        }
-        for _ in 0..2 {
-            live.tick_after(2 * HOUR).ok();
-        }
-        assert_thread(&live, &parts);
-    }
-}
-
-#[test]
 fn what_the_service_cannot_settle_a_person_does() {
     let live = Live::running(X, 1);
     let parts = live.parts("gauge-1");
