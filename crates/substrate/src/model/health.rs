@@ -108,9 +108,11 @@ pub(super) fn line_to_add(cx: &View) -> String {
         () => "anthropic:NAME",
     };
     let config = cx.dir().join("config.toml");
-    let config = config.display();
+    let first =
+        if config.exists() { String::new() } else { format!("run `{} init` and ", cx.name()) };
     format!(
-        "add a line such as `model = \"{example}\"` to {config}; docs/models.md has the choices"
+        "{first}add a line such as `model = \"{example}\"` to {}, whose comments list the choices",
+        config.display()
     )
 }
 

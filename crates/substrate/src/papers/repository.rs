@@ -170,6 +170,16 @@ impl Repository {
             self.git(cx)?.args(["for-each-ref", FORMAT]).args(patterns).let_finish().output()?;
         if !listed.ok() {
             let place = format!("cannot read the repository {}", self.dir.display());
+            // Usual for a checkout that is mounted into a container, and it never passes by itself.
+            if listed.stderr.contains("dubious ownership") {
+                let trust = "git config --global --add safe.directory";
+                return Err(Error::attention(format!("{place}: another user owns it")).hint(
+                    format!(
+                        "run as that user, or trust it with `{trust} {}`",
+                        crate::quote(&self.dir)
+                    ),
+                ));
+            }
             return Err((listed.error().with_kind(ErrorKind::Outage).context(place))
                 .hint("set `repo` in config.toml to the top folder of a git repository"));
         }

@@ -61,9 +61,15 @@ pub enum Command {
     /// Try the seven commands on a scratch copy of the loop; ticks wait for this to pass once
     Selftest,
     /// Let ticks find a loop
-    Add { dir: PathBuf },
+    Add {
+        /// The folder that has its loop.toml
+        dir: PathBuf,
+    },
     /// Make ticks leave a loop alone; its folder stays as it is
-    Remove { dir: PathBuf },
+    Remove {
+        /// Its folder, which need no longer exist
+        dir: PathBuf,
+    },
 }
 
 pub fn run(cx: &Context, named: Option<&Path>, command: Command) -> Result<Reply> {

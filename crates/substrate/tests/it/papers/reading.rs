@@ -71,7 +71,7 @@ fn a_malformed_paper_is_named_and_the_others_go_on() {
     let status = sandbox.run(&["status", "--check"]).exits(1);
     status
         .says("YAML at line 2")
-        .says("binary data")
+        .says("not plain text")
         .says("16 MiB")
         .says("`01/02/2026` is not clear");
     sandbox.run(&["show", "yaml"]).exits(1).says("content/whitepapers/yaml.md");
@@ -110,6 +110,21 @@ fn bare_repositories_and_linked_work_trees_are_read() {
     for place in ["repo=bare.git", "repo=linked"] {
         sandbox.run(&["show", "tides", "--set", place]).ok().says("Tides rose.");
     }
+}
+
+#[test]
+fn a_repository_that_another_user_owns_needs_a_person_until_it_is_trusted() {
+    let (sandbox, repo) = reader();
+    repo.commit_paper("tides", paper("Tides"));
+    let git = which::which("git").unwrap();
+    sandbox.script(
+        "git",
+        &format!("GIT_TEST_ASSUME_DIFFERENT_OWNER=1 exec '{}' \"$@\"", git.display()),
+    );
+    sandbox.tick().exits(1).says("another user owns it").says("safe.directory");
+
+    repo.git(&["config", "--global", "--add", "safe.directory", &repo.path().to_string_lossy()]);
+    assert_eq!(eligible(&sandbox), "tides");
 }
 
 #[test]
