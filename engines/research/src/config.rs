@@ -38,12 +38,18 @@ impl Default for Config {
 
 impl Config {
     pub(crate) fn validate(&self) -> Result<()> {
-        let mut hosts = self.tiers.primary.iter().chain(&self.tiers.secondary);
-        match hosts.find(|host| !pattern!(r"^[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)*$").is_match(host)) {
-            Some(host) => Err(Error::attention(format!("`{host}` in `tiers` is not a host name"))
-                .hint("write only the host, as in \"example.org\"")),
-            None => Ok(()),
+        let is_host =
+            |host: &&String| pattern!(r"^[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)*$").is_match(host);
+        let tiers =
+            [("tiers.primary", &self.tiers.primary), ("tiers.secondary", &self.tiers.secondary)];
+        for (key, hosts) in tiers {
+            if let Some(host) = hosts.iter().find(|host| !is_host(host)) {
+                return Err(Error::attention(format!("`{host}` in `{key}` is not a host name"))
+                    .hint("write only the host, as in \"example.org\"")
+                    .in_setting(key));
+            }
         }
+        self.sources.validate()
     }
 
     /// Why there is nowhere to look for this topic's sources, if that is so.

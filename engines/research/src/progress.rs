@@ -106,7 +106,7 @@ impl Desk {
 
     /// Starts afresh. An earlier draft is kept, since a person may have edited it.
     pub fn clear(&self, tx: &mut Transaction) -> Result<()> {
-        if let Some(draft) = tx.read(self.draft_path())? {
+        if let Some(draft) = tx.read_within(self.draft_path(), substrate::text::TEXT_LIMIT)? {
             tx.write(self.0.join("draft.previous.md"), draft);
             tx.remove(self.draft_path());
         }

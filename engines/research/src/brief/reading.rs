@@ -48,22 +48,15 @@ impl<'a> Reading<'a> {
             }
             let mut ranges = block.sentences();
             // Lines that follow each other in a block must do so in the source.
-            let quoted =
-                ranges.iter().position(|range| opens_quotation(&block.text[..range.start]));
+            let quoted = first_in_quotation(&block.text, &ranges);
             ranges.truncate(quoted.unwrap_or(ranges.len()));
-            lines.extend(ranges.iter().enumerate().map(|(place, range)| {
-                Line {
-                    text: block.text[range.clone()].to_owned(),
-                    block: index,
-                    opens_block: place == 0,
-                    flaw: block
-                        .flaws
-                        .iter()
-                        .find(|&&at| range.start <= at + 1 && at < range.end)
-                        .map(|at| at.saturating_sub(range.start)),
-                    zone,
-                    share: topic.share(&block.text[range.clone()]),
-                }
+            lines.extend(ranges.iter().enumerate().map(|(place, range)| Line {
+                text: block.text[range.clone()].to_owned(),
+                block: index,
+                opens_block: place == 0,
+                flaw: block.flaw_in(range).map(|at| at.saturating_sub(range.start)),
+                zone,
+                share: topic.share(&block.text[range.clone()]),
             }));
         }
         let thesis = lines
@@ -113,10 +106,16 @@ fn introduces_quotation(block: &Block) -> bool {
             .is_match(&block.text)
 }
 
-fn opens_quotation(text: &str) -> bool {
-    let bare = without_code(text);
-    let count = |mark| bare.matches(mark).count();
-    count('"') % 2 == 1 || count('“') > count('”')
+/// The first sentence that starts while a quotation is open.
+fn first_in_quotation(text: &str, sentences: &[std::ops::Range<usize>]) -> Option<usize> {
+    let (mut from, mut straight, mut curly) = (0, 0, 0);
+    sentences.iter().position(|sentence| {
+        let bare =
+            without_code(&text[std::mem::replace(&mut from, sentence.start)..sentence.start]);
+        let count = |mark| bare.matches(mark).count().cast_signed();
+        (straight, curly) = (straight + count('"'), curly + count('“') - count('”'));
+        straight % 2 == 1 || curly > 0
+    })
 }
 
 /// "This paper", "this RFC" and the like.

@@ -14,7 +14,9 @@ const UNIT: &str = "support.command";
 
 #[derive(Deserialize)]
 struct Row {
+    #[serde(alias = "Claim", alias = "CLAIM")]
     claim: String,
+    #[serde(alias = "Evidence", alias = "EVIDENCE")]
     evidence: Evidence,
 }
 

@@ -37,9 +37,11 @@ pub(super) fn match_sources<'a>(
 pub(super) fn references(draft: &Draft) -> Outcome {
     let paper = draft.paper;
     let mut faults = Vec::new();
+    let listed: HashSet<_> =
+        paper.references.iter().map(|one| one.id.to_ascii_lowercase()).collect();
     let mut reported = HashSet::new();
     for marker in &paper.markers {
-        if paper.reference(&marker.id).is_none() && reported.insert(&marker.id) {
+        if !listed.contains(&marker.id.to_ascii_lowercase()) && reported.insert(&marker.id) {
             faults.push(Fault::at(marker.line, format!("marker {} has no reference", marker.id)));
         }
     }

@@ -13,7 +13,7 @@ mod report;
 mod tests;
 mod tiers;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use substrate::artifact::Paper;
 
@@ -149,7 +149,7 @@ impl<'a> Draft<'a> {
         let label =
             labels.into_iter().find(|label| block.text.starts_with(label)).unwrap_or_default();
         let line = self.line_of(block.offset);
-        let in_quotables = self.paper.quotables.iter().any(|quotable| quotable.line == line);
+        let in_quotables = self.paper.quotables.binary_search_by_key(&line, |one| one.line).is_ok();
         let sentence = |range: std::ops::Range<usize>| {
             let text = block.text.get(range.start.max(label.len())..range.end)?.trim().to_owned();
             (!text.is_empty()).then(|| Sentence {
@@ -167,7 +167,7 @@ impl<'a> Draft<'a> {
             plain(heading).to_lowercase().trim_end_matches(':').ends_with("references")
         };
         let line = self.line_of(block.offset);
-        let listed = self.paper.references.iter().any(|reference| reference.line == line);
+        let listed = self.paper.references.binary_search_by_key(&line, |one| one.line).is_ok();
         block.kind == Kind::Footnote
             || listed
                 && self.prose.trail(block.heading).any(|heading| lists_references(&heading.text))
@@ -195,9 +195,9 @@ impl<'a> Draft<'a> {
 
     /// The references that back a sentence. Being listed or introduced does not count.
     fn cited(&self) -> impl Iterator<Item = &substrate::artifact::Reference> {
-        self.paper.references.iter().filter(|reference| {
-            self.sentences.iter().any(|sentence| sentence.cites.contains(&reference.id))
-        })
+        let cites: HashSet<_> =
+            self.sentences.iter().flat_map(|sentence| &sentence.cites).collect();
+        self.paper.references.iter().filter(move |reference| cites.contains(&reference.id))
     }
 }
 

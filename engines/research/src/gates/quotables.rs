@@ -1,6 +1,9 @@
 //! The Quotables rule: 5 to 12 cited sentences of the body, each fit to stand alone.
 
-use std::{collections::HashSet, ops::RangeInclusive};
+use std::{
+    collections::{HashMap, HashSet},
+    ops::RangeInclusive,
+};
 
 use substrate::text::{display_text, fold, is_self_contained, names, numbers};
 
@@ -33,21 +36,20 @@ pub(super) fn rule(draft: &Draft) -> Outcome {
             substrate::count(quotables.len(), "Quotable")
         )));
     }
+    let (mut by_line, mut by_wording) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
+    for sentence in &draft.sentences {
+        match sentence.in_quotables {
+            true => by_line.entry(sentence.line).or_default().push(sentence),
+            false => by_wording.entry(fold(&sentence.text)).or_default().push(sentence),
+        }
+    }
     let mut seen = HashSet::new();
     for quotable in quotables {
-        let listed: Vec<_> = draft
-            .sentences
-            .iter()
-            .filter(|sentence| sentence.in_quotables && sentence.line == quotable.line)
-            .collect();
+        let listed = by_line.remove(&quotable.line).unwrap_or_default();
         let fault = match listed.as_slice() {
             [only] => {
                 let words = fold(&only.text);
-                let body: Vec<_> = draft
-                    .sentences
-                    .iter()
-                    .filter(|sentence| !sentence.in_quotables && fold(&sentence.text) == words)
-                    .collect();
+                let body = by_wording.get(&words).map_or(&[][..], Vec::as_slice);
                 if body.is_empty() {
                     Some("is not a sentence of the body".to_owned())
                 } else if only.cites.is_empty()

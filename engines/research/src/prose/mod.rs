@@ -42,7 +42,7 @@ pub struct Block {
     /// Citation markers, removed from `text`, each with the place where it stood.
     pub markers: Vec<(usize, String)>,
     /// Places in `text` that lose their meaning in a quotation: images, links within the page,
-    /// and labels in bold.
+    /// and labels in bold. In order.
     pub flaws: Vec<usize>,
     pub heading: Option<usize>,
     /// Where it starts in the Markdown.
@@ -103,14 +103,16 @@ impl Block {
 
     /// The ids of the markers inside a sentence or at its end.
     pub fn markers_in(&self, sentence: &Range<usize>) -> Vec<String> {
-        let within = |at: usize| sentence.start < at && at <= sentence.end;
-        let mut ids: Vec<String> = Vec::new();
-        for (_, id) in self.markers.iter().filter(|(at, _)| within(*at)) {
-            if !ids.contains(id) {
-                ids.push(id.clone());
-            }
-        }
-        ids
+        let after = |end: usize| self.markers.partition_point(|(at, _)| *at <= end);
+        let within = &self.markers[after(sentence.start)..after(sentence.end)];
+        let mut seen = std::collections::HashSet::new();
+        within.iter().map(|(_, id)| id).filter(|id| seen.insert(*id)).cloned().collect()
+    }
+
+    /// The first flaw inside a sentence or just before it.
+    pub fn flaw_in(&self, sentence: &Range<usize>) -> Option<usize> {
+        let first = self.flaws.partition_point(|at| at + 1 < sentence.start);
+        self.flaws.get(first).copied().filter(|at| *at < sentence.end)
     }
 }
 

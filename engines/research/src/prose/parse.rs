@@ -92,7 +92,7 @@ impl Reader {
     fn close(&mut self, tag: TagEnd, offset: usize) {
         match tag {
             TagEnd::Paragraph => self.finish_block(),
-            TagEnd::Strong if self.is_label() => self.block.flaws.push(0),
+            TagEnd::Strong if self.is_label() => self.block.flaws.insert(0, 0),
             TagEnd::CodeBlock => self.in_code = false,
             TagEnd::Heading(level) => self.finish_heading(level as usize, offset),
             TagEnd::Item

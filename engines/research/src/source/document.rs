@@ -11,7 +11,8 @@ use crate::prose::{one_line, without_colour_codes};
 
 /// The error says what is wrong with the front matter.
 pub fn read(file: &str, text: &str, format: Format, fetched: Stamp) -> Result<Source, String> {
-    let text = without_colour_codes(text);
+    // A no-break space, as Option+Space types it, would keep a heading from being one.
+    let text = without_colour_codes(text).replace("#\u{a0}", "# ");
     let (yaml, body) = front_matter::split(&text);
     let front = yaml.map(FrontMatter::parse).transpose().map_err(|cause| cause.to_string())?;
     let (header, body) = Header::split(body);

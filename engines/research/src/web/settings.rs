@@ -41,14 +41,29 @@ impl Sources {
         }
     }
 
-    pub fn address(&self, provider: Provider) -> Result<Url> {
-        let (set, usual) = match provider {
+    /// Refuses an address that is set and is not one.
+    pub fn validate(&self) -> Result<()> {
+        let mut set =
+            Provider::value_variants().iter().filter(|one| self.addresses(**one).0.is_some());
+        set.try_for_each(|&provider| {
+            let key = format!("sources.{provider}_url");
+            self.address(provider).map(drop).map_err(|error| error.in_setting(&key))
+        })
+    }
+
+    /// The one that is set, and the provider's own.
+    fn addresses(&self, provider: Provider) -> (&Option<String>, Option<&str>) {
+        match provider {
             Provider::Wikipedia => (&self.wikipedia_url, Some("https://en.wikipedia.org")),
             Provider::Arxiv => (&self.arxiv_url, Some("https://export.arxiv.org")),
             Provider::Openalex => (&self.openalex_url, Some("https://api.openalex.org")),
             Provider::Searxng => (&self.searxng_url, None),
             Provider::Brave => (&self.brave_url, Some("https://api.search.brave.com")),
-        };
+        }
+    }
+
+    pub fn address(&self, provider: Provider) -> Result<Url> {
+        let (set, usual) = self.addresses(provider);
         let hint = format!("give it with `research init --set sources.{provider}_url=URL`");
         let missing = || Error::attention(format!("{provider} has no address"));
         set.as_deref()

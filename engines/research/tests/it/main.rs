@@ -11,6 +11,7 @@ mod internet;
 mod profiles;
 mod push;
 mod roadmap;
+mod saved;
 mod sources;
 mod tools;
 mod web;
