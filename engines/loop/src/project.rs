@@ -120,7 +120,7 @@ impl Project {
 
     pub fn evaluation_of(&self, entry: &Entry) -> Result<Evaluation> {
         let name = evaluation_path(entry.name());
-        let bytes = files::read_if_present(&self.path(&name), u64::MAX)?;
+        let bytes = files::read_if_present(&self.path(&name), substrate::text::TEXT_LIMIT)?;
         let bytes = bytes.ok_or_else(|| Error::bad_item(format!("{name} is missing")))?;
         store::from_json(Path::new(&name), &bytes)
     }

@@ -55,6 +55,9 @@ pub fn plain(html: &str) -> String {
     if !html.contains(['<', '&']) {
         return html.to_owned();
     }
+    if substrate::document::check_nesting(html).is_err() {
+        return String::new();
+    }
     Readability::new(html, None, None)
         .map(|page| page.doc.formatted_text().to_string())
         .unwrap_or_default()

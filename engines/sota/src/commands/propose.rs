@@ -167,7 +167,7 @@ fn replaceable(cx: &Context, place: &Place) -> Result<Option<Vec<u8>>> {
 /// Adds an entry to the plan's `.missing.bib` for each work with gaps, and counts those works.
 fn list_incomplete(change: &mut Transaction, plan: &Plan, works: &[Work]) -> Result<usize> {
     let path = plan.place.beside("missing.bib");
-    let before = change.read(&path)?;
+    let before = change.read_within(&path, substrate::text::TEXT_LIMIT)?;
     let mut file = before
         .as_ref()
         .map(|bytes| files::decode_file(&path, bytes))

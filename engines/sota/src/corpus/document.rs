@@ -52,6 +52,7 @@ impl Document {
     }
 
     pub fn parse(format: Format, text: String) -> Self {
+        let text = crate::text::composed(text);
         let (yaml, body) = front_matter::split(&text);
         let front = yaml.map(read_front_matter).unwrap_or_default();
         let body_start = text.len() - body.len();

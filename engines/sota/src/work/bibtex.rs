@@ -1,6 +1,9 @@
 //! Reading the user's BibTeX files, matching their entries to files, and writing entries.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::{BTreeSet, HashMap},
+    path::{Path, PathBuf},
+};
 
 use biblatex::{Bibliography, Chunk, ChunksExt, Entry};
 use substrate::{
@@ -30,22 +33,22 @@ struct Record {
 impl Library {
     /// Adds a file's entries. It returns what is wrong with each one that cannot be read.
     pub fn add(&mut self, text: &str) -> Vec<String> {
+        let text = &crate::text::composed(text.to_owned());
         let starts: Vec<_> = pattern!(r"(?m)^[ \t]*@(\w+)").captures_iter(text).collect();
         let start = |index: usize| starts.get(index).and_then(|s| s.get(0)).map(|s| s.start());
-        let (mut strings, mut problems) = (String::new(), Vec::new());
+        let (mut strings, mut problems) = (HashMap::new(), Vec::new());
+        let (mut line, mut counted) = (1, 0);
         for (index, found) in starts.iter().enumerate() {
             let from = start(index).unwrap_or(0);
             let entry = &text[from..start(index + 1).unwrap_or(text.len())];
+            line += text[std::mem::replace(&mut counted, from)..from].matches('\n').count();
             match found[1].to_lowercase().as_str() {
-                "string" => strings += entry,
+                "string" => strings.extend(identifiers(entry).nth(1).map(|name| (name, entry))),
                 "comment" | "preamble" => {}
-                kind => match Bibliography::parse(&format!("{strings}{entry}")) {
+                kind => match Bibliography::parse(&with_strings(entry, &strings)) {
                     Ok(parsed) => self.0.extend(parsed.iter().map(|e| Record::new(e, kind))),
-                    Err(error) => {
-                        let line = text[..from].matches('\n').count() + 1;
-                        problems
-                            .push(format!("the entry on line {line} has an error: {}", error.kind));
-                    }
+                    Err(error) => problems
+                        .push(format!("the entry on line {line} has an error: {}", error.kind)),
                 },
             }
         }
@@ -83,6 +86,22 @@ impl Library {
     pub fn entries(&self) -> impl Iterator<Item = &Metadata> {
         self.0.iter().map(|record| &record.metadata)
     }
+}
+
+/// The entry, after the `@string` definitions that it may use, directly or through one another.
+fn with_strings(entry: &str, strings: &HashMap<String, &str>) -> String {
+    let (mut used, mut unread) = (BTreeSet::new(), vec![entry]);
+    while let Some(text) = unread.pop() {
+        let named = identifiers(text).filter_map(|name| strings.get(&name).copied());
+        unread.extend(named.filter(|definition| used.insert(*definition)));
+    }
+    used.into_iter().chain([entry]).collect()
+}
+
+/// Whatever could be the name of a `@string`, in lower case.
+fn identifiers(text: &str) -> impl Iterator<Item = String> {
+    let words = text.split(|c: char| c.is_whitespace() || "{}()=,#\"".contains(c));
+    words.filter(|word| !word.is_empty()).map(str::to_lowercase)
 }
 
 /// How many of two paths' last components are the same.

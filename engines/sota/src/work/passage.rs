@@ -12,6 +12,8 @@ use substrate::{
 
 /// A longer paragraph is split between sentences, so that each part can be ranked.
 const LONGEST: usize = 1_400;
+/// Every passage carries its headings, and a rule under a paragraph makes one of all of it.
+const LONGEST_HEADING: usize = 300;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Passage {
@@ -38,6 +40,8 @@ impl Passage {
 
 pub fn from_markdown(markdown: &str) -> Vec<Passage> {
     let options = Options::ENABLE_TABLES | Options::ENABLE_FOOTNOTES | Options::ENABLE_WIKILINKS;
+    // A no-break space, as Option+Space types it, would keep a heading from being one.
+    let markdown = &markdown.replace("#\u{a0}", "# ");
     let mut builder = Builder::default();
     let (mut text, mut quotes, mut in_marker) = (String::new(), 0_usize, false);
     for event in Parser::new_ext(markdown, options) {
@@ -100,7 +104,8 @@ impl Builder {
         self.headings.retain(|(outer, _)| *outer < level);
         // An opening H1 is the title.
         if level > 1 || !self.passages.is_empty() {
-            self.headings.push((level, one_line(text)));
+            let start = &text[..text.floor_char_boundary(LONGEST_HEADING)];
+            self.headings.push((level, one_line(start)));
         }
     }
 

@@ -174,7 +174,7 @@ impl Run<'_> {
 
 /// The bytes of a report, if one is there.
 pub fn report_at(path: &Path) -> Result<Option<Vec<u8>>> {
-    if path.exists() { files::read_if_present(path, u64::MAX) } else { Ok(None) }
+    if path.exists() { files::read_if_present(path, substrate::text::TEXT_LIMIT) } else { Ok(None) }
 }
 
 pub fn needs_force(report: &Path, slug: &str) -> Error {

@@ -7,6 +7,7 @@ mod convert;
 mod corpus;
 mod export;
 mod plan;
+mod saved;
 mod write;
 
 use serde_json::json;
