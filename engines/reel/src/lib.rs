@@ -3,9 +3,12 @@
 //! A render runs one way: `choose` (or `selector`) picks Quotables, `script` cuts each into words and cards, `voice`
 //! speaks and times them, `film` puts them on one timeline, `picture` draws it, `encode` makes the MP4, and
 //! `library` saves everything in one change.
+//!
+//! Every item of this library is internal.
 
 mod choose;
 mod commands;
+mod config;
 mod encode;
 mod film;
 mod health;
@@ -16,38 +19,25 @@ mod queue;
 mod render;
 mod script;
 mod selector;
+mod tick;
 mod voice;
 
-use std::path::PathBuf;
-use std::time::Duration;
+use std::{path::PathBuf, time::Duration};
 
-use serde::Deserialize;
 use substrate::{
     Check, Context, Engine, Locked, NoFlags, Pick, Profile, Reply, Report, Result, Status, View,
-    papers,
 };
 
+use crate::config::Config;
 use library::Library;
-use picture::{Style, Theme, ThemeName};
-use queue::{Next, Queue};
-use voice::{Endpoint, Voice};
+use picture::Theme;
+use voice::Voice;
 
 /// The engine, with its settings resolved.
 pub struct Reel {
     library: Option<PathBuf>,
     voice: Voice,
     theme: Theme,
-}
-
-/// The engine's own keys in `config.toml`.
-#[derive(Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Config {
-    library: Option<PathBuf>,
-    voice: Voice,
-    speech: Endpoint,
-    theme: ThemeName,
-    style: Style,
 }
 
 impl Reel {
@@ -57,22 +47,19 @@ impl Reel {
 }
 
 impl Engine for Reel {
-    const PROFILE: Profile = Profile::new(
-        "reel",
-        "Renders a narrated kinetic-typography video for each committed paper",
-        Duration::from_secs(15 * 60),
-    )
-    .longest_step(encode::TIMEOUT.saturating_mul(2))
-    .config_template(include_str!("../config.toml"))
-    .path_keys(&["library", "style.font", "style.logo"])
-    .papers()
-    .roles(&[selector::ROLE]);
+    const PROFILE: Profile =
+        Profile::new("reel", env!("CARGO_PKG_DESCRIPTION"), Duration::from_secs(15 * 60))
+            .longest_step(encode::TIMEOUT.saturating_mul(2))
+            .config_template(include_str!("../config.toml"))
+            .path_keys(&["library", "style.font", "style.logo"])
+            .papers()
+            .roles(&[selector::ROLE]);
 
     type Config = Config;
     type Flags = NoFlags;
     type InitFlags = NoFlags;
     type Command = commands::Command;
-    type Work = Next;
+    type Work = tick::Work;
 
     fn new(config: Config, _: NoFlags) -> Result<Self> {
         config.speech.base()?;
@@ -83,19 +70,15 @@ impl Engine for Reel {
         Ok(Self { library: config.library, voice, theme: Theme::new(config.theme, config.style) })
     }
 
-    fn pick(&self, cx: &View) -> Result<Pick<Next>> {
-        let Some(shelf) = cx.papers()? else {
-            return Ok(Pick::Idle(papers::no_repo(cx)));
-        };
-        Ok(Queue::read(cx, self.library(cx)?)?.pick(shelf))
+    fn pick(&self, cx: &View) -> Result<Pick<Self::Work>> {
+        tick::pick(self, cx)
     }
 
-    fn work(&self, cx: &Locked<'_>, Next(entry): Next) -> Result<Report> {
-        let studio = render::Studio::open(self, cx)?;
-        cx.attempt(&entry.slug, &entry.blob, || studio.render(&entry, &[]))
+    fn work(&self, cx: &Locked<'_>, work: Self::Work) -> Result<Report> {
+        tick::work(self, cx, work)
     }
 
-    fn command(&self, cx: &Context, command: commands::Command) -> Result<Reply> {
+    fn command(&self, cx: &Context, command: Self::Command) -> Result<Reply> {
         commands::run(self, cx, command)
     }
 

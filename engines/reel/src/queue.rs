@@ -1,23 +1,10 @@
 //! Which papers still need a reel, and why the others do not.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
+use std::collections::BTreeSet;
 
-use substrate::papers::{Entry, Shelf};
-use substrate::{Error, Pick, Result, SetAside, View};
-use substrate::{count, quote};
+use substrate::{Error, Result, SetAside, View, papers::Entry, quote};
 
-use crate::ledger::Ledger;
-use crate::library::Library;
-
-/// The paper that a tick will render.
-pub struct Next(pub Entry);
-
-impl fmt::Display for Next {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "render {}, the first paper with Quotables and no reel", self.0.slug)
-    }
-}
+use crate::{ledger::Ledger, library::Library};
 
 /// Our own reason for not rendering a paper.
 pub enum Passed {
@@ -44,35 +31,6 @@ impl Queue {
             ledger: cx.load()?,
             set_aside: cx.set_aside()?,
         })
-    }
-
-    pub fn pick(&self, shelf: &Shelf) -> Pick<Next> {
-        let mut tally: BTreeMap<&str, usize> = BTreeMap::new();
-        for entry in shelf.entries() {
-            let group = match &entry.ineligible {
-                Some(reason) => ineligible_group(reason),
-                None => match self.passed(entry) {
-                    None => return Pick::Work(Next(entry.clone())),
-                    Some(Passed::Rendered(_)) => "rendered",
-                    Some(Passed::Skipped) => "skipped",
-                    Some(Passed::SetAside(_)) => "set aside",
-                    Some(Passed::Blocked(_)) => "with a file in the way",
-                },
-            };
-            *tally.entry(group).or_default() += 1;
-        }
-        if tally.is_empty() {
-            return Pick::Idle(
-                "no papers on the branch; commit one with a Quotables section".into(),
-            );
-        }
-        let groups: Vec<String> =
-            tally.iter().map(|(group, papers)| format!("{papers} {group}")).collect();
-        let papers = count(shelf.entries().len(), "paper");
-        Pick::Idle(format!(
-            "nothing to render among {papers} ({}); `reel papers` gives each reason",
-            groups.join(", ")
-        ))
     }
 
     /// `None` if the paper awaits its reel.
@@ -107,16 +65,6 @@ impl Queue {
                 .is_some_and(|record| entry.is(slug, &record.fingerprint)),
         };
         self.in_library.iter().find(known).cloned()
-    }
-}
-
-fn ineligible_group(reason: &substrate::papers::Ineligible) -> &'static str {
-    use substrate::papers::Ineligible;
-    match reason {
-        Ineligible::Malformed(_) => "malformed",
-        Ineligible::Held(_) => "held",
-        Ineligible::Draft => "in draft",
-        Ineligible::NoQuotables => "without Quotables",
     }
 }
 

@@ -2,13 +2,16 @@
 
 use substrate::{Check, Error, Result, Status, View, count};
 
-use crate::config::{Config, has_writer};
-use crate::evidence::Judge;
-use crate::progress::Desk;
-use crate::roadmap::{self, Roadmap, Status as Stage};
-use crate::ship::{self, Destination};
-use crate::source::folder;
-use crate::{phases, pick};
+use crate::{
+    config::{Config, has_writer},
+    evidence::Judge,
+    phases,
+    progress::Desk,
+    roadmap::{self, Roadmap, Status as Stage},
+    ship::{self, Destination},
+    source::folder,
+    tick,
+};
 
 pub fn status(cx: &View, config: &Config) -> Result<Status> {
     let roadmap = Roadmap::load(cx)?;
@@ -47,11 +50,11 @@ pub fn status(cx: &View, config: &Config) -> Result<Status> {
         );
     }
     for entry in backlog.iter().filter(|entry| entry.needs_model && !has_writer(cx)) {
-        status.fault(&entry.slug, format!("it {}", pick::wants_model(entry)));
+        status.fault(&entry.slug, format!("it {}", tick::wants_model(entry)));
     }
     if !backlog.is_empty() {
         let obstacles = [
-            pick::no_repository(cx),
+            tick::no_repository(cx),
             backlog.iter().find_map(|entry| config.no_sources(Some(entry))),
         ];
         obstacles.into_iter().flatten().for_each(|error| status.fault("", error));

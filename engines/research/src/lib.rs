@@ -3,6 +3,8 @@
 //! A topic goes from the [`roadmap`] through the [`phases`]: its sources are copied into a
 //! [`dossier`], a model's [`writer`] or the model-free [`brief`] makes a paper of them, the
 //! [`gates`] check it, and [`ship`] commits it with its [`evidence`].
+//!
+//! Every item of this library is internal.
 
 mod brief;
 mod commands;
@@ -14,12 +16,12 @@ mod health;
 mod judge;
 mod masthead;
 mod phases;
-mod pick;
 mod progress;
 mod prose;
 mod roadmap;
 mod ship;
 mod source;
+mod tick;
 mod web;
 mod writer;
 
@@ -45,29 +47,26 @@ pub struct InitFlags {
 }
 
 impl Engine for Research {
-    const PROFILE: Profile = Profile::new(
-        "research",
-        "Turns a roadmap of topics into cited papers and commits them",
-        Duration::from_secs(10 * 60),
-    )
-    .config_template(include_str!("../config.toml"))
-    .path_keys(&["sources.folder"])
-    .longest_step(Duration::from_secs(30 * 60))
-    .roles(&[writer::ROLE, judge::ROLE])
-    .writes_papers();
+    const PROFILE: Profile =
+        Profile::new("research", env!("CARGO_PKG_DESCRIPTION"), Duration::from_secs(10 * 60))
+            .config_template(include_str!("../config.toml"))
+            .path_keys(&["sources.folder"])
+            .longest_step(Duration::from_secs(30 * 60))
+            .roles(&[writer::ROLE, judge::ROLE])
+            .writes_papers();
 
     type Config = Config;
     type Flags = NoFlags;
     type InitFlags = InitFlags;
     type Command = commands::Command;
-    type Work = pick::Work;
+    type Work = tick::Work;
 
-    fn new(config: Config, _flags: NoFlags) -> Result<Self> {
+    fn new(config: Config, _: NoFlags) -> Result<Self> {
         config.validate().map(|()| Self { config })
     }
 
     fn pick(&self, cx: &View) -> Result<Pick<Self::Work>> {
-        pick::next(cx, &self.config)
+        tick::pick(cx, &self.config)
     }
 
     fn work(&self, cx: &Locked<'_>, work: Self::Work) -> Result<Report> {

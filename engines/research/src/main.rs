@@ -1,7 +1,5 @@
 //! The `research` program.
 
-use std::process::ExitCode;
-
-fn main() -> ExitCode {
+fn main() -> std::process::ExitCode {
     substrate::main::<research_engine::Research>()
 }

@@ -3,9 +3,12 @@
 use std::fmt;
 
 use serde_json::json;
+use substrate::text::yaml_quoted;
 
-use crate::gates::Profile;
-use crate::prose::{markdown, plain};
+use crate::{
+    gates::Profile,
+    prose::{markdown, plain},
+};
 
 pub struct Masthead<'a> {
     pub title: &'a str,
@@ -20,12 +23,22 @@ pub struct Masthead<'a> {
 impl fmt::Display for Masthead<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { title, subtitle, date, authors, profile, writer } = self;
-        writeln!(f, "---\ntitle: {}\nsubtitle: {}", json!(plain(title)), json!(subtitle))?;
-        writeln!(f, "date: {}\nauthors: {}\nprofile: {profile}", json!(date), json!(authors))?;
+        writeln!(
+            f,
+            "---\ntitle: {}\nsubtitle: {}",
+            yaml_quoted(&plain(title)),
+            yaml_quoted(subtitle)
+        )?;
+        writeln!(
+            f,
+            "date: {}\nauthors: {}\nprofile: {profile}",
+            yaml_quoted(date),
+            json!(authors)
+        )?;
         if writer.chars().all(char::is_alphabetic) {
             writeln!(f, "writer: {writer}")?;
         } else {
-            writeln!(f, "writer: {}", json!(writer))?;
+            writeln!(f, "writer: {}", yaml_quoted(writer))?;
         }
         write!(f, "---\n\n# {}", markdown(title))
     }

@@ -11,7 +11,7 @@ use crate::commands::Row;
 use crate::config::Publisher;
 use crate::publish::outbox;
 use crate::queue::{Queue, Standing};
-use crate::steps::free_slots;
+use crate::tick::free_slots;
 
 const FILE: &str = "calendar.html";
 

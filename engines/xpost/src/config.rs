@@ -1,14 +1,11 @@
-//! xpost's own settings, as written and as checked.
+//! The engine's own settings, as written and as checked.
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use substrate::{Error, Result, net};
+use substrate::{Error, Result, net, text::escape_segment};
 
-use crate::Xpost;
-use crate::check::blocklist::Tier;
-use crate::compose::Format;
-use crate::slots::Slots;
+use crate::{Xpost, check::blocklist::Tier, compose::Format, slots::Slots};
 
 /// The keys of `config.toml`.
 #[derive(Debug, Deserialize)]
@@ -117,17 +114,7 @@ impl Config {
 impl Xpost {
     /// A paper's public address, if `site_url` is set.
     pub(crate) fn link(&self, slug: &str) -> Option<String> {
-        let escape = |byte: u8| match byte {
-            b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'-' | b'.' | b'_' => {
-                char::from(byte).to_string()
-            }
-            _ => format!("%{byte:02X}"),
-        };
-        Some(
-            self.site_url
-                .as_ref()?
-                .replace("{slug}", &slug.bytes().map(escape).collect::<String>()),
-        )
+        Some(self.site_url.as_ref()?.replace("{slug}", &escape_segment(slug)))
     }
 }
 

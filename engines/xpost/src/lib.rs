@@ -1,18 +1,20 @@
 //! Keeps an X account's calendar full of faithful posts drawn from committed papers.
 //!
-//! `compose` and `check` make a post, `queue` stores it, `steps` is what a tick does to it, and
+//! `compose` and `check` make a post, `queue` stores it, `tick` is what a tick does to it, and
 //! `publish` speaks to the services. `commands` only record what the operator wants.
+//!
+//! Every item of this library is internal.
 
 mod calendar;
 mod check;
 mod commands;
 mod compose;
 mod config;
+mod health;
 mod publish;
 mod queue;
 mod slots;
-mod status;
-mod steps;
+mod tick;
 
 use std::time::Duration;
 
@@ -53,18 +55,18 @@ impl Engine for Xpost {
     type Flags = NoFlags;
     type InitFlags = NoFlags;
     type Command = commands::Command;
-    type Work = steps::Step;
+    type Work = tick::Step;
 
     fn new(config: Config, _: NoFlags) -> Result<Self> {
         config.check()
     }
 
     fn pick(&self, cx: &View) -> Result<Pick<Self::Work>> {
-        steps::plan(self, cx, steps::Progress::default())
+        tick::plan(self, cx, tick::Progress::default())
     }
 
     fn work(&self, cx: &Locked<'_>, first: Self::Work) -> Result<Report> {
-        steps::run(self, cx, first)
+        tick::run(self, cx, first)
     }
 
     fn command(&self, cx: &Context, command: Self::Command) -> Result<Reply> {
@@ -72,11 +74,11 @@ impl Engine for Xpost {
     }
 
     fn status(&self, cx: &View) -> Result<Status> {
-        status::status(self, cx)
+        health::status(self, cx)
     }
 
     fn doctor(&self, cx: &View) -> Vec<Check> {
-        status::doctor(self, cx)
+        health::doctor(self, cx)
     }
 
     fn init(&self, cx: &Context, _: NoFlags) -> Result<Vec<Setting>> {

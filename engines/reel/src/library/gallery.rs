@@ -1,13 +1,14 @@
 //! `index.html`: one page that plays every reel, straight from the disk.
 
-use minijinja::value::Serde;
-use minijinja::{Environment, Value, context};
+use minijinja::{Environment, Value, context, value::Serde};
 use serde_json::json;
-use substrate::{Error, Result};
+use substrate::{Error, Result, text::escape_segment};
 
-use super::note::{caption, web_address};
-use super::record::{Quoted, Record};
-use super::{href, minutes};
+use super::{
+    minutes,
+    note::{caption, web_address},
+    record::{Quoted, Record},
+};
 
 /// A page without this line is someone else's.
 pub const SIGNATURE: &str = r#"<meta name="generator" content="reel">"#;
@@ -29,7 +30,7 @@ pub fn page(records: &[Record]) -> Result<String> {
     let reel = |record: &Record| {
         json!({
             "title": record.title,
-            "file": href(&record.slug),
+            "file": escape_segment(&record.slug),
             "length": minutes(record.duration),
             "day": record.rendered.day(),
             "caption": caption(record),

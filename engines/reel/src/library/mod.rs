@@ -208,14 +208,6 @@ fn digest(bytes: &[u8]) -> String {
     files::digest(bytes).chars().take(16).collect()
 }
 
-/// A file name as a relative link.
-fn href(name: &str) -> String {
-    let plain = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte);
-    name.bytes()
-        .map(|byte| if plain(byte) { char::from(byte).to_string() } else { format!("%{byte:02X}") })
-        .collect()
-}
-
 /// "1:05".
 fn minutes(seconds: f64) -> String {
     format!("{}:{:02}", seconds as u64 / 60, seconds as u64 % 60)

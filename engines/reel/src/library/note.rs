@@ -1,6 +1,9 @@
 //! `<slug>.md`: the reel's note, for Obsidian or any Markdown reader, with a caption to paste.
 
-use substrate::pattern;
+use substrate::{
+    pattern,
+    text::{code_block, escape_segment, yaml_quoted},
+};
 
 use super::record::Record;
 
@@ -8,17 +11,13 @@ use super::record::Record;
 const CAPTION_LIMIT: usize = 2200;
 
 pub fn note(record: &Record) -> String {
-    // A JSON string is also a YAML string.
-    let yaml =
-        |text: &str| serde_json::Value::from(text.replace(char::is_control, " ")).to_string();
-    let file = super::href(&record.slug);
-    let caption = caption(record);
-    let longest_run = caption.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    let fence = "`".repeat(longest_run.max(2) + 1);
+    let yaml = |text: &str| yaml_quoted(&text.replace(char::is_control, " "));
+    let file = escape_segment(&record.slug);
+    let caption = code_block(&caption(record));
     let mut note = format!(
         "---\ntitle: {}\ntags: [reel]\npaper: {}\ncommit: {}\nrendered: {}\nduration: {:.1}\n---\n\n\
          # {}\n\n![]({file}.mp4)\n\n[Poster]({file}.jpg) · [Subtitles]({file}.srt)\n\n\
-         ## Caption\n\n{fence}text\n{caption}\n{fence}\n\n## Transcript\n\n",
+         ## Caption\n\n{caption}\n\n## Transcript\n\n",
         yaml(&record.title),
         yaml(&record.slug),
         yaml(&record.commit),

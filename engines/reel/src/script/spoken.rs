@@ -3,24 +3,9 @@
 use std::borrow::Cow;
 
 use regex::{Captures, Regex};
-use substrate::pattern;
+use substrate::{pattern, text::MONTHS};
 
 use super::words::{core, is_scale};
-
-const MONTHS: [&str; 12] = [
-    "January",
-    "February",
-    "March",
-    "April",
-    "May",
-    "June",
-    "July",
-    "August",
-    "September",
-    "October",
-    "November",
-    "December",
-];
 
 /// Marks that are read as a word wherever they stand.
 const SYMBOLS: [(&str, &str); 26] = [

@@ -56,7 +56,7 @@ pub fn add(cx: &Context, config: &Config, topic: Add) -> Result<Reply> {
         ));
         roadmap.save(tx)
     })?;
-    let obstacle = crate::pick::no_repository(cx).or(config.no_sources(Some(&entry)));
+    let obstacle = crate::tick::no_repository(cx).or(config.no_sources(Some(&entry)));
     let next = match obstacle {
         Some(error) => format!("But {error}"),
         None if profile.needs_secondary_sources() && entry.urls.is_empty() && config.sources.providers().is_empty() => {

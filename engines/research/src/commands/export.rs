@@ -3,15 +3,16 @@
 use minijinja::{Environment, Value, context};
 use pulldown_cmark::{CowStr, Event, Options, Parser, Tag, TagEnd, TextMergeStream, html};
 use serde_json::json;
-use substrate::artifact::Paper;
-use substrate::{Context, Error, Reply, Result, files};
+use substrate::{Context, Error, Reply, Result, artifact::Paper, files, text::escape_html};
 
-use crate::config::Config;
-use crate::evidence::{Cited, Claim, Evidence, Judge, Support, Verdict};
-use crate::gates::{Rules, Verified};
-use crate::progress::Desk;
-use crate::prose::plain;
-use crate::roadmap::Roadmap;
+use crate::{
+    config::Config,
+    evidence::{Cited, Claim, Evidence, Judge, Support, Verdict},
+    gates::{Rules, Verified},
+    progress::Desk,
+    prose::plain,
+    roadmap::Roadmap,
+};
 
 pub fn run(cx: &Context, config: &Config, name: &str) -> Result<Reply> {
     let entry = Roadmap::load(cx)?.require(name)?.clone();
@@ -69,7 +70,7 @@ fn body(markdown: &str, evidence: &Evidence) -> String {
         let Some(claim) = evidence.claims.iter().find(|claim| {
             claim.support.iter().any(|support| support.source == **id) && ends_with(&events, claim)
         }) else {
-            events.push(raw(format!("<sup>{}</sup>", escaped(id))));
+            events.push(raw(format!("<sup>{}</sup>", escape_html(id))));
             continue;
         };
         while parser.next_if(|next| matches!(next, Event::FootnoteReference(_))).is_some() {}
@@ -142,23 +143,19 @@ fn disclosure(claim: &Claim, evidence: &Evidence) -> String {
     let exhibit = |Support { source, passage, verdict }: &Support| {
         let Cited { title, url, .. } = evidence.sources.iter().find(|one| one.id == *source)?;
         let how = if *verdict == Verdict::Quoted { "Quoted from" } else { "Supported by" };
-        let (passage, title) = (escaped(passage), escaped(&plain(title)));
+        let (passage, title) = (escape_html(passage), escape_html(&plain(title)));
         Some(format!("<q>{passage}</q><small>{how} {}{title}</a></small>", anchor(url.as_deref())))
     };
-    let notes: Vec<String> = claim.support.iter().map(|one| escaped(&one.source)).collect();
+    let notes: Vec<String> = claim.support.iter().map(|one| escape_html(&one.source)).collect();
     let exhibits: String = claim.support.iter().filter_map(exhibit).collect();
     format!(r#"<sup>{}</sup></label><span class="evidence">{exhibits}</span>"#, notes.join(","))
 }
 
 fn anchor(url: Option<&str>) -> String {
     match url.and_then(|url| substrate::net::parse_url(url).ok()) {
-        Some(url) => format!(r#"<a href="{}">"#, escaped(url.as_str())),
+        Some(url) => format!(r#"<a href="{}">"#, escape_html(url.as_str())),
         None => "<a>".to_owned(),
     }
-}
-
-fn escaped(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('"', "&quot;")
 }
 
 fn raw<'a>(html: String) -> Event<'a> {

@@ -15,10 +15,10 @@ use crate::brief::{self, Assignment, Topic};
 use crate::config::{Config, has_writer};
 use crate::dossier::Gathered;
 use crate::gates::{Rules, Verified};
-use crate::pick;
 use crate::progress::{Desk, Phase, Progress};
 use crate::roadmap::{Entry, Roadmap, Slug, Status};
 use crate::ship::{Destination, Landing};
+use crate::tick;
 use crate::web;
 
 /// How long a rebase or a lock in the operator's checkout may last before a person is asked.
@@ -79,7 +79,7 @@ fn start(cx: &Locked, config: &Config, slug: &Slug, desk: &Desk) -> Result<()> {
         };
         // A folder that is away is no fault of the topic, and must not use up one of the day's starts.
         config.sources.folder.as_deref().map(crate::source::folder::require).transpose()?;
-        tx.log(Event::new("started", slug, pick::rank(entry)));
+        tx.log(Event::new("started", slug, tick::rank(entry)));
         roadmap.change(slug, |entry| {
             (entry.status, entry.started, entry.reason) = (Status::InFlight, Some(cx.now()), None)
         });

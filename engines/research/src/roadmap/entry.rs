@@ -5,13 +5,11 @@ use std::fmt;
 use clap::ValueEnum;
 use serde::Serialize;
 use serde_json::{Map, Value};
-use substrate::Stamp;
+use substrate::{Stamp, text::one_line};
 use url::Url;
 
 use super::Slug;
-use crate::gates::Profile;
-use crate::prose::without_colour_codes;
-use crate::source::Date;
+use crate::{gates::Profile, prose::without_colour_codes, source::Date};
 
 pub const DEFAULT_PRIORITY: i64 = 100;
 
@@ -179,9 +177,7 @@ pub fn web_address(text: &str) -> Result<Url, String> {
 
 /// On one line, and without control characters.
 pub fn tidy(text: &str) -> String {
-    let text = without_colour_codes(text);
-    let words = text.split(|c: char| c.is_whitespace() || c.is_control());
-    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+    one_line(&without_colour_codes(text))
 }
 
 fn choice<T: ValueEnum>(text: &str) -> Result<T, String> {

@@ -3,8 +3,7 @@
 use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
-use substrate::{files, pattern};
-use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
+use substrate::{files, pattern, text::unaccented};
 
 const LONGEST: usize = 80;
 
@@ -14,9 +13,7 @@ pub struct Slug(String);
 
 impl Slug {
     pub fn from_title(title: &str) -> Self {
-        let letters: String =
-            title.nfkd().filter(|c| !is_combining_mark(*c) && !"'’".contains(*c)).collect();
-        let letters = letters.to_lowercase();
+        let letters = unaccented(title).replace(['\'', '’'], "");
         let mut slug = String::new();
         for word in pattern!(r"[a-z0-9]{1,40}").find_iter(&letters).map(|word| word.as_str()) {
             if slug.len() + word.len() >= LONGEST {
@@ -76,6 +73,7 @@ mod tests {
     #[test]
     fn any_title_gives_a_slug() {
         assert_eq!(Slug::from_title("L’été: Crème & brûlée!").as_str(), "lete-creme-brulee");
+        assert_eq!(Slug::from_title("Tromsø Straße").as_str(), "tromso-strasse");
         assert_eq!(Slug::from_title("../../etc").as_str(), "etc");
         for title in ["潮汐", "README", &"long ".repeat(99), &"x".repeat(999)] {
             assert!(Slug::from_title(title).as_str().parse::<Slug>().is_ok(), "{title}");

@@ -16,7 +16,7 @@ use crate::queue::files::{Known, PostFile, Seen};
 use crate::queue::{
     Account, Adoption, Change, Copy, CopyState, Entry, Outcome, Queue, Sent, Stage, Version,
 };
-use crate::steps::absorb;
+use crate::tick::absorb;
 
 #[derive(Debug, clap::Args)]
 #[group(multiple = false)]

@@ -6,7 +6,7 @@ use crate::Xpost;
 use crate::config::Publisher;
 use crate::queue::{Change, Entry, Outcome, Stage};
 use crate::slots::apart;
-use crate::steps::{MARGIN, SAME_SLOT, free_slots, part_is_out};
+use crate::tick::{MARGIN, SAME_SLOT, free_slots, part_is_out};
 
 /// Applies a decision and replies with what it logged, and with what the next tick has left to do.
 pub fn decide(

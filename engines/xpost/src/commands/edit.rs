@@ -1,15 +1,16 @@
 //! `edit`: a person rewrites a queued post, and the checks run again. No lock is held meanwhile.
 
-use std::path::Path;
-use std::{env, fs};
+use std::{fs, path::Path};
 
 use substrate::{Context, Error, Reply, Result, files, quote};
 
 use super::decide::{changeable, decide};
-use crate::Xpost;
-use crate::check::{self, blocklist::Blocklist};
-use crate::publish::outbox;
-use crate::queue::files::{PostFile, editing};
+use crate::{
+    Xpost,
+    check::{self, blocklist::Blocklist},
+    publish::outbox,
+    queue::files::{PostFile, editing},
+};
 
 pub fn edit(xpost: &Xpost, cx: &Context, slug: &str) -> Result<Reply> {
     let before =
@@ -68,14 +69,8 @@ pub fn edit(xpost: &Xpost, cx: &Context, slug: &str) -> Result<Reply> {
 }
 
 fn open_editor(cx: &Context, path: &Path) -> Result<()> {
-    let set = |name: &str| env::var(name).ok().filter(|value| !value.trim().is_empty());
-    let line = set("EDITOR").or_else(|| set("VISUAL")).unwrap_or_else(|| "vi".into());
-    let words = shlex::split(&line).unwrap_or_default();
-    let Some((program, args)) = words.split_first() else {
-        return Err(Error::usage(format!("EDITOR is `{line}`, which is not a command"))
-            .hint("check its quotes"));
-    };
-    let status = cx.program(program).args(args).arg(path).interactive()?;
+    let editor = cx.editor()?.unwrap_or_else(|| cx.program("vi"));
+    let status = editor.arg(path).interactive()?;
     if status.success() {
         return Ok(());
     }

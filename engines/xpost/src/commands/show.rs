@@ -13,7 +13,7 @@ use crate::check::length;
 use crate::compose::writer::WRITER;
 use crate::queue::files::{Known, PostFile};
 use crate::queue::{Queue, Standing};
-use crate::steps::compose;
+use crate::tick::compose;
 
 pub fn papers(xpost: &Xpost, cx: &View) -> Result<Reply> {
     let (queue, known, set_aside) = (cx.load::<Queue>()?, cx.load::<Known>()?, cx.set_aside()?);

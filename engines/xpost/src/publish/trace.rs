@@ -34,8 +34,7 @@ impl Trace {
                 trace.links.push(bare(token));
                 continue;
             }
-            for word in token.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
-            {
+            for word in substrate::text::bare_words(token) {
                 trace.words.extend([word, " "]);
             }
         }

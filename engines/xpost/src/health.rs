@@ -1,4 +1,4 @@
-//! xpost's part of `status` and `doctor`.
+//! The engine's part of `status` and `doctor`.
 
 use std::time::Duration;
 
@@ -10,7 +10,7 @@ use crate::check::blocklist::Blocklist;
 use crate::compose::writer::{REVIEWER, WRITER};
 use crate::publish::{Service, outbox};
 use crate::queue::{Entry, Outcome, Queue, Standing};
-use crate::steps::{DRIFT_FLAGS, candidates, free_slots, publisher_problem};
+use crate::tick::{DRIFT_FLAGS, candidates, free_slots, publisher_problem};
 
 /// A service that has not published a post this long after its time is stuck.
 const OVERDUE: Duration = Duration::from_secs(6 * 60 * 60);

@@ -19,7 +19,7 @@ enum Why {
     Start(String),
 }
 
-pub fn next(cx: &View, config: &Config) -> Result<Pick<Work>> {
+pub fn pick(cx: &View, config: &Config) -> Result<Pick<Work>> {
     let roadmap = Roadmap::load(cx)?;
     if let Some(error) = no_repository(cx) {
         return Ok(Pick::Idle(error.to_string()));
