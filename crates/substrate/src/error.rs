@@ -16,6 +16,7 @@ pub struct Error {
     setting: Option<Box<str>>,
     outage: Option<Outage>,
     logged: bool,
+    disk_full: bool,
 }
 
 /// Who must act. Only [`ErrorKind::BadItem`] uses one of an item's attempts.
@@ -67,6 +68,7 @@ impl Error {
             setting: None,
             outage: None,
             logged: false,
+            disk_full: false,
         }
     }
 
@@ -93,19 +95,29 @@ impl Error {
     /// "cannot VERB PATH: cause", with the usual remedy for that cause.
     pub fn io(verb: &str, path: impl AsRef<Path>, cause: io::Error) -> Self {
         use io::ErrorKind as Io;
+        let message = format!("cannot {verb} {}: {cause}", path.as_ref().display());
         let hint = match cause.kind() {
-            Io::StorageFull | Io::QuotaExceeded => "free some disk space; the work then resumes",
+            Io::StorageFull | Io::QuotaExceeded => return Self::disk_full(message),
             Io::PermissionDenied | Io::ReadOnlyFilesystem => "give this user access to it",
             Io::NotFound => "check the path, and that its disk is mounted",
             _ => "check that path, then try again",
         };
-        Self::attention(format!("cannot {verb} {}: {cause}", path.as_ref().display())).hint(hint)
+        Self::attention(message).hint(hint)
+    }
+
+    /// It keeps its kind and its next step, whatever a caller takes the cause to be, so a full disk
+    /// never uses an attempt.
+    pub(crate) fn disk_full(message: impl fmt::Display) -> Self {
+        let error = Self::attention(message).hint("free some disk space; the work then resumes");
+        Self { disk_full: true, ..error }
     }
 
     /// Sets the next step.
     #[must_use]
     pub fn hint(mut self, next_step: impl fmt::Display) -> Self {
-        self.hint = Some(next_step.to_string());
+        if !self.disk_full {
+            self.hint = Some(next_step.to_string());
+        }
         self
     }
 
@@ -133,7 +145,9 @@ impl Error {
 
     #[must_use]
     pub fn with_kind(mut self, kind: ErrorKind) -> Self {
-        self.kind = kind;
+        if !self.disk_full {
+            self.kind = kind;
+        }
         self
     }
 

@@ -87,7 +87,9 @@ pub fn survey(cx: &View, folders: &[PathBuf]) -> Result<Vec<(String, Standing)>>
             (Some(ready), _) => {
                 Standing::AuthorsTurn(format!("{}; run `mob session`", ready.summary))
             }
-            (None, Some(reason)) => Standing::Broken(format!("{reason}; run `mob session`")),
+            (None, Some(reason)) => {
+                Standing::Broken(format!("it is set aside: {reason}; run `mob session`"))
+            }
             (None, None) => Standing::Due(Work { story, artifact, text, revision }),
         })
     };

@@ -59,13 +59,11 @@ pub fn pick(cx: &View, config: &Config) -> Result<Pick<Work>> {
         return Ok(Pick::Work(Work(Task::Finish(open))));
     }
     let is_spent = queue.started_on(&cx.now().day()) >= config.runs_per_day;
-    let task = match queue.trends.into_iter().find(|queued| is_live(&queued.id)) {
-        Some(queued) => Task::Start(Box::new(queued)),
+    let task = match queue.trends.iter().find(|queued| is_live(&queued.id)) {
+        Some(queued) => Task::Start(Box::new(queued.clone())),
         None if !config.feeds.is_empty() => Task::Browse(config.feeds.len()),
         None => {
-            return Ok(Pick::Idle(
-                "nothing is queued and no `feeds` are set; run `soma add TEXT`".to_owned(),
-            ));
+            return Ok(Pick::Idle(idle("nothing is queued and no `feeds` are set", &queue)));
         }
     };
     if is_spent {
@@ -77,6 +75,17 @@ pub fn pick(cx: &View, config: &Config) -> Result<Pick<Work>> {
     Ok(Pick::Work(Work(task)))
 }
 
+/// With nothing to start, any run that is still open has stopped and waits for a person.
+fn idle(reason: &str, queue: &Queue) -> String {
+    match queue.runs.first() {
+        Some(run) => {
+            let stopped = count(queue.runs.len(), "run");
+            format!("{reason}, and {stopped} stopped short; run `soma resume {}`", run.id)
+        }
+        None => format!("{reason}; run `soma add TEXT`"),
+    }
+}
+
 pub fn work(cx: &Locked<'_>, config: &Config, Work(task): Work) -> Result<Report> {
     let run = match task {
         Task::Finish(ids) => return finish(cx, config, &ids),
@@ -86,9 +95,8 @@ pub fn work(cx: &Locked<'_>, config: &Config, Work(task): Work) -> Result<Report
         Task::Browse(_) => match browse(cx, config)? {
             Some(run) => run,
             None => {
-                return Ok(Report::idle(
-                    "no unseen feed item passes the validator; run `soma add TEXT`",
-                ));
+                let reason = "no unseen feed item passes the validator";
+                return Ok(Report::idle(idle(reason, &cx.load()?)));
             }
         },
     };

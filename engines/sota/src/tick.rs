@@ -69,7 +69,9 @@ impl Survey {
                 Stage::Broken(error) => (error.to_string(), true),
                 Stage::Approved(at) => {
                     match set_aside.reason(&slug, &PlanFile::read(&place)?.digest()) {
-                        Some(reason) => (format!("{reason}; run `sota run {name}`"), true),
+                        Some(reason) => {
+                            (format!("it is set aside: {reason}; run `sota run {name}`"), true)
+                        }
                         None => {
                             survey.ready.push((at, place));
                             continue;

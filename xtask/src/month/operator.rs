@@ -58,6 +58,7 @@ pub fn set_up(life: &mut Life) {
     let remote = site.add_remote("remote.git");
     home.allow("ffmpeg");
     home.allow("ffprobe");
+    home.write("home/beep.wav", beep());
     home.script("tell", "cat >> told.txt");
     for folder in ["notes", "home/vault", "home/library"] {
         fs::create_dir(home.path(folder)).unwrap();
@@ -68,7 +69,10 @@ pub fn set_up(life: &mut Life) {
                 site.setting() + "push = true\nrequire_approval = true\nsources.folder = '../notes'"
             }
             "xpost" => site.setting() + "require_approval = true",
-            "reel" => format!("repo = '{}'\nvoice = 'none'\nlibrary = 'library'", remote.url()),
+            "reel" => format!(
+                "repo = '{}'\nvoice = 'command:cat beep.wav'\nlibrary = 'library'",
+                remote.url()
+            ),
             "soma" => format!("vault = 'vault'\nfeeds = ['{url}/feed']\nretry_wait_seconds = 0"),
             _ => String::new(),
         };
@@ -89,13 +93,21 @@ pub fn set_up(life: &mut Life) {
     }
 }
 
+/// A fifth of a second of sound. As the voice's reading of any sentence, it keeps the videos short.
+fn beep() -> Vec<u8> {
+    let samples: Vec<u8> =
+        (0..3_200).flat_map(|n| [0, if n % 80 < 40 { 20 } else { 236 }]).collect();
+    let size = |more: usize| ((samples.len() + more) as u32).to_le_bytes();
+    // Mono, 16 bits, 16 kHz.
+    let format = b"WAVEfmt \x10\0\0\0\x01\0\x01\0\x80\x3e\0\0\0\x7d\0\0\x02\0\x10\0data";
+    [&b"RIFF"[..], &size(36), format, &size(0), &samples].concat()
+}
+
 pub fn visit(life: &mut Life) {
     let is_first = life.operator.towns == 0;
     attend(life);
     for engine in ENGINES {
-        // A paper brings a video, which costs more than all the rest.
-        let chance = if engine == "research" { life.operator.absence.end * 2 / 3 } else { 70 };
-        if is_first || life.rng.u32(..100) < chance {
+        if is_first || life.rng.u32(..100) < 70 {
             give_work(life, engine);
         }
     }
@@ -123,9 +135,13 @@ pub fn attend(life: &mut Life) -> bool {
         let sandbox = life.of(engine);
         let status = sandbox.run(&["status", "--json"]).ok().json();
         for need in status["attention"].as_array().unwrap() {
-            let named = pattern!(r"`\w+ ((?:approve|retry|resume|run|session)\b[^`]*)`");
-            let Some(command) = named.captures(need["detail"].as_str().unwrap()) else { continue };
-            let mut command = sandbox.command(&command[1].split(' ').collect::<Vec<_>>());
+            let named = pattern!(
+                r"`\w+ ((?:--project '.+' )?(?:approve|retry|resume|run|session)\b[^`]*)`"
+            );
+            let Some(words) = named.captures(need["detail"].as_str().unwrap()) else { continue };
+            let mut command = sandbox.sealed("sh");
+            let line = format!("\"$0\" --now {} {}", sandbox.now(), &words[1]);
+            command.args(["-c", &line]).arg(sandbox.command(&[]).get_program());
             if engine == "mob" {
                 command.current_dir(sandbox.path(need["subject"].as_str().unwrap()));
             }

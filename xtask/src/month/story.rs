@@ -1,6 +1,6 @@
 //! Each log alone tells its engine's story: every output, fault and recovery, and little else.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use substrate::{Stamp, pattern};
 
@@ -9,9 +9,10 @@ use super::{DAY, ENGINES, HOUR, Life, Tick, operator, weather::Trouble, work};
 /// The most lines that a day's ticks may write when they are not interrupted and do no work.
 const MOST_QUIET_LINES: usize = 10;
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 struct Line {
     at: Stamp,
+    is_operators: bool,
     event: String,
     subject: String,
     detail: String,
@@ -25,22 +26,35 @@ pub fn assert_told(life: &Life) {
         calls(life, engine, &lines);
         faults(&ticks, &lines);
         quiet_days(&ticks);
+        messages(engine, &lines);
     }
 }
 
 fn read(life: &Life, engine: &str) -> Vec<Line> {
     let (log, mut last_tick) = (life.of(engine).log(), 0);
-    let lines = log.lines().map(|line| {
+    // The fail point can stop a write halfway, as a power cut may.
+    let killed = life.ticks_of(engine).filter(|tick| tick.struck == Some("kill") && tick.wrote > 0);
+    let may_be_torn: Vec<_> = killed.map(|tick| tick.log_lines).collect();
+    let lines = (1..).zip(log.lines()).map(|(number, line)| {
         let form =
             pattern!(r"^- (\S+) \| (?:operator|tick (\d+)) \| ([^|]+) \| ([^|]+) \| ([^|]+)$");
-        let fields = form.captures(line).unwrap_or_else(|| panic!("{engine} logged {line}"));
+        let Some(fields) = form.captures(line) else {
+            assert!(may_be_torn.contains(&number), "{engine} logged {line}");
+            return Line::default();
+        };
         let tick = fields.get(2).map_or(last_tick, |number| number.as_str().parse().unwrap());
         assert!(tick >= last_tick, "{engine}'s ticks run backwards at {line}");
         last_tick = tick;
         let mut words = line.split(|c: char| !c.is_alphanumeric());
         assert!(!words.any(|word| word != engine && ENGINES.contains(&word)), "{engine}: {line}");
         let [event, subject, detail] = [3, 4, 5].map(|at| fields[at].to_owned());
-        Line { at: fields[1].parse().unwrap(), event, subject, detail }
+        Line {
+            at: fields[1].parse().unwrap(),
+            is_operators: fields.get(2).is_none(),
+            event,
+            subject,
+            detail,
+        }
     });
     lines.collect()
 }
@@ -61,7 +75,7 @@ fn outputs(life: &Life, engine: &str, lines: &[Line]) {
         "xpost" => (&["scheduled", "approved", "published"], slugs(&life.operator.topics)),
         "reel" => (&["rendered"], stems("home/library", ".mp4")),
         "soma" => (&["started", "completed"], stems("home/vault/soma/runs", ".md")),
-        "sota" => (&["planned", "approved", "wrote"], slugs(&life.operator.reviews)),
+        "sota" => (&["proposed", "approved", "wrote"], slugs(&life.operator.reviews)),
         "mob" => {
             let traces = operator::STORIES.map(|story| {
                 (1..=operator::traces(life, story)).map(move |n| format!("{story} Act1/Ch1/Sc{n}"))
@@ -71,11 +85,17 @@ fn outputs(life: &Life, engine: &str, lines: &[Line]) {
         _ => {
             let archives = operator::CONTESTS.map(|name| format!("{name}/candidates/archive"));
             let files = archives.iter().flat_map(|archive| stems(archive, ".md"));
-            (&["submitted", "evaluated"], files.map(|stem| stem[7..].to_owned()).collect())
+            (
+                &["submitted", "evaluated or promoted"],
+                files.map(|stem| stem[7..].to_owned()).collect(),
+            )
         }
     };
     for event in events {
-        let told: Vec<_> = lines.iter().filter(|line| line.event == *event).collect();
+        let told: Vec<_> = lines
+            .iter()
+            .filter(|line| event.split(" or ").any(|event| line.event == event))
+            .collect();
         assert_eq!(told.len(), marks.len(), "{engine} {event} {marks:?}: {told:#?}");
         for mark in &marks {
             let has = |line: &&Line| {
@@ -110,13 +130,20 @@ fn faults(ticks: &[&Tick], lines: &[Line]) {
             continue;
         }
         if tick.outcome != "worked" {
-            let recent = so_far.iter().rev().take_while(|line| tick.at.since(line.at) < DAY);
+            // A tick that fails for its own item logs that in its own words.
+            let recent = so_far.iter().filter(|line| tick.at.since(line.at) < DAY);
             let mut reasons =
                 recent.filter(|line| line.event == tick.outcome || tick.outcome == "failed");
             let explains =
                 |line: &Line| tick.outcome != "waiting" || names_cause(line, tick.trouble);
             assert!(reasons.any(explains), "no line of the last day explains {tick:?}");
         }
+        let is_early = |line: &Line| {
+            line.event == "notified"
+                && line.detail.contains("cannot fetch")
+                && !line.detail.contains("every tick since")
+        };
+        assert!(!own.iter().any(is_early), "a short outage needs nobody: {own:#?}");
         let Some(last) = at.checked_sub(1).map(|at| ticks[at]).filter(|last| last.struck.is_none())
         else {
             continue;
@@ -158,4 +185,15 @@ fn quiet_days(ticks: &[&Tick]) {
     }
     days.retain(|_, lines| *lines > MOST_QUIET_LINES);
     assert!(days.is_empty(), "{} logged too much on {days:?}", ticks[0].engine);
+}
+
+/// A need is announced again only after the operator has acted.
+fn messages(engine: &str, lines: &[Line]) {
+    let mut told = BTreeSet::new();
+    for line in lines {
+        if line.is_operators || line.event == "edited" {
+            told.clear();
+        }
+        assert!(line.event != "notified" || told.insert(&line.detail), "{engine} nags: {line:?}");
+    }
 }

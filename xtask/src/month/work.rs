@@ -70,16 +70,19 @@ fn campaigns(life: &Life) {
     let stories = life.operator.trends.iter().chain(life.operator.news.iter().filter(was_run));
     let stories: Vec<_> = stories.cloned().collect();
     assert_one_each("run notes", &stories, &notes);
-    for log in [
-        "trend-intelligence/evo-log",
-        "hook-writer/evo-log",
-        "hook-writer/winners-log",
-        "content-repurposer/evo-log",
-    ] {
+    let rows = |log: &str| -> Vec<String> {
         let text = life.home().read(format!("home/vault/agents/{log}.md"));
         let rows = text.lines().filter(|row| row.starts_with("2026-") && !row.contains("FAILED"));
-        assert_one_each(log, &stories, &rows.map(str::to_owned).collect::<Vec<_>>());
+        rows.map(str::to_owned).collect()
+    };
+    for agent in ["trend-intelligence", "hook-writer", "content-repurposer"] {
+        assert_one_each(agent, &stories, &rows(&format!("{agent}/evo-log")));
     }
+    let mut scored = rows("hook-writer/evo-log");
+    scored.retain(|row| !row.contains("UNSCORED"));
+    let mut winners = stories;
+    winners.retain(|town| scored.iter().any(|row| names(row, town)));
+    assert_one_each("winners", &winners, &rows("hook-writer/winners-log"));
     assert_eq!(files(life, "home/vault/temp", ""), [""; 0].map(PathBuf::from));
 }
 

@@ -241,7 +241,7 @@ fn campaign(role: &str, prompt: &str) -> Value {
             json!({"hooks": each(&|at, hook| json!({"hook_text": hook, "pattern_id": format!("P{}", at + 1)}))})
         }
         "cr" => {
-            json!({"posts": each(&|_, hook| json!({"hook_text": hook, "full_post": format!("{hook}\n\nIt will last.")}))})
+            json!({"posts": each(&|_, hook| json!({"hook_text": format!("So {hook}"), "full_post": format!("So {hook}\n\nIt will last.")}))})
         }
         _ => {
             json!({"ratings": each(&|at, _| json!({"pattern_interrupt": if at == 0 { 5 } else { 3 }, "specificity": 4, "platform_fit": 4, "urgency": 4}))})

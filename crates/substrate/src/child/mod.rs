@@ -227,12 +227,20 @@ impl Finished {
 
     /// Whether it failed for lack of disk space, which never uses an attempt.
     pub fn disk_was_full(&self) -> bool {
-        ["No space left on device", "Disk quota exceeded"].iter().any(|s| self.stderr.contains(s))
+        let says = |signs: &[&str]| signs.iter().any(|sign| self.stderr.contains(sign));
+        // Git does not pass on the system's reason when a file that it has opened takes no more.
+        let of_git =
+            ["Out of diskspace", "failed to write new", "couldn't write '", "unable to write file"];
+        says(&["No space left on device", "Disk quota exceeded"])
+            || (self.name == "git" && says(&of_git))
     }
 
     /// The failure, with the end of stderr: an outage after a timeout, else a call for attention.
     pub fn error(&self) -> Error {
-        let lines: Vec<_> = self.stderr.lines().map(str::trim).filter(|l| !l.is_empty()).collect();
+        // Git follows the cause with advice that would crowd it out of the message.
+        let advice = self.stderr.find("fatal: Could not read from remote").filter(|at| *at > 0);
+        let stderr = &self.stderr[..advice.unwrap_or(self.stderr.len())];
+        let lines: Vec<_> = stderr.lines().map(str::trim).filter(|l| !l.is_empty()).collect();
         let said: String =
             redact(&lines[lines.len().saturating_sub(3)..].join("; ")).chars().take(500).collect();
         let (name, colon) = (&self.name, if said.is_empty() { "" } else { ": " });
@@ -247,11 +255,10 @@ impl Finished {
                 format!("`{name}` printed more than the {} MiB limit and was stopped", limit >> 20)
             }
         };
-        Error::attention(error).hint(if self.disk_was_full() {
-            "free some disk space; the work then resumes"
-        } else {
-            "check that the program works when run by hand"
-        })
+        if self.disk_was_full() {
+            return Error::disk_full(error);
+        }
+        Error::attention(error).hint("check that the program works when run by hand")
     }
 }
 

@@ -175,8 +175,7 @@ pub(super) fn prune(tx: &mut Transaction, time: Stamp) -> Result<()> {
     for name in &names {
         tx.remove(path(name, ""));
     }
-    let detail =
-        format!("{} of work finished before {}", count(names.len(), "receipt"), time.day());
+    let detail = format!("{} of work finished before {time}", count(names.len(), "receipt"));
     tx.log(Event::new("pruned", "", detail));
     tx.save(&finished)
 }

@@ -207,6 +207,16 @@ fn remove_leftovers(folder: &Path) {
     }
 }
 
+/// Each fetch onto a full disk would leave one more.
+fn remove_half_objects(dir: &Path) {
+    let list = |folder: PathBuf| fs::read_dir(folder).into_iter().flatten().flatten();
+    for entry in list(dir.join("objects")).flat_map(|folder| list(folder.path())) {
+        if entry.file_name().to_string_lossy().starts_with("tmp_obj_") {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
+}
+
 /// The branch's commit after a fetch, or `None` if the remote has no such branch.
 fn download(cx: &View, dir: &Path, origin: &Origin<'_>) -> Result<Option<String>> {
     let branch = &origin.branch_ref;
@@ -217,19 +227,15 @@ fn download(cx: &View, dir: &Path, origin: &Origin<'_>) -> Result<Option<String>
     let options = "--quiet --no-tags --no-prune --no-recurse-submodules --no-write-fetch-head \
         --update-shallow --refmap=";
     let fetch = fetch.arg("fetch").args(options.split_whitespace());
-    let mut finished =
-        fetch.args(["--", origin.remote, &format!("+{branch}:{branch}")]).output()?;
+    let finished = fetch.args(["--", origin.remote, &format!("+{branch}:{branch}")]).output()?;
     if finished.stderr.contains("couldn't find remote ref") {
         git(cx, dir).args(["update-ref", "-d", branch]).run()?;
         return Ok(None);
     }
     if !finished.ok() {
-        // Git follows the cause with advice that would crowd it out of the message.
-        let advice = finished.stderr.find("fatal: Could not read from remote");
-        finished.stderr.truncate(advice.filter(|at| *at > 0).unwrap_or(usize::MAX));
         let error = finished.error().context(format!("cannot fetch from {}", origin.describe()));
         if finished.disk_was_full() {
-            return Err(error);
+            remove_half_objects(dir);
         }
         let opt_out = origin.known_to.map_or("", |_| ", or set `barrier = \"local\"`");
         return Err(error.with_kind(ErrorKind::Outage).hint(format!(

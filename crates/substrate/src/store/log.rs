@@ -17,6 +17,8 @@ const LONGEST_FIELD: usize = 1_500;
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 /// `on_attention` failed. It is tried at every tick, whatever else the tick has to say.
 pub(crate) const NOT_NOTIFIED: &str = "not notified";
+/// The events that do not change how things stand.
+const ASIDES: [&str; 3] = ["notified", NOT_NOTIFIED, "pruned"];
 /// The events that every tick of an outage would log.
 const TROUBLES: [&str; 3] = ["waiting", "failed", NOT_NOTIFIED];
 
@@ -139,10 +141,11 @@ impl Tail {
     /// Whether the log has told of this condition within a day, and of nothing else since. Troubles
     /// may take turns, as those of two pieces of work do, without being news again.
     pub(crate) fn has_told(&self, event: &Event, now: Stamp) -> bool {
-        let mut recent = self.entries.iter().rev().take_while(|entry| now.since(entry.at) < DAY);
+        let recent = self.entries.iter().rev().take_while(|entry| now.since(entry.at) < DAY);
+        let mut recent =
+            recent.filter(|entry| event.kind == NOT_NOTIFIED || !ASIDES.contains(&&*entry.event));
         if !TROUBLES.contains(&event.kind.as_str()) {
-            let last = recent.find(|entry| entry.event != NOT_NOTIFIED);
-            return last.is_some_and(|last| last.records(event));
+            return recent.next().is_some_and(|last| last.records(event));
         }
         let goes_on = |entry: &&Entry| {
             TROUBLES.contains(&entry.event.as_str())
@@ -184,6 +187,7 @@ mod tests {
             (&["waiting:slow down", "failed:no key"], "waiting:slow down", true),
             (&["waiting:slow down", "called:judge"], "waiting:slow down", false),
             (&["waiting:slow down", "idle:2 queued"], "waiting:slow down", false),
+            (&["waiting:slow down", "notified:a day"], "waiting:slow down", true),
             (&["idle:2 queued"], "idle:3 queued", false),
             (&["idle:2 queued", "waiting:slow down"], "idle:2 queued", false),
             (&["idle:2 queued", "not notified:no mail"], "idle:2 queued", true),

@@ -38,8 +38,10 @@ pub(super) fn notify(
     let outage = failure.filter(|error| error.kind() == ErrorKind::Outage);
     needs.retain(|need| !outage.is_some_and(|outage| need.contains(outage.message())));
     // An item with attempts left needs nobody yet; the engine lists it once it is set aside.
-    needs
-        .extend(failure.filter(|error| error.kind() == ErrorKind::Attention).map(Error::to_string));
+    let failure = failure.filter(|error| error.kind() == ErrorKind::Attention);
+    // What `status` lists stands from tick to tick, while the failure may come and go.
+    let failure = failure.filter(|error| !needs.iter().any(|need| need.contains(error.message())));
+    needs.extend(failure.map(Error::to_string));
     let mut needs: BTreeMap<_, _> =
         needs.into_iter().map(|need| (files::digest(&need), need)).collect();
     // An outage is one need, however its wording varies from tick to tick.
@@ -67,12 +69,15 @@ fn announce(
     // Recorded first: a crash may lose a message, but never repeats one.
     cx.update(|change| change.save(&after))?;
     let new = needs.iter().filter(|(key, _)| !before.needs.contains(*key));
-    let message: String = new.map(|(_, need)| format!("{}: {need}\n", cx.name())).collect();
+    let message: String = new.clone().map(|(_, need)| format!("{}: {need}\n", cx.name())).collect();
     if message.is_empty() {
         return Ok(());
     }
     match cx.command(command).dir(cx.home()).stdin(printable(&message)).run() {
-        Ok(_) => cx.log(Event::new("notified", "", message)),
+        Ok(_) => cx.update(|change| {
+            new.for_each(|(_, need)| change.log(Event::new("notified", "", need)));
+            Ok(())
+        }),
         Err(error) => {
             cx.update(|change| change.save(&before))?;
             cx.log_condition(&Event::new(NOT_NOTIFIED, "", error.message()))?;

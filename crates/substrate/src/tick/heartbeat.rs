@@ -63,11 +63,11 @@ impl Heartbeat {
         let (Self { tick, at, .. }, now) = (self, cx.now());
         let mut events = Vec::new();
         let mut tell = |kind, detail: String| events.push(Event::new(kind, "", detail));
-        let cause = "it was killed, or the disk was full";
+        let cause = "was killed, or the disk was full";
         if self.outcome.is_none() {
-            tell("interrupted", format!("tick {tick}, begun at {at}, did not end: {cause}"));
+            tell("interrupted", format!("tick {tick}, begun at {at}, did not end: it {cause}"));
         } else if durable::staged_path(&cx.dir().join(Self::FILE)).exists() {
-            tell("interrupted", format!("a tick after the one at {at} left no record: {cause}"));
+            tell("interrupted", format!("the ticks after {at} left no record: one {cause}"));
         }
         let Some(latest) = self.latest(cx) else { return events };
         if now < latest.min(*at) {

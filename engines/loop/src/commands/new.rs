@@ -7,7 +7,9 @@ use std::{
 };
 
 use serde_json::json;
-use substrate::{Context, Error, Event, Reply, Result, model::fill, quote, text::bare_words};
+use substrate::{
+    Context, Error, Event, Reply, Result, Transaction, model::fill, quote, text::bare_words,
+};
 
 use super::{answers::Answers, creator, evaluator};
 use crate::{
@@ -54,17 +56,23 @@ pub fn run(cx: &Context, Flags { dir, answers }: Flags) -> Result<Reply> {
     let slug = slug(&rules.name);
     let (wrapper, tests) = (format!("bin/{slug}_loop"), format!("tests/test_{slug}_loop"));
     let files = layout(&rules, &wrapper, &tests);
-    cx.update(|change| {
-        for (path, text) in files.iter().filter(|(path, _)| !folder.join(path).exists()) {
+    let write = |change: &mut Transaction, are_rules: bool| {
+        let chosen = files.iter().filter(|(path, _)| (path == rules::FILE) == are_rules);
+        for (path, text) in chosen.filter(|(path, _)| !folder.join(path).exists()) {
             change.replace(folder.join(path), None, text.as_str());
         }
-        change.log(Event::new("created", &rules.name, folder.display()));
         Ok(())
-    })?;
+    };
+    cx.update(|change| write(change, false))?;
     for script in [&wrapper, &tests].map(|script| folder.join(script)) {
         fs::set_permissions(&script, fs::Permissions::from_mode(0o755))
             .map_err(|cause| Error::io("set the mode of", &script, cause))?;
     }
+    // `loop.toml` makes the folder a loop. Until it is there, a `new` that was cut short can be run again.
+    cx.update(|change| {
+        change.log(Event::new("created", &rules.name, folder.display()));
+        write(change, true)
+    })?;
     cx.register(&folder)?;
     Finalizer::open(&cx.lock()?, &folder)?.commit()?;
     let data = json!({ "loop_name": rules.name, "project": folder.to_string_lossy() });

@@ -36,7 +36,7 @@ impl Folder {
         Self::within(self.sibling(crate::BINARY), name, rules)
     }
 
-    fn within(sandbox: Sandbox, name: &str, rules: &str) -> Self {
+    pub fn within(sandbox: Sandbox, name: &str, rules: &str) -> Self {
         arrange(&sandbox, name, rules);
         Self { sandbox, name: name.to_owned() }
     }

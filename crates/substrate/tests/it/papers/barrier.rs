@@ -100,6 +100,22 @@ fn a_failed_fetch_is_an_outage() {
 }
 
 #[test]
+fn a_fetch_onto_a_full_disk_says_so_and_leaves_nothing() {
+    let (sandbox, repo, _) = pushed();
+    sandbox.tick().ok();
+    repo.commit_paper("winds", paper("Winds"));
+    repo.git(&["push", "--quiet"]);
+    let git = fs::read_link(sandbox.path("bin/git")).unwrap();
+    for said in ["write error. Out of diskspace", "couldn't write 'refs/heads/main.lock'"] {
+        let half = sandbox.write(sandbox.state("cache/mirror.git/objects/8f/tmp_obj_1eQKRa"), "");
+        let fail = format!("case \"$*\" in *' fetch '*) echo \"{said}\" >&2; exit 128;; esac");
+        sandbox.script("git", &format!("{fail}\nexec '{}' \"$@\"", git.display()));
+        sandbox.tick().exits(1).says("free some disk space");
+        assert!(!half.exists());
+    }
+}
+
+#[test]
 fn a_dry_run_sees_what_a_tick_would_and_changes_nothing() {
     let (sandbox, repo, _) = pushed();
     for slug in ["first", "second"] {
