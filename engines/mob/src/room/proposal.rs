@@ -104,8 +104,9 @@ fn record(known: &Relationships) -> Vec<String> {
     let entities = known.entities.iter().map(|e| format!("{}: {}\n", e.id, e.names.join(", ")));
     let rows = known.rows.iter().rev().filter(|row| row.superseded_by.is_none()).map(|row| {
         let since = row.valid_from.map(|at| format!(", from {at}")).unwrap_or_default();
+        let until = row.valid_to.map(|at| format!(", ended at {at}")).unwrap_or_default();
         format!(
-            "{}: {} {} {}{since}\n",
+            "{}: {} {} {}{since}{until}\n",
             row.id.as_deref().unwrap_or("no id"),
             row.from,
             row.rel,

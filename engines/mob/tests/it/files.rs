@@ -87,6 +87,16 @@ fn a_superseded_row_ends_where_the_new_one_starts() {
 }
 
 #[test]
+fn the_lead_editor_is_told_that_a_row_has_ended() {
+    let tale = Tale::at_scene();
+    tale.put(RELATIONSHIPS, STRICT.replace("colour: blue", "valid_to: Act1/Ch1"));
+    let model = tale.editors(|_| None);
+    tale.answer("session", &["accept", "yes"]).ok();
+    let row = "rel_007: odile trusts odile, from L2/arc, ended at Act1/Ch1";
+    assert!(model.asked().iter().any(|asked| asked.prompt.contains(row)));
+}
+
+#[test]
 fn the_state_file_keeps_its_comments_and_unknown_keys() {
     let tale = Tale::new();
     let before = "\u{feff}# Mine.\nStudio: north # up\nPosition: {Level: l1, mood: good} # here\ncanon_version: 4 # so far\nnodes:\n  sketch: {status: done}\n";
