@@ -3,8 +3,8 @@
 use serde::Deserialize;
 use substrate::{Error, Result, View, pattern};
 
-use crate::evidence::Judge;
 use crate::gates::Tiers;
+use crate::judge::{Judge, nli};
 use crate::roadmap::Entry;
 use crate::web::Sources;
 
@@ -19,6 +19,7 @@ pub struct Config {
     pub(crate) tiers: Tiers,
     pub(crate) auto_accept_topics: bool,
     judge: Option<Judge>,
+    pub(crate) nli: nli::Settings,
 }
 
 impl Default for Config {
@@ -32,12 +33,14 @@ impl Default for Config {
             tiers: Tiers::default(),
             auto_accept_topics: false,
             judge: None,
+            nli: nli::Settings::default(),
         }
     }
 }
 
 impl Config {
     pub(crate) fn validate(&self) -> Result<()> {
+        self.nli.validate()?;
         let is_host =
             |host: &&String| pattern!(r"^[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)*$").is_match(host);
         let tiers =

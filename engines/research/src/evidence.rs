@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use substrate::{Stamp, Versioned, files};
 
+use crate::judge::{Judge, Judged};
 use crate::prose::plain;
 use crate::source::{Date, Source};
 
@@ -11,22 +12,15 @@ pub struct Evidence {
     pub slug: String,
     /// Of the paper that was checked, so that a later edit shows.
     pub paper_sha256: String,
-    pub judge: Judge,
+    /// The weakest judge that accepted a claim.
+    #[serde(flatten)]
+    pub judged: Judged,
     pub sources: Vec<Cited>,
     pub claims: Vec<Claim>,
 }
 
 impl Versioned for Evidence {
     const VERSION: u32 = 1;
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Judge {
-    /// The faithful-text check alone.
-    Lexical,
-    /// That check, and then a model.
-    Model,
 }
 
 /// What may be published about a source: not its text, and not where it is on disk.
@@ -83,7 +77,7 @@ impl Evidence {
         Self {
             slug: slug.to_owned(),
             paper_sha256: files::digest(paper),
-            judge: Judge::Lexical,
+            judged: Judge::Lexical.into(),
             sources: sources.iter().map(cited).collect(),
             claims,
         }

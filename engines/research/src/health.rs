@@ -4,7 +4,7 @@ use substrate::{Check, Error, Result, Status, View, count};
 
 use crate::{
     config::{Config, has_writer},
-    evidence::Judge,
+    judge::{Judge, nli},
     phases,
     progress::Desk,
     roadmap::{self, Roadmap, Status as Stage},
@@ -88,6 +88,11 @@ pub fn doctor(cx: &View, config: &Config) -> Vec<Check> {
         Check::of("writer", writer(cx, config)),
         Check::of("roadmap", roadmap),
     ];
+    if config.judge(cx) == Judge::Nli {
+        // A brief only quotes, so it leaves the judge nothing to hear.
+        let check = nli::check(cx, &config.nli);
+        checks.push(if has_writer(cx) { check } else { check.optional() });
+    }
     checks.extend(config.no_sources(None).map(|error| Check::failed("sources", &error)));
     checks.extend(config.sources.folder.as_deref().map(sources));
     // Only the settings are checked, since a search may cost money.
@@ -106,6 +111,7 @@ fn writer(cx: &View, config: &Config) -> Result<&'static str> {
     Ok(match (has_writer(cx), judge) {
         (false, _) => "evidence briefs, with no model",
         (true, Judge::Lexical) => "a model, held to the faithful-text check",
+        (true, Judge::Nli) => "a model, held to the faithful-text check and an entailment model",
         (true, Judge::Model) => "a model, held to the faithful-text check and a model judge",
     })
 }

@@ -50,7 +50,7 @@ impl Engine for Research {
     const PROFILE: Profile =
         Profile::new("research", env!("CARGO_PKG_DESCRIPTION"), Duration::from_secs(10 * 60))
             .config_template(include_str!("../config.toml"))
-            .path_keys(&["sources.folder"])
+            .path_keys(&["sources.folder", "nli.folder"])
             .longest_step(Duration::from_secs(30 * 60))
             .roles(&[writer::ROLE, judge::ROLE])
             .writes_papers();

@@ -7,7 +7,7 @@ use substrate::{Context, Error, Reply, Result, artifact::Paper, files, text::esc
 
 use crate::{
     config::Config,
-    evidence::{Cited, Claim, Evidence, Judge, Support, Verdict},
+    evidence::{Cited, Claim, Evidence, Support, Verdict},
     gates::{Rules, Verified},
     progress::Desk,
     prose::plain,
@@ -44,7 +44,7 @@ pub fn run(cx: &Context, config: &Config, name: &str) -> Result<Reply> {
         date => paper.date.as_ref().map(ToString::to_string).unwrap_or_default(),
         claims => evidence.claims.len(),
         sources => evidence.sources.len(),
-        judged => evidence.judge == Judge::Model,
+        judge_model => &evidence.judged.judge_model,
         body => Value::from_safe_string(body(paper.body(), &evidence)),
     };
     let page = Environment::new()

@@ -7,8 +7,8 @@ use substrate::text::{Check, Source};
 use substrate::{Context, Error, Reply, Result, files};
 
 use crate::config::Config;
-use crate::evidence::Judge;
-use crate::judge::{self, Case};
+use crate::judge::nli::{self, Odds};
+use crate::judge::{self, Case, Judge};
 
 const UNIT: &str = "support.command";
 
@@ -34,26 +34,53 @@ struct Ruling {
     score: f64,
     #[serde(skip_serializing_if = "Option::is_none")]
     reason: Option<String>,
+    /// The entailment model's own answer, if it was asked.
+    #[serde(flatten)]
+    odds: Option<Odds>,
 }
 
 pub fn run(cx: &Context, config: &Config, file: &Path) -> Result<Reply> {
     let cases = read(file)?;
-    let mut rulings: Vec<Ruling> = cases.iter().map(lexical).collect();
-    if config.judge(cx) == Judge::Model {
-        let (passed, cases): (Vec<&mut Ruling>, Vec<Case>) =
-            rulings.iter_mut().zip(cases).filter(|(ruling, _)| ruling.supported).unzip();
-        let objections = judge::hear(&cx.lock()?, UNIT, 0, &cases)?;
-        cx.finish_calls(UNIT)?;
-        for (ruling, objection) in passed.into_iter().zip(objections) {
-            *ruling = Ruling::new(ruling.score, objection);
+    let checks: Vec<Check> = cases.iter().map(check).collect();
+    let mut rulings: Vec<Ruling> = checks.iter().map(lexical).collect();
+    match config.judge(cx) {
+        Judge::Lexical => {}
+        Judge::Nli => {
+            // It weighs for itself how much of a claim's wording the evidence has.
+            let (open, cases) = pending(&mut rulings, cases, |at| checks[at].is_faithful());
+            let (_, verdicts) = nli::hear(&cx.lock()?, &config.nli, &cases)?;
+            for (ruling, nli::Verdict { odds, score, objection }) in open.into_iter().zip(verdicts)
+            {
+                let (supported, score) = (objection.is_none(), (score * 1e3).floor() / 1e3);
+                *ruling = Ruling { supported, score, reason: objection, odds: Some(odds) };
+            }
+        }
+        Judge::Model => {
+            let (open, cases) = pending(&mut rulings, cases, |at| checks[at].is_supported());
+            let judged = &mut Judge::Model.into();
+            let objections = judge::hear(&cx.lock()?, config, (UNIT, 0), &cases, judged)?;
+            cx.finish_calls(UNIT)?;
+            for (ruling, objection) in open.into_iter().zip(objections) {
+                *ruling = Ruling::new(ruling.score, objection);
+            }
         }
     }
     let lines: Vec<String> = rulings.iter().map(|one| serde_json::json!(one).to_string()).collect();
     Reply::new(lines.join("\n"), &rulings)
 }
 
+/// The cases that go before the judge, and their rulings so far.
+fn pending<'a, 'b>(
+    rulings: &'a mut [Ruling],
+    cases: Vec<Case<'b>>,
+    is_open: impl Fn(usize) -> bool,
+) -> (Vec<&'a mut Ruling>, Vec<Case<'b>>) {
+    let all = rulings.iter_mut().zip(cases).enumerate();
+    all.filter_map(|(at, pair)| is_open(at).then_some(pair)).unzip()
+}
+
 /// One bad line refuses the file, since the output is matched to it by position.
-fn read(file: &Path) -> Result<Vec<Case>> {
+fn read(file: &Path) -> Result<Vec<Case<'static>>> {
     let text = files::read_text(file)?.text;
     let case = |(number, line): (usize, &str)| {
         let Row { claim, evidence } = serde_json::from_str(line).map_err(|cause| {
@@ -65,13 +92,16 @@ fn read(file: &Path) -> Result<Vec<Case>> {
             Evidence::One(text) => text,
             Evidence::Many(texts) => texts.join("\n\n"),
         };
-        Ok(Case { claim, evidence: vec![evidence], ..Case::default() })
+        Ok(Case { claim, evidence: vec![evidence.into()], ..Case::default() })
     };
     (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()).map(case).collect()
 }
 
-fn lexical(case: &Case) -> Ruling {
-    let check = Source::new(&case.evidence.concat()).check(&case.claim);
+fn check(case: &Case) -> Check {
+    Source::new(&String::from_iter(case.evidence.iter().map(|one| &*one.text))).check(&case.claim)
+}
+
+fn lexical(check: &Check) -> Ruling {
     let objection = (!check.is_supported()).then(|| match check.findings.first() {
         Some(finding) => finding.to_string(),
         None => "too little of it is in the evidence".to_owned(),
@@ -82,6 +112,6 @@ fn lexical(case: &Case) -> Ruling {
 impl Ruling {
     fn new(cover: f64, reason: Option<String>) -> Self {
         let score = if reason.is_some() { cover * (Check::SUPPORTED - 0.01) } else { cover };
-        Self { supported: reason.is_none(), score: (score * 1e3).round() / 1e3, reason }
+        Self { supported: reason.is_none(), score: (score * 1e3).round() / 1e3, reason, odds: None }
     }
 }

@@ -3,9 +3,9 @@
 use substrate::{Event, Result, Transaction, count};
 
 use super::{InFlight, Step};
-use crate::evidence::{Judge, Verdict};
+use crate::evidence::Verdict;
 use crate::gates::{Verified, excerpt};
-use crate::judge::{self, Case};
+use crate::judge::{self, Case, Exhibit};
 use crate::progress::{Phase, Progress};
 use crate::roadmap::{DEFAULT_PRIORITY, Entry, Roadmap, Slug, Status, Tier};
 use crate::writer::{Manuscript, ROUNDS, Writer};
@@ -15,6 +15,7 @@ const CUT_ONE_IN: usize = 20;
 
 impl InFlight<'_> {
     pub(super) fn outline(&self) -> Result<Step> {
+        judge::summon(self.cx, self.config)?;
         let dossier = self.desk.dossier(self.cx)?;
         let manuscript = Writer::new(self.cx, self.config, &self.entry, &dossier).outline()?;
         self.save(Progress { phase: Phase::Draft, ..Progress::default() }, |tx| {
@@ -112,15 +113,20 @@ impl InFlight<'_> {
     /// Gives each claim the passage that it was accepted on, and has the judge hear any that it
     /// has not, such as those of an edit by hand. Returns its first objection.
     pub(super) fn confirm(&self, verified: &mut Verified) -> Result<Option<String>> {
-        let judge = self.config.judge(self.cx);
+        let claims = &verified.evidence().claims;
+        let is_quoted = claims
+            .iter()
+            .flat_map(|claim| &claim.support)
+            .all(|one| one.verdict == Verdict::Quoted);
         let manuscript = self.desk.manuscript(self.cx)?;
-        if manuscript.is_none() && judge == Judge::Lexical {
+        if manuscript.is_none() && is_quoted {
             return Ok(None);
         }
         let dossier = self.desk.dossier(self.cx)?;
         let writer = Writer::new(self.cx, self.config, &self.entry, &dossier);
         let evidence = verified.evidence_mut();
-        evidence.judge = manuscript.as_ref().map_or(judge, |manuscript| manuscript.judge);
+        let judged = manuscript.as_ref().map(|manuscript| manuscript.judged.clone());
+        evidence.judged = judged.unwrap_or_else(|| self.config.judge(self.cx).into());
         let mut cases = Vec::new();
         for claim in &mut evidence.claims {
             for support in claim.support.iter_mut().filter(|one| one.verdict != Verdict::Quoted) {
@@ -133,16 +139,17 @@ impl InFlight<'_> {
                     Some(passage) => support.passage = passage,
                     None => cases.push(Case {
                         claim: claim.text.clone(),
-                        evidence: vec![format!("Source: {}\n\n{}", source.title, support.passage)],
+                        evidence: vec![Exhibit {
+                            source: dossier.sources.iter().find(|one| one.sha256 == source.sha256),
+                            ..support.passage.clone().into()
+                        }],
                         ..Case::default()
                     }),
                 }
             }
         }
-        if evidence.judge == Judge::Lexical {
-            return Ok(None);
-        }
-        let objections = judge::hear(self.cx, self.entry.slug.as_str(), 0, &cases)?;
+        let hearing = (self.entry.slug.as_str(), 0);
+        let objections = judge::hear(self.cx, self.config, hearing, &cases, &mut evidence.judged)?;
         Ok(cases.iter().zip(objections).find_map(|(case, objection)| {
             Some(format!("the judge rejects {}: {}", excerpt(&case.claim), objection?))
         }))

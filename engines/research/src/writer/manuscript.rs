@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use substrate::Versioned;
 use substrate::text::is_self_contained;
 
-use crate::evidence::Judge;
+use crate::judge::Judged;
 use crate::prose::plain;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -12,7 +12,8 @@ pub struct Manuscript {
     /// The model, as the front matter names it.
     pub writer: String,
     /// The weakest judge that has accepted a sentence.
-    pub judge: Judge,
+    #[serde(flatten)]
+    pub judged: Judged,
     pub date: String,
     pub subtitle: String,
     pub thesis: String,

@@ -7,6 +7,7 @@ use substrate::model::fence;
 use substrate::pattern;
 use substrate::text::{Language, Ranker};
 
+use crate::judge::Exhibit;
 use crate::prose::{one_line, word_count};
 use crate::source::Source;
 
@@ -85,10 +86,9 @@ impl<'a> Library<'a> {
         leads.chain(in_turn).filter(|at| seen.insert(*at)).take(most.max(sources.len())).collect()
     }
 
-    /// One passage, with all that is needed to read it alone.
-    pub fn exhibit(&self, at: usize) -> String {
+    pub fn exhibit(&self, at: usize) -> Exhibit<'a> {
         let Passage { source, trail, text, .. } = &self.passages[at];
-        format!("{}\nUnder: {trail}\n\n{text}", self.sources[*source].introduction())
+        Exhibit { source: Some(&self.sources[*source]), trail: trail.clone(), text: text.clone() }
     }
 
     /// Passages for a prompt, source by source and in their own order.

@@ -7,7 +7,6 @@ use substrate::{Result, pattern};
 
 use super::Writer;
 use super::manuscript::{Finding, Manuscript, Sentence};
-use crate::evidence::Judge;
 use crate::gates::{Witness, is_factual, needs_citation, unfinished};
 use crate::judge::{self, Case};
 use crate::prose::{markdown, plain, word_count};
@@ -25,17 +24,10 @@ impl Writer<'_> {
             }
         }
         self.demand_citations(manuscript);
-        let mut objections = match self.config.judge(self.cx) {
-            Judge::Lexical => {
-                manuscript.judge = Judge::Lexical;
-                Vec::new()
-            }
-            Judge::Model => {
-                let cases = self.cases(manuscript);
-                judge::hear(self.cx, self.entry.slug.as_str(), manuscript.round, &cases)?
-            }
-        }
-        .into_iter();
+        let (hearing, cases) =
+            ((self.entry.slug.as_str(), manuscript.round), self.cases(manuscript));
+        let mut objections =
+            judge::hear(self.cx, self.config, hearing, &cases, &mut manuscript.judged)?.into_iter();
         for sentence in manuscript.sentences_mut().filter(|sentence| is_new(sentence)) {
             sentence.finding = match objections.next().flatten() {
                 Some(reason) => Finding::Failed(format!("the judge rejects it: {reason}")),
@@ -84,7 +76,7 @@ impl Writer<'_> {
     }
 
     /// One for each new sentence, in order.
-    fn cases(&self, manuscript: &Manuscript) -> Vec<Case> {
+    fn cases(&self, manuscript: &Manuscript) -> Vec<Case<'_>> {
         let mut cases = Vec::new();
         for section in &manuscript.sections {
             let sentences: Vec<&Sentence> = section.sentences().collect();
@@ -96,7 +88,7 @@ impl Writer<'_> {
                 cases.push(Case {
                     claim: sentence.text.clone(),
                     context: at.checked_sub(1).map(|before| sentences[before].text.clone()),
-                    evidence: if links { vec![around.clone()] } else { exhibits.collect() },
+                    evidence: if links { vec![around.clone().into()] } else { exhibits.collect() },
                     links,
                 });
             }

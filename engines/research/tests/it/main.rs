@@ -8,6 +8,7 @@ mod checkout;
 mod contract;
 mod desk;
 mod internet;
+mod nli;
 mod profiles;
 mod push;
 mod roadmap;

@@ -5,21 +5,11 @@ use serde::Deserialize;
 use substrate::model::{self, Prompt, Request, estimate_tokens, fence};
 use substrate::{Locked, Result};
 
-pub const ROLE: &str = "judge";
-const PROMPT: Prompt = Prompt::new("judge.md", include_str!("../prompts/judge.md"));
+use super::{Case, Exhibit, ROLE};
+
+const PROMPT: Prompt = Prompt::new("judge.md", include_str!("../../prompts/judge.md"));
 /// More claims than this in one request get less care each.
 const MOST_CASES: usize = 25;
-
-/// A claim, and all that the judge may see of its source.
-#[derive(Debug, Default)]
-pub struct Case {
-    pub claim: String,
-    /// The sentence before it.
-    pub context: Option<String>,
-    pub evidence: Vec<String>,
-    /// It cites nothing, and its evidence is the text around it.
-    pub links: bool,
-}
 
 #[derive(Deserialize, JsonSchema)]
 struct Rulings {
@@ -58,10 +48,11 @@ fn objection(reply: &Rulings, number: usize) -> Result<Option<String>, String> {
     }
 }
 
-fn batches(cases: &[Case], room: usize) -> Vec<&[Case]> {
+fn batches<'a>(cases: &'a [Case<'a>], room: usize) -> Vec<&'a [Case<'a>]> {
     let size = |case: &Case| {
-        let texts = case.evidence.iter().chain(&case.context).chain([&case.claim]);
-        texts.map(|text| estimate_tokens(text) + 20).sum::<usize>()
+        let exhibits = case.evidence.iter().map(Exhibit::to_string);
+        let texts = exhibits.chain(case.context.clone()).chain([case.claim.clone()]);
+        texts.map(|text| estimate_tokens(&text) + 20).sum::<usize>()
     };
     let (mut batches, mut start, mut used) = (Vec::new(), 0, 0);
     for (at, case) in cases.iter().enumerate() {
@@ -76,11 +67,11 @@ fn batches(cases: &[Case], room: usize) -> Vec<&[Case]> {
 }
 
 fn request(cx: &Locked, unit: &str, cases: &[Case]) -> Result<Request> {
-    let (mut exhibits, mut claims): (Vec<&str>, Vec<String>) = Default::default();
+    let (mut exhibits, mut claims): (Vec<String>, Vec<String>) = Default::default();
     for (number, case) in (1..).zip(cases) {
         let mut names = Vec::new();
-        for text in &case.evidence {
-            let at = exhibits.iter().position(|known| known == text).unwrap_or_else(|| {
+        for text in case.evidence.iter().map(Exhibit::to_string) {
+            let at = exhibits.iter().position(|known| *known == text).unwrap_or_else(|| {
                 exhibits.push(text);
                 exhibits.len() - 1
             });
@@ -96,7 +87,7 @@ fn request(cx: &Locked, unit: &str, cases: &[Case]) -> Result<Request> {
         ));
     }
     let exhibits: Vec<String> =
-        (1..).zip(exhibits).map(|(number, text)| fence(&format!("E{number}"), text)).collect();
+        (1..).zip(exhibits).map(|(number, text)| fence(&format!("E{number}"), &text)).collect();
     let values =
         [("evidence", &*exhibits.join("\n\n")), ("claims", &fence("Claims", &claims.join("\n\n")))];
     Ok(Request::new(unit, ROLE, cx.prompt(&PROMPT, &values)?).tries(3))

@@ -1,0 +1,167 @@
+//! The `nli` judge in a paper's life. Those tests that run a model need the feature, and use a toy.
+
+use serde_json::{Value, json};
+
+use crate::desk::{Desk, EVIDENCE};
+
+fn evidence(desk: &Desk) -> Value {
+    serde_json::from_str(&desk.read(desk.site.path().join(EVIDENCE))).unwrap()
+}
+
+#[test]
+fn a_brief_only_quotes_and_so_needs_no_judge() {
+    let desk = Desk::new();
+    desk.set("judge=nli");
+    desk.set("nli.folder=nowhere");
+    desk.run(&["doctor"]).ok();
+    desk.ships();
+    assert_eq!(evidence(&desk)["judge"], json!("lexical"));
+}
+
+#[test]
+fn a_name_that_could_leave_the_state_folder_is_refused() {
+    let desk = Desk::new();
+    desk.run(&["status", "--set", "nli.model=../../x"]).says("owner/name");
+    desk.run(&["status", "--set", "nli.model=a/b", "--set", "nli.folder=c"]).says("remove one");
+}
+
+#[cfg(not(feature = "nli"))]
+#[test]
+fn without_the_feature_the_paper_waits_and_no_writer_is_paid() {
+    let desk = Desk::new();
+    desk.set("judge=nli");
+    let model = crate::author::hire(&desk, |asked| crate::author::reply(asked, &[]));
+    desk.write("claims.jsonl", "");
+    for command in ["tick", "tick", "tick", "tick", "support claims.jsonl"] {
+        desk.run(&Vec::from_iter(command.split(' '))).exits(1).says("--features nli");
+    }
+    assert_eq!((model.count("writer"), &desk.show("tides")["status"]), (0, &json!("in_flight")));
+    desk.run(&["doctor"]).exits(1).says("--features nli");
+    desk.set("judge=lexical");
+    desk.ships();
+}
+
+#[cfg(feature = "nli")]
+mod with_a_model {
+    use substrate::testing::Server;
+
+    use super::*;
+    use crate::author::{FUNDY, cite, hire, reply};
+    use crate::desk::papers_committed;
+
+    const AGREES: [f32; 2] = [9.0, 0.0];
+    const DENIES: [f32; 2] = [0.0, 9.0];
+
+    /// Installs a RoBERTa in which all is zero but the bias of its answer.
+    fn toy(desk: &Desk, answer: [f32; 2]) {
+        let config = json!({
+            "architectures": ["RobertaForSequenceClassification"],
+            "id2label": { "0": "entailment", "1": "contradiction" },
+            "num_hidden_layers": 1, "num_attention_heads": 1, "max_position_embeddings": 256,
+            "layer_norm_eps": 1e-5, "pad_token_id": 1,
+        });
+        let words = json!({ "type": "WordLevel", "vocab": { "?": 0 }, "unk_token": "?" });
+        let tables = ["word", "position", "token_type"]
+            .map(|of| (format!("roberta.embeddings.{of}_embeddings.weight"), vec![256, 2]));
+        let parts = "attention.self.query attention.self.key attention.self.value output.dense \
+            attention.output.dense attention.output.LayerNorm intermediate.dense output.LayerNorm";
+        let parts = parts.split(' ').map(|part| format!("roberta.encoder.layer.0.{part}"));
+        let rest = ["roberta.embeddings.LayerNorm", "classifier.dense", "classifier.out_proj"];
+        let parts = parts.chain(rest.map(String::from)).flat_map(|name| {
+            let shape = if name.ends_with("Norm") { vec![2] } else { vec![2, 2] };
+            [(format!("{name}.weight"), shape), (format!("{name}.bias"), vec![2])]
+        });
+        let (mut header, mut end) = (json!({}), 0);
+        for (name, shape) in tables.into_iter().chain(parts) {
+            let start = end;
+            end += 4 * shape.iter().product::<usize>();
+            header[name] = json!({ "dtype": "F32", "shape": shape, "data_offsets": [start, end] });
+        }
+        let header = header.to_string().into_bytes();
+        let (size, answer) = ((header.len() as u64).to_le_bytes(), answer.map(f32::to_le_bytes));
+        let weights = [&size[..], &header, &vec![0; end - 8], answer.as_flattened()].concat();
+        desk.write("toy/model.safetensors", weights);
+        desk.write("toy/config.json", config.to_string());
+        desk.write("toy/tokenizer.json", json!({ "model": words }).to_string());
+        desk.set("judge=nli");
+        desk.set("nli.folder=toy");
+    }
+
+    #[test]
+    fn objections_go_to_the_writer_and_the_evidence_names_the_model() {
+        let desk = Desk::new();
+        toy(&desk, DENIES);
+        let model = hire(&desk, |asked| reply(asked, &[]));
+        desk.tick().exits(1).says("is blocked");
+        let objection =
+            "the evidence contradicts it, saying “The Bay of Fundy. The tides of the Bay";
+        assert!(model.asked().iter().any(|asked| asked.prompt.contains(objection)));
+
+        toy(&desk, AGREES);
+        desk.run(&["retry", "tides"]).ok();
+        desk.ships();
+        let evidence = evidence(&desk);
+        assert_eq!((&evidence["judge"], model.count("judge")), (&json!("nli"), 0));
+        assert!(evidence["judge_model"].as_str().unwrap().starts_with("toy@"));
+    }
+
+    #[test]
+    fn a_paper_waits_for_a_missing_or_broken_model() {
+        let (desk, hub) = (Desk::new(), Server::refusing());
+        let _model = hire(&desk, |asked| reply(asked, &[]));
+        let url = format!("nli.hub_url={}", hub.url());
+        desk.run(&["tick", "--set", "judge=nli", "--set", &url]).exits(75).says("cannot download");
+        toy(&desk, AGREES);
+        let weights = std::fs::read(desk.path("toy/model.safetensors")).unwrap();
+        for (file, content, cause) in [
+            ("config.json", &br#"{"architectures": ["Gpt"]}"#[..], "its architecture is Gpt"),
+            ("tokenizer.json", b"{", "tokenizer.json is unreadable"),
+            ("model.safetensors", &weights[..weights.len() - 1], "cut short"),
+            ("model.safetensors", b"version https://git-lfs", "not in the safetensors format"),
+        ] {
+            desk.write(format!("toy/{file}"), content);
+            desk.tick().exits(1).says(cause);
+            desk.run(&["doctor"]).exits(1).says(cause);
+            toy(&desk, AGREES);
+        }
+        assert_eq!(papers_committed(&desk.site), 0);
+        desk.ships();
+    }
+
+    #[test]
+    fn a_hearing_that_meets_the_deadline_goes_on_where_it_stopped() {
+        let desk = Desk::new();
+        toy(&desk, AGREES);
+        desk.set("tick_minutes=0");
+        let reworded =
+            |n| cite(&FUNDY.replace("rise", &format!("rise{}", " up".repeat(n))), "S1.1");
+        let extra = Vec::from_iter((1..=40).map(reworded));
+        let _model = hire(&desk, move |asked| reply(asked, &extra));
+        let mut heard = Vec::new();
+        while papers_committed(&desk.site) == 0 {
+            desk.tick().ok();
+            let memory = std::fs::read_to_string(desk.state("cache/nli.json")).unwrap_or_default();
+            heard.push(memory.matches("entailment").count());
+            assert!(heard.len() < 20, "{heard:?}");
+        }
+        assert!(
+            heard.is_sorted() && heard.iter().any(|pairs| (1..40).contains(pairs)),
+            "{heard:?}"
+        );
+    }
+
+    #[test]
+    fn a_sentence_edited_by_hand_goes_before_the_judge() {
+        let desk = Desk::new();
+        toy(&desk, AGREES);
+        desk.set("require_approval=true");
+        let _model = hire(&desk, |asked| reply(asked, &[]));
+        desk.tick().ok().says("awaits you");
+        let draft = desk.state("papers/tides/draft.md");
+        let edit = "matters. Water sloshes along the bay because each tide arrives.[^2]";
+        desk.write(&draft, desk.read(&draft).replace("matters.", edit));
+        desk.run(&["approve", "tides"]).ok();
+        toy(&desk, DENIES);
+        desk.tick().exits(1).says("the judge rejects “Water sloshes");
+    }
+}
