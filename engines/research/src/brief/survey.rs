@@ -58,16 +58,19 @@ pub fn survey(sources: &[Source], topic: &Topic) -> (Topic, Vec<Bearing>) {
         )
     };
     let (mut bearings, leads): (Vec<Bearing>, Vec<String>) = sources.iter().map(read).unzip();
+    let labels: Vec<&str> = anchors.iter().filter_map(|&at| Some(sources[at].label()?.0)).collect();
     for (source, bearing) in sources.iter().zip(&mut bearings) {
         // The same subject under another name: it continues a source that has the topic in its
         // title, or that source answers it and their titles overlap.
-        let is_kin = |&anchor: &usize| {
-            names(source.subject(), &sources[anchor])
-                || names(&leads[anchor], source)
-                    && topic.share(&source.title) >= 0.5
-                    && titles_overlap(source, &sources[anchor])
+        let (subject, own) = (source.subject(), source.label());
+        let continues = || labels.iter().any(|label| names(subject, label));
+        let is_answered = || {
+            let Some((own, _)) = own.filter(|_| topic.share(&source.title) >= 0.5) else {
+                return false;
+            };
+            anchors.iter().any(|&at| names(&leads[at], own) && titles_overlap(source, &sources[at]))
         };
-        if bearing.role != Role::Devoted && anchors.iter().any(is_kin) {
+        if bearing.role != Role::Devoted && (continues() || is_answered()) {
             bearing.role = Role::Devoted;
             bearing.strength += 2.0;
         }
@@ -108,12 +111,9 @@ fn bearing(reading: &Reading, topic: &Topic) -> Bearing {
     Bearing { role, strength: placed + 0.5 * (mentions as f64).ln_1p() + 2.0 * density, mentions }
 }
 
-/// Whether `text` names `source` by its label.
-fn names(text: &str, source: &Source) -> bool {
-    source.label().is_some_and(|(label, _)| {
-        text.match_indices(label)
-            .any(|(at, _)| !text[at + label.len()..].starts_with(char::is_numeric))
-    })
+/// Whether `text` has a source's label, and not a longer one.
+fn names(text: &str, label: &str) -> bool {
+    text.match_indices(label).any(|(at, _)| !text[at + label.len()..].starts_with(char::is_numeric))
 }
 
 fn titles_overlap(one: &Source, other: &Source) -> bool {

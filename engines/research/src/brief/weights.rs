@@ -28,7 +28,8 @@ impl Weights {
         }
         let weigh = |(reading, counts): (&Reading, &HashMap<String, f64>)| {
             let thesis = reading.lead().next().map(|line| line.text.as_str()).unwrap_or_default();
-            let headline = terms(&plain(&format!("{} {thesis}", reading.source.subject())));
+            let headline = plain(&format!("{} {thesis}", reading.source.subject()));
+            let headline = BTreeSet::from_iter(terms(&headline));
             let weight = |(term, count): (&String, &f64)| {
                 let rarity =
                     (readings.len() as f64 / spread.get(term.as_str()).unwrap_or(&1.0)).ln_1p();

@@ -93,7 +93,11 @@ impl<'a> Corpus<'a> {
                 }
                 Ok(_) => {}
                 Err(error) => {
-                    if let Some((path, cause)) = error.path().zip(error.io_error()) {
+                    // A link that leads nowhere, such as an editor's lock, never meets the filter.
+                    let name = error.path().and_then(Path::file_name).unwrap_or_default();
+                    if let Some((path, cause)) = error.path().zip(error.io_error())
+                        && !name.as_encoded_bytes().starts_with(b".")
+                    {
                         self.skipped.insert((path.to_owned(), cause.to_string()));
                     }
                 }
