@@ -179,7 +179,7 @@ fn a_story_that_is_gone_is_named_until_it_is_removed() {
     std::fs::remove_dir_all(tale.path("tale")).unwrap();
     tale.run(&["status", "--check"]).exits(1).says("mob remove");
     tale.run(&["doctor"]).exits(1).says("is gone");
-    tale.mob("check").exits(2).says("mob new");
+    tale.run(&["check", "--story", "tale"]).exits(2).says("mob new");
     tale.run(&["remove", "tale"]).ok();
     tale.run(&["status", "--check"]).ok();
     tale.run(&["remove", "tale"]).exits(2).says("not registered");
