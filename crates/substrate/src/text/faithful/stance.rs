@@ -123,7 +123,7 @@ const BANS: &str = "banned disallowed forbid forbidden forbids illegal must proh
 
 fn clauses(language: Language, sentence: &str) -> Vec<Clause<'_>> {
     let breaks = pattern!(
-        r"(?i)[,;:.!?](?:\s|$)|[()]| - | (?:but|while|whereas|because|although|though|which|and|so|pero|aunque) "
+        r"(?i)[,;:.!?](?:\s|$)|[()]| - | (?:but|while|whereas|because|since|although|though|which|and|so|pero|aunque) "
     );
     breaks.split(sentence).map(|text| clause(language, text)).collect()
 }
@@ -242,7 +242,11 @@ fn affirmer<'a, 'b>(
                 && sibling.terms.contains(head)
                 && clause.shares(&sibling.terms) >= shared
         });
-        alike && (inside || heads(&clause.terms) > heads(subject)) && !restates_another
+        // "With no access to the dock" says nothing of any other access.
+        let is_aside = denial.has_any("without") || denial.text.contains(" with no ");
+        let affirms = heads(&clause.terms) > heads(subject)
+            && (!is_aside || clause.shares(denied) >= denied.len().min(2));
+        alike && (inside || affirms) && !restates_another
     })
 }
 

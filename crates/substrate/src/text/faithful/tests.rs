@@ -123,6 +123,16 @@ fn a_negation_or_a_hedge_may_be_put_in_other_words_but_not_lost() {
             "A pilot can currently board a tanker at night.",
         ),
         (
+            "The port will not ban old tugs since they can still tow small barges.",
+            "Old tugs were accepted because they can still tow small barges.",
+            "The port will ban old tugs since they can still tow small barges.",
+        ),
+        (
+            "Pilots can board large tankers at night even with no access to a launch.",
+            "Pilots can access and board large tankers at night.",
+            "Pilots can board large tankers at night with access to a launch.",
+        ),
+        (
             "Like Dover, Calais does not charge pilot fees.",
             "Neither Dover nor Calais charges pilot fees.",
             "Like Dover, Calais charges pilot fees.",
