@@ -51,6 +51,17 @@ fn each_provider_is_paged_through_and_waits_out_a_rate_limit() {
 }
 
 #[test]
+fn a_topic_is_searched_from_three_angles() {
+    let server = Server::start(|request: &Received| serve(request, false));
+    let desk = online(&server, "sources.search = [\"wikipedia\"]");
+    desk.run(&["add", "Seals", "--tier", "S", "--brief", "How seals rear their pups"]).ok();
+    desk.tick().exits(1);
+    let requests = server.requests();
+    let queries: Vec<String> = requests.iter().filter_map(|one| one.query("srsearch")).collect();
+    assert_eq!(queries, ["Seals", "Seals rear pups", "Seals limitations"]);
+}
+
+#[test]
 fn empty_results_write_no_paper() {
     let server = Server::start(|request: &Received| serve(request, false));
     let desk = online(&server, &format!("sources.search = {}", json!(PROVIDERS)));
