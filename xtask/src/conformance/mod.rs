@@ -25,6 +25,7 @@ const CHECKS: &[Check] = &[
     ("xpost", &["xpost"], xpost::posts),
     ("reel", &["reel"], reel::check),
     ("research", &["research"], research::check),
+    ("research-pdfs", &["research"], research::pdfs),
     ("sota", &["sota"], sota::typing),
     ("sota-pdfs", &["sota"], sota::pdfs),
     ("mob", &["mob"], mob::check),

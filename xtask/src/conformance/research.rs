@@ -115,3 +115,25 @@ fn tick_on(data: &Data, scratch: &Scratch, folder: &str, topic: &str) -> Result<
     let output = scratch.command("research", &["tick", "--json", "--set", &folder]).output()?;
     Ok(serde_json::from_slice(&output.stdout)?)
 }
+
+/// Every reference to a published PDF has that paper's title, first author and year.
+pub fn pdfs(data: &Data) -> Result<String> {
+    let scratch = data.scratch("research-pdfs")?;
+    scratch.run("research", &["init", "--create-repo", "site", "--set", "sources.search=[]"])?;
+    let mut cited = std::collections::BTreeSet::new();
+    for topic in ["Models", "Translation"] {
+        let tick = tick_on(data, &scratch, "pdfs", topic)?;
+        ensure!(tick.outcome == "worked", "{topic}: {}", tick.detail);
+        let paper = workspace::read(tick.outputs.first().context("the tick named no paper")?)?;
+        for reference in paper.lines().filter(|line| line.starts_with("[^")) {
+            let right = super::sota::PAPERS.iter().position(|(start, end, first, _, _, year)| {
+                [format!("]: {first}"), format!("*{start}"), format!("{end}*, {year}.")]
+                    .iter()
+                    .all(|part| reference.contains(part))
+            });
+            cited.insert(right.with_context(|| format!("a wrong reference: {reference}"))?);
+        }
+    }
+    ensure!(cited.len() >= 3, "only {} PDFs were cited", cited.len());
+    Ok(format!("{} PDFs are cited, each with the right title, first author and year", cited.len()))
+}

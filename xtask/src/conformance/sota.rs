@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// How each title starts and ends, the first and last author, their number, and the year.
-const PAPERS: [(&str, &str, &str, &str, usize, u64); 10] = [
+pub(super) const PAPERS: [(&str, &str, &str, &str, usize, u64); 10] = [
     ("Discriminative Joint", "Retelling Assessment", "Maider Lehr", "Brian Roark", 4, 2013),
     ("SPECTER: Document", "informed Transformers", "Arman Cohan", "Daniel S. Weld", 5, 2020),
     ("A Statistical", "Syntax and Semantics", "Ruifang Ge", "Raymond J. Mooney", 2, 2005),
