@@ -59,6 +59,10 @@ pub fn pick(cx: &View, config: &Config) -> Result<Pick<Work>> {
         None => {}
     }
     reasons.extend(awaiting);
+    let blocked = roadmap.queue(Status::Blocked).into_iter();
+    reasons.extend(
+        blocked.map(|entry| format!("{0} is blocked, as `research show {0}` explains", entry.slug)),
+    );
     reasons.extend(for_model.iter().map(|entry| format!("{} {}", entry.slug, wants_model(entry))));
     reasons.extend(roadmap.problems.iter().cloned());
     // With nothing to ship, a repository that is away holds nothing up; `status` reports it.

@@ -166,7 +166,7 @@ fn answer(engine: &str, asked: &Asked) -> Value {
         ("research", _) => paper(prompt),
         ("xpost", "writer") => {
             let findings = [1, 2, 3].map(|id| json!({"id": id, "lead_in": ""}));
-            let is_careless = luck % 3 == 0 && !prompt.contains("Your last draft");
+            let is_careless = luck.is_multiple_of(3) && !prompt.contains("Your last draft");
             let hook = if is_careless { "has 777 ships" } else { "has a harbour" };
             json!({"hook": format!("{town} {hook}."), "findings": findings, "close": "The harbour is busy."})
         }
