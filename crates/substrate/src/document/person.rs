@@ -82,19 +82,6 @@ impl Person {
     pub fn full(&self) -> String {
         format!("{} {}", self.given, self.family).trim().to_owned()
     }
-
-    /// "Darwin, G. H."
-    pub fn with_initials(&self) -> String {
-        let initial = |name: &str| {
-            let letters = name.split('-').filter_map(|part| part.chars().next());
-            letters.map(|letter| format!("{letter}.")).collect::<Vec<_>>().join("-")
-        };
-        let names = self.given.split([' ', '.']).filter(|name| !name.is_empty());
-        match names.map(initial).collect::<Vec<_>>().join(" ") {
-            initials if initials.is_empty() => self.family.clone(),
-            initials => format!("{}, {initials}", self.family),
-        }
-    }
 }
 
 /// The people in one field, however they are separated.
@@ -172,23 +159,25 @@ mod tests {
     #[test]
     fn lists_are_split_however_they_are_written() {
         for (field, expected) in [
-            ("Sherlock Holmes", "Holmes, S."),
-            ("Holmes, Sherlock", "Holmes, S."),
-            ("Holmes S", "Holmes, S."),
-            ("SHERLOCK HOLMES; Irene ADLER; NASA", "Holmes, S.|Adler, I.|NASA"),
-            ("Sherlock Holmes, John H. Watson", "Holmes, S.|Watson, J. H."),
+            ("Sherlock Holmes", "Holmes, Sherlock"),
+            ("Holmes, Sherlock", "Holmes, Sherlock"),
+            ("Holmes S", "Holmes, S"),
+            ("SHERLOCK HOLMES; Irene ADLER; NASA", "Holmes, Sherlock|Adler, Irene|NASA"),
+            ("Sherlock Holmes, John H. Watson", "Holmes, Sherlock|Watson, John H."),
             ("Holmes, S., Watson, J. H., & Adler, I.", "Holmes, S.|Watson, J. H.|Adler, I."),
-            ("Holmes, Sherlock and Watson, John", "Holmes, S.|Watson, J."),
-            ("Abraham van Helsing; Jean-Luc Picard", "van Helsing, A.|Picard, J.-L."),
-            ("van Helsing, Abraham", "van Helsing, A."),
-            ("Cruella De Vil; Al Czervik", "De Vil, C.|Czervik, A."),
-            ("Alonso Quijano y Sancho Panza", "Quijano, A.|Panza, S."),
-            ("Irene Adler <irene@example.org> et al.", "Adler, I.|others"),
+            ("Holmes, Sherlock and Watson, John", "Holmes, Sherlock|Watson, John"),
+            ("Abraham van Helsing; Jean-Luc Picard", "van Helsing, Abraham|Picard, Jean-Luc"),
+            ("van Helsing, Abraham", "van Helsing, Abraham"),
+            ("Cruella De Vil; Al Czervik", "De Vil, Cruella|Czervik, Al"),
+            ("Alonso Quijano y Sancho Panza", "Quijano, Alonso|Panza, Sancho"),
+            ("Irene Adler <irene@example.org> et al.", "Adler, Irene|others"),
             ("Department of Ports and Harbours", "Department of Ports and Harbours"),
             ("By Harbour Board", "Harbour Board"),
             ("unknown", ""),
         ] {
-            let people: Vec<_> = list(field).iter().map(Person::with_initials).collect();
+            let parts = |p: &Person| format!("{}, {}", p.family, p.given);
+            let people: Vec<_> =
+                list(field).iter().map(|p| parts(p).trim_end_matches(", ").to_owned()).collect();
             assert_eq!(people.join("|"), expected, "{field}");
         }
     }

@@ -106,10 +106,23 @@ pub fn standing(metadata: &Metadata) -> Option<String> {
     metadata.status.as_deref().filter(|status| is_in(NOTABLE, &unaccented(status))).map(capitalised)
 }
 
+/// "Darwin, G. H."
+fn with_initials(person: &Person) -> String {
+    let initial = |name: &str| {
+        let letters = name.split('-').filter_map(|part| part.chars().next());
+        letters.map(|letter| format!("{letter}.")).collect::<Vec<_>>().join("-")
+    };
+    let names = person.given.split([' ', '.']).filter(|name| !name.is_empty());
+    match names.map(initial).collect::<Vec<_>>().join(" ") {
+        initials if initials.is_empty() => person.family.clone(),
+        initials => format!("{}, {initials}", person.family),
+    }
+}
+
 /// One reference as Markdown. `letter` tells two works of one author and year apart.
 pub fn reference(metadata: &Metadata, letter: &str, incomplete: bool, wording: &Wording) -> String {
     let name = |person: &Person| {
-        if *person == Person::others() { "et al.".to_owned() } else { person.with_initials() }
+        if *person == Person::others() { "et al.".to_owned() } else { with_initials(person) }
     };
     let names: Vec<_> = metadata.authors.iter().map(name).collect();
     let authors = match names.split_last() {
@@ -223,6 +236,13 @@ mod tests {
     use super::*;
     use crate::{cite::scan, wording::ENGLISH};
     use substrate::document::person;
+
+    #[test]
+    fn given_names_become_initials() {
+        let people = person::list("John H. Watson; Jean-Luc Picard; Holmes S; Harbour Board");
+        let names: Vec<_> = people.iter().map(with_initials).collect();
+        assert_eq!(names, ["Watson, J. H.", "Picard, J.-L.", "Holmes, S.", "Harbour Board"]);
+    }
 
     #[test]
     fn every_work_gets_its_own_form_and_only_cited_ones_are_listed() {
