@@ -77,7 +77,7 @@ impl Evidence {
         Self {
             slug: slug.to_owned(),
             paper_sha256: files::digest(paper),
-            judged: Judge::Lexical.into(),
+            judged: Judged { judge: Judge::Lexical, judge_model: None },
             sources: sources.iter().map(cited).collect(),
             claims,
         }

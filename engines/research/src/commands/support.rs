@@ -8,7 +8,7 @@ use substrate::{Context, Error, Reply, Result, files};
 
 use crate::config::Config;
 use crate::judge::nli::{self, Odds};
-use crate::judge::{self, Case, Judge};
+use crate::judge::{self, Case, Judge, Judged};
 
 const UNIT: &str = "support.command";
 
@@ -57,8 +57,8 @@ pub fn run(cx: &Context, config: &Config, file: &Path) -> Result<Reply> {
         }
         Judge::Model => {
             let (open, cases) = pending(&mut rulings, cases, |at| checks[at].is_supported());
-            let judged = &mut Judge::Model.into();
-            let objections = judge::hear(&cx.lock()?, config, (UNIT, 0), &cases, judged)?;
+            let mut judged = Judged::UNHEARD;
+            let objections = judge::hear(&cx.lock()?, config, (UNIT, 0), &cases, &mut judged)?;
             cx.finish_calls(UNIT)?;
             for (ruling, objection) in open.into_iter().zip(objections) {
                 *ruling = Ruling::new(ruling.score, objection);

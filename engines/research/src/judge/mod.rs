@@ -92,10 +92,9 @@ pub fn summon(cx: &Locked, config: &Config) -> Result<()> {
     }
 }
 
-impl From<Judge> for Judged {
-    fn from(judge: Judge) -> Self {
-        Self { judge, judge_model: None }
-    }
+impl Judged {
+    /// No judge is stronger, so the first that is heard takes its place.
+    pub const UNHEARD: Self = Self { judge: Judge::Model, judge_model: None };
 }
 
 impl From<String> for Exhibit<'_> {

@@ -5,7 +5,7 @@ use substrate::{Event, Result, Transaction, count};
 use super::{InFlight, Step};
 use crate::evidence::Verdict;
 use crate::gates::{Verified, excerpt};
-use crate::judge::{self, Case, Exhibit};
+use crate::judge::{self, Case, Exhibit, Judged};
 use crate::progress::{Phase, Progress};
 use crate::roadmap::{DEFAULT_PRIORITY, Entry, Roadmap, Slug, Status, Tier};
 use crate::writer::{Manuscript, ROUNDS, Writer};
@@ -126,7 +126,7 @@ impl InFlight<'_> {
         let writer = Writer::new(self.cx, self.config, &self.entry, &dossier);
         let evidence = verified.evidence_mut();
         let judged = manuscript.as_ref().map(|manuscript| manuscript.judged.clone());
-        evidence.judged = judged.unwrap_or_else(|| self.config.judge(self.cx).into());
+        evidence.judged = judged.unwrap_or(Judged::UNHEARD);
         let mut cases = Vec::new();
         for claim in &mut evidence.claims {
             for support in claim.support.iter_mut().filter(|one| one.verdict != Verdict::Quoted) {

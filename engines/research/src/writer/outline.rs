@@ -75,7 +75,7 @@ impl Writer<'_> {
         let follow_ups = plan.follow_ups.iter().map(|title| plain(&one_line(title)));
         Ok(Manuscript {
             writer,
-            judged: self.config.judge(self.cx).into(),
+            judged: crate::judge::Judged::UNHEARD,
             date: self.entry.started.unwrap_or(self.cx.now()).day(),
             subtitle: one_line(&plan.subtitle),
             thesis: tidy(&plan.thesis),

@@ -18,7 +18,7 @@ const COVER: f64 = 20.0;
 /// What the log-odds and the cover must come to.
 const ENOUGH: f64 = 6.0;
 
-/// No cited claim passes that is more likely than not to be contradicted.
+/// From here an objection says "contradicts".
 const CONTRADICTED: f64 = 0.5;
 /// A linking sentence often draws a contrast, which the model mistakes for a contradiction.
 const LINK_CONTRADICTED: f64 = 0.99;
@@ -57,8 +57,9 @@ fn cited(claim: &str, exhibits: &[&Exhibit], ask: Ask) -> Result<Verdict> {
         false => ask(&reading.pair(claim))?,
     };
     let belief = log_odds(odds.entailment);
+    // Whatever else holds, entailment must be likelier than contradiction.
     let margin = f64::min(belief - FLOOR, belief + COVER * check.score - ENOUGH)
-        .min(log_odds(CONTRADICTED) - log_odds(odds.contradiction));
+        .min(belief - log_odds(odds.contradiction));
     let objection = match margin {
         0.0.. => None,
         _ => Some(object(claim, odds, &reading, ask)?),
@@ -131,7 +132,7 @@ mod tests {
         for (claim, odds, passes) in [
             (close, (0.1, 0.0), true),
             (close, (0.005, 0.0), false),
-            (close, (0.3, 0.6), false),
+            (close, (0.1, 0.2), false),
             (loose, (0.1, 0.0), false),
             (loose, (0.999, 0.0), true),
             ("The ferry sails at dawn.", (0.0, 1.0), true),
