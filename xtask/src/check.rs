@@ -47,6 +47,8 @@ enum Part {
     Kubernetes,
     /// Real model servers
     Live,
+    /// The `nli` judge with real models, which it downloads
+    Nli,
     /// Speed and memory
     Bench,
 }
@@ -67,6 +69,7 @@ pub fn release(options: &ReleaseOptions) -> Result<()> {
             Part::Install => crate::install::check()?,
             Part::Kubernetes => crate::manual::kubernetes::run(options.install)?,
             Part::Live => live::run(&live::Options { install: options.install })?,
+            Part::Nli => crate::nli::check()?,
             Part::Bench => bench::run(&bench::Options::default())?,
         }
     }

@@ -11,12 +11,14 @@ mod manual;
 #[cfg(test)]
 mod month;
 mod new_engine;
+mod nli;
 mod programs;
 mod scratch;
 mod server;
 mod tidy;
 #[cfg(test)]
 mod together;
+mod wice;
 mod workspace;
 
 use std::{path::PathBuf, process::ExitCode};

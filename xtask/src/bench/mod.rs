@@ -6,6 +6,7 @@ pub mod measure;
 mod mob;
 mod mock;
 mod model;
+mod nli;
 mod reel;
 mod research;
 mod scaling;
@@ -41,6 +42,8 @@ const SUITES: &[Suite] = &[
     ("loop", &["loop"], looping::run),
     ("limits", ALL, limits::run),
     ("scaling", ALL, scaling::run),
+    // Last, because it replaces `research` with a build that has the feature.
+    ("nli", &[], nli::run),
 ];
 
 #[derive(Default, clap::Args)]
@@ -62,8 +65,9 @@ pub fn run(options: &Options) -> Result<()> {
         |suite: &&Suite| options.only.is_empty() || options.only.iter().any(|n| n == suite.0);
     let engines: Vec<_> = SUITES.iter().filter(chosen).flat_map(|suite| suite.1).copied().collect();
     let profile = if options.dev { Profile::Dev } else { Profile::Release };
-    let mut bench =
-        Bench { binaries: workspace::build(profile, &engines)?, dev: options.dev, missed: 0 };
+    let binaries =
+        if engines.is_empty() { PathBuf::new() } else { workspace::build(profile, &engines)? };
+    let mut bench = Bench { binaries, dev: options.dev, missed: 0 };
     println!("| What | Measured | Target | |\n|---|---|---|---|");
     for (_, _, suite) in SUITES.iter().filter(chosen) {
         suite(&mut bench)?;

@@ -1,14 +1,12 @@
 //! Briefs from real proposals and papers: what they must say, and what they must leave out.
 //! Also Quotables for real papers, and the lexical judge against claims that people labelled.
 
-use std::collections::HashMap;
-
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
 use super::Data;
 use crate::scratch::{Scratch, Tick};
-use crate::workspace;
+use crate::{wice, workspace};
 
 /// A folder, a topic, and for each source that matters its name and a word for what it added.
 type Case = (&'static str, &'static str, &'static [(&'static str, &'static str)]);
@@ -87,25 +85,12 @@ pub fn check(data: &Data) -> Result<String> {
     ))
 }
 
-/// A claim has several rows of evidence, and counts as supported if any row supports it.
 fn support(data: &Data, scratch: &Scratch) -> Result<String> {
     let file = data.path("wice-dev.jsonl");
     let rulings = scratch.run("research", &["support", &file.to_string_lossy()])?;
-    let mut claims: HashMap<String, (bool, bool)> = HashMap::new();
-    for (row, ruling) in workspace::read(&file)?.lines().zip(rulings.lines()) {
-        let (row, ruling): (Value, Value) =
-            (serde_json::from_str(row)?, serde_json::from_str(ruling)?);
-        let (labelled, judged) = claims.entry(row["meta"]["id"].to_string()).or_default();
-        *labelled = row["label"] == "supported";
-        *judged |= ruling["supported"] == true;
-    }
-    let count = |test: fn(&&(bool, bool)) -> bool| claims.values().filter(test).count() as f64;
-    let both = 100.0 * count(|claim| claim.0 && claim.1);
-    let (precision, recall) = (both / count(|claim| claim.1), both / count(|claim| claim.0));
-    let f1 = 2.0 * precision * recall / (precision + recall);
-    let figures = format!("support has F1 {f1:.1}, precision {precision:.1}, recall {recall:.1}");
-    ensure!(f1 >= 62.0, "{figures}");
-    Ok(figures)
+    let figures = wice::Figures::new(&file, &rulings)?;
+    ensure!(figures.f1() >= 62.0, "support has only {figures}");
+    Ok(format!("support has {figures}"))
 }
 
 /// A blocked paper exits 1, so the exit code is left to the report.
