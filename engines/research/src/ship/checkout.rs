@@ -86,7 +86,17 @@ pub fn advance(
                 "--quiet",
                 commit,
             ];
-            tree.command(&merge).env("GIT_REFLOG_ACTION", "research: add a paper").output()?
+            let is_new = |file: &&File| fs::symlink_metadata(dir.join(&file.path)).is_err();
+            let new: Vec<_> = parcel.files.iter().filter(is_new).collect();
+            let merged =
+                tree.command(&merge).env("GIT_REFLOG_ACTION", "research: add a paper").output()?;
+            // Git leaves what it could not finish writing, which would pass for the operator's.
+            for File { path, .. } in new.into_iter().filter(|_| merged.disk_was_full()) {
+                if tree.text(&["ls-files", "--stage", "--", path])?.is_empty() {
+                    let _ = fs::remove_file(dir.join(path));
+                }
+            }
+            merged
         }
     };
     match repository.tip(cx)? {

@@ -287,3 +287,18 @@ fn a_new_repository_works_for_someone_whom_git_does_not_know() {
         .exits(2)
         .says("neither empty nor a git repository");
 }
+
+#[test]
+fn a_paper_that_a_full_disk_cut_short_is_not_taken_for_the_operators() {
+    let desk = Desk::new();
+    let git = fs::read_link(desk.path("bin/git")).unwrap();
+    let half = desk.site.path().join(PAPER);
+    fs::create_dir_all(half.parent().unwrap()).unwrap();
+    let fail = format!("echo --- > '{}'; echo unable to write file >&2; exit 1", half.display());
+    let script =
+        format!("case \"$*\" in *--ff-only*) {fail};; esac\nexec '{}' \"$@\"", git.display());
+    desk.script("git", &script);
+    desk.tick().exits(1).says("free some disk space");
+    desk.allow("git");
+    desk.ships();
+}
