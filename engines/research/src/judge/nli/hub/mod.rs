@@ -108,7 +108,7 @@ impl Hub<'_> {
             OpenOptions::new().create(true).append(true).open(&path).map_err(unwritable)?;
         let mut have = part.metadata().map_err(unwritable)?.len();
         let progress = (size >= MEGABYTE).then(|| {
-            let label = format!("Downloading {file} of {}, {} MB", self.name, size / MEGABYTE);
+            let label = format!("Downloading the judge's {file}, {} MB", size / MEGABYTE);
             Progress::new(label, size / MEGABYTE)
         });
         let mut shown = 0;
