@@ -46,7 +46,9 @@ pub(super) fn notify(
         needs.into_iter().map(|need| (files::digest(&need), need)).collect();
     // An outage is one need, however its wording varies from tick to tick.
     needs.extend(status::long_wait(cx, beat).map(|wait| ("waiting".to_owned(), wait)));
-    if let Err(error) = announce(cx, command, &needs, status.is_some() && outage.is_none()) {
+    // What was due stops being so while the clock is behind.
+    let complete = status.is_some() && outage.is_none() && cx.check_clock().is_ok();
+    if let Err(error) = announce(cx, command, &needs, complete) {
         say(format!("warning: on_attention: {error}"));
     }
 }

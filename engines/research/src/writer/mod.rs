@@ -64,7 +64,10 @@ impl<'a> Writer<'a> {
             Ok(self.request(text).system(&style).label(&section.heading))
         };
         let room = self.cx.room(&build("")?)?;
-        let fit = substrate::model::fit(wanted.iter().map(|&at| self.library.exhibit(at).to_string()), room);
+        let fit = substrate::model::fit(
+            wanted.iter().map(|&at| self.library.exhibit(at).to_string()),
+            room,
+        );
         let shown: Vec<usize> = fit.kept.iter().map(|&at| wanted[at]).collect();
         let request = build(&self.library.show(&shown))?;
         Ok(fit.note().into_iter().fold(request, Request::left_out))

@@ -40,7 +40,7 @@ fn each_fault_of_a_command_has_its_message_and_exit_code() {
         (r#"echo '{"score": 7'"#, 1, "its JSON stops before the end"),
         ("echo '<think>Well'", 1, "never closed"),
         ("true", 1, "it is empty"),
-        ("cat /dev/zero", 1, "more than its limit"),
+        ("cat /dev/zero", 1, "more than the 8 MiB limit"),
     ] {
         let sandbox = asker("model = 'command:rate'");
         sandbox.script("rate", script);
