@@ -159,6 +159,8 @@ impl Request {
                 (false, _) => (2, |builder| builder.pool_idle_timeout(Duration::from_secs(15))),
             };
         let build = || {
+            // It fails only if an earlier client has installed the same.
+            let _ = rustls::crypto::ring::default_provider().install_default();
             let mut builder = builder(Client::builder())
                 .user_agent(concat!("siblings/", env!("CARGO_PKG_VERSION")))
                 .redirect(reqwest::redirect::Policy::none())

@@ -190,6 +190,22 @@ impl Sandbox {
         Run::of(self.command(args), "")
     }
 
+    /// Runs these commands in turn, and gives all that a user would see, for a snapshot.
+    pub fn transcript(&self, commands: &[&[&str]]) -> String {
+        let shown = commands.iter().map(|args| {
+            let Run { code, stdout, stderr } = self.run(args);
+            let line = shlex::try_join(args.iter().copied()).unwrap();
+            let ending = code.filter(|&code| code != 0).map(|code| format!("[exit {code}]\n"));
+            format!("$ {} {line}\n{stdout}{stderr}{}", self.engine(), ending.unwrap_or_default())
+        });
+        self.without_root(&shown.collect::<Vec<_>>().join("\n"))
+    }
+
+    /// The text with `$ROOT` for this sandbox's folder, which differs from run to run.
+    pub fn without_root(&self, text: &str) -> String {
+        text.replace(self.root.to_str().unwrap(), "$ROOT")
+    }
+
     /// Runs `tick --json`.
     pub fn tick(&self) -> Run {
         self.run(&["tick", "--json"])
