@@ -38,7 +38,11 @@ pub struct Sandbox {
 impl Sandbox {
     /// `binary` is usually `env!("CARGO_BIN_EXE_<engine>")`.
     pub fn new(binary: impl AsRef<Path>) -> Self {
-        let folder = tempfile::Builder::new().prefix("siblings-").tempdir().unwrap();
+        Self::within(tempfile::Builder::new().prefix("siblings-").tempdir().unwrap(), binary)
+    }
+
+    /// A sandbox in a folder of the caller's choice.
+    pub fn within(folder: tempfile::TempDir, binary: impl AsRef<Path>) -> Self {
         let root = folder.path().canonicalize().unwrap().join("café box");
         let sandbox = Self {
             binary: binary.as_ref().to_owned(),
