@@ -13,6 +13,7 @@ mod rank;
 mod retyped;
 mod sentences;
 pub(crate) mod words;
+pub mod yaml;
 
 pub use decode::{DecodeError, Decoded, Form, TEXT_LIMIT, decode};
 pub use escape::{
