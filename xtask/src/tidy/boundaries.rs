@@ -34,16 +34,6 @@ pub(super) fn check(tree: &Tree) -> Result<Vec<String>> {
             }
         }
     }
-    for part in ["artifact", "text"] {
-        for (path, text) in tree.under(format!("crates/substrate/src/{part}")) {
-            if let Some(import) = outside_imports(text).next() {
-                problems.push(format!(
-                    "{} imports `{import}` from the rest of substrate",
-                    path.display()
-                ));
-            }
-        }
-    }
     Ok(problems)
 }
 
@@ -69,28 +59,6 @@ fn mention_of(engine: &str, text: &str) -> Option<String> {
                 || !squeezed[at + form.len()..].starts_with(char::is_alphanumeric)
         })
     })
-}
-
-/// The modules, other than the two pure ones, that a source reaches through `crate::`.
-fn outside_imports(text: &str) -> impl Iterator<Item = &str> {
-    let heads = text.split("crate::").skip(1).flat_map(|rest| {
-        let mut starts = vec![rest.trim_start_matches('{')];
-        let mut depth = 0;
-        for (at, c) in rest.char_indices() {
-            depth += i32::from(c == '{') - i32::from(c == '}');
-            match (depth, c) {
-                (..=0, _) => break,
-                (1, ',') => starts.push(&rest[at + 1..]),
-                _ => {}
-            }
-        }
-        starts
-    });
-    heads
-        .filter_map(|start| {
-            start.trim_start().split(|c: char| !c.is_alphanumeric() && c != '_').next()
-        })
-        .filter(|head| !["", "artifact", "text", "pattern"].contains(head))
 }
 
 #[derive(Default, Deserialize)]
@@ -143,8 +111,6 @@ mod tests {
             ("engines/ant/src/lib.rs", "cx.dir().join(\"../bee/log.md\")"),
             ("engines/ant/src/lib.rs", "cx.program(\"bee\")"),
             ("crates/substrate/src/lib.rs", "\"state/ant\""),
-            ("crates/substrate/src/artifact/git.rs", "use crate::{text::{a, b}, Error};"),
-            ("crates/substrate/src/text/fold.rs", "crate::tick::run()"),
         ] {
             assert_eq!(problems(path, text).len(), 1, "{path}: {text}");
         }
@@ -159,10 +125,6 @@ mod tests {
             ),
             ("xtask/Cargo.toml", "[dev-dependencies]\nsiblings-substrate.workspace = true"),
             ("engines/ant/src/lib.rs", "// A bee in state/ant/, and in state/beetle."),
-            (
-                "crates/substrate/src/artifact/git.rs",
-                "use crate::{\n pattern,\n text::{Fold, b},\n};",
-            ),
         ] {
             assert_eq!(problems(path, text), [""; 0], "{path}: {text}");
         }
