@@ -1,8 +1,76 @@
-//! A short author or publisher from the free text of a reference: right, or absent.
+//! Whom a Quotable may be credited to, and by what name: right, or absent.
 
+use std::sync::Arc;
+
+use super::Reference;
 use crate::pattern;
-use crate::text::display_text;
-use crate::text::words::is_in;
+use crate::text::{contains_folded, display_text, is_in, names, sentences};
+
+/// What must stand beside a Quotable that is shown away from its paper.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Credit {
+    /// Nothing: it names its source itself, or some of its words are the author's own.
+    #[default]
+    None,
+    /// This source's markers cover every word. The name may look like a link (`Booking.com`).
+    Source(String),
+    /// It is a quotation, and must never be shown without this name.
+    Speaker(String),
+    /// It is a quotation whose speaker cannot be told, so it would pass for the author's words.
+    UnknownSpeaker,
+}
+
+impl Credit {
+    /// The name to show, if there is one.
+    pub fn name(&self) -> Option<&str> {
+        match self {
+            Self::Source(name) | Self::Speaker(name) => Some(name),
+            Self::None | Self::UnknownSpeaker => None,
+        }
+    }
+}
+
+/// Markers that stand together in a Quotable.
+#[derive(Clone, Debug)]
+pub struct Citation {
+    /// Where they stood, as a byte offset in the display text.
+    pub at: usize,
+    /// Those that are defined.
+    pub references: Vec<Arc<Reference>>,
+}
+
+/// The credit for a Quotable's display `text`. `signed` is the name after a dash below it.
+///
+/// A marker covers the words before it, back to the previous marker or its sentence's start.
+pub fn credit(text: &str, citations: &[Citation], signed: Option<&str>) -> Credit {
+    if let Some(speaker) = signed.map(str::trim).filter(|speaker| !speaker.is_empty()) {
+        return Credit::Speaker(speaker.to_owned());
+    }
+    let sources = |citation: &Citation| -> Vec<String> {
+        citation.references.iter().filter_map(|reference| reference.source.clone()).collect()
+    };
+    let mut cited = citations.iter().flat_map(sources);
+    let shared = cited.clone().find(|name| citations.iter().all(|one| sources(one).contains(name)));
+    let is_named = cited.any(|name| contains_folded(text, &name));
+    // Every second piece is inside quotation marks.
+    let own: Vec<&str> = text.split(['"', '“', '”', '«', '»']).step_by(2).collect();
+    let letters = |text: &str| text.matches(char::is_alphanumeric).count();
+    let own = own.join(" ");
+    if 4 * letters(&own) < letters(text) && names(&format!("by {own}")).is_empty() {
+        return shared.map_or(Credit::UnknownSpeaker, Credit::Speaker);
+    }
+    let is_covered = |end: usize| {
+        let between = |at: usize| text.get(at.min(end)..at.max(end));
+        citations.iter().any(|one| between(one.at).is_some_and(|gap| letters(gap) == 0))
+    };
+    let is_attributed = is_named || text.starts_with("Per ") || text.starts_with("According to ");
+    match shared {
+        Some(name) if !is_attributed && sentences(text).iter().all(|one| is_covered(one.end)) => {
+            Credit::Source(name)
+        }
+        _ => Credit::None,
+    }
+}
 
 /// The name that stands before the title, else the opening words that the address confirms.
 pub(super) fn short_name(markdown: &str, url: Option<&str>) -> Option<String> {
@@ -26,7 +94,11 @@ fn byline(markdown: &str) -> Option<&str> {
 /// One name from a byline such as `Reporter / Publisher (date)` or `Last, F., and Other, G.`
 fn choose(byline: &str, host: &str) -> Option<String> {
     let byline = byline.split(" (").next()?;
-    let parties: Vec<_> = pattern!(r" [/|+—–] ").split(byline).filter_map(party).collect();
+    // `owner/repository` is an address, where `Acme/Institute` names two parties.
+    if byline.split_once('/').is_some_and(|(owner, _)| !owner.contains(char::is_uppercase)) {
+        return None;
+    }
+    let parties: Vec<_> = byline.split(['/', '|', '+', '—', '–']).filter_map(party).collect();
     let hosts = |name: &&String| confirmed(name, host).is_some();
     let own = parties.iter().filter(|name| !only_carries(name));
     own.clone().find(hosts).or(own.clone().next()).or(parties.first()).cloned()
@@ -34,10 +106,12 @@ fn choose(byline: &str, host: &str) -> Option<String> {
 
 /// A wire service or a hosting site, which passes on what others wrote.
 fn only_carries(name: &str) -> bool {
-    pattern!(r"(?i)wire$|^(?:medium|github|gitlab|arxiv|substack|youtube|dev\.to)$").is_match(name)
+    let name = name.to_lowercase();
+    name.ends_with("wire") || is_in("medium github gitlab arxiv substack youtube dev.to", &name)
 }
 
 fn party(text: &str) -> Option<String> {
+    let text = text.trim();
     let (first, others) = text.split_once(", ").unwrap_or((text, ""));
     let first = first.strip_suffix(" et al.").or(first.strip_suffix(" et al")).unwrap_or(first);
     let channel = pattern!(
@@ -45,7 +119,8 @@ fn party(text: &str) -> Option<String> {
         investor\ (?:relations|news)|IR|fact\ sheet|profile|(?:web)?site|YouTube|Medium|on\ GitHub|Inc|Ltd|LLC|PBC)\.?)+$"
     );
     let name = channel.replace(first.trim(), "");
-    let abbreviated = pattern!(r"\b(?:\p{Lu}|Co|Jr)\.$").is_match(&name);
+    let last = name.rsplit([' ', '.']).nth(1).filter(|_| name.ends_with('.'));
+    let abbreviated = last.is_some_and(|last| last.chars().count() == 1 || is_in("Co Jr", last));
     let name = if abbreviated { &name } else { name.trim_end_matches('.') };
     // After "Last, First" or "Name, Inc." there is nobody else.
     let several = text.contains(" et al")
@@ -93,6 +168,52 @@ fn confirmed(text: &str, host: &str) -> Option<String> {
 mod tests {
     use super::*;
 
+    /// In `marked`, `^` stands for a marker that cites NOAA and `°` for one that cites SHOM.
+    fn credit_of(marked: &str, signed: Option<&str>) -> Credit {
+        let (mut text, mut citations) = (String::new(), Vec::new());
+        for c in marked.chars() {
+            let name = if c == '^' { "NOAA" } else { "SHOM" };
+            let paper = super::super::Paper::parse("p", &format!("[^1]: {name}, *Tides*")).unwrap();
+            let references = paper.references.into_iter().map(Arc::new).collect();
+            match c {
+                '^' | '°' => citations.push(Citation { at: text.len(), references }),
+                _ => text.push(c),
+            }
+        }
+        credit(&text, &citations, signed)
+    }
+
+    #[test]
+    fn a_source_is_credited_only_for_the_words_that_its_markers_cover() {
+        let source = || Credit::Source("NOAA".into());
+        for (marked, expected) in [
+            ("Tides rose 3 m at Brest^.", source()),
+            ("Tides rose 3 m^ at Brest.^ Then they fell.^", source()),
+            ("Tides rose 3 m^; the real danger is complacency.", Credit::None),
+            ("Sea walls are a waste. Tides rose 3 m at Brest.^", Credit::None),
+            ("Tides rose at Brest^ and fell at Dover°.", Credit::None),
+            ("NOAA saw tides rise 3 m at Brest.^", Credit::None),
+            ("Tides rose 3 m at Brest.", Credit::None),
+        ] {
+            assert_eq!(credit_of(marked, None), expected, "{marked}");
+        }
+    }
+
+    #[test]
+    fn a_quotation_keeps_its_speaker() {
+        let speaker = |name: &str| Credit::Speaker(name.into());
+        assert_eq!(credit_of("The sea always wins.^", Some("A pilot")), speaker("A pilot"));
+        assert_eq!(credit_of("“We were wrong. The sea wins.”^", None), speaker("NOAA"));
+        assert_eq!(
+            credit_of("\"We were wrong about the sea,\" he said.", None),
+            Credit::UnknownSpeaker
+        );
+        assert_eq!(
+            credit_of("“We were wrong about the sea and the wall,” Maersk said.", None),
+            Credit::None
+        );
+    }
+
     #[test]
     fn names_are_right_or_absent() {
         for (reference, host, name) in [
@@ -104,6 +225,7 @@ mod tests {
                 "www.thestrand.co.uk",
                 Some("The Strand"),
             ),
+            ("Oak/PLA. \"Survey.\" Oak Press Release, 2025.", "oak.example", Some("Oak")),
             ("Maersk / Business Wire, \"Results\"", "businesswire.com", Some("Maersk")),
             ("Darwin, C. (1859). On the origin of species.", "", Some("Darwin")),
             ("Watson, J., and Crick, F. \"A Structure\"", "", Some("Watson et al.")),

@@ -16,6 +16,7 @@ mod references;
 #[cfg(test)]
 mod tests;
 
+pub use attribution::{Citation, Credit, credit};
 pub use date::PaperDate;
 pub use fingerprint::Fingerprint;
 pub use front_matter::FrontMatter;

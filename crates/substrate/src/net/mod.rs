@@ -160,7 +160,10 @@ impl Request {
             };
         let build = || {
             // It fails only if an earlier client has installed the same.
-            #[expect(deprecated, reason = "ring has no post-quantum key exchange, but builds in seconds")]
+            #[expect(
+                deprecated,
+                reason = "ring has no post-quantum key exchange, but builds in seconds"
+            )]
             let _ = rustls::crypto::ring::default_provider().install_default();
             let mut builder = builder(Client::builder())
                 .user_agent(concat!("siblings/", env!("CARGO_PKG_VERSION")))

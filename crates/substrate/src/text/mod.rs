@@ -1,5 +1,6 @@
 //! Pure functions of text. This module imports nothing from the rest of the crate.
 
+mod appeal;
 pub mod decode;
 mod escape;
 mod faithful;
@@ -13,8 +14,10 @@ mod rank;
 mod retyped;
 mod sentences;
 pub(crate) mod words;
+mod x_length;
 pub mod yaml;
 
+pub use appeal::{Appeal, appeal, likeness, varied};
 pub use decode::{DecodeError, Decoded, Form, TEXT_LIMIT, decode};
 pub use escape::{
     code_block, escape_html, escape_segment, without_curly_quotes, yaml_quoted, yaml_scalar,
@@ -32,3 +35,4 @@ pub use rank::{Hit, Ranker};
 pub use retyped::straight_toml;
 pub use sentences::{is_self_contained, sentences};
 pub use words::{Language, content_words, is_in, terms};
+pub use x_length::{x_length, x_links};

@@ -1,7 +1,8 @@
 //! Text as X sees it: its weighted length, and the links and mentions that X would find in it.
 
-use twitter_text::extractor::Extractor;
-use twitter_text::{ParserBackend, parse_with_parser_backend};
+use substrate::pattern;
+pub use substrate::text::x_length as weight;
+use substrate::text::x_links;
 
 /// The most that one part of a thread may weigh.
 pub const PART: usize = 280;
@@ -10,31 +11,8 @@ pub const LONG_LEAST: usize = 1_500;
 /// The most that a long post may weigh.
 pub const LONG_MOST: usize = 2_200;
 
-/// More bytes than any link or any post has, and than the parser can take in good time.
+/// More bytes than any link or any post has.
 pub const LONGEST_WORD: usize = 4_500;
-
-/// The crate's default backend misses links that have no scheme, such as `example.com`.
-const BACKEND: ParserBackend = ParserBackend::External;
-
-/// X's weighted length: most scripts count 1, CJK and emoji 2, any link 23.
-pub fn weight(text: &str) -> usize {
-    // Nothing that X counts as one spans a space, and the parser is slow: most words can skip it.
-    text.split_inclusive([' ', '\n']).map(word_weight).fold(0, usize::saturating_add)
-}
-
-fn word_weight(word: &str) -> usize {
-    let is_plain = |c: char| c.is_ascii() || ('\u{2010}'..='\u{201F}').contains(&c);
-    let is_wide =
-        |c: char| matches!(c, '、' | '。' | 'ぁ'..='ゖ' | 'ァ'..='ー' | '一'..='鿿' | '！'..='～');
-    let is_simple = word.chars().all(|c| is_plain(c) || is_wide(c)) && !may_hold_link(word);
-    if is_simple || word.len() > LONGEST_WORD {
-        return word.chars().map(|c| if is_plain(c) { 1 } else { 2 }).sum();
-    }
-    // X's parser gives up on the characters that it refuses; each weighs as much as this one.
-    let word = word.replace(is_noncharacter, "\u{FFFD}");
-    let parsed = parse_with_parser_backend(&word, twitter_text_config::config_v3(), true, BACKEND);
-    usize::try_from(parsed.weighted_length).unwrap_or(usize::MAX)
-}
 
 /// Why X would refuse `text` as one post of at most `limit`, if it would.
 pub fn fault(text: &str, limit: usize) -> Option<String> {
@@ -56,22 +34,15 @@ pub fn is_refused(c: char) -> bool {
 /// What X would act on in `text`, in words: a link that it charges for, an account that it
 /// notifies, or a second cashtag, which it refuses.
 pub fn side_effect(text: &str) -> Option<String> {
-    let suspect = |word: &&str| may_hold_link(word) || word.contains(['@', '＠', '$']);
-    let text = &text.split_whitespace().filter(suspect).collect::<Vec<_>>().join(" ");
-    let extractor = Extractor::with_parser_backend(BACKEND);
-    // The search for all entities at once misses links that have no scheme.
-    if let Some(link) = extractor.extract_urls(text).first() {
-        return Some(format!("a link ({link})"));
+    if let Some(link) = x_links(text).into_iter().next() {
+        return Some(format!("a link ({})", &text[link]));
     }
-    if let Some(name) = extractor.extract_mentioned_screennames(text).first() {
-        return Some(format!("a mention (@{})", name.trim_start_matches('@')));
+    let tags = pattern!(r"(?-u:\B)(?:[@＠]([A-Za-z0-9_]+)|\$[A-Za-z]{1,6}(?-u:\b))");
+    let tags: Vec<_> = tags.captures_iter(text).collect();
+    match tags.iter().find_map(|tag| tag.get(1)) {
+        Some(name) => Some(format!("a mention (@{})", name.as_str())),
+        None => (tags.len() > 1).then(|| "more than one cashtag".into()),
     }
-    (extractor.extract_cashtags(text).len() > 1).then(|| "more than one cashtag".into())
-}
-
-/// Every link has a dot before a letter.
-fn may_hold_link(text: &str) -> bool {
-    text.split('.').skip(1).any(|rest| rest.starts_with(char::is_alphabetic))
 }
 
 fn is_noncharacter(c: char) -> bool {
@@ -80,26 +51,7 @@ fn is_noncharacter(c: char) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use proptest::prelude::*;
-
     use super::*;
-
-    #[test]
-    fn weights_follow_the_published_rules() {
-        for (text, expected) in [
-            ("plain words", 11),
-            ("see example.com", 27),
-            ("https://example.org/a/very/long/path/that/is/shortened", 23),
-            ("a — b", 5),
-            ("wait…", 6),
-            ("潮汐", 4),
-            ("👩‍🔬", 2),
-            ("cafe\u{301}", 4),
-            ("v1.2 at 3.5%", 12),
-        ] {
-            assert_eq!(weight(text), expected, "{text}");
-        }
-    }
 
     #[test]
     fn links_mentions_and_cashtags_are_found() {
@@ -120,15 +72,5 @@ mod tests {
         assert!(fault(&"a".repeat(281), PART).unwrap().contains("281"));
         assert!(fault("red \u{1b}[31m", PART).unwrap().contains("U+001B"));
         assert!(fault(" \n", PART).unwrap().contains("empty"));
-    }
-
-    proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
-
-        #[test]
-        fn the_shortcut_agrees_with_the_parser(text in "([a-z]{1,5}|com|http://|[0-9]|[ \n.:/@$#,—“•é潮。，のー-]){1,20}") {
-            let parsed = parse_with_parser_backend(&text, twitter_text_config::config_v3(), true, BACKEND);
-            prop_assert_eq!(weight(&text), usize::try_from(parsed.weighted_length).unwrap());
-        }
     }
 }
