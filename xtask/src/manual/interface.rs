@@ -6,6 +6,7 @@ use std::{
 };
 
 use clap::CommandFactory;
+use substrate::testing::Run;
 
 use super::reader::{self, Reader};
 
@@ -17,9 +18,13 @@ const UNKNOWN: &str = "qqqqqq";
 pub static PROGRAMS: LazyLock<BTreeMap<String, Interface>> = LazyLock::new(|| {
     let reader = Reader::new();
     let engines = reader::engines().into_iter();
-    let engines = engines.map(|engine| (engine.clone(), Interface::of(&reader, &engine, &[])));
+    let engines = engines
+        .map(|engine| (engine.clone(), Interface::of(&|args| reader.run(&engine, args), &[])));
     engines.chain([(XTASK.to_owned(), Interface::from(&crate::Task::command()))]).collect()
 });
+
+/// Runs one engine with some arguments.
+type Engine<'a> = &'a dyn Fn(&[&str]) -> Run;
 
 #[derive(Default)]
 pub struct Interface {
@@ -28,8 +33,8 @@ pub struct Interface {
 }
 
 impl Interface {
-    fn of(reader: &Reader, engine: &str, path: &[&str]) -> Self {
-        let help = reader.run(engine, &[path, &["-h"]].concat()).ok().stdout;
+    pub fn of(engine: Engine, path: &[&str]) -> Self {
+        let help = engine(&[path, &["-h"]].concat()).ok().stdout;
         let (mut interface, mut heading) = (Self::default(), "");
         for line in help.lines() {
             let entry = line.trim_start();
@@ -37,7 +42,7 @@ impl Interface {
             match line.len() - entry.len() {
                 0 => heading = line,
                 2 if heading == "Commands:" && name != "help" => {
-                    let inner = Self::of(reader, engine, &[path, &[name]].concat());
+                    let inner = Self::of(engine, &[path, &[name]].concat());
                     interface.commands.insert(name.to_owned(), inner);
                 }
                 2 | 6 if heading.ends_with("ptions:") => interface.flags.extend(flags(name)),
@@ -97,10 +102,10 @@ pub fn flags(text: &str) -> impl Iterator<Item = String> {
 }
 
 /// Every dotted key of an engine's `config.toml`. A table of the user's own names is one key.
-pub fn keys(reader: &Reader, engine: &str) -> BTreeSet<String> {
+pub fn keys(engine: Engine) -> BTreeSet<String> {
     let (mut keys, mut open) = (BTreeSet::new(), vec![String::new()]);
     while let Some(prefix) = open.pop() {
-        let refusal = reader.run(engine, &["status", "--set", &format!("{prefix}{UNKNOWN}=1")]);
+        let refusal = engine(&["status", "--set", &format!("{prefix}{UNKNOWN}=1")]);
         match refusal.stderr.split_once("the keys here are ") {
             Some((_, list)) => {
                 open.extend(list.trim().split(", ").map(|key| format!("{prefix}{key}.")));
@@ -108,7 +113,7 @@ pub fn keys(reader: &Reader, engine: &str) -> BTreeSet<String> {
             None => drop(keys.insert(prefix.trim_end_matches('.').to_owned())),
         }
     }
-    assert!(keys.contains("tick_minutes"), "{engine} no longer lists its keys: {keys:?}");
+    assert!(keys.contains("tick_minutes"), "the engine no longer lists its keys: {keys:?}");
     keys
 }
 

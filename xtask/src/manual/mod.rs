@@ -3,7 +3,7 @@
 #[cfg(test)]
 mod examples;
 #[cfg(test)]
-mod interface;
+pub mod interface;
 pub mod kubernetes;
 mod page;
 #[cfg(test)]

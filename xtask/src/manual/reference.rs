@@ -119,7 +119,7 @@ fn the_pages_and_the_files_that_init_writes_have_exactly_the_real_keys() {
     reader.run("loop", &["new", "ideas", "--yes", "--scale", "1..5, wit=2"]).ok();
     reader.run("mob", &["new", "tale"]).ok();
     for engine in engines() {
-        let mut keys = interface::keys(&reader, &engine);
+        let mut keys = interface::keys(&|args| reader.run(&engine, args));
         reader.run(&engine, &["init"]).ok();
         let template = reader.sandbox.read(Reader::state(&engine, "config.toml"));
         let offered = offered(&template);
