@@ -23,7 +23,7 @@ const MODELS: [&str; 2] =
 /// What a download needs of this machine's environment.
 const NETWORK: [&str; 5] =
     ["HF_ENDPOINT", "HTTPS_PROXY", "https_proxy", "SSL_CERT_DIR", "SSL_CERT_FILE"];
-const FEATURE: [&str; 5] = ["--release", "--package", "research", "--features", "nli"];
+const RELEASE: [&str; 3] = ["--release", "--package", "research"];
 
 /// A model-written claim about one of the demo's sources.
 pub struct Claim {
@@ -38,14 +38,14 @@ struct Ruling {
     supported: bool,
 }
 
-/// A build of `research` with the feature, and a home that keeps its models from run to run.
+/// A release build of `research`, and a home that keeps its models from run to run.
 pub struct Judge(Scratch);
 
 pub fn check() -> Result<()> {
     let judge = Judge::new()?;
     judge.download(MODELS[1])?;
     let mut tests = cargo(&["test"]);
-    tests.args(FEATURE).args(["--", "nli::", "--include-ignored", "--nocapture"]);
+    tests.args(RELEASE).args(["--", "nli::", "--include-ignored", "--nocapture"]);
     workspace::run(tests.env("SIBLINGS_NLI_MODELS", judge.0.state("research", "models")))?;
 
     let claims = claims()?;
@@ -81,7 +81,7 @@ pub fn check() -> Result<()> {
 
 impl Judge {
     pub fn new() -> Result<Self> {
-        workspace::run(cargo(&["build"]).args(FEATURE))?;
+        workspace::run(cargo(&["build"]).args(RELEASE))?;
         let judge = Self(Scratch::kept("nli", &workspace::target()?.join("release"))?);
         judge.download(MODELS[0])?;
         Ok(judge)

@@ -40,7 +40,7 @@ impl Default for Config {
 
 impl Config {
     pub(crate) fn validate(&self) -> Result<()> {
-        self.nli.validate()?;
+        self.nli.validate(crate::neural::Task::Entailment)?;
         let is_host =
             |host: &&String| pattern!(r"^[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)*$").is_match(host);
         let tiers =

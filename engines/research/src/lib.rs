@@ -15,6 +15,8 @@ mod gates;
 mod health;
 mod judge;
 mod masthead;
+#[expect(dead_code, reason = "the encoder has no caller yet")]
+mod neural;
 mod phases;
 mod progress;
 mod prose;

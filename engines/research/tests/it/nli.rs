@@ -1,4 +1,4 @@
-//! The `nli` judge in a paper's life. Those tests that run a model need the feature, and use a toy.
+//! The `nli` judge in a paper's life. Those tests that run a model use a toy.
 
 use serde_json::{Value, json};
 
@@ -25,23 +25,6 @@ fn a_name_that_could_leave_the_state_folder_is_refused() {
     desk.run(&["status", "--set", "nli.model=a/b", "--set", "nli.folder=c"]).says("remove one");
 }
 
-#[cfg(not(feature = "nli"))]
-#[test]
-fn without_the_feature_the_paper_waits_and_no_writer_is_paid() {
-    let desk = Desk::new();
-    desk.set("judge=nli");
-    let model = crate::author::hire(&desk, |asked| crate::author::reply(asked, &[]));
-    desk.write("claims.jsonl", "");
-    for command in ["tick", "tick", "tick", "tick", "support claims.jsonl"] {
-        desk.run(&Vec::from_iter(command.split(' '))).exits(1).says("--features nli");
-    }
-    assert_eq!((model.count("writer"), &desk.show("tides")["status"]), (0, &json!("in_flight")));
-    desk.run(&["doctor"]).exits(1).says("--features nli");
-    desk.set("judge=lexical");
-    desk.ships();
-}
-
-#[cfg(feature = "nli")]
 mod with_a_model {
     use substrate::testing::Server;
 

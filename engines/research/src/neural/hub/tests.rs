@@ -7,8 +7,8 @@ use substrate::testing::{Received, Response, Server};
 use substrate::{ErrorKind, files};
 
 use super::*;
-use crate::judge::nli::card::tests::roberta;
-use crate::judge::nli::folder::WEIGHTS;
+use crate::neural::card::tests::roberta;
+use crate::neural::folder::WEIGHTS;
 
 const COMMIT: &str = "0123456789abcdef0123456789abcdef01234567";
 /// The store sends no more than this at once, so the weights take four ranges.
@@ -53,12 +53,12 @@ fn healthy(request: &Received) -> Response {
     serve(request, content(file_of(request)))
 }
 
-struct Shelf {
+struct Store {
     home: tempfile::TempDir,
     name: Name,
 }
 
-impl Shelf {
+impl Store {
     fn new() -> Self {
         Self {
             home: tempfile::tempdir().unwrap(),
@@ -67,7 +67,12 @@ impl Shelf {
     }
 
     fn hub(&self, server: &Server) -> Hub<'_> {
-        Hub { url: server.url().parse().unwrap(), name: &self.name, folder: self.home.path() }
+        Hub {
+            task: Task::Entailment,
+            url: server.url().parse().unwrap(),
+            name: &self.name,
+            folder: self.home.path(),
+        }
     }
 
     fn fetch(&self, server: &Server) -> Result<(Folder, bool)> {
@@ -90,35 +95,35 @@ impl Shelf {
 
 #[test]
 fn a_model_is_downloaded_at_one_commit_and_then_needs_no_network() {
-    let (shelf, server) = (Shelf::new(), Server::start(healthy));
-    assert!(!shelf.hub(&server).is_fetched());
-    let (folder, downloaded) = shelf.fetch(&server).unwrap();
+    let (store, server) = (Store::new(), Server::start(healthy));
+    assert!(!store.hub(&server).is_fetched());
+    let (folder, downloaded) = store.fetch(&server).unwrap();
     assert_eq!((&*folder.name, downloaded), ("acme/tiny@0123456789ab", true));
     let at_main = server.requests().into_iter().filter(|one| one.path.contains("/main/"));
     assert_eq!(
         Vec::from_iter(at_main.map(|one| one.path)),
         ["/acme/tiny/resolve/main/config.json"]
     );
-    assert!(shelf.hub(&server).is_fetched());
-    assert!(!shelf.fetch(&Server::refusing()).unwrap().1);
+    assert!(store.hub(&server).is_fetched());
+    assert!(!store.fetch(&Server::refusing()).unwrap().1);
 }
 
 #[test]
 fn a_download_resumes_after_the_deadline_or_a_broken_connection() {
-    let (shelf, server) = (Shelf::new(), Server::start(healthy));
-    let part = shelf.weights().with_extension("safetensors.part");
+    let (store, server) = (Store::new(), Server::start(healthy));
+    let part = store.weights().with_extension("safetensors.part");
     let deadline = || match fs::metadata(&part) {
         Ok(_) => Err(Error::new(ErrorKind::Deadline, "time is up")),
         Err(_) => Ok(()),
     };
-    assert_eq!(shelf.hub(&server).fetch(&deadline).unwrap_err().kind(), ErrorKind::Deadline);
+    assert_eq!(store.hub(&server).fetch(&deadline).unwrap_err().kind(), ErrorKind::Deadline);
     let breaking = Server::start(|request| match request.header("range") {
         Some(range) if range.starts_with("bytes=512-") => Response::hang_up(),
         _ => healthy(request),
     });
-    assert_eq!(shelf.fetch(&breaking).unwrap_err().kind(), ErrorKind::Outage);
-    assert!(!shelf.weights().exists() && !shelf.hub(&server).is_fetched());
-    assert_eq!(shelf.recovers(), ["bytes=512-1023", "bytes=768-1023"]);
+    assert_eq!(store.fetch(&breaking).unwrap_err().kind(), ErrorKind::Outage);
+    assert!(!store.weights().exists() && !store.hub(&server).is_fetched());
+    assert_eq!(store.recovers(), ["bytes=512-1023", "bytes=768-1023"]);
 }
 
 #[test]
@@ -139,35 +144,48 @@ fn each_fault_has_its_cause_and_kind_and_leaves_no_weights() {
             true => reply.clone(),
             false => healthy(request),
         });
-        let shelf = Shelf::new();
-        let error = shelf.fetch(&server).unwrap_err();
+        let store = Store::new();
+        let error = store.fetch(&server).unwrap_err();
         assert!(error.kind() == kind && error.message().contains(cause), "{error}");
-        assert!(!shelf.weights().exists());
-        shelf.recovers();
+        assert!(!store.weights().exists());
+        store.recovers();
     }
-    assert_eq!(Shelf::new().fetch(&Server::refusing()).unwrap_err().kind(), Outage);
+    assert_eq!(Store::new().fetch(&Server::refusing()).unwrap_err().kind(), Outage);
     let bare = Server::start(|_| Response::text(200, "{}"));
     assert!(
-        Shelf::new().fetch(&bare).unwrap_err().message().contains("no commit, size or checksum")
+        Store::new().fetch(&bare).unwrap_err().message().contains("no commit, size or checksum")
     );
 }
 
 #[test]
 fn a_copy_that_was_damaged_later_is_replaced() {
-    let shelf = Shelf::new();
-    shelf.recovers();
-    fs::write(shelf.weights(), [0; 4 * PIECE]).unwrap();
-    assert_eq!(shelf.fetch(&Server::refusing()).unwrap_err().kind(), ErrorKind::Outage);
-    assert_eq!(shelf.recovers().len(), 4);
+    let store = Store::new();
+    store.recovers();
+    fs::write(store.weights(), [0; 4 * PIECE]).unwrap();
+    assert_eq!(store.fetch(&Server::refusing()).unwrap_err().kind(), ErrorKind::Outage);
+    assert_eq!(store.recovers().len(), 4);
 }
 
 #[test]
 fn a_mirror_without_ranges_replaces_what_had_arrived() {
-    let shelf = Shelf::new();
-    fs::write(shelf.weights().with_extension("safetensors.part"), b"half").unwrap();
+    let store = Store::new();
+    fs::write(store.weights().with_extension("safetensors.part"), b"half").unwrap();
     let server = Server::start(|request| healthy(&Received { headers: vec![], ..request.clone() }));
-    shelf.fetch(&server).unwrap();
-    assert_eq!(fs::read(shelf.weights()).unwrap(), content(WEIGHTS));
+    store.fetch(&server).unwrap();
+    assert_eq!(fs::read(store.weights()).unwrap(), content(WEIGHTS));
+}
+
+#[test]
+fn a_mirror_that_keeps_only_the_newest_version_serves_it_if_it_is_the_same() {
+    let store = Store::new();
+    store.recovers();
+    fs::remove_file(store.weights()).unwrap();
+    let server = Server::start(|request| match request.path.contains(COMMIT) {
+        true => Response::text(404, ""),
+        false => healthy(request),
+    });
+    assert!(store.fetch(&server).unwrap().1);
+    assert_eq!(fs::read(store.weights()).unwrap(), content(WEIGHTS));
 }
 
 #[test]
@@ -176,7 +194,7 @@ fn an_unsupported_model_is_refused_before_its_weights_are_downloaded() {
         CONFIG => serve(request, br#"{"architectures": ["BartModel"]}"#.to_vec()),
         _ => healthy(request),
     });
-    let error = Shelf::new().fetch(&server).unwrap_err();
+    let error = Store::new().fetch(&server).unwrap_err();
     assert_eq!(
         error.message(),
         "the nli judge cannot use acme/tiny: its architecture is BartModel"
@@ -186,7 +204,10 @@ fn an_unsupported_model_is_refused_before_its_weights_are_downloaded() {
 
 #[test]
 fn no_hub_can_put_other_files_in_the_place_of_the_default_model() {
-    let shelf = Shelf { name: Name::default(), ..Shelf::new() };
+    let store = Store {
+        name: Task::Entailment.default_model().to_owned().try_into().unwrap(),
+        ..Store::new()
+    };
     let server = Server::start(|request| serve(request, vec![b' '; 1_090]));
-    assert!(shelf.fetch(&server).unwrap_err().message().contains("wrong checksum"));
+    assert!(store.fetch(&server).unwrap_err().message().contains("wrong checksum"));
 }

@@ -1,25 +1,29 @@
-//! The transformer: DeBERTa-v3 or RoBERTa with its classifier, on one unpadded input.
+//! The transformer, on one unpadded input: DeBERTa-v3 or RoBERTa with its classifier, or BERT.
 //!
 //! It is built from candle's operations, because the DeBERTa of candle-transformers projects all
 //! 512 relative positions again for every input, and holds the whole table of words in memory.
 
-use candle_core::{D, Device, Module, Result, Tensor, bail};
+use candle_core::{D, Device, Error, Module, Result, Tensor, bail};
 use candle_nn::{LayerNorm, Linear, ops::softmax_last_dim};
+use tokenizers::{Tokenizer, TruncationParams, TruncationStrategy};
 
+use super::card::{Card, Family};
+use super::folder::{Folder, TOKENIZER, WEIGHTS};
 use super::weights::Weights;
-use crate::judge::nli::card::{Card, Family};
 
-pub struct Encoder {
+pub struct Transformer {
+    /// It cuts the first text of an input to fit.
+    pub tokenizer: Tokenizer,
     card: Card,
     weights: Weights,
     /// The name of the table of words.
     words: String,
-    /// What RoBERTa adds to the word at each place.
+    /// What is added to the word at each place.
     places: Option<Tensor>,
     norm: LayerNorm,
     layers: Vec<Layer>,
-    pooler: Linear,
-    classifier: Linear,
+    /// The two steps from the first token to the labels.
+    classifier: Option<(Linear, Linear)>,
 }
 
 struct Layer {
@@ -44,8 +48,19 @@ struct Distances {
     rows: Vec<usize>,
 }
 
-impl Encoder {
-    pub fn load(card: Card, weights: Weights) -> Result<Self> {
+impl Transformer {
+    /// It reads at most `longest` tokens, or as many as the model allows.
+    pub fn load(folder: &Folder, longest: usize) -> Result<Self> {
+        let card = folder.card.clone();
+        let mut tokenizer = Tokenizer::from_file(folder.path.join(TOKENIZER))
+            .map_err(|cause| Error::msg(format!("its {TOKENIZER} is unreadable: {cause}")))?;
+        let (max_length, strategy) =
+            (longest.min(card.longest_input()), TruncationStrategy::OnlyFirst);
+        let cut = TruncationParams { max_length, strategy, ..TruncationParams::default() };
+        tokenizer.with_padding(None).with_truncation(Some(cut)).map_err(Error::msg)?;
+        // "[SEP]" in a source is text.
+        tokenizer.set_encode_special_tokens(true);
+        let weights = Weights::open(&folder.path.join(WEIGHTS))?;
         let pair = |name: &str| -> Result<(Tensor, Tensor)> {
             Ok((
                 weights.tensor(&format!("{name}.weight"))?,
@@ -56,9 +71,18 @@ impl Encoder {
         let norm = |name: &str| {
             pair(name).map(|(weight, bias)| LayerNorm::new(weight, bias, card.shape.epsilon.into()))
         };
-        let (root, suffix, pooler, classifier) = match card.family {
-            Family::Deberta { .. } => ("deberta", "_proj", "pooler.dense", "classifier"),
-            Family::Roberta { .. } => ("roberta", "", "classifier.dense", "classifier.out_proj"),
+        let (root, suffix, classifier) = match card.family {
+            Family::Deberta { .. } => ("deberta.", "_proj", Some(["pooler.dense", "classifier"])),
+            Family::Roberta { .. } => {
+                ("roberta.", "", Some(["classifier.dense", "classifier.out_proj"]))
+            }
+            Family::Bert => ("", "", None),
+        };
+        let absolute = |first: usize| {
+            let places = weights.tensor(&format!("{root}embeddings.position_embeddings.weight"))?;
+            let segment =
+                weights.rows(&format!("{root}embeddings.token_type_embeddings.weight"), &[0])?;
+            places.narrow(0, first, card.longest_input())?.broadcast_add(&segment)
         };
         let (places, relative) = match card.family {
             Family::Deberta { buckets } => {
@@ -66,18 +90,11 @@ impl Encoder {
                 let table = table.narrow(0, 0, 2 * buckets)?;
                 (None, Some(norm("deberta.encoder.LayerNorm")?.forward(&table)?))
             }
-            Family::Roberta { first } => {
-                let places = weights.tensor("roberta.embeddings.position_embeddings.weight")?;
-                let segment =
-                    weights.rows("roberta.embeddings.token_type_embeddings.weight", &[0])?;
-                (
-                    Some(places.narrow(0, first, card.longest_input())?.broadcast_add(&segment)?),
-                    None,
-                )
-            }
+            Family::Roberta { first } => (Some(absolute(first)?), None),
+            Family::Bert => (Some(absolute(0)?), None),
         };
         let layer = |number: usize| -> Result<Layer> {
-            let name = |part: &str| format!("{root}.encoder.layer.{number}.{part}");
+            let name = |part: &str| format!("{root}encoder.layer.{number}.{part}");
             let projection = |of: &str| linear(&name(&format!("attention.self.{of}{suffix}")));
             let (heads, query, key) = (card.shape.heads, projection("query")?, projection("key")?);
             let project = |table: &Tensor| -> Result<(Tensor, Tensor)> {
@@ -97,12 +114,15 @@ impl Encoder {
             })
         };
         Ok(Self {
-            words: format!("{root}.embeddings.word_embeddings.weight"),
+            words: format!("{root}embeddings.word_embeddings.weight"),
             places,
-            norm: norm(&format!("{root}.embeddings.LayerNorm"))?,
+            norm: norm(&format!("{root}embeddings.LayerNorm"))?,
             layers: (0..card.shape.layers).map(layer).collect::<Result<_>>()?,
-            pooler: linear(pooler)?,
-            classifier: linear(classifier)?,
+            classifier: match classifier {
+                Some([pool, label]) => Some((linear(pool)?, linear(label)?)),
+                None => None,
+            },
+            tokenizer,
             card,
             weights,
         })
@@ -110,6 +130,22 @@ impl Encoder {
 
     /// One for each label.
     pub fn logits(&self, tokens: &[u32]) -> Result<Vec<f32>> {
+        let Some((pooler, classifier)) = &self.classifier else { bail!("it has no classifier") };
+        let pooled = pooler.forward(&self.states(tokens, 1)?)?;
+        let pooled = match self.card.family {
+            Family::Deberta { .. } => pooled.gelu_erf()?,
+            Family::Roberta { .. } | Family::Bert => pooled.tanh()?,
+        };
+        classifier.forward(&pooled)?.squeeze(0)?.to_vec1()
+    }
+
+    /// The mean of the tokens' last states.
+    pub fn mean(&self, tokens: &[u32]) -> Result<Vec<f32>> {
+        self.states(tokens, tokens.len())?.mean(0)?.to_vec1()
+    }
+
+    /// The last states of the first `wanted` tokens.
+    fn states(&self, tokens: &[u32], wanted: usize) -> Result<Tensor> {
         if tokens.is_empty() {
             bail!("its tokenizer finds no tokens");
         }
@@ -122,19 +158,13 @@ impl Encoder {
             Family::Deberta { buckets } => {
                 Some(Distances::new(tokens.len(), buckets, self.card.shape.positions))
             }
-            Family::Roberta { .. } => None,
+            Family::Roberta { .. } | Family::Bert => None,
         };
         for (number, layer) in (1..).zip(&self.layers) {
-            // Only the first token of the last layer reaches the classifier.
-            let wanted = if number == self.layers.len() { 1 } else { tokens.len() };
+            let wanted = if number == self.layers.len() { wanted } else { tokens.len() };
             states = layer.forward(&states, wanted, distances.as_ref())?;
         }
-        let pooled = self.pooler.forward(&states)?;
-        let pooled = match self.card.family {
-            Family::Deberta { .. } => pooled.gelu_erf()?,
-            Family::Roberta { .. } => pooled.tanh()?,
-        };
-        self.classifier.forward(&pooled)?.squeeze(0)?.to_vec1()
+        Ok(states)
     }
 }
 
@@ -154,11 +184,11 @@ impl Layer {
         }
         let scale = ((terms * keys.dim(D::Minus1)?) as f64).sqrt();
         let values = by_head(&self.value, states, self.heads)?;
-        let heard = softmax_last_dim(&(scores / scale)?)?.matmul(&values)?;
-        let heard = heard.transpose(0, 1)?.flatten_from(1)?;
-        let mixed = self.mix_norm.forward(&(self.mix.forward(&heard)? + asking)?)?;
-        let thought = self.shrink.forward(&self.expand.forward(&mixed)?.gelu_erf()?)?;
-        self.shrink_norm.forward(&(thought + mixed)?)
+        let attended = softmax_last_dim(&(scores / scale)?)?.matmul(&values)?;
+        let attended = attended.transpose(0, 1)?.flatten_from(1)?;
+        let mixed = self.mix_norm.forward(&(self.mix.forward(&attended)? + asking)?)?;
+        let fed = self.shrink.forward(&self.expand.forward(&mixed)?.gelu_erf()?)?;
+        self.shrink_norm.forward(&(fed + mixed)?)
     }
 }
 

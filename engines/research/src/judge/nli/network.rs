@@ -1,54 +1,33 @@
-//! Runs the model. Nothing else needs the feature `nli`.
+//! Asks the entailment model about one pair.
 
-mod encoder;
-mod weights;
+use candle_core::{Context, Error, Result, bail};
 
-use candle_core::{Error, Result, bail};
-use tokenizers::{Tokenizer, TruncationParams, TruncationStrategy};
-
-use super::card::Labels;
-use super::folder::{Folder, TOKENIZER, WEIGHTS};
 use super::{Odds, Pair};
-use encoder::Encoder;
-use weights::Weights;
+use crate::neural::{Folder, Labels, Transformer};
 
 pub struct Network {
-    tokenizer: Tokenizer,
-    encoder: Encoder,
+    transformer: Transformer,
     labels: Labels,
     longest_input: usize,
 }
 
 impl Network {
     pub fn load(folder: &Folder) -> Result<Self> {
-        let mut tokenizer = Tokenizer::from_file(folder.path.join(TOKENIZER))
-            .map_err(|cause| Error::msg(format!("its {TOKENIZER} is unreadable: {cause}")))?;
         let longest_input = folder.card.longest_input();
-        let (max_length, strategy) = (longest_input, TruncationStrategy::OnlyFirst);
-        let cut = TruncationParams { max_length, strategy, ..TruncationParams::default() };
-        tokenizer.with_padding(None).with_truncation(Some(cut)).map_err(Error::msg)?;
-        // "[SEP]" in a source is text.
-        tokenizer.set_encode_special_tokens(true);
-        let weights = Weights::open(&folder.path.join(WEIGHTS))?;
-        let encoder = Encoder::load(folder.card.clone(), weights)?;
-        Ok(Self { tokenizer, encoder, labels: folder.card.labels, longest_input })
-    }
-
-    /// How many claims to weigh at once. Each also shares out its larger products among the cores.
-    pub fn threads(&self) -> usize {
-        candle_core::utils::get_num_threads().clamp(1, 4)
+        let labels = folder.card.labels.context("it has no labels")?;
+        Ok(Self { transformer: Transformer::load(folder, longest_input)?, labels, longest_input })
     }
 
     /// The end of a long premise goes unread. No part of a claim does: one that leaves no room for
     /// a premise is entailed by nothing.
     pub fn odds(&self, pair: &Pair) -> Result<Odds> {
-        let claim = self.tokenizer.encode_fast(pair.claim.as_str(), false);
+        let claim = self.transformer.tokenizer.encode_fast(pair.claim.as_str(), false);
         if !claim.is_ok_and(|claim| claim.len() <= self.longest_input / 2) {
             return Ok(Odds::default());
         }
         let texts = (pair.premise.as_str(), pair.claim.as_str());
-        let tokens = self.tokenizer.encode_fast(texts, true).map_err(Error::msg)?;
-        let logits = self.encoder.logits(tokens.get_ids())?;
+        let tokens = self.transformer.tokenizer.encode_fast(texts, true).map_err(Error::msg)?;
+        let logits = self.transformer.logits(tokens.get_ids())?;
         if logits.len() != self.labels.count || !logits.iter().all(|logit| logit.is_finite()) {
             bail!("it does not give one number for each of its {} labels", self.labels.count);
         }
@@ -81,10 +60,13 @@ mod tests {
     #[ignore = "release-check"]
     fn the_odds_are_those_of_the_reference_implementation() {
         let models = std::env::var("SIBLINGS_NLI_MODELS").expect("a folder of downloaded models");
-        let lines = include_str!("../../../../tests/nli/reference.jsonl").lines();
+        let lines = include_str!("../../../tests/nli/reference.jsonl").lines();
         let all: Vec<Reference> = lines.map(|line| serde_json::from_str(line).unwrap()).collect();
         for name in all[0].odds.keys() {
-            let network = Network::load(&Folder::open(&Path::new(&models).join(name)).unwrap());
+            let network = Network::load(
+                &Folder::open(crate::neural::Task::Entailment, &Path::new(&models).join(name))
+                    .unwrap(),
+            );
             let (network, mut widest) = (network.unwrap(), 0.0);
             for Reference { premise, claim, odds } in &all {
                 let ours = network.odds(&Pair { premise: premise.clone(), claim: claim.clone() });

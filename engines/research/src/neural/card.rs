@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::task::Task;
+
 /// The fewest tokens in which a claim and its evidence can be read together.
 const SHORTEST_INPUT: usize = 128;
 
@@ -12,7 +14,8 @@ const SHORTEST_INPUT: usize = 128;
 pub struct Card {
     pub family: Family,
     pub shape: Shape,
-    pub labels: Labels,
+    /// An encoder has none.
+    pub labels: Option<Labels>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -21,6 +24,8 @@ pub enum Family {
     Deberta { buckets: usize },
     /// Positions are absolute, and counted from `first`.
     Roberta { first: usize },
+    /// Positions are absolute, and there is no classifier.
+    Bert,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
@@ -44,19 +49,35 @@ pub struct Labels {
     pub contradiction: Option<usize>,
 }
 
+/// Why a model cannot be run.
+#[derive(Debug, thiserror::Error)]
+pub enum Unsupported {
+    #[error("its configuration is unreadable: {0}")]
+    Unreadable(#[from] serde_json::Error),
+    #[error("it has no `{0}`")]
+    Missing(&'static str),
+    #[error("its architecture is {0}")]
+    Architecture(String),
+    #[error("its `{key}` is {found}, and only {needed} is supported")]
+    Option { key: &'static str, found: String, needed: String },
+    #[error("it needs a layer, a head and room for {SHORTEST_INPUT} tokens")]
+    TooSmall,
+    #[error("its labels are {0:?}, not `entailment` and its opposites")]
+    Labels(Vec<String>),
+}
+
 impl Card {
-    /// The error says what is unsupported.
-    pub fn parse(bytes: &[u8]) -> Result<Self, String> {
-        let config: Value =
-            serde_json::from_slice(bytes).map_err(|cause| format!("it is not JSON: {cause}"))?;
-        let number = |key: &str| {
+    pub fn parse(task: Task, bytes: &[u8]) -> Result<Self, Unsupported> {
+        let config: Value = serde_json::from_slice(bytes)?;
+        let number = |key| {
             let found = config[key].as_u64().and_then(|number| usize::try_from(number).ok());
-            found.filter(|number| *number < 1 << 20).ok_or(format!("it has no `{key}`"))
+            found.filter(|number| *number < 1 << 20).ok_or(Unsupported::Missing(key))
         };
         // Each with the value that it must have, and the one that it has when left out.
         let mut options = vec![("hidden_act", json!("gelu"), json!("gelu"))];
-        let family = match config["architectures"][0].as_str().unwrap_or("unnamed") {
-            "DebertaV2ForSequenceClassification" => {
+        let absolute = ("position_embedding_type", json!("absolute"), json!("absolute"));
+        let family = match (task, config["architectures"][0].as_str().unwrap_or("unnamed")) {
+            (Task::Entailment, "DebertaV2ForSequenceClassification") => {
                 options.extend([
                     ("relative_attention", json!(true), json!(false)),
                     ("share_att_key", json!(true), json!(false)),
@@ -70,22 +91,28 @@ impl Card {
                 ]);
                 Family::Deberta { buckets: number("position_buckets")? }
             }
-            "RobertaForSequenceClassification" => {
-                options.push(("position_embedding_type", json!("absolute"), json!("absolute")));
+            (Task::Entailment, "RobertaForSequenceClassification") => {
+                options.push(absolute);
                 Family::Roberta { first: number("pad_token_id")? + 1 }
             }
-            other => return Err(format!("its architecture is {other}")),
+            (Task::Similarity, "BertModel") => {
+                options.push(absolute);
+                Family::Bert
+            }
+            (_, other) => return Err(Unsupported::Architecture(other.to_owned())),
         };
         for (key, needed, default) in &options {
             let found = config.get(key).unwrap_or(default);
             if found != needed {
-                return Err(format!("its `{key}` is {found}, and only {needed} is supported"));
+                let (found, needed) = (found.to_string(), needed.to_string());
+                return Err(Unsupported::Option { key, found, needed });
             }
         }
-        let shape = Shape::deserialize(&config).map_err(|cause| cause.to_string())?;
-        let card = Self { family, shape, labels: Labels::of(&config["id2label"])? };
+        let shape = Shape::deserialize(&config)?;
+        let labels = (task == Task::Entailment).then(|| Labels::of(&config["id2label"]));
+        let card = Self { family, shape, labels: labels.transpose()? };
         if shape.layers == 0 || shape.heads == 0 || card.longest_input() < SHORTEST_INPUT {
-            return Err(format!("it needs a layer, a head and room for {SHORTEST_INPUT} tokens"));
+            return Err(Unsupported::TooSmall);
         }
         Ok(card)
     }
@@ -93,14 +120,14 @@ impl Card {
     /// In tokens.
     pub fn longest_input(&self) -> usize {
         match self.family {
-            Family::Deberta { .. } => self.shape.positions,
+            Family::Deberta { .. } | Family::Bert => self.shape.positions,
             Family::Roberta { first } => self.shape.positions.saturating_sub(first),
         }
     }
 }
 
 impl Labels {
-    fn of(names: &Value) -> Result<Self, String> {
+    fn of(names: &Value) -> Result<Self, Unsupported> {
         let names = BTreeMap::<usize, String>::deserialize(names).unwrap_or_default();
         let place = |label: &str| {
             let found = names.iter().find(|(_, name)| name.eq_ignore_ascii_case(label));
@@ -110,10 +137,7 @@ impl Labels {
             Some(entailment) if names.len() > 1 => {
                 Ok(Self { count: names.len(), entailment, contradiction: place("contradiction") })
             }
-            _ => Err(format!(
-                "its labels are {:?}, not `entailment` and its opposites",
-                Vec::from_iter(names.values().take(5))
-            )),
+            _ => Err(Unsupported::Labels(names.values().take(5).cloned().collect())),
         }
     }
 }
@@ -131,19 +155,22 @@ pub(super) mod tests {
         })
     }
 
-    fn with(key: &str, value: Value) -> Result<Card, String> {
+    fn with(key: &str, value: Value) -> Result<Card, Unsupported> {
         let mut config = roberta();
         config[key] = value;
-        Card::parse(config.to_string().as_bytes())
+        Card::parse(Task::Entailment, config.to_string().as_bytes())
     }
 
     #[test]
     fn labels_are_found_by_name() {
         let card = with("unknown", json!(1)).unwrap();
-        assert_eq!(card.labels, Labels { count: 3, entailment: 2, contradiction: Some(0) });
+        assert_eq!(
+            card.labels.unwrap(),
+            Labels { count: 3, entailment: 2, contradiction: Some(0) }
+        );
         assert_eq!(card.longest_input(), 512);
         let two = with("id2label", json!({ "0": "entailment", "1": "not_entailment" })).unwrap();
-        assert_eq!(two.labels, Labels { count: 2, entailment: 0, contradiction: None });
+        assert_eq!(two.labels.unwrap(), Labels { count: 2, entailment: 0, contradiction: None });
     }
 
     #[test]
@@ -159,7 +186,7 @@ pub(super) mod tests {
             ("num_attention_heads", json!(0), "a head"),
             ("max_position_embeddings", json!(1), "room for"),
         ] {
-            let refusal = with(key, value).unwrap_err();
+            let refusal = with(key, value).unwrap_err().to_string();
             assert!(refusal.contains(cause), "{refusal}");
         }
     }

@@ -1,5 +1,6 @@
 //! The three files of a model on disk, and their checksums.
 
+use std::fmt::Display;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -8,6 +9,7 @@ use sha2::{Digest, Sha256};
 use substrate::{Error, Result, files};
 
 use super::card::Card;
+use super::task::Task;
 
 pub const CONFIG: &str = "config.json";
 pub const TOKENIZER: &str = "tokenizer.json";
@@ -18,6 +20,7 @@ pub const FILES: [&str; 3] = [CONFIG, TOKENIZER, WEIGHTS];
 /// A complete model of a supported kind.
 #[derive(Debug)]
 pub struct Folder {
+    pub task: Task,
     pub path: PathBuf,
     pub card: Card,
     /// What may be published about it: its name, and what tells its versions apart.
@@ -26,29 +29,32 @@ pub struct Folder {
 
 impl Folder {
     /// The operator's own folder. It is known by its last name and a hash of its files.
-    pub fn open(path: &Path) -> Result<Self> {
+    pub fn open(task: Task, path: &Path) -> Result<Self> {
         if let Some(file) = FILES.iter().find(|file| !path.join(file).is_file()) {
             return Err(Error::attention(format!("there is no {file} in {}", path.display()))
-                .hint(format!("set `nli.folder` to a folder with {}", FILES.join(", "))));
+                .hint(format!(
+                    "set `{}.folder` to a folder with {}",
+                    task.key(),
+                    FILES.join(", ")
+                )));
         }
-        let card = card(path, &path.display().to_string())?;
+        let card = card(task, path, path.display())?;
         let hashes = FILES.iter().map(|file| hash(&path.join(file), Sha256::new()));
         let version = files::digest(hashes.collect::<Result<String>>()?);
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        Ok(Self { path: path.to_owned(), card, name: format!("{name}@{}", &version[..12]) })
+        Ok(Self { task, path: path.to_owned(), card, name: format!("{name}@{}", &version[..12]) })
+    }
+
+    /// The error for a model that fails when it is loaded or run.
+    pub fn broken(&self, cause: impl Display) -> Error {
+        self.task.unsupported(self.path.display(), cause)
     }
 }
 
 /// Reads the configuration in `folder`, of the model that messages call `name`.
-pub fn card(folder: &Path, name: &str) -> Result<Card> {
+pub fn card(task: Task, folder: &Path, name: impl Display) -> Result<Card> {
     let config = files::read_text(&folder.join(CONFIG))?.text;
-    Card::parse(config.as_bytes()).map_err(|cause| unsupported(name, cause))
-}
-
-pub fn unsupported(name: &str, cause: impl std::fmt::Display) -> Error {
-    Error::attention(format!("the nli judge cannot use {name}: {cause}")).hint(
-        "choose a whole DeBERTa-v3 or RoBERTa entailment model, or unset `nli.model` and `nli.folder` for the default",
-    )
+    Card::parse(task, config.as_bytes()).map_err(|cause| task.unsupported(name, cause))
 }
 
 /// In lower-case hexadecimal, of whatever the hasher holds and then the file.

@@ -8,8 +8,9 @@ use sha1::Sha1;
 use sha2::{Digest, Sha256};
 use substrate::{Error, Result};
 
-use crate::judge::nli::folder::hash;
-use crate::judge::nli::settings::Name;
+use crate::neural::folder::hash;
+use crate::neural::settings::Name;
+use crate::neural::task::Task;
 
 const FILE: &str = "manifest.json";
 
@@ -17,7 +18,7 @@ const FILE: &str = "manifest.json";
 pub struct Manifest {
     /// A commit of the model's repository.
     pub revision: String,
-    /// In the order of [`FILES`](crate::judge::nli::folder::FILES).
+    /// In the order of [`FILES`](crate::neural::folder::FILES).
     pub files: [Listing; 3],
 }
 
@@ -36,19 +37,38 @@ pub enum Checksum {
 }
 
 impl Manifest {
-    /// The default model is pinned here, so neither the hub nor a mirror can change it. Another
+    /// A default model is pinned here, so neither the hub nor a mirror can change it. Another
     /// stays at the version that was first seen. A damaged record is as good as none.
-    pub fn known(name: &Name, folder: &Path) -> Option<Self> {
-        if *name != Name::default() {
+    pub fn known(task: Task, name: &Name, folder: &Path) -> Option<Self> {
+        if name.to_string() != task.default_model() {
             return serde_json::from_slice(&fs::read(folder.join(FILE)).ok()?).ok();
         }
-        let files = [
-            (1_090, "a6c616d6dabeacf90fd0e776c741d3f0f30a05533ccf0bd3b5b62e94cfaa8d57"),
-            (8_656_646, "05402ffae6dd382a8491b1d29bfc139bec5d332662e86a026f433ce54c25c202"),
-            (368_877_646, "06d6fd89edd4f97816831626daafbdb0b029cf63bae8edc0bccab1d64e2e7707"),
-        ];
+        let (revision, files) = match task {
+            Task::Entailment => (
+                "6f5cf0a2b59cabb106aca4c287eed12e357e90eb",
+                [
+                    (1_090, "a6c616d6dabeacf90fd0e776c741d3f0f30a05533ccf0bd3b5b62e94cfaa8d57"),
+                    (8_656_646, "05402ffae6dd382a8491b1d29bfc139bec5d332662e86a026f433ce54c25c202"),
+                    (
+                        368_877_646,
+                        "06d6fd89edd4f97816831626daafbdb0b029cf63bae8edc0bccab1d64e2e7707",
+                    ),
+                ],
+            ),
+            Task::Similarity => (
+                "c9745ed1d9f207416be6d2e6f8de32d1f16199bf",
+                [
+                    (612, "953f9c0d463486b10a6871cc2fd59f223b2c70184f49815e7efbcab5d8908b41"),
+                    (466_247, "be50c3628f2bf5bb5e3a7f17b1f74611b2561a3a27eeab05e5aa30f411572037"),
+                    (
+                        90_868_376,
+                        "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db",
+                    ),
+                ],
+            ),
+        };
         Some(Self {
-            revision: "6f5cf0a2b59cabb106aca4c287eed12e357e90eb".to_owned(),
+            revision: revision.to_owned(),
             files: files
                 .map(|(size, sum)| Listing { size, checksum: Checksum::Sha256(sum.into()) }),
         })

@@ -13,10 +13,11 @@ use std::path::Path;
 use std::time::Duration;
 
 use substrate::net::{self, Method, Request, Response, Url};
-use substrate::{Error, Progress, Result, pattern};
+use substrate::{Error, Progress, Result};
 
 use super::folder::{self, CONFIG, FILES, Folder};
 use super::settings::Name;
+use super::task::Task;
 use manifest::{Checksum, Listing, Manifest};
 
 const MEGABYTE: u64 = 1_000_000;
@@ -26,9 +27,11 @@ const TIMEOUT: Duration = Duration::from_secs(300);
 const LARGEST_FILE: u64 = 4_000 * MEGABYTE;
 const REDIRECTS: usize = 5;
 const RETRIES: u32 = 2;
+const NEWEST: &str = "main";
 
 /// One model, the hub that has it, and the folder that keeps it.
 pub struct Hub<'a> {
+    pub task: Task,
     pub url: Url,
     pub name: &'a Name,
     pub folder: &'a Path,
@@ -37,7 +40,7 @@ pub struct Hub<'a> {
 impl Hub<'_> {
     /// Whether the model seems to be here, going by sizes alone.
     pub fn is_fetched(&self) -> bool {
-        Manifest::known(self.name, self.folder).is_some_and(|manifest| {
+        Manifest::known(self.task, self.name, self.folder).is_some_and(|manifest| {
             let mut files = FILES.iter().zip(&manifest.files);
             files.all(|(file, listing)| listing.has_size_of(&self.folder.join(file)))
         })
@@ -46,8 +49,8 @@ impl Hub<'_> {
     /// The model, and whether any of it had to be downloaded. An error from `checkpoint`, which is
     /// called after each range, stops the download.
     pub fn fetch(&self, checkpoint: &dyn Fn() -> Result<()>) -> Result<(Folder, bool)> {
-        let manifest =
-            Manifest::known(self.name, self.folder).map_or_else(|| self.describe(), Ok)?;
+        let manifest = Manifest::known(self.task, self.name, self.folder)
+            .map_or_else(|| self.describe(), Ok)?;
         let (name, mut downloaded) = (self.name.to_string(), false);
         for (file, listing) in FILES.into_iter().zip(&manifest.files) {
             if !listing.matches(&self.folder.join(file))? {
@@ -55,30 +58,29 @@ impl Hub<'_> {
                 downloaded = true;
             }
             if file == CONFIG {
-                folder::card(self.folder, &name)?;
+                folder::card(self.task, self.folder, &name)?;
             }
         }
-        let card = folder::card(self.folder, &name)?;
+        let card = folder::card(self.task, self.folder, &name)?;
         let name = format!("{name}@{:.12}", manifest.revision);
-        Ok((Folder { path: self.folder.to_owned(), card, name }, downloaded))
+        Ok((Folder { task: self.task, path: self.folder.to_owned(), card, name }, downloaded))
     }
 
     /// Asks for the newest version, and records it.
     fn describe(&self) -> Result<Manifest> {
-        let mut revision = "main".to_owned();
+        let mut revision = NEWEST.to_owned();
         let mut list = |file: &str| {
             let replies = self.ask(&revision, file, &|url| Request::new(Method::HEAD, url))?;
             // The hub's own headers are on its redirect, and those of a store of files follow.
             let first = |name: &str| replies.iter().find_map(|reply| reply.header(name));
-            let commit =
-                first("x-repo-commit").filter(|id| pattern!("^[0-9a-f]{40}$").is_match(id));
+            let commit = first("x-repo-commit")
+                .filter(|id| id.len() == 40 && id.bytes().all(|digit| digit.is_ascii_hexdigit()));
             let checksum = first("x-linked-etag").or_else(|| first("etag"));
             let size = first("x-linked-size").or_else(|| replies.last()?.header("content-length"));
             match (commit, checksum.and_then(Checksum::from_etag), size.map(str::parse)) {
-                (.., Some(Ok(size @ LARGEST_FILE..))) => Err(folder::unsupported(
-                    &self.name.to_string(),
-                    format!("its {file} has {} MB", size / MEGABYTE),
-                )),
+                (.., Some(Ok(size @ LARGEST_FILE..))) => Err(self
+                    .task
+                    .unsupported(self.name, format!("its {file} has {} MB", size / MEGABYTE))),
                 (Some(commit), Some(checksum), Some(Ok(size))) => {
                     commit.clone_into(&mut revision);
                     Ok(Listing { size, checksum })
@@ -108,7 +110,8 @@ impl Hub<'_> {
             OpenOptions::new().create(true).append(true).open(&path).map_err(unwritable)?;
         let mut have = part.metadata().map_err(unwritable)?.len();
         let progress = (size >= MEGABYTE).then(|| {
-            let label = format!("Downloading the judge's {file}, {} MB", size / MEGABYTE);
+            let label =
+                format!("Downloading the {}'s {file}, {} MB", self.task.noun(), size / MEGABYTE);
             Progress::new(label, size / MEGABYTE)
         });
         let mut shown = 0;
@@ -152,7 +155,7 @@ impl Hub<'_> {
         let mut url = net::join(&self.url, &format!("{}/resolve/{revision}/{file}", self.name));
         let mut replies = Vec::new();
         while replies.len() <= REDIRECTS {
-            let reply = send(&request(url.clone()))
+            let reply = send(self.task, &request(url.clone()))
                 .map_err(|error| error.context(format!("cannot download {}", self.name)))?;
             match reply.redirect() {
                 Some(next) if next.scheme() == "https" || next.scheme() == url.scheme() => {
@@ -161,6 +164,10 @@ impl Hub<'_> {
                 Some(_) => return Err(self.failed(file, "it redirects to an insecure address")),
                 None if reply.is_success() => {
                     return Ok(replies.into_iter().chain([reply]).collect());
+                }
+                // A mirror may keep only the newest version. The checksum says whether it is the same.
+                None if reply.status == 404 && revision != NEWEST => {
+                    return self.ask(NEWEST, file, request);
                 }
                 None => {
                     let (hub, status) = (self.url.origin().ascii_serialization(), reply.status);
@@ -178,14 +185,12 @@ impl Hub<'_> {
     }
 
     fn failed(&self, file: &str, cause: &str) -> Error {
-        Error::attention(format!("cannot download {file} of {}: {cause}", self.name)).hint(
-            "check `nli.model` and `nli.hub_url`, or download the model yourself and set `nli.folder`",
-        )
+        self.task.undelivered(format!("cannot download {file} of {}: {cause}", self.name), false)
     }
 }
 
 /// Tries again after a fault that may pass, and calls one that lasts an outage.
-fn send(request: &Request) -> Result<Response> {
+fn send(task: Task, request: &Request) -> Result<Response> {
     let mut retry = 0;
     loop {
         let (cause, wait) = match request.send() {
@@ -201,11 +206,7 @@ fn send(request: &Request) -> Result<Response> {
         };
         match wait.filter(|_| retry < RETRIES) {
             Some(wait) => std::thread::sleep(wait),
-            None => {
-                return Err(Error::outage(cause).hint(
-                    "the next try resumes the download; without a network, set `nli.folder` to a copy of the model",
-                ));
-            }
+            None => return Err(task.undelivered(cause, true)),
         }
         retry += 1;
     }
