@@ -18,6 +18,8 @@ mod server;
 mod tidy;
 #[cfg(test)]
 mod together;
+#[cfg(test)]
+mod upgrade;
 mod wice;
 mod workspace;
 
