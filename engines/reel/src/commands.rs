@@ -7,12 +7,13 @@ use substrate::papers::{Entry, Ineligible};
 use substrate::{Context, Error, Event, Reply, Result, model};
 use substrate::{count, quote};
 
-use crate::Reel;
+use crate::events::EventKind;
 use crate::ledger::Ledger;
 use crate::library::{Quoted, to_millisecond};
 use crate::picture::Painter;
 use crate::queue::Queue;
-use crate::render::{Choice, Studio, plan};
+use crate::reel::Reel;
+use crate::render::{Choice, Renderer, plan};
 use crate::voice::{Speech, Voice, piper};
 
 #[derive(Debug, clap::Subcommand)]
@@ -22,13 +23,13 @@ pub enum Command {
     /// Render one paper's reel now
     Render {
         #[command(flatten)]
-        paper: Selection,
+        paper: Target,
         /// Replace the reel that the paper already has
         #[arg(long)]
         force: bool,
     },
     /// Draw a contact sheet of a reel's cards and list the paper's Quotables, without a voice or a model
-    Preview(Selection),
+    Preview(Target),
     /// Put a paper that was set aside or skipped back in the queue
     Retry {
         /// The paper's file name, without .md
@@ -45,7 +46,7 @@ pub enum Command {
 }
 
 #[derive(Debug, clap::Args)]
-pub struct Selection {
+pub struct Target {
     /// The paper's file name, without .md
     slug: String,
     /// Use exactly these Quotables, in this order; `preview` lists their numbers
@@ -75,9 +76,9 @@ pub fn run(reel: &Reel, cx: &Context, command: Command) -> Result<Reply> {
     }
 }
 
-fn render(reel: &Reel, cx: &Context, selection: &Selection, force: bool) -> Result<Reply> {
+fn render(reel: &Reel, cx: &Context, target: &Target, force: bool) -> Result<Reply> {
     let cx = cx.lock()?;
-    let entry = cx.require_papers()?.require(&selection.slug)?;
+    let entry = cx.require_papers()?.require(&target.slug)?;
     if let Some(reason) = &entry.ineligible {
         return Err(refusal(entry, reason));
     }
@@ -91,11 +92,11 @@ fn render(reel: &Reel, cx: &Context, selection: &Selection, force: bool) -> Resu
         ))
         .hint("add --force to render it again"));
     }
-    let rendered = Studio::open(reel, &cx)?.render(entry, &selection.quotables);
+    let rendered = Renderer::open(reel, &cx)?.render(entry, &target.quotables);
     cx.scratch()?;
     if let Err(error) = &rendered {
         // The failure itself says more than a failure to log it would.
-        let _ = cx.log(Event::new("not rendered", &entry.slug, error));
+        let _ = cx.log(Event::new(EventKind::NotRendered, &entry.slug, error));
     }
     rendered?.reply(cx.name())
 }
@@ -118,18 +119,15 @@ struct Preview<'a> {
     quotables: Vec<Quoted>,
 }
 
-fn preview(reel: &Reel, cx: &Context, selection: Selection) -> Result<Reply> {
+fn preview(reel: &Reel, cx: &Context, target: Target) -> Result<Reply> {
     let shelf = cx.require_papers()?;
-    let entry = shelf.require(&selection.slug)?;
+    let entry = shelf.require(&target.slug)?;
     let paper = shelf.load(entry)?;
     if paper.quotables.is_empty() {
         return Err(refusal(entry, &Ineligible::NoQuotables));
     }
-    let choice = if selection.quotables.is_empty() {
-        Choice::Code
-    } else {
-        Choice::Operator(selection.quotables)
-    };
+    let choice =
+        if target.quotables.is_empty() { Choice::Code } else { Choice::Operator(target.quotables) };
     let film = plan(&paper, &choice, |script| Ok(Speech::silent(script)))?;
     let png = Painter::new(&reel.theme)?.contact_sheet(&film)?;
     let sheet = cx.dir().join("previews").join(format!("{}.png", entry.slug));
@@ -169,7 +167,7 @@ fn retry(reel: &Reel, cx: &Context, entry: &Entry) -> Result<Reply> {
         change.save(&ledger)?;
         model::ask_afresh(change, slug)?;
         change.log(Event::new(
-            "retried",
+            EventKind::Retried,
             slug,
             if was_skipped { "no longer skipped" } else { "its attempts are reset" },
         ));
@@ -190,7 +188,7 @@ fn skip(cx: &Context, entry: &Entry) -> Result<Reply> {
     cx.update(|change| {
         let mut ledger: Ledger = change.load()?;
         if ledger.skipped.insert(entry.slug.clone(), entry.fingerprint.clone()).is_none() {
-            change.log(Event::new("skipped", &entry.slug, "by the operator"));
+            change.log(Event::new(EventKind::Skipped, &entry.slug, "by the operator"));
         }
         model::finish_calls(change, &entry.slug)?;
         change.save(&ledger)
@@ -205,7 +203,7 @@ fn skip(cx: &Context, entry: &Entry) -> Result<Reply> {
 fn install_voice(reel: &Reel, cx: &Context) -> Result<Reply> {
     let cx = cx.lock()?;
     piper::install(&cx)?;
-    cx.log(Event::new("installed", "piper", format!("with the voice {}", piper::VOICE)))?;
+    cx.log(Event::new(EventKind::Installed, "piper", format!("with the voice {}", piper::VOICE)))?;
     Ok(Reply::done(match reel.voice {
         Voice::Auto | Voice::Piper => "Piper is set up, and narrates from the next reel on",
         _ => "Piper is set up; set `voice = \"auto\"` to use it",

@@ -126,10 +126,9 @@ impl Source {
     }
 
     /// The host of its address.
-    pub fn site(&self) -> Option<&str> {
-        let found = pattern!(r"^https?://(?:[^/]*@)?(?:www\.)?([^/?#:]+)")
-            .captures(self.url.as_deref()?)?;
-        Some(found.get(1)?.as_str())
+    pub fn site(&self) -> Option<String> {
+        let url = substrate::net::parse_url(self.url.as_deref()?).ok()?;
+        Some(url.host_str()?.trim_start_matches("www.").to_owned())
     }
 }
 

@@ -4,11 +4,12 @@ use substrate::papers::Shelf;
 use substrate::{Check, Result, Status, View};
 use substrate::{count, quote};
 
+use crate::encode;
 use crate::library::Record;
 use crate::picture::Painter;
 use crate::queue::{Passed, Queue};
+use crate::reel::Reel;
 use crate::voice::Voice;
-use crate::{Reel, encode};
 
 pub fn status(reel: &Reel, cx: &View) -> Result<Status> {
     let queue = Queue::read(cx, reel.library(cx)?)?;

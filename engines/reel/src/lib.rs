@@ -6,45 +6,34 @@
 //!
 //! Every item of this library is internal.
 
+#![deny(missing_docs)]
+
 mod choose;
 mod commands;
 mod config;
 mod encode;
+mod events;
 mod film;
 mod health;
 mod ledger;
 mod library;
 mod picture;
 mod queue;
+mod reel;
 mod render;
 mod script;
 mod selector;
 mod tick;
 mod voice;
 
-use std::{path::PathBuf, time::Duration};
+use std::time::Duration;
 
 use substrate::{
     Check, Context, Engine, Locked, NoFlags, Pick, Profile, Reply, Report, Result, Status, View,
 };
 
-use crate::config::Config;
-use library::Library;
-use picture::Theme;
-use voice::Voice;
-
-/// The engine, with its settings resolved.
-pub struct Reel {
-    library: Option<PathBuf>,
-    voice: Voice,
-    theme: Theme,
-}
-
-impl Reel {
-    fn library(&self, cx: &View) -> Result<Library> {
-        Library::open(cx, self.library.as_deref())
-    }
-}
+use config::Config;
+pub use reel::Reel;
 
 impl Engine for Reel {
     const PROFILE: Profile =
@@ -62,12 +51,7 @@ impl Engine for Reel {
     type Work = tick::Work;
 
     fn new(config: Config, _: NoFlags) -> Result<Self> {
-        config.speech.base()?;
-        let voice = match config.voice {
-            Voice::Openai(_) => Voice::Openai(config.speech),
-            voice => voice,
-        };
-        Ok(Self { library: config.library, voice, theme: Theme::new(config.theme, config.style) })
+        Self::resolve(config)
     }
 
     fn pick(&self, cx: &View) -> Result<Pick<Self::Work>> {

@@ -7,18 +7,20 @@ use substrate::papers::Entry;
 use substrate::{Error, Event, Locked, Report, Result, model};
 use substrate::{count, say};
 
+use crate::events::EventKind;
 use crate::film::{Film, Source, Take};
 use crate::library::{Library, Made, Quoted, Record, to_millisecond};
 use crate::picture::Painter;
+use crate::reel::Reel;
 use crate::script::Script;
 use crate::voice::{Speech, Voice};
-use crate::{Reel, choose, encode, selector};
+use crate::{choose, encode, selector};
 
 /// A longer Quotable, in characters, is a pasted section rather than a line to read out.
 const LONGEST_QUOTABLE: usize = 2000;
 
 /// Everything that a render needs but the paper. Opening one proves it, so that a missing program costs no paper an attempt.
-pub struct Studio<'a> {
+pub struct Renderer<'a> {
     cx: &'a Locked<'a>,
     library: Library,
     voice: Voice,
@@ -34,7 +36,7 @@ pub enum Choice {
     Code,
 }
 
-impl<'a> Studio<'a> {
+impl<'a> Renderer<'a> {
     pub fn open(reel: &'a Reel, cx: &'a Locked<'a>) -> Result<Self> {
         encode::locate_programs()?;
         Ok(Self {
@@ -89,7 +91,7 @@ impl<'a> Studio<'a> {
                 // So that `render --force` gets a new selection, however many runs it waits for the reply.
                 model::ask_afresh(change, &entry.slug)?;
             }
-            change.log(Event::new("rendered", &entry.slug, &detail));
+            change.log(Event::new(EventKind::Rendered, &entry.slug, &detail));
             Ok(paths)
         })?;
         Ok(paths

@@ -8,8 +8,8 @@ use substrate::{
 };
 
 use crate::{
-    Reel,
     queue::{Passed, Queue},
+    reel::Reel,
     render,
 };
 
@@ -29,8 +29,8 @@ pub fn pick(reel: &Reel, cx: &View) -> Result<Pick<Work>> {
 }
 
 pub fn work(reel: &Reel, cx: &Locked<'_>, Work(entry): Work) -> Result<Report> {
-    let studio = render::Studio::open(reel, cx)?;
-    cx.attempt(&entry.slug, &entry.blob, || studio.render(&entry, &[]))
+    let renderer = render::Renderer::open(reel, cx)?;
+    cx.attempt(&entry.slug, &entry.blob, || renderer.render(&entry, &[]))
 }
 
 fn first_unrendered(queue: &Queue, shelf: &Shelf) -> Pick<Work> {

@@ -5,9 +5,8 @@ use serde_json::json;
 use substrate::{Error, Result, text::escape_segment};
 
 use super::{
-    minutes,
     note::{caption, web_address},
-    record::{Quoted, Record},
+    record::{Quoted, Record, minutes},
 };
 
 /// A page without this line is someone else's.

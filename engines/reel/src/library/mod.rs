@@ -13,6 +13,7 @@ use substrate::{Error, Event, Result, View, files};
 
 pub use record::{Quoted, Record, to_millisecond};
 
+use crate::events::EventKind;
 use crate::film::Film;
 use crate::ledger::{Ledger, Rendered};
 
@@ -132,7 +133,7 @@ impl Library {
                         path.display()
                     );
                     substrate::say(&detail);
-                    change.log(Event::new("kept", &slug, detail));
+                    change.log(Event::new(EventKind::Kept, &slug, detail));
                     None
                 }
             })
@@ -206,9 +207,4 @@ fn occupant(path: &Path, is_ours: &dyn Fn(&[u8]) -> bool) -> Result<Occupant> {
 
 fn digest(bytes: &[u8]) -> String {
     files::digest(bytes).chars().take(16).collect()
-}
-
-/// "1:05".
-fn minutes(seconds: f64) -> String {
-    format!("{}:{:02}", seconds as u64 / 60, seconds as u64 % 60)
 }

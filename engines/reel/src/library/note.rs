@@ -1,11 +1,8 @@
 //! `<slug>.md`: the reel's note, for Obsidian or any Markdown reader, with a caption to paste.
 
-use substrate::{
-    pattern,
-    text::{code_block, escape_segment, yaml_quoted},
-};
+use substrate::text::{code_block, escape_segment, yaml_quoted};
 
-use super::record::Record;
+use super::record::{Record, minutes};
 
 /// The longest caption that Instagram and TikTok take, in UTF-16 units.
 const CAPTION_LIMIT: usize = 2200;
@@ -26,7 +23,7 @@ pub fn note(record: &Record) -> String {
         escape(&record.title),
     );
     for quoted in &record.quotables {
-        let start = super::minutes(quoted.cards.first().map_or(0.0, |card| card.start));
+        let start = minutes(quoted.cards.first().map_or(0.0, |card| card.start));
         let source = match (&quoted.source, web_address(quoted.url.as_deref())) {
             (Some(name), Some(url)) => format!(" ([{}](<{url}>))", escape(name)),
             (Some(name), None) => format!(" ({})", escape(name)),
@@ -60,13 +57,14 @@ pub fn caption(record: &Record) -> String {
 
 /// `url`, if it is safe to link to.
 pub fn web_address(url: Option<&str>) -> Option<&str> {
-    url.filter(|url| pattern!(r"^https?://[^\s<>\\]+$").is_match(url))
+    let is_unsafe = |c: char| c.is_whitespace() || "<>\\".contains(c);
+    url.filter(|url| substrate::net::parse_url(url).is_ok() && !url.contains(is_unsafe))
 }
 
 /// Also covers what Obsidian adds to Markdown: tags, maths, highlights and comments.
 fn escape(text: &str) -> String {
     let text = text.replace(char::is_control, " ");
-    pattern!(r"[\\`*_\[\]<>#$~&|]|==|%%")
+    substrate::pattern!(r"[\\`*_\[\]<>#$~&|]|==|%%")
         .replace_all(&text, |mark: &regex::Captures| {
             mark[0].chars().flat_map(|c| ['\\', c]).collect::<String>()
         })

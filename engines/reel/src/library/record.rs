@@ -79,3 +79,8 @@ impl Cue {
 pub fn to_millisecond(seconds: f64) -> f64 {
     (seconds * 1000.0).round() / 1000.0
 }
+
+/// "1:05".
+pub fn minutes(seconds: f64) -> String {
+    format!("{}:{:02}", seconds as u64 / 60, seconds as u64 % 60)
+}

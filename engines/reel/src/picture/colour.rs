@@ -49,10 +49,14 @@ impl Yuv {
     }
 }
 
-impl TryFrom<String> for Colour {
-    type Error = String;
+#[derive(Debug, PartialEq, thiserror::Error)]
+#[error("{0:?} is not a colour such as \"#ffd60a\"")]
+pub struct NotAColour(String);
 
-    fn try_from(text: String) -> Result<Self, String> {
+impl TryFrom<String> for Colour {
+    type Error = NotAColour;
+
+    fn try_from(text: String) -> Result<Self, NotAColour> {
         let digits = text.trim().trim_start_matches('#');
         let digits: String = if digits.len() == 3 {
             digits.chars().flat_map(|c| [c, c]).collect()
@@ -61,7 +65,7 @@ impl TryFrom<String> for Colour {
         };
         let is_hex = digits.len() == 6 && digits.bytes().all(|byte| byte.is_ascii_hexdigit());
         let rgb = u32::from_str_radix(&digits, 16).ok().filter(|_| is_hex);
-        rgb.map(Self::hex).ok_or_else(|| format!("{text:?} is not a colour such as \"#ffd60a\""))
+        rgb.map(Self::hex).ok_or(NotAColour(text))
     }
 }
 

@@ -60,7 +60,7 @@ impl Printer<'_> {
             self.paragraph(&source.name, 36.0, room, self.theme.faint(0.9), centred)?;
         let room = Rect { right, top: room.bottom + 2, ..FOOT };
         labels.extend(self.paragraph(
-            source.site().unwrap_or_default(),
+            &source.site().unwrap_or_default(),
             30.0,
             room,
             self.theme.faint(0.55),

@@ -1,5 +1,6 @@
 //! The built-in themes, and the operator's changes to them.
 
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
@@ -24,14 +25,14 @@ pub enum ThemeName {
 }
 
 impl TryFrom<String> for ThemeName {
-    type Error = String;
+    type Error = Error;
 
-    fn try_from(name: String) -> Result<Self, String> {
+    fn try_from(name: String) -> Result<Self> {
         match name.trim().to_lowercase().as_str() {
             "night" => Ok(Self::Night),
             "paper" => Ok(Self::Paper),
             "signal" => Ok(Self::Signal),
-            _ => Err(format!("{name:?} is not night, paper or signal")),
+            _ => Err(Error::usage(format!("{name:?} is not night, paper or signal"))),
         }
     }
 }
@@ -126,16 +127,16 @@ fn png_size(png: &[u8]) -> Option<(u64, u64)> {
 /// Reads a PNG and fits it into the top right corner of `room`.
 pub fn load_logo(path: &Path, room: Rect) -> Result<Sprite> {
     let hint = "set `style.logo` to a PNG file, or remove the key";
-    let unusable = |cause: String| {
+    let unusable = |cause: &dyn Display| {
         Error::attention(format!("cannot use the logo {}: {cause}", path.display())).hint(hint)
     };
     let png = files::read(path, LOGO_LIMIT).map_err(|e| e.context("`style.logo`").hint(hint))?;
-    let (width, height) = png_size(&png).ok_or_else(|| unusable("it is not a PNG".into()))?;
+    let (width, height) = png_size(&png).ok_or_else(|| unusable(&"it is not a PNG"))?;
     if width * height > LOGO_MEGAPIXELS * 1_000_000 {
         let cause = format!("{width}×{height} is over the limit of {LOGO_MEGAPIXELS} megapixels");
-        return Err(unusable(cause).hint("scale it down"));
+        return Err(unusable(&cause).hint("scale it down"));
     }
-    let mut image = Pixmap::decode_png(&png).map_err(|cause| unusable(cause.to_string()))?;
+    let mut image = Pixmap::decode_png(&png).map_err(|cause| unusable(&cause))?;
     let scale = (room.width() as f32 / image.width() as f32)
         .min(room.height() as f32 / image.height() as f32);
     let [width, height] =
@@ -143,7 +144,7 @@ pub fn load_logo(path: &Path, room: Rect) -> Result<Sprite> {
     // Shrinking by at most half at a time keeps thin lines from dropping out.
     while (image.width(), image.height()) != (width, height) {
         let next = Pixmap::new(width.max(image.width() / 2), height.max(image.height() / 2));
-        let mut next = next.ok_or_else(|| unusable("it is too large".into()))?;
+        let mut next = next.ok_or_else(|| unusable(&"it is too large"))?;
         let shrink = Transform::from_scale(
             next.width() as f32 / image.width() as f32,
             next.height() as f32 / image.height() as f32,

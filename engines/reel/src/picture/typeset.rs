@@ -157,8 +157,8 @@ impl Typesetter {
             (false, true) => "",
         };
         // The shaper takes one paragraph, so separators become as many bytes of space.
-        let text = pattern!(r"[\p{Cc}\p{Zl}\p{Zp}]")
-            .replace_all(text, |found: &regex::Captures| " ".repeat(found[0].len()));
+        let text = text.replace(|c: char| c.is_ascii_control(), " ").replace('\u{85}', "  ");
+        let text = text.replace(['\u{2028}', '\u{2029}'], "   ");
         let mut buffer = BufferLine::new(
             format!("{direction}{text}"),
             LineEnding::None,

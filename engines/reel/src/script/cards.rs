@@ -4,8 +4,7 @@ use std::ops::Range;
 
 use substrate::pattern;
 
-use super::Tone;
-use super::words::{core, ends_sentence, is_leading, is_scale};
+use super::words::{Tone, core, ends_sentence, is_leading, is_scale};
 
 const MOST_WORDS: usize = 3;
 /// Characters that a card can hold before its type has to shrink.

@@ -8,7 +8,7 @@ mod words;
 
 use std::ops::Range;
 
-pub use words::is_unspaced;
+pub use words::{Tone, is_unspaced};
 
 /// One Quotable, cut into words and cards.
 #[derive(Debug, Clone)]
@@ -27,17 +27,6 @@ pub struct Word {
     pub tone: Tone,
     /// What the voice is given. Empty, or a bare comma, for a mark that is not read out.
     pub spoken: String,
-}
-
-/// The part a word plays, which sets its size and colour.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Tone {
-    /// An article, a preposition or a lone mark.
-    Minor,
-    Plain,
-    /// A proper name or a code identifier.
-    Name,
-    Number,
 }
 
 impl Script {

@@ -4,7 +4,16 @@ use std::ops::Range;
 
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::Tone;
+/// The part a word plays, which sets its size and colour.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Tone {
+    /// An article, a preposition or a lone mark.
+    Minor,
+    Plain,
+    /// A proper name or a code identifier.
+    Name,
+    Number,
+}
 
 /// Words that lean on the word after them.
 const LEADING: &str = "a an the of to in on at by for from with as into onto per via than and or but nor \

@@ -8,7 +8,6 @@ mod sound;
 
 use std::fmt;
 use std::path::Path;
-use std::time::Duration;
 
 use serde::Deserialize;
 use substrate::child::{Program, locate};
@@ -20,10 +19,9 @@ pub use sound::Sound;
 
 use crate::script::{Script, Word};
 use align::Expected;
+use openai::TIMEOUT;
 use phones::Phone;
 
-/// The longest that speaking one Quotable may take.
-const TIMEOUT: Duration = Duration::from_secs(180);
 /// Room for the longest Quotable as 48 kHz stereo in floats.
 const WAV_LIMIT: u64 = 64 << 20;
 /// A reader with no voice to follow needs a little longer than a speaker.
@@ -190,9 +188,9 @@ fn expectations(script: &Script, phones: Vec<Vec<Phone>>) -> Vec<Expected> {
 }
 
 impl TryFrom<String> for Voice {
-    type Error = String;
+    type Error = Error;
 
-    fn try_from(text: String) -> Result<Self, String> {
+    fn try_from(text: String) -> Result<Self> {
         let (kind, rest) = text.split_once(':').unwrap_or((&text, ""));
         let name = Some(rest.trim().to_owned()).filter(|name| !name.is_empty());
         match (kind.trim().to_lowercase().as_str(), name) {
@@ -202,10 +200,10 @@ impl TryFrom<String> for Voice {
             ("openai", None) => Ok(Self::Openai(Endpoint::default())),
             ("say", name) => Ok(Self::Say(name)),
             ("espeak-ng", name) => Ok(Self::Espeak(name)),
-            ("command", Some(line)) => Ok(Self::Command(line.try_into()?)),
-            _ => Err(format!(
+            ("command", Some(line)) => Ok(Self::Command(line.try_into().map_err(Error::usage)?)),
+            _ => Err(Error::usage(format!(
                 "{text:?} is not auto, piper, say[:VOICE], espeak-ng[:VOICE], openai, command:PROGRAM or none"
-            )),
+            ))),
         }
     }
 }

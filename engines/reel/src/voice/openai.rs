@@ -1,9 +1,13 @@
 //! Speech from OpenAI, or from any server that has its `audio/speech` endpoint.
 
+use std::time::Duration;
+
 use serde::Deserialize;
 use serde_json::json;
 use substrate::{Error, Result, View, net};
 
+/// The longest that speaking one Quotable may take, with any voice.
+pub const TIMEOUT: Duration = Duration::from_secs(180);
 const OPENAI: &str = "https://api.openai.com/v1";
 
 /// The `[speech]` table.
@@ -37,7 +41,7 @@ impl Endpoint {
     pub fn request(&self, cx: &View) -> Result<net::Request> {
         let base = self.base()?;
         let is_openai = self.url.trim_end_matches('/') == OPENAI;
-        let request = net::Request::post(net::join(&base, "audio/speech")).timeout(super::TIMEOUT);
+        let request = net::Request::post(net::join(&base, "audio/speech")).timeout(TIMEOUT);
         Ok(match self.api_key_env.as_deref().or(is_openai.then_some("OPENAI_API_KEY")) {
             Some(name) => request.bearer(cx.require_secret(name)?.expose()),
             None => request,
