@@ -1,10 +1,8 @@
 //! Which Quotables make the reel: a ranking, then as many from its top as the speech has room for.
 
-use std::collections::HashSet;
-
 use substrate::Result;
-use substrate::artifact::Quotable;
-use substrate::text::terms;
+use substrate::artifact::Paper;
+use substrate::text::{appeal, varied};
 
 use crate::film::Film;
 
@@ -17,52 +15,19 @@ const AMPLE_SECONDS: f64 = 42.0;
 /// How far down the ranking is worth speaking.
 const SHORTLIST: usize = 20;
 
-/// Indices into `quotables`, best first. Each pick counts against those that resemble it.
-pub fn rank(quotables: &[Quotable]) -> Vec<usize> {
-    let words: Vec<HashSet<String>> =
-        quotables.iter().map(|quotable| terms(&quotable.text).into_iter().collect()).collect();
-    let mut open: Vec<(usize, f64)> = quotables.iter().map(merit).enumerate().collect();
-    let mut ranked = Vec::new();
-    while ranked.len() < SHORTLIST {
-        let best = (0..open.len()).rev().max_by(|a, b| open[*a].1.total_cmp(&open[*b].1));
-        let Some((picked, _)) = best.map(|at| open.remove(at)) else { break };
-        ranked.push(picked);
-        for (other, score) in &mut open {
-            let (a, b) = (&quotables[picked], &quotables[*other]);
-            let shared = words[picked].intersection(&words[*other]).count() as f64;
-            let overlap = shared / words[picked].len().min(words[*other].len()).max(1) as f64;
-            let same_source = a.references.first().is_some_and(|first| {
-                b.references.first().is_some_and(|other| first.id == other.id)
-            });
-            *score -= 8.0 * overlap.powi(2) + if same_source { 1.5 } else { 0.0 };
-        }
-    }
+/// Indices into the paper's Quotables, best first. One that repeats another comes only to make up the number.
+pub fn rank(paper: &Paper) -> Vec<usize> {
+    let scored = paper.quotables.iter().map(|quotable| {
+        // Code and long sentences are harder on the ear than on the eye.
+        let length = quotable.text.split_whitespace().count().saturating_sub(26) as f64;
+        let strain = 0.12 * length + if quotable.code { 2.0 } else { 0.0 };
+        (quotable.text.as_str(), appeal(&quotable.text, &paper.title).score - strain)
+    });
+    let mut ranked = varied(scored, SHORTLIST);
+    let repeats: Vec<usize> =
+        (0..paper.quotables.len()).filter(|at| !ranked.contains(at)).collect();
+    ranked.extend(repeats.into_iter().take(FEWEST.saturating_sub(ranked.len())));
     ranked
-}
-
-/// How well a Quotable works when it is heard once, with nothing round it.
-fn merit(quotable: &Quotable) -> f64 {
-    let facts = quotable.facts();
-    let has = |fact: bool, worth: f64| if fact { worth } else { 0.0 };
-    let figures = quotable
-        .text
-        .split_whitespace()
-        .filter(|word| word.contains(|c: char| c.is_ascii_digit()))
-        .count();
-    let clutter = quotable.text.matches(['/', '(', '[', '{', '+', ';', '=']).count();
-    has(facts.number, 2.0)
-        + has(quotable.text.contains(['%', '$', '€', '£', '×']), 1.0)
-        + has(facts.name, 1.5)
-        + has(facts.self_contained, 4.0)
-        + has(!quotable.references.is_empty(), 1.0)
-        - has(facts.code, 2.5)
-        - has(facts.words > 30, 1.5)
-        - 0.2 * facts.words.saturating_sub(30) as f64
-        - 0.3 * 10usize.saturating_sub(facts.words) as f64
-        - 0.5 * figures.saturating_sub(4) as f64
-        - 0.4 * clutter as f64
-        // Authors lead with what matters most.
-        + 1.5 / quotable.number.max(1) as f64
 }
 
 /// Takes Quotables from the top of `ranked` for a reel of 30 to 90 seconds, as far as the paper allows.
@@ -103,8 +68,6 @@ pub fn fit(
 
 #[cfg(test)]
 mod tests {
-    use substrate::artifact::Paper;
-
     use super::*;
 
     #[test]
@@ -138,6 +101,6 @@ mod tests {
             - In trials the Orkney turbine met 40% of winter demand on the island.\n\
             - In trials the Orkney turbine met 45% of summer demand on the island.\n\
             - Engineers at La Rance have kept 24 generators turning since they opened it.\n";
-        assert_eq!(rank(&Paper::parse("tides", text).unwrap().quotables)[..2], [1, 3]);
+        assert_eq!(rank(&Paper::parse("tides", text).unwrap())[..2], [1, 3]);
     }
 }

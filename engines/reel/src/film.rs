@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use substrate::artifact::Quotable;
-use substrate::{Error, Result, pattern};
+use substrate::{Error, Result};
 
 use crate::script::{Script, rejoins};
 use crate::voice::{Sound, Span, Speech};
@@ -31,7 +31,7 @@ pub struct Passage {
     pub words: Vec<Span>,
 }
 
-/// The first reference that a Quotable cites.
+/// Whom a Quotable is credited to.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Source {
     pub name: String,
@@ -114,40 +114,15 @@ impl Passage {
 }
 
 impl Source {
-    /// Named by its author or publisher where that is known, else by the reference's own words
-    /// up to its date.
+    /// `None` unless the Quotable is to be credited.
     pub fn of(quotable: &Quotable) -> Option<Self> {
-        let reference = quotable.references.first()?;
-        let words = pattern!(r"[\s,—–-]*<?\w+://\S*").replace_all(&reference.text, "");
-        let dated = pattern!(r", (?:\d{1,2} )?(?:\p{Lu}\p{Ll}+ )?\d{4}(?:[,.].*)?$");
-        let words = dated.replace(words.trim(), "");
-        let name = quotable.source().unwrap_or(words.trim_end_matches('.'));
-        Some(Self { name: name.to_owned(), url: reference.url.clone() })
+        let url = quotable.references.first().and_then(|reference| reference.url.clone());
+        Some(Self { name: quotable.source()?.to_owned(), url })
     }
 
     /// The host of its address.
     pub fn site(&self) -> Option<String> {
         let url = substrate::net::parse_url(self.url.as_deref()?).ok()?;
         Some(url.host_str()?.trim_start_matches("www.").to_owned())
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use substrate::artifact::Paper;
-
-    use super::*;
-
-    #[test]
-    fn a_source_without_an_author_is_named_by_its_title() {
-        for (reference, name) in [
-            ("*Tides, at last*, 6 May 2026, Draft.", "Tides, at last"),
-            ("*Tides*, 2026. <https://example.org/a>", "Tides"),
-            ("*The tides of 2026*.", "The tides of 2026"),
-        ] {
-            let text = format!("## Quotables\n\n- Tides rose.[^1]\n\n[^1]: {reference}\n");
-            let paper = Paper::parse("tides", &text).unwrap();
-            assert_eq!(Source::of(&paper.quotables[0]).unwrap().name, name);
-        }
     }
 }

@@ -109,7 +109,7 @@ impl<'a> Renderer<'a> {
         else {
             return Ok((Choice::Code, "ranked by code".into()));
         };
-        let selection = selector::ask(self.cx, paper, &choose::rank(&paper.quotables))?;
+        let selection = selector::ask(self.cx, paper, &choose::rank(paper))?;
         let (ids, reason): (_, String) =
             (&selection.ids, selection.reason.chars().take(300).collect());
         let chooser = format!("from the selection {ids:?} by {model}: {reason}");
@@ -141,7 +141,7 @@ pub fn plan(
         );
         Ok(seconds)
     };
-    let ranked = || choose::rank(&paper.quotables).into_iter();
+    let ranked = || choose::rank(paper).into_iter();
     let chosen = match choice {
         Choice::Operator(numbers) => {
             let chosen = indices(paper, numbers)?;

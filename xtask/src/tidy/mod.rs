@@ -22,7 +22,6 @@ const NOT_YET_ENFORCED: &[&str] = &[
     //
     "mob",
     //
-    "reel",
     //
     "research",
     //

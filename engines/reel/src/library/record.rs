@@ -54,11 +54,7 @@ impl Quoted {
         Self {
             number: passage.number,
             text: passage.script.text.clone(),
-            source: passage
-                .source
-                .as_ref()
-                .map(|source| source.name.clone())
-                .filter(|name| !name.is_empty()),
+            source: passage.source.as_ref().map(|source| source.name.clone()),
             url: passage.source.as_ref().and_then(|source| source.url.clone()),
             cards: passage.script.cards.iter().map(|words| Cue::of(passage, words)).collect(),
         }

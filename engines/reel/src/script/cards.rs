@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use substrate::pattern;
-
 use super::words::{Tone, core, ends_sentence, is_leading, is_scale};
 
 const MOST_WORDS: usize = 3;
@@ -35,13 +33,12 @@ pub fn group(tokens: &[&str], tones: &[Tone]) -> Vec<Range<usize>> {
 /// The cost of cutting just before `next`; negative where a cut is wanted.
 fn bond(tokens: &[&str], tones: &[Tone], next: usize) -> i32 {
     let (left, right) = (tokens[next - 1], tokens[next]);
-    let is_year = |token: &str| pattern!(r"^(19|20)\d\d\b").is_match(token);
-    let is_period =
-        |token: &str| pattern!(r"^(second|minute|hour|day|week|month|year)s?\b").is_match(token);
+    let is_year = |token: &str| core(token).parse().is_ok_and(|year| (1900..2100).contains(&year));
     let bare = left.trim_end_matches(['"', '”', '’', '\'']);
     if matches!(right, "—" | "–" | "-" | "/" | "|") {
         20
-    } else if pattern!(r"^\d{1,2},$").is_match(left) && is_year(right) {
+    } else if left.strip_suffix(',').is_some_and(|day| day.parse::<u8>().is_ok()) && is_year(right)
+    {
         8
     } else if ends_sentence(left) {
         -100
@@ -65,13 +62,14 @@ fn bond(tokens: &[&str], tones: &[Tone], next: usize) -> i32 {
         if right == "of" { -1 } else { -3 }
     } else {
         // A word that ends like a verb is likely to open a phrase of its own.
-        let opens_phrase = pattern!(r"^\p{Ll}{3,}(ed|ing|ly)$").is_match(right);
+        let opens_phrase = right.len() > 4
+            && right.chars().all(char::is_lowercase)
+            && ["ed", "ing", "ly"].iter().any(|ending| right.ends_with(ending));
         match (tones[next - 1], tones[next]) {
             (Tone::Name, Tone::Number) => 14,
             (Tone::Name, Tone::Name) => 8,
             (Tone::Number, _) if is_year(left) || opens_phrase => -2,
-            (Tone::Number, _) if is_period(right) => 12,
-            (Tone::Number, _) => 4,
+            (Tone::Number, _) => 12,
             _ if left.ends_with("'s") || left.ends_with("’s") => 4,
             _ if opens_phrase => -1,
             (Tone::Plain, Tone::Plain) if left.contains('-') => 3,

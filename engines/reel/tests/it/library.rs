@@ -25,14 +25,8 @@ fn a_reel_comes_with_its_record_subtitles_note_and_gallery() {
     let gap =
         second["cards"][0]["start"].as_f64().unwrap() - first["cards"][1]["end"].as_f64().unwrap();
     assert!((gap - 0.4).abs() < 0.002, "{gap}");
-    assert!(site.read("ebb.srt").starts_with("1\n00:00:00,200 --> "));
-    assert!(site.read("ebb.vtt").contains("\nIt cost $94 million.\n"));
-    let note = site.read("ebb.md");
-    assert!(
-        note.contains("tags: [reel]")
-            && note.contains("It cost $94 million.\n\nFrom “Tides”\n\nSources: Tide Board\n"),
-        "{note}"
-    );
+    let files = ["ebb.srt", "ebb.vtt", "ebb.md"].map(|name| site.read(name)).join("\n");
+    insta::assert_snapshot!(site.without_commit(&files));
     assert!(site.read("index.html").contains(r#"src="ebb.mp4""#));
 }
 
@@ -122,10 +116,6 @@ fn status_lists_reels_whose_paper_has_changed_or_gone() {
     site.repo.git(&["rm", "--quiet", "content/whitepapers/slack.md"]);
     site.repo.git(&["commit", "--quiet", "--message", "Withdraw"]);
 
-    let status = site.run(&["status"]).ok();
-    let status = status
-        .says("ebb: its paper has changed, and no longer has 1")
-        .says("neap: its paper has changed, though");
-    assert!(!status.says("slack: its paper is gone").stdout.contains("spring: its"));
+    insta::assert_snapshot!(site.shown(&["status"]));
     assert_eq!(site.settle(), 0);
 }

@@ -40,6 +40,17 @@ impl Site {
         self.repo.commit_paper(slug, paper("Tides", quotables));
     }
 
+    /// All that a user sees of these commands.
+    fn shown(&self, lines: &[&str]) -> String {
+        let words: Vec<Vec<&str>> = lines.iter().map(|line| line.split(' ').collect()).collect();
+        self.without_commit(&self.transcript(&words.iter().map(Vec::as_slice).collect::<Vec<_>>()))
+    }
+
+    fn without_commit(&self, text: &str) -> String {
+        let commit = self.repo.git(&["rev-parse", "HEAD"]);
+        text.replace(&commit, "$COMMIT").replace(&commit[..7], "$COMMIT")
+    }
+
     fn file(&self, name: &str) -> std::path::PathBuf {
         self.sandbox.state("reels").join(name)
     }

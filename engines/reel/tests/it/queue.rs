@@ -13,12 +13,13 @@ fn papers_are_rendered_in_alphabetical_order_and_the_rest_are_explained() {
 
     assert_eq!(site.tick().ok().json()["subject"], "ebb");
     assert_eq!(site.tick().ok().json()["subject"], "neap");
-    site.tick().ok().says("4 papers (1 in draft, 2 rendered, 1 without Quotables)");
-    let papers = site.run(&["papers", "--json"]).ok().json();
-    assert_eq!((&papers[2]["eligible"], &papers[2]["reason"]), (&false.into(), &"rendered".into()));
-    site.run(&["render", "draft"]).exits(1).says("draft cannot be rendered");
-    site.run(&["render", "ebb"]).exits(1).says("--force");
-    site.run(&["render", "ebbb"]).exits(2).says("ebb");
+    insta::assert_snapshot!(site.shown(&[
+        "tick",
+        "papers",
+        "render draft",
+        "render ebb",
+        "render ebbb"
+    ]));
 }
 
 #[test]
@@ -121,19 +122,13 @@ fn an_encoder_that_dies_or_a_kill_in_mid_render_leaves_nothing_in_the_library() 
 fn the_operator_names_quotables_by_the_numbers_that_preview_lists() {
     let site = Site::new("");
     site.commit("ebb", &["One.", "Two.", "Three.", "Four."]);
-    let sheet = site
-        .run(&["preview", "ebb", "--quotables", "4,2"])
-        .ok()
-        .says("*  4. Four.")
-        .says("   3. Three.");
-    assert!(
-        std::fs::read(site.state("previews/ebb.png")).unwrap().starts_with(b"\x89PNG"),
-        "{sheet}"
-    );
+    insta::assert_snapshot!(site.shown(&[
+        "preview ebb --quotables 4,2",
+        "render ebb --quotables 5",
+        "render ebb --quotables 2,2"
+    ]));
+    assert!(std::fs::read(site.state("previews/ebb.png")).unwrap().starts_with(b"\x89PNG"));
     assert!(site.library().is_empty());
-
-    site.run(&["render", "ebb", "--quotables", "5"]).exits(2).says("there is no Quotable 5");
-    site.run(&["render", "ebb", "--quotables", "2,2"]).exits(2).says("named twice");
     site.run(&["render", "ebb", "--quotables", "4,2"]).ok();
     assert_eq!(site.numbers("ebb"), [4, 2]);
 }

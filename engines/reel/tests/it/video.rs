@@ -1,6 +1,5 @@
 //! One real render, with espeak-ng and ffmpeg, examined by ffmpeg's own tools.
 
-use substrate::pattern;
 use substrate::testing::Run;
 
 use crate::Site;
@@ -49,10 +48,11 @@ fn a_real_reel_has_the_platforms_format_and_loudness_and_follows_its_speech() {
         "-i ebb.mp4 -vn -af ebur128=framelog=verbose,silencedetect=d=0.15:n=-45dB -f null -",
     )
     .stderr;
-    let figures = |pattern: &regex::Regex| {
-        pattern.captures_iter(&heard).map(|found| found[1].parse().unwrap()).collect::<Vec<f64>>()
+    let figures = |label: &str| -> Vec<f64> {
+        let after = heard.split(label).skip(1);
+        after.filter_map(|rest| rest.split_whitespace().next()?.parse().ok()).collect()
     };
-    let loudness = figures(pattern!(r"I: +(\S+) LUFS"));
+    let loudness = figures(" I:");
     assert!((loudness[loudness.len() - 1] + 14.0).abs() < 1.0, "{heard}");
     // "$1.2B" is short to see and long to say, so timing by characters would miss the second sentence.
     let cards = record["quotables"][0]["cards"].as_array().unwrap();
@@ -63,9 +63,7 @@ fn a_real_reel_has_the_platforms_format_and_loudness_and_follows_its_speech() {
         .as_f64()
         .unwrap();
     assert!(
-        figures(pattern!(r"silence_end: (\S+)"))
-            .iter()
-            .any(|resumes| (resumes - second).abs() < 0.06),
+        figures("silence_end:").iter().any(|resumes| (resumes - second).abs() < 0.06),
         "{second}\n{heard}"
     );
 }
