@@ -5,9 +5,11 @@ use std::{fs, path::Path};
 use substrate::{Error, Event, Locked, Result, Transaction, files, store};
 
 use crate::{
+    briefs::Hashes,
     candidate::Candidate,
-    evaluation::Evaluation,
-    journal::{self, Fact, Hashes, Record, Submission},
+    evaluation::{Evaluation, Refusal},
+    events::EventKind,
+    journal::{self, Fact, Record, Submission},
     overview,
     project::{ARCHIVE, PENDING, Project, candidate_path, evaluation_path},
     standing::{ATTEMPTS, Entry, Standing, Status},
@@ -72,7 +74,7 @@ impl<'a> Finalizer<'a> {
         if let Some(Some(files)) = edited {
             let winner = standing.winner().map_or("none".to_owned(), Entry::described);
             let detail = format!("{files} changed; {}; the winner is {winner}", standing.counts());
-            self.log("edited", detail);
+            self.log(EventKind::Edited, detail);
         }
         if edited == Some(None) { Ok(()) } else { self.note(fact) }
     }
@@ -85,7 +87,7 @@ impl<'a> Finalizer<'a> {
         Ok(())
     }
 
-    pub fn log(&mut self, kind: &str, detail: impl std::fmt::Display) {
+    pub fn log(&mut self, kind: EventKind, detail: impl std::fmt::Display) {
         self.events.push(Event::new(kind, self.project.name(), detail));
     }
 
@@ -131,10 +133,10 @@ impl<'a> Finalizer<'a> {
         let entry = self.entry(&name)?;
         let (path, what) = (candidate_path(entry), entry.described());
         let (kind, detail) = match &entry.status {
-            Status::Invalid(reason) => ("invalid", format!("{what}: {reason}")),
-            Status::Stale(reason) => ("submitted", format!("{what}, stale: {reason}")),
-            _ if requeued => ("requeued", what),
-            _ => ("submitted", format!("{what}, round {}", self.project.standing.rounds)),
+            Status::Invalid(reason) => (EventKind::Invalid, format!("{what}: {reason}")),
+            Status::Stale(reason) => (EventKind::Submitted, format!("{what}, stale: {reason}")),
+            _ if requeued => (EventKind::Requeued, what),
+            _ => (EventKind::Submitted, format!("{what}, round {}", self.project.standing.rounds)),
         };
         self.log(kind, detail);
         self.write(path, text.as_str());
@@ -145,7 +147,7 @@ impl<'a> Finalizer<'a> {
     /// Counts a creator call that added nothing.
     pub fn count_fruitless(&mut self, hashes: Hashes, reason: String) -> Result<()> {
         let scoring = self.project.rules.scoring.fingerprint();
-        self.log("fruitless", &reason);
+        self.log(EventKind::Fruitless, &reason);
         self.note(Fact::Fruitless { hashes, scoring, reason })
     }
 
@@ -155,21 +157,18 @@ impl<'a> Finalizer<'a> {
         &mut self,
         evaluation: Evaluation,
         scoring: String,
-    ) -> Result<Result<Recorded, String>> {
+    ) -> Result<Result<Recorded, Refusal>> {
         let (id, hashes) = (&evaluation.candidate_id, evaluation.hashes());
         let entries: Vec<_> = self.project.standing.entries_of(id).collect();
         let valid = || entries.iter().filter(|entry| entry.submission.invalid.is_none());
-        let twice = format!("{id} already has an evaluation under these hashes");
+        let twice = Refusal::Twice(id.clone());
         let name = match valid().find(|entry| entry.submission.hashes == hashes) {
-            None if entries.is_empty() => {
-                let id = crate::candidate::excerpt(id, 40);
-                return Ok(Err(format!("`{id}` is an unknown candidate")));
-            }
-            None if valid().next().is_none() => return Ok(Err(format!("{id} is invalid"))),
+            None if entries.is_empty() => return Ok(Err(Refusal::Unknown(id.clone()))),
+            None if valid().next().is_none() => return Ok(Err(Refusal::Invalid(id.clone()))),
             None => return self.record_stray(&evaluation).map(|stray| stray.ok_or(twice)),
             Some(entry) if entry.mark.is_some() => return Ok(Err(twice)),
             Some(Entry { status: Status::SetAside(_), .. }) => {
-                return Ok(Err(format!("{id} is set aside, and must be requeued first")));
+                return Ok(Err(Refusal::SetAside(id.clone())));
             }
             Some(entry) => entry.name().to_owned(),
         };
@@ -194,7 +193,7 @@ impl<'a> Finalizer<'a> {
         };
         let detail = format!("{} scored {score}, {verdict}; {outcome}", entry.id());
         let stale = entry.status != Status::Evaluated;
-        self.log(if took.is_some() { "promoted" } else { "evaluated" }, &detail);
+        self.log(if took.is_some() { EventKind::Promoted } else { EventKind::Evaluated }, &detail);
         self.fresh.evaluations.insert(name, evaluation);
         Ok(Ok(Recorded { path, stale, promoted: took.is_some(), detail }))
     }
@@ -211,7 +210,7 @@ impl<'a> Finalizer<'a> {
             "the evaluation of {id} is stale, so it cannot win: its hashes are not the candidate's"
         );
         self.write(&path, store::to_json(evaluation)?);
-        self.log("evaluated", &detail);
+        self.log(EventKind::Evaluated, &detail);
         self.note(Fact::StrayEvaluation { candidate_id: id.clone(), hashes, file: path.clone() })?;
         Ok(Some(Recorded { path, stale: true, promoted: false, detail }))
     }
@@ -222,8 +221,8 @@ impl<'a> Finalizer<'a> {
         let entry = self.entry(name)?;
         let (id, failures) = (entry.id(), entry.failures.len());
         let (kind, detail) = match &entry.status {
-            Status::SetAside(why) => ("set aside", format!("{id} is {why}")),
-            _ => ("unscored", format!("{id}, attempt {failures} of {ATTEMPTS}: {reason}")),
+            Status::SetAside(why) => (EventKind::SetAside, format!("{id} is {why}")),
+            _ => (EventKind::Unscored, format!("{id}, attempt {failures} of {ATTEMPTS}: {reason}")),
         };
         self.log(kind, &detail);
         Ok(detail)
@@ -249,7 +248,7 @@ impl<'a> Finalizer<'a> {
         summary::refuse_newer(&self.project)?;
         let finish = self.project.standing.stop;
         if let Some(stop) = finish.filter(|_| !self.finished) {
-            self.log("stop rule", stop);
+            self.log(EventKind::StopRule, stop);
         }
         self.finished = finish.is_some();
         let page =

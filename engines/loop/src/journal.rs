@@ -5,7 +5,10 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use substrate::{Error, Result, Stamp, Versioned, files, store};
 
-use crate::evaluation::{Score, Verdict};
+use crate::{
+    briefs::Hashes,
+    evaluation::{Score, Verdict},
+};
 
 pub const FILE: &str = "candidates/journal.jsonl";
 
@@ -72,29 +75,6 @@ pub struct Submission {
     /// It is an earlier entry's text again, and so no round.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub requeued: bool,
-}
-
-/// The SHA-256 of `input.md` and of `criteria.md`, without a BOM and with line ends folded.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Hashes {
-    pub input: String,
-    pub criteria: String,
-}
-
-impl Hashes {
-    pub fn of(input: &str, criteria: &str) -> Self {
-        Self { input: files::digest(input), criteria: files::digest(criteria) }
-    }
-
-    /// Names the files that differ, if any do.
-    pub fn differences(&self, other: &Self) -> Option<&'static str> {
-        match (self.input == other.input, self.criteria == other.criteria) {
-            (true, true) => None,
-            (false, true) => Some("input.md"),
-            (true, false) => Some("criteria.md"),
-            (false, false) => Some("input.md and criteria.md"),
-        }
-    }
 }
 
 pub struct Journal {

@@ -6,9 +6,13 @@
 //!
 //! Every item of this library is internal.
 
+#![deny(missing_docs)]
+
+mod briefs;
 mod candidate;
 mod commands;
 mod evaluation;
+mod events;
 mod finalizer;
 mod health;
 mod heartbeat;
@@ -38,6 +42,7 @@ pub struct Loop {
 #[serde(deny_unknown_fields)]
 pub struct Config {}
 
+/// The flags that every command takes.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Global options", about = None, long_about = None)]
 pub struct Flags {

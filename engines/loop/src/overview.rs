@@ -7,9 +7,10 @@ use serde_json::{Map, Value};
 use substrate::{Error, Result, Stamp, files, text::escape_html};
 
 use crate::{
+    briefs::Hashes,
     candidate::excerpt,
     evaluation::{Evaluation, Score, Verdict},
-    journal::{Fact, Hashes},
+    journal::Fact,
     project::{Project, candidate_path, evaluation_path},
     rules::Scale,
     standing::{Entry, Status},

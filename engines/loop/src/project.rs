@@ -8,9 +8,10 @@ use std::{
 use substrate::{Error, Result, files, quote, store};
 
 use crate::{
+    briefs::Hashes,
     candidate,
     evaluation::Evaluation,
-    journal::{Fact, Hashes, Journal},
+    journal::{Fact, Journal},
     rules::{self, Rules},
     standing::{Entry, Standing, Status},
 };

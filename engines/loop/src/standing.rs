@@ -9,8 +9,9 @@ use serde::Serialize;
 use substrate::{Stamp, count};
 
 use crate::{
+    briefs::Hashes,
     evaluation::{Score, Verdict},
-    journal::{Fact, Hashes, Record, Submission},
+    journal::{Fact, Record, Submission},
     rules::{Rules, Selection},
 };
 

@@ -8,6 +8,7 @@ use std::{
 use substrate::{Error, Locked, Pick, Report, Result, View, model, quote};
 
 use crate::{
+    events::EventKind,
     finalizer::Finalizer,
     heartbeat::{self, Caller, Rest, Step},
     overview,
@@ -99,7 +100,7 @@ impl Work {
             Err(rest) => {
                 let detail = "brought the state file and the overview up to date";
                 let unit = heartbeat::unit(&finalizer.project);
-                finalizer.log("rendered", detail);
+                finalizer.log(EventKind::Rendered, detail);
                 finalizer.commit_with(|change| match rest {
                     Rest::Stopped(_) => model::finish_calls(change, &unit),
                     Rest::Unready(_) | Rest::Waiting(_) => Ok(()),

@@ -33,7 +33,7 @@ struct Question<'a> {
     given: &'a Option<String>,
     text: &'static str,
     default: &'static str,
-    apply: fn(&mut Rules, &str) -> Result<(), String>,
+    apply: fn(&mut Rules, &str) -> Result<()>,
 }
 
 impl Answers {
@@ -44,18 +44,18 @@ impl Answers {
             let mut answer = |text: &str| {
                 let mut changed = rules.clone();
                 (question.apply)(&mut changed, text.trim())?;
-                changed.check().map_err(|(key, cause)| format!("`{key}` {cause}"))?;
+                changed.check().map_err(|(key, cause)| Error::usage(format!("`{key}` {cause}")))?;
                 rules = changed;
-                Ok::<_, String>(())
+                Ok::<_, Error>(())
             };
             if asking && question.given.is_none() {
                 while let Err(cause) = answer(&ask(&question)?) {
-                    say(format!("  {cause}"));
+                    say(format!("  {}", cause.message()));
                 }
                 continue;
             }
             answer(question.given.as_deref().unwrap_or(question.default)).map_err(|cause| {
-                Error::usage(format!("--{}: {cause}", question.flag)).hint("see `loop new --help`")
+                cause.context(format!("--{}", question.flag)).hint("see `loop new --help`")
             })?;
         }
         Ok(rules)
@@ -84,7 +84,7 @@ impl Answers {
                 given: &self.selection,
                 text: "3/5 Keep a single-winner, or a shortlist of five?",
                 default: if weighted { "shortlist" } else { "single-winner" },
-                apply: |rules, text| text.parse().map(|mode: Selection| rules.selection = mode),
+                apply: |rules, text| selection(text).map(|mode| rules.selection = mode),
             },
             Question {
                 flag: "scale",
@@ -122,17 +122,25 @@ fn parts(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// "One witty sentence" is a "witty sentence".
-fn noun(text: &str) -> Result<String, String> {
+fn noun(text: &str) -> Result<String> {
     let noun = pattern!(r"(?i)^(one|an?)\s+").replace(text, "");
     let noun = one_line(&noun);
-    if noun.is_empty() { Err("give it a name".to_owned()) } else { Ok(noun) }
+    if noun.is_empty() { Err(Error::usage("give it a name")) } else { Ok(noun) }
 }
 
-fn number<T: std::str::FromStr>(text: &str) -> Result<T, String> {
-    text.trim().parse().map_err(|_| format!("`{}` is not a usable number", text.trim()))
+fn selection(text: &str) -> Result<Selection> {
+    Selection::named(text).ok_or_else(|| {
+        Error::usage(format!("`{text}` is neither \"single-winner\" nor \"shortlist\""))
+    })
 }
 
-fn structure(text: &str) -> Result<Structure, String> {
+fn number<T: std::str::FromStr>(text: &str) -> Result<T> {
+    text.trim()
+        .parse()
+        .map_err(|_| Error::usage(format!("`{}` is not a usable number", text.trim())))
+}
+
+fn structure(text: &str) -> Result<Structure> {
     let length = pattern!(
         r"(?i)^(?:(at least)|at most|up to|max)?\s*(?:(\d+)\s*(?:-|–|\.\.|to)\s*)?(\d+)\s*(words?|char\w*)$"
     );
@@ -157,7 +165,7 @@ fn structure(text: &str) -> Result<Structure, String> {
             }
             (false, None, None) => characters = Some(last),
             (false, ..) => {
-                return Err("characters take only a limit, such as 280 characters".to_owned());
+                return Err(Error::usage("characters take only a limit, such as 280 characters"));
             }
         }
     }
@@ -166,7 +174,7 @@ fn structure(text: &str) -> Result<Structure, String> {
     Ok(structure)
 }
 
-fn scoring(text: &str) -> Result<Scoring, String> {
+fn scoring(text: &str) -> Result<Scoring> {
     let mut scoring = Scoring::default();
     for part in parts(text) {
         if let Some(ends) = pattern!(r"^(-?\d+)\s*(?:\.\.|-|–|to)\s*(-?\d+)$").captures(part) {
@@ -175,9 +183,9 @@ fn scoring(text: &str) -> Result<Scoring, String> {
         }
         let (name, weight) = part.split_once('=').unwrap_or((part, "1"));
         if !name.starts_with(char::is_alphabetic) {
-            return Err(format!(
+            return Err(Error::usage(format!(
                 "`{part}` is neither a scale like 0..100 nor a dimension like wit=2"
-            ));
+            )));
         }
         scoring
             .dimensions
@@ -186,16 +194,16 @@ fn scoring(text: &str) -> Result<Scoring, String> {
     Ok(scoring)
 }
 
-fn cadence(text: &str) -> Result<Cadence, String> {
+fn cadence(text: &str) -> Result<Cadence> {
     match parts(text).map(minutes).collect::<Result<Vec<u32>, _>>()?[..] {
         [both] => Ok(Cadence { creator: both, evaluator: both }),
         [creator, evaluator] => Ok(Cadence { creator, evaluator }),
-        _ => Err("give one number of minutes, or two".to_owned()),
+        _ => Err(Error::usage("give one number of minutes, or two")),
     }
 }
 
 /// "15", "15m", "every 2 hours" or "daily".
-fn minutes(text: &str) -> Result<u32, String> {
+fn minutes(text: &str) -> Result<u32> {
     let span = pattern!(
         r"(?i)^(?:every\s+)?([0-9]+)?\s*(?:m|mins?|minutes?|(h|hours?|hourly)|(d|days?|daily))?$"
     );
@@ -204,7 +212,7 @@ fn minutes(text: &str) -> Result<u32, String> {
         let count = found.get(1).map_or(Some(1), |count| count.as_str().parse::<u32>().ok())?;
         count.checked_mul(found.get(2).map(|_| 60).or(found.get(3).map(|_| 24 * 60)).unwrap_or(1))
     };
-    read().ok_or_else(|| format!("`{text}` is not a time such as 15, 15m or 2h"))
+    read().ok_or_else(|| Error::usage(format!("`{text}` is not a time such as 15, 15m or 2h")))
 }
 
 #[cfg(test)]
@@ -222,8 +230,8 @@ mod tests {
         ] {
             let headings = headings.split_terminator('|').map(str::to_owned).collect();
             assert_eq!(
-                structure(text),
-                Ok(Structure { headings, min_words, max_words, max_characters })
+                structure(text).unwrap(),
+                Structure { headings, min_words, max_words, max_characters }
             );
         }
     }
@@ -233,7 +241,7 @@ mod tests {
         for (text, expected) in
             [("0", 0), ("15m", 15), ("every 2 Hours", 120), ("hourly", 60), ("1d", 1_440)]
         {
-            assert_eq!(minutes(text), Ok(expected), "{text}");
+            assert_eq!(minutes(text).unwrap(), expected, "{text}");
         }
         for text in ["-5", "1.5h", "soon", "99999999d"] {
             assert!(minutes(text).is_err(), "{text}");

@@ -7,10 +7,12 @@ use substrate::{Error, Reply, Result, View, quote, text::decode};
 
 use super::clear_workspace;
 use crate::{
+    briefs::Hashes,
     candidate::{self, Candidate},
+    events::EventKind,
     finalizer::Finalizer,
     heartbeat,
-    journal::{Fact, Hashes},
+    journal::Fact,
     project::{INPUT, Project, candidate_path},
     standing::Status,
 };
@@ -62,7 +64,7 @@ pub fn prepare(cx: &View, finalizer: &mut Finalizer<'_>) -> Result<Reply> {
     for (name, content) in files {
         finalizer.write(format!("{WORKSPACE}/{name}"), content);
     }
-    finalizer.log("prepared", "the creator's workspace");
+    finalizer.log(EventKind::Prepared, "the creator's workspace");
     finalizer.commit()?;
     Reply::new(text, &data)
 }

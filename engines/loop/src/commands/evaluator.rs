@@ -7,7 +7,8 @@ use substrate::{Error, Reply, Result, quote, text::decode};
 
 use super::clear_workspace;
 use crate::{
-    evaluation::{self, Evaluation},
+    evaluation::{self, Evaluation, Refusal},
+    events::EventKind,
     finalizer::Finalizer,
     journal::Fact,
     project::{CRITERIA, Project, candidate_path},
@@ -67,7 +68,7 @@ pub fn prepare(finalizer: &mut Finalizer<'_>) -> Result<Reply> {
     finalizer.write(format!("{WORKSPACE}/{CRITERIA}"), project.criteria.clone());
     finalizer.write(format!("{WORKSPACE}/{CANDIDATE}"), text);
     finalizer.write(TEMPLATE, form);
-    finalizer.log("prepared", format!("the evaluator's workspace, for {id}"));
+    finalizer.log(EventKind::Prepared, format!("the evaluator's workspace, for {id}"));
     finalizer.commit()?;
     Reply::new(message, &data)
 }
@@ -89,7 +90,7 @@ fn next_intact(finalizer: &mut Finalizer<'_>) -> Result<Option<(String, String)>
 
 pub fn record(finalizer: &mut Finalizer<'_>, path: &Path, bytes: &[u8]) -> Result<Reply> {
     let scoring = finalizer.project.rules.scoring.clone();
-    let text = decode(bytes).map_err(|cause| cause.to_string());
+    let text = decode(bytes).map_err(Refusal::from);
     let read = text.and_then(|file| Evaluation::read(&parse(&file.text)?, &scoring));
     let outcome = match read {
         Ok(evaluation) => {
@@ -102,8 +103,8 @@ pub fn record(finalizer: &mut Finalizer<'_>, path: &Path, bytes: &[u8]) -> Resul
         Ok(accepted) => accepted,
         Err(reason) => {
             let message = format!("the evaluation {} is refused: {reason}", path.display());
-            finalizer.log("refused", &message);
-            finalizer.note(Fact::EvaluationRefused { reason })?;
+            finalizer.log(EventKind::Refused, &message);
+            finalizer.note(Fact::EvaluationRefused { reason: reason.to_string() })?;
             finalizer.commit()?;
             let prepare = finalizer.project.command("prepare-evaluator");
             return Err(Error::bad_item(message)
@@ -125,13 +126,13 @@ pub fn record(finalizer: &mut Finalizer<'_>, path: &Path, bytes: &[u8]) -> Resul
 }
 
 /// Some editors curl every quotation mark, and some agents save their answer in a fence.
-fn parse(text: &str) -> Result<Value, String> {
+fn parse(text: &str) -> serde_json::Result<Value> {
     serde_json::from_str(text).or_else(|cause| {
         let fenced = substrate::pattern!(r"(?s)\A\s*```\w*\n(.*)\n```\s*\z");
         let bare = fenced.replace(text, "$1");
         serde_json::from_str(&bare)
             .or_else(|_| serde_json::from_str(&bare.replace(['“', '”'], "\"")))
-            .map_err(|_| format!("it is not JSON: {cause}"))
+            .map_err(|_| cause)
     })
 }
 
@@ -142,7 +143,7 @@ mod tests {
     #[test]
     fn a_fence_or_curly_quotes_change_nothing_and_a_cut_off_file_is_refused() {
         for text in ["```json\n{\"a\": 1}\n```\n", "{“a”: 1}"] {
-            assert_eq!(parse(text), Ok(json!({ "a": 1 })));
+            assert_eq!(parse(text).unwrap(), json!({ "a": 1 }));
         }
         assert!(parse("```json\n{\"a\": 1").is_err());
     }

@@ -17,6 +17,7 @@ use serde_json::json;
 use substrate::{Context, Reply, Result, files, text::TEXT_LIMIT};
 
 use crate::{
+    events::EventKind,
     finalizer::Finalizer,
     overview,
     project::{self, Project},
@@ -89,7 +90,7 @@ pub fn run(cx: &Context, named: Option<&Path>, command: Command) -> Result<Reply
         }
         Command::RenderOverview => change(cx, &folder()?, |it| {
             let path = it.project.path(overview::FILE);
-            it.log("rendered", path.display());
+            it.log(EventKind::Rendered, path.display());
             it.commit()?;
             Reply::new(path.display(), &json!({ "overview_path": path.to_string_lossy() }))
         }),

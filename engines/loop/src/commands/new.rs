@@ -13,9 +13,10 @@ use substrate::{
 
 use super::{answers::Answers, creator, evaluator};
 use crate::{
+    briefs::Hashes,
     candidate, evaluation,
+    events::EventKind,
     finalizer::Finalizer,
-    journal::Hashes,
     overview,
     project::{self, CRITERIA, CRITERIA_TEMPLATE, INPUT, INPUT_TEMPLATE},
     rules::{self, Rules},
@@ -70,7 +71,7 @@ pub fn run(cx: &Context, Flags { dir, answers }: Flags) -> Result<Reply> {
     }
     // `loop.toml` makes the folder a loop. Until it is there, a `new` that was cut short can be run again.
     cx.update(|change| {
-        change.log(Event::new("created", &rules.name, folder.display()));
+        change.log(Event::new(EventKind::Created, &rules.name, folder.display()));
         write(change, true)
     })?;
     cx.register(&folder)?;

@@ -11,6 +11,7 @@ use substrate::{Context, Error, Finished, Reply, Result, View, files, pattern};
 use super::{change, creator, evaluator};
 use crate::{
     candidate::Candidate,
+    events::EventKind,
     journal::Fact,
     overview,
     project::{CRITERIA, INPUT, Project},
@@ -125,7 +126,7 @@ pub fn run(cx: &Context, folder: &Path) -> Result<Reply> {
     }
     change(cx, folder, |finalizer| {
         finalizer.note(Fact::SelftestPassed)?;
-        finalizer.log("tested", format!("all {} checks passed", CHECKS.len()));
+        finalizer.log(EventKind::Tested, format!("all {} checks passed", CHECKS.len()));
         finalizer.commit()
     })?;
     let names: Vec<_> = CHECKS.iter().map(|(name, _)| *name).collect();

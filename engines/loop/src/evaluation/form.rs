@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::REJECT;
-use crate::{journal::Hashes, rules::Scoring};
+use crate::{briefs::Hashes, rules::Scoring};
 
 /// The file that an evaluator fills in.
 pub fn template(id: &str, hashes: &Hashes, scoring: &Scoring) -> String {

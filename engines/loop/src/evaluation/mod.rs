@@ -6,11 +6,35 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Map, Value, json};
-use substrate::{Versioned, text::fold_lower};
+use substrate::{
+    Versioned,
+    text::{DecodeError, fold_lower},
+};
 
-use crate::{journal::Hashes, rules::Scoring};
+use crate::{briefs::Hashes, rules::Scoring};
 
 pub use form::{requirements, schema, template};
+
+/// Why an evaluation is not accepted.
+#[derive(Debug, thiserror::Error)]
+pub enum Refusal {
+    #[error(transparent)]
+    NotText(#[from] DecodeError),
+    #[error("it is not JSON: {0}")]
+    NotJson(#[from] serde_json::Error),
+    #[error("it is not a JSON object")]
+    NotObject,
+    #[error("{}", .0.join("; "))]
+    Fields(Vec<String>),
+    #[error("`{}` is an unknown candidate", short(.0))]
+    Unknown(String),
+    #[error("{0} is invalid")]
+    Invalid(String),
+    #[error("{0} already has an evaluation under these hashes")]
+    Twice(String),
+    #[error("{0} is set aside, and must be requeued first")]
+    SetAside(String),
+}
 
 const REJECT: &str = "reject";
 
@@ -54,7 +78,7 @@ pub struct Verdict(String);
 
 impl Evaluation {
     /// Reads what a person or an agent wrote. The error lists every fault.
-    pub fn read(value: &Value, scoring: &Scoring) -> Result<Self, String> {
+    pub fn read(value: &Value, scoring: &Scoring) -> Result<Self, Refusal> {
         let mut fields = Fields::of(value)?;
         let id = fields.text("candidate_id").to_lowercase();
         let hashes =
@@ -109,7 +133,7 @@ impl Evaluation {
 
 impl Judgement {
     /// Reads a model's reply. Any id or hash in it is ignored.
-    pub fn read(value: &Value, scoring: &Scoring) -> Result<Self, String> {
+    pub fn read(value: &Value, scoring: &Scoring) -> Result<Self, Refusal> {
         Fields::of(value)?.judgement(scoring)
     }
 }
@@ -121,8 +145,8 @@ struct Fields<'a> {
 }
 
 impl<'a> Fields<'a> {
-    fn of(value: &'a Value) -> Result<Self, String> {
-        let object = value.as_object().ok_or("it is not a JSON object")?;
+    fn of(value: &'a Value) -> Result<Self, Refusal> {
+        let object = value.as_object().ok_or(Refusal::NotObject)?;
         Ok(Self { object, faults: Vec::new() })
     }
 
@@ -157,7 +181,7 @@ impl<'a> Fields<'a> {
         })
     }
 
-    fn judgement(mut self, scoring: &Scoring) -> Result<Judgement, String> {
+    fn judgement(mut self, scoring: &Scoring) -> Result<Judgement, Refusal> {
         let (raw_scores, final_score) = match self.get("raw_scores").and_then(Value::as_object) {
             Some(given) if scoring.dimensions.is_empty() => self.unweighted(given, scoring),
             Some(given) => self.weighted(given, scoring),
@@ -175,7 +199,7 @@ impl<'a> Fields<'a> {
         let rationale = self.text("rationale");
         if !self.faults.is_empty() {
             self.faults.truncate(12);
-            return Err(self.faults.join("; "));
+            return Err(Refusal::Fields(self.faults));
         }
         Ok(Judgement {
             raw_scores,
@@ -261,7 +285,7 @@ mod tests {
     use super::*;
     use crate::rules::Rules;
 
-    fn judge(rules: &str, change: Value) -> Result<Judgement, String> {
+    fn judge(rules: &str, change: Value) -> Result<Judgement, Refusal> {
         let mut value = json!({
             "raw_scores": { "wit": 80 }, "final_score": 70, "verdict": "accept", "rationale": "Apt."
         });
@@ -298,7 +322,7 @@ mod tests {
                 "`raw_scores.luck`",
             ),
         ] {
-            let fault = judge(rules, change).unwrap_err();
+            let fault = judge(rules, change).unwrap_err().to_string();
             assert!(fault.contains(cause), "{fault}");
         }
     }

@@ -25,13 +25,12 @@ pub fn evaluate(cx: &Locked<'_>, finalizer: &mut Finalizer<'_>, name: &str) -> R
         judged => judged,
     };
     finalizer.reopen()?;
-    let recorded = match judged {
-        Ok(evaluation) => finalizer.record(evaluation, scoring)?,
-        Err(error) => Err(error.message().to_owned()),
-    };
-    let detail = match recorded {
-        Ok(recorded) => recorded.detail,
-        Err(reason) => finalizer.count_failure(name, reason)?,
+    let detail = match judged.map(|evaluation| finalizer.record(evaluation, scoring)) {
+        Ok(recorded) => match recorded? {
+            Ok(recorded) => recorded.detail,
+            Err(refusal) => finalizer.count_failure(name, refusal.to_string())?,
+        },
+        Err(error) => finalizer.count_failure(name, error.message().to_owned())?,
     };
     finalizer.commit_with(|change| model::finish_calls(change, &unit))?;
     Ok(detail)
@@ -60,7 +59,8 @@ fn judge(cx: &Locked<'_>, project: &Project, entry: &Entry, unit: &str) -> Resul
         .attempt(attempt)
         .tries(1);
     let samples: Vec<_> = (0..rules.samples).map(|sample| request.clone().sample(sample)).collect();
-    let read = |_, reply: Value| Judgement::read(&reply, &rules.scoring);
+    let read =
+        |_, reply: Value| Judgement::read(&reply, &rules.scoring).map_err(|why| why.to_string());
     let answers = model::all(cx.ask_all_checked(&samples, read))?;
 
     // A command's arguments may be private, and the loop's folder may be shared.

@@ -3,7 +3,7 @@
 mod read;
 mod write;
 
-use std::{fmt, str::FromStr};
+use std::fmt;
 
 use serde::Serialize;
 use substrate::files;
@@ -35,8 +35,9 @@ pub struct Structure {
     pub max_characters: u32,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, strum::Display)]
 #[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Selection {
     SingleWinner,
     Shortlist,
@@ -112,26 +113,14 @@ impl Selection {
             Self::Shortlist => SHORTLIST,
         }
     }
-}
 
-impl FromStr for Selection {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
+    /// Reads it as people type it.
+    pub fn named(text: &str) -> Option<Self> {
         match text.trim().to_lowercase().replace(['_', ' '], "-").as_str() {
-            "single-winner" | "single" | "winner" => Ok(Self::SingleWinner),
-            "shortlist" => Ok(Self::Shortlist),
-            _ => Err(format!("`{text}` is neither \"single-winner\" nor \"shortlist\"")),
+            "single-winner" | "single" | "winner" => Some(Self::SingleWinner),
+            "shortlist" => Some(Self::Shortlist),
+            _ => None,
         }
-    }
-}
-
-impl fmt::Display for Selection {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::SingleWinner => "single-winner",
-            Self::Shortlist => "shortlist",
-        })
     }
 }
 

@@ -4,11 +4,11 @@ use std::{collections::BTreeSet, path::Path};
 
 use substrate::{
     Error, Result, files,
-    text::{fold_lower, one_line},
+    text::{fold_lower, nearest, one_line},
 };
 use toml_edit::{Document, Item, Value};
 
-use super::{Dimension, FILE, Rules, Scale, VERSION};
+use super::{Dimension, FILE, Rules, Scale, Selection, VERSION};
 
 const KEYS: &[&str] = &[
     "version",
@@ -29,6 +29,27 @@ const KEYS: &[&str] = &[
     "target_score",
     "plateau",
 ];
+
+/// What is wrong with one setting, said after its name.
+#[derive(Debug, thiserror::Error)]
+enum Fault {
+    #[error("must be {0}")]
+    Form(&'static str),
+    #[error("must be a whole number from {0} up")]
+    NotWhole(u32),
+    #[error("is empty")]
+    Empty,
+    #[error("is set twice")]
+    Twice,
+    #[error("is not a setting; did you mean `{0}`?")]
+    Misspelled(&'static str),
+    #[error("is not a setting; they are {}", KEYS.join(", "))]
+    Unknown,
+    #[error("holds the setting `{0}`; move that above [dimensions]")]
+    Misplaced(String),
+    #[error("must give `{0}` a number as its weight")]
+    Weight(String),
+}
 
 /// What is wrong, and the key where it shows.
 type Conflict = (&'static str, String);
@@ -64,7 +85,7 @@ impl Rules {
         let mut seen = BTreeSet::new();
         for (written, item) in document.iter() {
             let key = written.to_lowercase();
-            let once = if seen.insert(key.clone()) { Ok(()) } else { Err("is set twice".into()) };
+            let once = if seen.insert(key.clone()) { Ok(()) } else { Err(Fault::Twice) };
             once.and_then(|()| rules.set(&key, item))
                 .map_err(|cause| (line_of(written), format!("`{written}` {cause}")))?;
         }
@@ -72,42 +93,44 @@ impl Rules {
         Ok(rules)
     }
 
-    fn set(&mut self, key: &str, item: &Item) -> Result<(), String> {
+    fn set(&mut self, key: &str, item: &Item) -> Result<(), Fault> {
         match key {
             "version" if item.as_integer() == Some(VERSION) => {}
-            "version" => {
-                return Err(format!("must be {VERSION}; a later one needs a newer program"));
-            }
+            "version" => return Err(Fault::Form("1; a later one needs a newer program")),
             "name" => self.name = words(item.as_value())?,
             "noun" => self.noun = words(item.as_value())?,
             "headings" => {
                 let list =
-                    item.as_array().ok_or("must be a list, such as [\"Title\", \"Body\"]")?;
+                    item.as_array().ok_or(Fault::Form("a list, such as [\"Title\", \"Body\"]"))?;
                 let heading = |value| Ok(words(Some(value))?.trim_matches(['#', ' ']).to_owned());
-                self.structure.headings =
-                    list.iter().map(heading).collect::<Result<_, String>>()?;
+                self.structure.headings = list.iter().map(heading).collect::<Result<_, Fault>>()?;
             }
             "min_words" => self.structure.min_words = whole(item, 0)?,
             "max_words" => self.structure.max_words = Some(whole(item, 1)?),
             "max_characters" => self.structure.max_characters = whole(item, 1)?,
             "selection" => {
-                let refused = |_| "must be \"single-winner\" or \"shortlist\"";
-                self.selection = words(item.as_value())?.parse().map_err(refused)?;
+                self.selection = Selection::named(&words(item.as_value())?)
+                    .ok_or(Fault::Form("\"single-winner\" or \"shortlist\""))?;
             }
-            "scale" => self.scoring.scale = scale(item).ok_or("must be like [0, 100]")?,
+            "scale" => self.scoring.scale = scale(item).ok_or(Fault::Form("like [0, 100]"))?,
             "dimensions" => self.scoring.dimensions = dimensions(item)?,
             "samples" => self.samples = whole(item, 1)?,
             "allow_mutation" => {
-                self.allow_mutation = item.as_bool().ok_or("must be true or false, unquoted")?;
+                self.allow_mutation =
+                    item.as_bool().ok_or(Fault::Form("true or false, unquoted"))?;
             }
             "creator_every_minutes" => self.cadence.creator = whole(item, 0)?,
             "evaluator_every_minutes" => self.cadence.evaluator = whole(item, 0)?,
             "max_rounds" => self.stops.max_rounds = Some(whole(item, 0)?),
             "target_score" => {
-                self.stops.target_score = Some(number(item).ok_or("must be a number")?)
+                self.stops.target_score = Some(number(item).ok_or(Fault::Form("a number"))?)
             }
             "plateau" => self.stops.plateau = whole(item, 0)?,
-            _ => return Err(unknown(key)),
+            _ => {
+                return Err(
+                    nearest(key, KEYS.iter().copied()).map_or(Fault::Unknown, Fault::Misspelled)
+                );
+            }
         }
         Ok(())
     }
@@ -144,25 +167,16 @@ fn distinct<'a>(names: impl Iterator<Item = &'a String>) -> bool {
     names.map(|name| fold_lower(name)).all(|name| seen.insert(name))
 }
 
-fn unknown(key: &str) -> String {
-    match substrate::text::nearest(key, KEYS.iter().copied()) {
-        Some(near) => format!("is not a setting; did you mean `{near}`?"),
-        None => format!("is not a setting; they are {}", KEYS.join(", ")),
-    }
-}
-
 /// One line of text.
-fn words(value: Option<&Value>) -> Result<String, String> {
-    let text = value.and_then(Value::as_str).ok_or("must be text in double quotes")?;
+fn words(value: Option<&Value>) -> Result<String, Fault> {
+    let text = value.and_then(Value::as_str).ok_or(Fault::Form("text in double quotes"))?;
     let text = one_line(text);
-    if text.is_empty() { Err("is empty".to_owned()) } else { Ok(text) }
+    if text.is_empty() { Err(Fault::Empty) } else { Ok(text) }
 }
 
-fn whole(item: &Item, least: u32) -> Result<u32, String> {
+fn whole(item: &Item, least: u32) -> Result<u32, Fault> {
     let number = item.as_integer().and_then(|number| u32::try_from(number).ok());
-    number
-        .filter(|number| *number >= least)
-        .ok_or(format!("must be a whole number from {least} up"))
+    number.filter(|number| *number >= least).ok_or(Fault::NotWhole(least))
 }
 
 fn number(item: &Item) -> Option<f64> {
@@ -177,13 +191,13 @@ fn scale(item: &Item) -> Option<Scale> {
     }
 }
 
-fn dimensions(item: &Item) -> Result<Vec<Dimension>, String> {
-    let table = item.as_table_like().ok_or("must be like { clarity = 2, wit = 1 }")?;
+fn dimensions(item: &Item) -> Result<Vec<Dimension>, Fault> {
+    let table = item.as_table_like().ok_or(Fault::Form("like { clarity = 2, wit = 1 }"))?;
     let dimension = |(name, weight): (&str, &Item)| {
         if KEYS.contains(&name) {
-            return Err(format!("holds the setting `{name}`; move that above [dimensions]"));
+            return Err(Fault::Misplaced(name.to_owned()));
         }
-        let weight = number(weight).ok_or(format!("must give `{name}` a number as its weight"))?;
+        let weight = number(weight).ok_or_else(|| Fault::Weight(name.to_owned()))?;
         Ok(Dimension { name: name.trim().to_owned(), weight })
     };
     table.iter().map(dimension).collect()
