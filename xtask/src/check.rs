@@ -17,6 +17,7 @@ pub fn test(install: bool) -> Result<()> {
         }
     }
     run(&mut cargo(&["fmt", "--all", "--check"]))?;
+    crate::scripts::check()?;
     let lint = ["clippy", "--workspace", "--locked", "--all-targets", "--all-features"];
     run(cargo(&lint).args(["--", "--deny", "warnings"]))?;
     run(&mut cargo(&["check", "--workspace", "--locked"]))?;

@@ -14,6 +14,7 @@ mod new_engine;
 mod nli;
 mod programs;
 mod scratch;
+mod scripts;
 mod server;
 mod tidy;
 #[cfg(test)]

@@ -35,6 +35,7 @@ pub const FOR_TESTS: &[Need] = &[
     ESPEAK,
     need("pandoc", &["pandoc"], "pandoc", "pandoc"),
     need("pdftotext", &["pdftotext"], "poppler-utils", "poppler"),
+    need("npx", &["npx"], "npm", "node"),
     need("ps", &["ps"], "procps", ""),
     need("systemd-analyze", &["systemd-analyze"], "systemd", ""),
     need("Chromium", &["chromium", "chromium-browser", "google-chrome"], "chromium", "chromium"),

@@ -139,8 +139,7 @@ fn faults(text: &str, blocks: &[Block], structure: &Structure) -> Vec<String> {
             faults.push(format!("there is nothing under “{heading}”"));
         }
     }
-    let own = blocks.iter().filter(|block| block.required.is_none());
-    let words = own.map(|block| count_words(&block.text)).sum::<usize>();
+    let words = own_words(blocks);
     if words < structure.min_words as usize {
         faults.push(format!(
             "it has {}; the least is {}",
@@ -158,6 +157,16 @@ fn faults(text: &str, blocks: &[Block], structure: &Structure) -> Vec<String> {
         faults.push(format!("it has {}; the most is {most}", count(characters, "character")));
     }
     faults
+}
+
+/// The count that `min_words` and `max_words` apply to.
+pub fn words(text: &str, structure: &Structure) -> usize {
+    own_words(&blocks(text, structure))
+}
+
+fn own_words(blocks: &[Block]) -> usize {
+    let own = blocks.iter().filter(|block| block.required.is_none());
+    own.map(|block| count_words(&block.text)).sum()
 }
 
 /// Each Chinese or Japanese character counts as a word, since those scripts have no spaces.

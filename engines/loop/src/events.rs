@@ -8,6 +8,7 @@ pub enum EventKind {
     Evaluated,
     Fruitless,
     Invalid,
+    Picked,
     Prepared,
     Promoted,
     Refused,

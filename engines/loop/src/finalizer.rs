@@ -11,7 +11,8 @@ use crate::{
     events::EventKind,
     journal::{self, Fact, Record, Submission},
     overview,
-    project::{ARCHIVE, PENDING, Project, candidate_path, evaluation_path},
+    project::{self, ARCHIVE, PENDING, Project, candidate_path, evaluation_path, is_unwritten},
+    rescore,
     standing::{ATTEMPTS, Entry, Standing, Status},
     summary::{self, Summary},
 };
@@ -28,6 +29,14 @@ pub struct Finalizer<'a> {
     /// Whether a stop rule had ended the loop when it was read or last committed.
     finished: bool,
     _lock: store::Lock,
+}
+
+/// Where a submitted text comes from.
+pub enum Origin {
+    /// With the id of the candidate that it was asked to revise.
+    Creator(Option<String>),
+    Owner,
+    Archive,
 }
 
 /// What became of a submitted text.
@@ -64,13 +73,17 @@ impl<'a> Finalizer<'a> {
     }
 
     fn notice_edits(&mut self) -> Result<()> {
-        let Project { journal, hashes, standing, .. } = &self.project;
-        let seen = journal.last(|fact| match fact {
-            Fact::Briefs { hashes } => Some(hashes),
-            _ => None,
-        });
-        let edited = seen.map(|(_, seen)| seen.differences(hashes));
-        let fact = Fact::Briefs { hashes: hashes.clone() };
+        let Project { journal, hashes, standing, input, criteria, .. } = &self.project;
+        let edited = journal.briefs().next_back().map(|(_, seen)| seen.differences(hashes));
+        let fact = Fact::Briefs { hashes: hashes.clone(), rescore: true };
+        for (path, text) in hashes.kept_paths().into_iter().zip([input, criteria]) {
+            let is_kept =
+                self.project.path(&path).exists() || self.fresh.briefs.contains_key(&path);
+            if !is_kept && !is_unwritten(text) {
+                self.files.push((path.clone(), Some(text.clone().into())));
+                self.fresh.briefs.insert(path, text.clone());
+            }
+        }
         if let Some(Some(files)) = edited {
             let winner = standing.winner().map_or("none".to_owned(), Entry::described);
             let detail = format!("{files} changed; {}; the winner is {winner}", standing.counts());
@@ -99,8 +112,13 @@ impl<'a> Finalizer<'a> {
         self.files.push((path.into(), None));
     }
 
-    /// Archives a creator's text, which was made under `hashes`.
-    pub fn submit(&mut self, candidate: Candidate, hashes: Hashes) -> Result<Submitted> {
+    /// Archives a new text, which was made under `hashes`.
+    pub fn submit(
+        &mut self,
+        candidate: Candidate,
+        hashes: Hashes,
+        origin: Origin,
+    ) -> Result<Submitted> {
         // A text that was malformed gets in once the rules allow it.
         let known = self.project.standing.entries_of(&candidate.id).find(|entry| {
             let earlier = &entry.submission;
@@ -108,16 +126,26 @@ impl<'a> Finalizer<'a> {
         });
         match known {
             Some(known) => Ok(Submitted { entry: known.name().to_owned(), repeat: true }),
-            None => Ok(Submitted { entry: self.add(candidate, hashes, false)?, repeat: false }),
+            None => Ok(Submitted { entry: self.add(candidate, hashes, origin)?, repeat: false }),
         }
     }
 
     /// Archives an earlier entry's text again, under the current hashes.
     pub fn requeue(&mut self, candidate: Candidate) -> Result<String> {
-        self.add(candidate, self.project.hashes.clone(), true)
+        self.add(candidate, self.project.hashes.clone(), Origin::Archive)
     }
 
-    fn add(&mut self, candidate: Candidate, hashes: Hashes, requeued: bool) -> Result<String> {
+    /// Requeues the candidates that an edit has left behind.
+    pub fn rescore_leaders(&mut self) -> Result<()> {
+        rescore::due(&self.project).into_iter().try_for_each(|it| self.requeue(it).map(drop))
+    }
+
+    fn add(&mut self, candidate: Candidate, hashes: Hashes, origin: Origin) -> Result<String> {
+        let (requeued, original, revises) = match origin {
+            Origin::Creator(revises) => (false, false, revises),
+            Origin::Owner => (false, true, None),
+            Origin::Archive => (true, false, None),
+        };
         let Candidate { id, text, title, fault } = candidate;
         let name = format!("{:06}-{id}", self.project.standing.entries.len() + 1);
         let scoring = self.project.rules.scoring.fingerprint();
@@ -129,12 +157,15 @@ impl<'a> Finalizer<'a> {
             scoring,
             invalid: fault,
             requeued,
+            original,
+            revises,
         }))?;
         let entry = self.entry(&name)?;
         let (path, what) = (candidate_path(entry), entry.described());
         let (kind, detail) = match &entry.status {
             Status::Invalid(reason) => (EventKind::Invalid, format!("{what}: {reason}")),
             Status::Stale(reason) => (EventKind::Submitted, format!("{what}, stale: {reason}")),
+            _ if original => (EventKind::Submitted, format!("{what}, the owner's original")),
             _ if requeued => (EventKind::Requeued, what),
             _ => (EventKind::Submitted, format!("{what}, round {}", self.project.standing.rounds)),
         };
@@ -145,10 +176,10 @@ impl<'a> Finalizer<'a> {
     }
 
     /// Counts a creator call that added nothing.
-    pub fn count_fruitless(&mut self, hashes: Hashes, reason: String) -> Result<()> {
+    pub fn count_fruitless(&mut self, hashes: Hashes, reason: String, empty: bool) -> Result<()> {
         let scoring = self.project.rules.scoring.fingerprint();
         self.log(EventKind::Fruitless, &reason);
-        self.note(Fact::Fruitless { hashes, scoring, reason })
+        self.note(Fact::Fruitless { hashes, scoring, reason, empty })
     }
 
     /// Archives an evaluation, checked against the scoring with that fingerprint. The inner error
@@ -266,7 +297,10 @@ impl<'a> Finalizer<'a> {
                 change.append(project.path(journal::FILE), std::mem::take(&mut self.lines));
             }
             change.save_at(project.path(summary::FILE), &Summary::of(project).stored())?;
-            change.write(project.path(overview::FILE), page);
+            change.write(project.path(project::PAGE), page);
+            if overview::has_outdated_template(project) {
+                change.write(project.path(overview::TEMPLATE_FILE), overview::TEMPLATE);
+            }
             self.events.drain(..).for_each(|event| change.log(event));
             also(change)
         })

@@ -27,10 +27,16 @@ pub enum Fact {
     /// The two briefs were seen with these hashes.
     Briefs {
         hashes: Hashes,
+        /// The leaders under earlier briefs are to be scored under these. Release 0.1.0 left that
+        /// to `requeue`.
+        #[serde(default)]
+        rescore: bool,
     },
     /// The creator's workspace was prepared from these.
     Prepared {
         hashes: Hashes,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        revises: Option<String>,
     },
     Submitted(Submission),
     /// A creator call that added no entry: a repeat, or no usable reply.
@@ -38,6 +44,9 @@ pub enum Fact {
         hashes: Hashes,
         scoring: String,
         reason: String,
+        /// The reply was empty, which says nothing about whether the loop can improve.
+        #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+        empty: bool,
     },
     Evaluated {
         entry: String,
@@ -61,6 +70,10 @@ pub enum Fact {
         file: String,
     },
     SelftestPassed,
+    /// The owner chose a candidate, or none.
+    Picked {
+        candidate_id: Option<String>,
+    },
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -75,6 +88,18 @@ pub struct Submission {
     /// It is an earlier entry's text again, and so no round.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub requeued: bool,
+    /// It is the text that the owner started the loop from, and so no round.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub original: bool,
+    /// The id of the candidate that the creator was asked to revise.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub revises: Option<String>,
+}
+
+impl Submission {
+    pub fn is_round(&self) -> bool {
+        !self.requeued && !self.original
+    }
 }
 
 pub struct Journal {
@@ -137,6 +162,14 @@ impl Journal {
         self.end = End::Whole;
         self.records.push(record);
         Ok(format!("{before}{line}\n"))
+    }
+
+    /// Each version of the briefs when it was seen, oldest first.
+    pub fn briefs(&self) -> impl DoubleEndedIterator<Item = (Stamp, &Hashes)> + Clone {
+        self.records.iter().filter_map(|record| match &record.fact {
+            Fact::Briefs { hashes, .. } => Some((record.at, hashes)),
+            _ => None,
+        })
     }
 
     /// The newest fact that `pick` takes.

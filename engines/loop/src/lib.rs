@@ -20,6 +20,7 @@ mod journal;
 mod overview;
 mod project;
 mod registry;
+mod rescore;
 mod rules;
 mod standing;
 mod summary;

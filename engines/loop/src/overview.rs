@@ -8,18 +8,26 @@ use substrate::{Error, Result, Stamp, files, text::escape_html};
 
 use crate::{
     briefs::Hashes,
-    candidate::excerpt,
+    candidate::{self, excerpt},
     evaluation::{Evaluation, Score, Verdict},
     journal::Fact,
-    project::{Project, candidate_path, evaluation_path},
+    project::{PAGE, Project, candidate_path, evaluation_path},
     rules::Scale,
     standing::{Entry, Status},
     summary::Summary,
 };
 
-pub const FILE: &str = "overview.html";
 pub const TEMPLATE_FILE: &str = "overview.template.html";
-pub const TEMPLATE: &str = include_str!("../templates/overview.template.html");
+pub const TEMPLATE: &str = concat!(
+    include_str!("../templates/overview/head.html"),
+    include_str!("../templates/overview/style.css"),
+    include_str!("../templates/overview/body.html"),
+    include_str!("../templates/overview/text.js"),
+    include_str!("../templates/overview/page.js"),
+    "</script>\n</body>\n</html>\n",
+);
+/// The digests of earlier releases' templates. A loop's copy of one is no choice of its owner's.
+const OUTDATED: [&str; 1] = ["ffc162765cb4cea7c1bb01e6f1b68c094ba6d689e99c2de343db777ab753d20d"];
 const TITLE: &str = "__LOOP_TITLE__";
 const DATA: &str = "__OVERVIEW_DATA_JSON__";
 const ACTIVITY: usize = 20;
@@ -27,11 +35,12 @@ const LONGEST_RATIONALE: usize = 1_500;
 /// Only a malformed candidate can be longer than its loop allows.
 const LONGEST_MALFORMED: usize = 20_000;
 
-/// Texts and evaluations, by entry, that are not on disk yet.
+/// Texts and evaluations by entry, and briefs by path, that are not on disk yet.
 #[derive(Default)]
 pub struct Fresh {
     pub texts: HashMap<String, String>,
     pub evaluations: HashMap<String, Evaluation>,
+    pub briefs: HashMap<String, String>,
 }
 
 #[derive(Serialize)]
@@ -43,7 +52,19 @@ struct Payload<'a> {
     summary: Summary<'a>,
     scale: Scale,
     recent_activity: Vec<Activity>,
+    briefs: Vec<Version<'a>>,
     candidates: Vec<Row<'a>>,
+}
+
+/// One version of the two briefs. A text is missing if its copy is.
+#[derive(Serialize)]
+struct Version<'a> {
+    #[serde(skip)]
+    hashes: &'a Hashes,
+    at: Stamp,
+    is_current: bool,
+    input: Option<String>,
+    criteria: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -63,7 +84,14 @@ struct Row<'a> {
     score: Option<Score>,
     verdict: Option<&'a Verdict>,
     is_winner: bool,
+    is_picked: bool,
+    is_original: bool,
     in_shortlist: bool,
+    /// The id of the candidate that it is a revision of.
+    revises: Option<&'a str>,
+    /// Its place in `briefs`.
+    briefs: Option<usize>,
+    words: usize,
     dimension_scores: Map<String, Value>,
     rationale_excerpt: Option<String>,
     evaluator: Option<String>,
@@ -78,6 +106,23 @@ struct Row<'a> {
 
 pub fn render(project: &Project, fresh: &Fresh, now: Stamp) -> Result<String> {
     let template = template(project)?;
+    let briefs = versions(project, fresh);
+    let mut revisions = HashMap::new();
+    for entry in &project.standing.entries {
+        revisions.entry(entry.id()).or_insert(entry.submission.revises.as_deref());
+    }
+    let rows = project.standing.entries.iter().map(|entry| Row {
+        revises: revisions.get(entry.id()).copied().flatten(),
+        briefs: briefs.iter().position(|version| *version.hashes == entry.submission.hashes),
+        ..row(project, fresh, entry)
+    });
+    let mut candidates: Vec<_> = rows.collect();
+    if let Some(picked) = project.standing.picked() {
+        let entries = project.standing.entries.iter();
+        entries
+            .zip(&mut candidates)
+            .for_each(|(entry, row)| row.is_picked = entry.name() == picked.name());
+    }
     let payload = Payload {
         schema_version: 1,
         candidate_noun: &project.rules.noun,
@@ -85,15 +130,11 @@ pub fn render(project: &Project, fresh: &Fresh, now: Stamp) -> Result<String> {
         summary: Summary::of(project),
         scale: project.rules.scoring.scale,
         recent_activity: activity(project),
-        candidates: project
-            .standing
-            .entries
-            .iter()
-            .map(|entry| row(project, fresh, entry))
-            .collect(),
+        briefs,
+        candidates,
     };
     let json = serde_json::to_string(&payload).map_err(|cause| {
-        Error::attention(format!("cannot write {FILE}: {cause}")).hint("report this as a bug")
+        Error::attention(format!("cannot write {PAGE}: {cause}")).hint("report this as a bug")
     })?;
     drop(payload);
     Ok(fill(&template, project.name(), &json))
@@ -103,11 +144,43 @@ pub fn render(project: &Project, fresh: &Fresh, now: Stamp) -> Result<String> {
 pub fn template(project: &Project) -> Result<String> {
     let path = project.path(TEMPLATE_FILE);
     match files::read_text_if_present(&path)? {
+        Some(own) if is_outdated(&own.text) => Ok(TEMPLATE.to_owned()),
         None => Ok(TEMPLATE.to_owned()),
         Some(own) if own.text.contains(DATA) => Ok(own.text),
         Some(_) => Err(Error::attention(format!("{} has no {DATA}", path.display()))
             .hint("put that token back, or delete the file to use the built-in page")),
     }
+}
+
+pub fn has_outdated_template(project: &Project) -> bool {
+    files::read_text(&project.path(TEMPLATE_FILE)).is_ok_and(|own| is_outdated(&own.text))
+}
+
+fn is_outdated(template: &str) -> bool {
+    OUTDATED.contains(&files::digest(template).as_str())
+}
+
+/// Each version once, oldest first, but for those from before both briefs were written.
+fn versions<'a>(project: &'a Project, fresh: &Fresh) -> Vec<Version<'a>> {
+    let kept = |path: String| {
+        let on_disk = || Some(files::read_text(&project.path(&path)).ok()?.text);
+        fresh.briefs.get(&path).cloned().or_else(on_disk)
+    };
+    let mut versions = Vec::<Version<'_>>::new();
+    for (at, hashes) in project.journal.briefs() {
+        let is_used = || {
+            let mut entries = project.standing.entries.iter().map(|entry| &entry.submission);
+            entries.any(|submission| submission.hashes == *hashes && !submission.original)
+        };
+        if versions.iter().all(|version| version.hashes != hashes) {
+            let [input, criteria] = hashes.kept_paths().map(kept);
+            if (input.is_some() && criteria.is_some()) || is_used() {
+                let is_current = *hashes == project.hashes;
+                versions.push(Version { hashes, at, is_current, input, criteria });
+            }
+        }
+    }
+    versions
 }
 
 /// Replaces both tokens in one pass, so that neither value is searched for a token. No `<` is
@@ -157,6 +230,12 @@ fn row<'a>(project: &'a Project, fresh: &Fresh, entry: &'a Entry) -> Row<'a> {
         score: entry.score(),
         verdict: mark.map(|mark| &mark.verdict),
         is_winner: standing.winner().is_some_and(is_this),
+        is_picked: false,
+        is_original: (standing.entries.first())
+            .is_some_and(|first| first.submission.original && first.id() == entry.id()),
+        revises: None,
+        briefs: None,
+        words: candidate::words(&text, &project.rules.structure),
         in_shortlist: standing.shortlist().any(is_this),
         rationale_excerpt: evaluation.as_ref().map(|e| excerpt(&e.rationale, LONGEST_RATIONALE)),
         evaluator: evaluation.as_ref().and_then(|evaluation| evaluation.evaluator.clone()),
@@ -178,13 +257,13 @@ fn activity(project: &Project) -> Vec<Activity> {
     let (records, standing) = (&project.journal.records, &project.standing);
     let briefs_before = |end: usize| -> Option<&Hashes> {
         records[..end].iter().rev().find_map(|record| match &record.fact {
-            Fact::Briefs { hashes } => Some(hashes),
+            Fact::Briefs { hashes, .. } => Some(hashes),
             _ => None,
         })
     };
     let events = records.iter().enumerate().rev().filter_map(|(index, record)| {
         let (label, detail) = match &record.fact {
-            Fact::Briefs { hashes } => {
+            Fact::Briefs { hashes, .. } => {
                 ("Edited", briefs_before(index)?.differences(hashes)?.to_owned())
             }
             Fact::Prepared { .. } => return None,
@@ -210,6 +289,10 @@ fn activity(project: &Project) -> Vec<Activity> {
             ),
             Fact::EvaluationRefused { reason } => ("Evaluation refused", reason.clone()),
             Fact::StrayEvaluation { file, .. } => ("Stale evaluation", file.clone()),
+            Fact::Picked { candidate_id } => {
+                let picked = candidate_id.as_deref().and_then(|id| standing.foremost(id));
+                ("Picked", picked.map_or("none", |entry| &entry.submission.title).to_owned())
+            }
             Fact::SelftestPassed => ("Self-test", "passed".to_owned()),
         };
         Some(Activity { at: record.at, label, detail: excerpt(&detail, 240) })

@@ -18,6 +18,7 @@ use crate::{
 
 pub const INPUT: &str = "input.md";
 pub const CRITERIA: &str = "criteria.md";
+pub const PAGE: &str = "overview.html";
 pub const PENDING: &str = "candidates/pending";
 pub const ARCHIVE: &str = "candidates/archive";
 pub const INPUT_TEMPLATE: &str = include_str!("../templates/input.md");
@@ -58,7 +59,8 @@ impl Project {
         let rules = Rules::read(folder)?;
         let input = files::read_text(&folder.join(INPUT))?.text;
         let criteria = files::read_text(&folder.join(CRITERIA))?.text;
-        let (hashes, journal) = (Hashes::of(&input, &criteria), Journal::read(folder)?);
+        let journal = Journal::read(folder)?;
+        let hashes = Hashes::among(&input, &criteria, journal.briefs().rev().map(|(_, seen)| seen));
         let standing = Standing::derive(&journal.records, &hashes, &rules);
         Ok(Self { folder: folder.to_owned(), rules, input, criteria, hashes, journal, standing })
     }
@@ -88,17 +90,21 @@ impl Project {
 
     /// Says which briefs are still to be written, if any.
     pub fn unwritten(&self) -> Option<String> {
-        let briefs =
-            [(INPUT, self.brief(), INPUT_TEMPLATE), (CRITERIA, self.rubric(), CRITERIA_TEMPLATE)];
-        let blank = briefs.iter().filter(|(_, text, template)| {
-            text.is_empty() || *text == without_note(template, template)
-        });
+        let briefs = [(INPUT, &self.input), (CRITERIA, &self.criteria)];
+        let blank = briefs.iter().filter(|(_, text)| is_unwritten(text));
         let paths: Vec<_> = blank.map(|(name, ..)| self.path(name).display().to_string()).collect();
         (!paths.is_empty()).then(|| format!("write {}", paths.join(" and ")))
     }
 
     pub fn selftest_passed(&self) -> bool {
         self.journal.records.iter().any(|record| matches!(record.fact, Fact::SelftestPassed))
+    }
+
+    /// The candidate that the creator may see and revise. To pick one is to allow that.
+    pub fn base(&self) -> Option<&Entry> {
+        let standing = &self.standing;
+        let leader = standing.winner().or(standing.original());
+        standing.picked().or(leader.filter(|_| self.rules.allow_mutation))
     }
 
     /// An entry's text, provided that it is still what its id says.
@@ -135,6 +141,14 @@ pub fn candidate_path(entry: &Entry) -> String {
 
 pub fn evaluation_path(name: &str) -> String {
     format!("evaluations/{name}.json")
+}
+
+/// Whether a brief is empty, or still its template.
+pub fn is_unwritten(text: &str) -> bool {
+    [INPUT_TEMPLATE, CRITERIA_TEMPLATE].into_iter().any(|template| {
+        let own = without_note(text, template);
+        own.is_empty() || own == without_note(template, template)
+    })
 }
 
 /// Drops the template's note to the author, which many will leave in place.

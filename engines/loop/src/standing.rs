@@ -24,6 +24,8 @@ pub struct Standing {
     /// The places in `entries` of the winner and the rest of the shortlist, best first.
     kept: Vec<usize>,
     selection: Selection,
+    /// The id of the owner's choice.
+    picked: Option<String>,
     /// Creator calls under the current hashes and scoring.
     pub rounds: u32,
     pub rounds_since_promotion: u32,
@@ -84,6 +86,7 @@ impl Standing {
             entries: Vec::new(),
             kept: Vec::new(),
             selection: rules.selection,
+            picked: None,
             rounds: 0,
             rounds_since_promotion: 0,
             all_rounds: 0,
@@ -95,16 +98,21 @@ impl Standing {
         for Record { at, fact } in records {
             match fact {
                 Fact::Submitted(submission) => {
-                    if !submission.requeued {
+                    if submission.is_round() {
                         standing.count_round(
                             submission.hashes == *hashes && submission.scoring == current,
+                            true,
                         );
                     }
                     places.insert(&submission.entry, standing.entries.len());
                     standing.entries.push(Entry::new(submission, *at, hashes));
                 }
-                Fact::Fruitless { hashes: then, scoring, .. } => {
-                    standing.count_round(then == hashes && *scoring == current);
+                Fact::Fruitless { hashes: then, scoring, empty, .. } => {
+                    standing.count_round(then == hashes && *scoring == current, !empty);
+                }
+                Fact::Picked { candidate_id } => {
+                    standing.picked.clone_from(candidate_id);
+                    standing.rounds_since_promotion = 0;
                 }
                 Fact::Evaluated { entry, scoring, score, verdict } => {
                     let Some(&place) = places.get(entry) else { continue };
@@ -125,10 +133,10 @@ impl Standing {
         standing
     }
 
-    fn count_round(&mut self, is_current: bool) {
+    fn count_round(&mut self, is_current: bool, is_try: bool) {
         self.all_rounds += 1;
         self.rounds += u32::from(is_current);
-        self.rounds_since_promotion += u32::from(is_current);
+        self.rounds_since_promotion += u32::from(is_current && is_try);
     }
 
     /// Only a strictly higher score passes one that was recorded earlier.
@@ -175,6 +183,22 @@ impl Standing {
 
     pub fn winner(&self) -> Option<&Entry> {
         self.kept.first().map(|&place| &self.entries[place])
+    }
+
+    /// The owner's choice, which need not be the winner.
+    pub fn picked(&self) -> Option<&Entry> {
+        self.foremost(self.picked.as_deref()?)
+    }
+
+    /// The text that the owner started the loop from.
+    pub fn original(&self) -> Option<&Entry> {
+        self.foremost(self.entries.first().filter(|entry| entry.submission.original)?.id())
+    }
+
+    /// The entry of a text that competes now, or else its newest.
+    pub fn foremost(&self, id: &str) -> Option<&Entry> {
+        let of_text = || self.entries.iter().rev().filter(|entry| entry.id() == id);
+        of_text().find(|entry| entry.competes()).or_else(|| of_text().next())
     }
 
     /// Best first, and empty unless the loop keeps a shortlist.
@@ -238,6 +262,10 @@ impl Entry {
 
     pub fn name(&self) -> &str {
         &self.submission.entry
+    }
+
+    pub fn competes(&self) -> bool {
+        matches!(self.status, Status::Pending | Status::Evaluated)
     }
 
     pub fn score(&self) -> Option<Score> {

@@ -7,8 +7,7 @@ use substrate::{Result, Versioned, store};
 
 use crate::{
     evaluation::Score,
-    overview,
-    project::Project,
+    project::{PAGE, Project},
     rules::Selection,
     standing::{Counts, Entry},
 };
@@ -23,6 +22,7 @@ pub struct Summary<'a> {
     selection_mode: Selection,
     winner_id: Option<&'a str>,
     winner_score: Option<Score>,
+    picked_id: Option<&'a str>,
     shortlist_ids: Vec<&'a str>,
     counts: Counts,
     rounds: u32,
@@ -51,6 +51,7 @@ impl<'a> Summary<'a> {
             selection_mode: project.rules.selection,
             winner_id: standing.winner().map(Entry::id),
             winner_score: standing.winner().and_then(Entry::score),
+            picked_id: standing.picked().map(Entry::id),
             shortlist_ids: standing.shortlist().map(Entry::id).collect(),
             counts: standing.counts(),
             rounds: standing.rounds,
@@ -68,7 +69,7 @@ impl<'a> Summary<'a> {
 /// Whether the state file or the page is missing or out of date.
 pub fn is_behind(project: &Project) -> bool {
     fs::read(project.path(FILE)).ok() != store::to_json(&Summary::of(project).stored()).ok()
-        || !project.path(overview::FILE).exists()
+        || !project.path(PAGE).exists()
 }
 
 /// A damaged file is rebuilt, but one from a later program is left alone.
@@ -93,6 +94,9 @@ impl fmt::Display for Summary<'_> {
             "Winner:     {}",
             standing.winner().map_or("none".to_owned(), Entry::described)
         )?;
+        if let Some(picked) = standing.picked() {
+            writeln!(f, "Picked:     {}", picked.described())?;
+        }
         for (entry, place) in standing.shortlist().zip(1..) {
             let label = if place == 1 { "Shortlist:" } else { "" };
             writeln!(f, "{label:11} {place}. {}", entry.described())?;
@@ -107,6 +111,6 @@ impl fmt::Display for Summary<'_> {
             writeln!(f, "Stopped:    {reason}")?;
         }
         writeln!(f, "Input:      {}\nCriteria:   {}", self.input_hash, self.criteria_hash)?;
-        write!(f, "Overview:   {}", self.project.path(overview::FILE).display())
+        write!(f, "Overview:   {}", self.project.path(PAGE).display())
     }
 }

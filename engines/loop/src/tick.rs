@@ -12,7 +12,7 @@ use crate::{
     finalizer::Finalizer,
     heartbeat::{self, Caller, Rest, Step},
     overview,
-    project::Project,
+    project::{self, Project},
     registry, summary,
 };
 
@@ -83,7 +83,7 @@ impl Work {
         for error in &self.broken {
             detail += &format!("; skipped a loop: {}", error.message());
         }
-        Ok(Report::worked(&self.name, detail).output(self.folder.join(overview::FILE)))
+        Ok(Report::worked(&self.name, detail).output(self.folder.join(project::PAGE)))
     }
 
     fn advance(&self, cx: &Locked<'_>) -> Result<String> {
@@ -120,6 +120,9 @@ impl fmt::Display for Work {
             }
             Some(Step::Evaluate(entry)) => {
                 write!(f, "evaluate {entry}, the oldest pending in {name}")
+            }
+            Some(Step::Rescore) => {
+                write!(f, "score the earlier leaders of {name} again, after an edit")
             }
             None => write!(f, "bring the state file and the overview of {name} up to date"),
         }

@@ -18,7 +18,6 @@ const NOT_YET_ENFORCED: &[&str] = &[
     // A crate's name stands for its cycles.
     "substrate",
     //
-    "loop",
     //
     "mob",
     //

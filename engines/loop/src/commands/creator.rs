@@ -10,8 +10,8 @@ use crate::{
     briefs::Hashes,
     candidate::{self, Candidate},
     events::EventKind,
-    finalizer::Finalizer,
-    heartbeat,
+    finalizer::{Finalizer, Origin},
+    heartbeat::Direction,
     journal::Fact,
     project::{INPUT, Project, candidate_path},
     standing::Status,
@@ -25,18 +25,16 @@ pub fn prepare(cx: &View, finalizer: &mut Finalizer<'_>) -> Result<Reply> {
     clear_workspace(finalizer, WORKSPACE, &[INPUT, TEMPLATE, WINNER], |project, text| {
         project.standing.entries_of(&candidate::id_of(text)).next().is_some()
     });
+    finalizer.rescore_leaders()?;
     let project = &finalizer.project;
+    let Direction { shown, revises, approach } = Direction::of(cx, project)?;
     let mut files = vec![
         (INPUT, project.input.clone()),
         (TEMPLATE, candidate::template(&project.rules.structure)),
     ];
-    let winner = project.standing.winner().filter(|_| project.rules.allow_mutation);
-    if let Some(winner) = winner {
-        files.push((WINNER, project.text_of(winner)?));
-    }
+    files.extend(shown.map(|text| (WINNER, text)));
     let names: Vec<_> = files.iter().map(|(name, _)| *name).collect();
     let (workspace, hashes) = (project.path(WORKSPACE), project.hashes.clone());
-    let approach = heartbeat::approach(cx, project, winner.is_some())?;
     let requirements = candidate::requirements(&project.rules);
     let stopped = project.standing.limit.map(|stop| stop.key());
 
@@ -58,8 +56,8 @@ pub fn prepare(cx: &View, finalizer: &mut Finalizer<'_>) -> Result<Reply> {
         "approach": approach,
         "stopped": stopped.is_some(),
     });
-    if stamp(project) != Some(&hashes) {
-        finalizer.note(Fact::Prepared { hashes })?;
+    if stamp(project) != Some((&hashes, &revises)) {
+        finalizer.note(Fact::Prepared { hashes, revises })?;
     }
     for (name, content) in files {
         finalizer.write(format!("{WORKSPACE}/{name}"), content);
@@ -69,13 +67,13 @@ pub fn prepare(cx: &View, finalizer: &mut Finalizer<'_>) -> Result<Reply> {
     Reply::new(text, &data)
 }
 
-/// The hashes that the workspace was last prepared under.
-fn stamp(project: &Project) -> Option<&Hashes> {
+/// The hashes that the workspace was last prepared under, and the id of the text to revise.
+fn stamp(project: &Project) -> Option<(&Hashes, &Option<String>)> {
     let last = project.journal.last(|fact| match fact {
-        Fact::Prepared { hashes } => Some(hashes),
+        Fact::Prepared { hashes, revises } => Some((hashes, revises)),
         _ => None,
     });
-    last.map(|(_, hashes)| hashes)
+    last.map(|(_, stamp)| stamp)
 }
 
 pub fn submit(finalizer: &mut Finalizer<'_>, path: &Path, bytes: &[u8]) -> Result<Reply> {
@@ -84,9 +82,9 @@ pub fn submit(finalizer: &mut Finalizer<'_>, path: &Path, bytes: &[u8]) -> Resul
         Ok(decoded) => Candidate::new(&decoded.text, &project.rules.structure),
         Err(cause) => Candidate::unreadable(bytes, cause.to_string()),
     };
-    let (fault, hashes) =
-        (candidate.fault.clone(), stamp(project).unwrap_or(&project.hashes).clone());
-    let submitted = finalizer.submit(candidate, hashes)?;
+    let (hashes, revises) = stamp(project).unwrap_or((&project.hashes, &None));
+    let (fault, origin) = (candidate.fault.clone(), Origin::Creator(revises.clone()));
+    let submitted = finalizer.submit(candidate, hashes.clone(), origin)?;
     finalizer.commit_if_behind()?;
 
     let (project, entry) = (&finalizer.project, finalizer.entry(&submitted.entry)?);

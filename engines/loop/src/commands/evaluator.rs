@@ -35,8 +35,9 @@ pub fn next_pending(project: &Project) -> Result<Reply> {
 }
 
 pub fn prepare(finalizer: &mut Finalizer<'_>) -> Result<Reply> {
+    finalizer.rescore_leaders()?;
+    finalizer.commit_if_behind()?;
     let Some((name, text)) = next_intact(finalizer)? else {
-        finalizer.commit_if_behind()?;
         return Reply::new(NONE_PENDING, &json!({ "candidate_id": null }));
     };
     clear_workspace(finalizer, WORKSPACE, &[CANDIDATE, CRITERIA], |project, text| {

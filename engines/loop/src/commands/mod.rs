@@ -4,6 +4,7 @@ mod answers;
 mod creator;
 mod evaluator;
 mod new;
+mod pick;
 mod requeue;
 mod rounds;
 mod selftest;
@@ -19,7 +20,6 @@ use substrate::{Context, Reply, Result, files, text::TEXT_LIMIT};
 use crate::{
     events::EventKind,
     finalizer::Finalizer,
-    overview,
     project::{self, Project},
     registry,
     summary::{self, Summary},
@@ -57,6 +57,8 @@ pub enum Command {
         #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..))]
         rounds: u32,
     },
+    /// Mark your own choice beside the scored winner; revisions then start from it
+    Pick(pick::Flags),
     /// Queue stale or set-aside candidates again, under the current hashes
     Requeue(requeue::Flags),
     /// Try the seven commands on a scratch copy of the loop; ticks wait for this to pass once
@@ -89,7 +91,7 @@ pub fn run(cx: &Context, named: Option<&Path>, command: Command) -> Result<Reply
             change(cx, &folder, |it| evaluator::record(it, &evaluation, &bytes))
         }
         Command::RenderOverview => change(cx, &folder()?, |it| {
-            let path = it.project.path(overview::FILE);
+            let path = it.project.path(project::PAGE);
             it.log(EventKind::Rendered, path.display());
             it.commit()?;
             Reply::new(path.display(), &json!({ "overview_path": path.to_string_lossy() }))
@@ -100,6 +102,7 @@ pub fn run(cx: &Context, named: Option<&Path>, command: Command) -> Result<Reply
             Reply::new(&summary, &summary)
         }
         Command::Run { rounds } => rounds::run(cx, &folder()?, rounds),
+        Command::Pick(flags) => change(cx, &folder()?, |it| pick::run(it, &flags)),
         Command::Requeue(flags) => change(cx, &folder()?, |it| requeue::run(it, &flags)),
         Command::Selftest => selftest::run(cx, &folder()?),
         Command::Add { dir } => {

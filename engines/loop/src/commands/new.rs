@@ -8,15 +8,17 @@ use std::{
 
 use serde_json::json;
 use substrate::{
-    Context, Error, Event, Reply, Result, Transaction, model::fill, quote, text::bare_words,
+    Context, Error, Event, Reply, Result, Transaction, files, model::fill, quote, say,
+    text::bare_words,
 };
 
 use super::{answers::Answers, creator, evaluator};
 use crate::{
     briefs::Hashes,
-    candidate, evaluation,
+    candidate::{self, Candidate},
+    evaluation,
     events::EventKind,
-    finalizer::Finalizer,
+    finalizer::{Finalizer, Origin},
     overview,
     project::{self, CRITERIA, CRITERIA_TEMPLATE, INPUT, INPUT_TEMPLATE},
     rules::{self, Rules},
@@ -35,20 +37,25 @@ const DOCUMENTS: &[(&str, &str)] = &[
 pub struct Flags {
     /// The loop's folder. Files that are there already, such as input.md, are kept
     dir: PathBuf,
+    /// Start from a text that you have, and improve on it
+    #[arg(long, value_name = "FILE")]
+    from: Option<PathBuf>,
     #[command(flatten)]
     answers: Answers,
 }
 
-pub fn run(cx: &Context, Flags { dir, answers }: Flags) -> Result<Reply> {
+pub fn run(cx: &Context, Flags { dir, from, answers }: Flags) -> Result<Reply> {
     if dir.join(rules::FILE).exists() {
         return Err(Error::attention(format!("{} is a loop already", dir.display()))
             .hint(format!("edit its loop.toml, or register it with `loop add {}`", quote(&dir))));
     }
+    let original = from.as_deref().map(read_original).transpose()?;
     let absolute = fs::canonicalize(&dir).or_else(|_| std::path::absolute(&dir));
     let absolute = absolute.map_err(|cause| Error::io("open", &dir, cause))?;
     let name = absolute.file_name().unwrap_or_default().to_string_lossy();
-    let rules =
+    let mut rules =
         answers.rules(Some(name.trim()).filter(|name| !name.is_empty()).unwrap_or("loop"))?;
+    rules.allow_mutation = original.is_some();
 
     for inner in [project::PENDING, project::ARCHIVE] {
         fs::create_dir_all(dir.join(inner)).map_err(|cause| Error::io("create", &dir, cause))?;
@@ -69,15 +76,33 @@ pub fn run(cx: &Context, Flags { dir, answers }: Flags) -> Result<Reply> {
         fs::set_permissions(&script, fs::Permissions::from_mode(0o755))
             .map_err(|cause| Error::io("set the mode of", &script, cause))?;
     }
+    let original = original.map(|text| Candidate::new(&text, &rules.structure));
     // `loop.toml` makes the folder a loop. Until it is there, a `new` that was cut short can be run again.
     cx.update(|change| {
         change.log(Event::new(EventKind::Created, &rules.name, folder.display()));
         write(change, true)
     })?;
     cx.register(&folder)?;
-    Finalizer::open(&cx.lock()?, &folder)?.commit()?;
+    let locked = cx.lock()?;
+    let mut finalizer = Finalizer::open(&locked, &folder)?;
+    if let Some(original) = original {
+        if let Some(fault) = &original.fault {
+            say(format!("warning: your text will be revised, but cannot itself win: {fault}"));
+        }
+        finalizer.submit(original, finalizer.project.hashes.clone(), Origin::Owner)?;
+    }
+    finalizer.commit()?;
     let data = json!({ "loop_name": rules.name, "project": folder.to_string_lossy() });
     Reply::new(welcome(&dir, &wrapper, &tests), &data)
+}
+
+fn read_original(path: &Path) -> Result<String> {
+    let text = files::read_text(path)?.text;
+    if text.trim().is_empty() {
+        return Err(Error::usage(format!("{} is empty", path.display()))
+            .hint("save the text to start from in it; nothing was written"));
+    }
+    Ok(text)
 }
 
 /// Every file of a new loop but those that the finalizer writes.
@@ -138,7 +163,7 @@ fn welcome(dir: &Path, wrapper: &str, tests: &str) -> String {
         at(wrapper),
         at("creator/automation.md"),
         at("evaluator/automation.md"),
-        at(overview::FILE),
+        at(project::PAGE),
         at(INPUT),
         at(CRITERIA),
         at(tests),

@@ -28,7 +28,7 @@ pub fn run(finalizer: &mut Finalizer<'_>, flags: &Flags) -> Result<Reply> {
     let (mut lines, mut requeued) = (Vec::new(), Vec::new());
     for id in &ids {
         let project = &finalizer.project;
-        if let Some(entry) = project.standing.entries_of(id).find(|entry| competes(entry)) {
+        if let Some(entry) = project.standing.entries_of(id).find(|entry| entry.competes()) {
             lines.push(format!("{id} is {} already.", entry.status.word()));
             continue;
         }
@@ -57,10 +57,6 @@ pub fn run(finalizer: &mut Finalizer<'_>, flags: &Flags) -> Result<Reply> {
     Reply::new(lines.join("\n"), &json!({ "requeued_ids": requeued }))
 }
 
-fn competes(entry: &Entry) -> bool {
-    matches!(entry.status, Status::Pending | Status::Evaluated)
-}
-
 /// Rejected and unscored ones come last.
 fn best_stale(project: &Project, most: usize) -> Vec<String> {
     let entries = &project.standing.entries;
@@ -72,7 +68,7 @@ fn best_stale(project: &Project, most: usize) -> Vec<String> {
         entries.iter().filter(|e| matches!(e.status, Status::Stale(_))).collect();
     stale.sort_by(|a, b| merit(b).total_cmp(&merit(a)));
     let mut taken: HashSet<_> =
-        entries.iter().filter(|entry| competes(entry)).map(Entry::id).collect();
+        entries.iter().filter(|entry| entry.competes()).map(Entry::id).collect();
     stale
         .into_iter()
         .map(Entry::id)

@@ -14,7 +14,7 @@ use crate::{
     events::EventKind,
     journal::Fact,
     overview,
-    project::{CRITERIA, INPUT, Project},
+    project::{self, CRITERIA, INPUT, INPUT_TEMPLATE, Project},
     rules::{self, Rules},
     summary,
 };
@@ -57,7 +57,9 @@ const CHECKS: &[(&str, Check)] = &[
         it.form["criteria_hash"] = files::digest("").into();
         let winner = it.score(1, it.rules.scoring.scale.max)?;
         it.form["criteria_hash"] = current;
-        let input = it.edit(INPUT)?;
+        // Under an unwritten brief no leader is queued again, so every loop counts alike.
+        let input = it.read(INPUT)?;
+        it.write(INPUT, if input.trim().is_empty() { INPUT_TEMPLATE } else { "" })?;
         it.run(&["prepare-creator"])?;
         it.write(INPUT, &input)?;
         it.submit()?;
@@ -224,7 +226,7 @@ impl<'a> Rehearsal<'a> {
 
     /// The page's data, and the page without it.
     fn page(&self) -> Result<(Value, String)> {
-        let page = self.read(overview::FILE)?;
+        let page = self.read(project::PAGE)?;
         let element = pattern!(r#"<script[^>]*id=["']overview-data["'][^>]*>([^<]*)</script>"#);
         let data = element.captures(&page).and_then(|found| serde_json::from_str(&found[1]).ok());
         Ok((data.unwrap_or_default(), element.replace(&page, "").into_owned()))

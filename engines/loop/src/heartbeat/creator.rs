@@ -1,4 +1,4 @@
-//! A model plays the creator. It is sent the input, the template and, if allowed, the winner.
+//! A model plays the creator. It is sent the input, the template and, if allowed, one text to beat.
 
 use substrate::{
     ErrorKind, Locked, Result, View,
@@ -8,7 +8,7 @@ use substrate::{
 use super::{CREATOR, unit};
 use crate::{
     candidate::{self, Candidate},
-    finalizer::Finalizer,
+    finalizer::{Finalizer, Origin},
     project::Project,
     standing::Status,
 };
@@ -18,45 +18,78 @@ const MUTATION: Prompt = Prompt::new("mutation.md", include_str!("../../prompts/
 const APPROACHES: Prompt =
     Prompt::new("approaches.md", include_str!("../../prompts/approaches.md"));
 const REVISIONS: Prompt = Prompt::new("revisions.md", include_str!("../../prompts/revisions.md"));
+const AFRESH: &str = "Leave the best so far aside, and take an idea that it does not use.\n";
+
+/// What a round asks of the creator beside the brief.
+pub struct Direction {
+    /// The text of the owner's choice or of the winner, if the creator may see it.
+    pub shown: Option<String>,
+    /// That text's id, if this round is to revise it.
+    pub revises: Option<String>,
+    pub approach: String,
+}
+
+impl Direction {
+    /// The approach depends on nothing but the round's number: one line from each list of a prompt
+    /// file. The lists' lengths share no factor, so a combination is slow to come back.
+    pub fn of(cx: &View, project: &Project) -> Result<Self> {
+        // A text whose file is damaged has a warning on the page, and must not halt the loop.
+        let base = project.base().and_then(|base| Some((base.id(), project.text_of(base).ok()?)));
+        // The owner's original stands for the first idea, so that the first round revises it.
+        let standing = &project.standing;
+        let round = standing.all_rounds as usize + usize::from(standing.original().is_some());
+        // Every third round starts afresh, so that the loop does not circle one idea.
+        let (prompt, turn, opening) = match (&base, round % 3) {
+            (Some(_), 0) => (APPROACHES, round / 3, AFRESH),
+            (Some(_), _) => (REVISIONS, round - round / 3, ""),
+            (None, _) => (APPROACHES, round, ""),
+        };
+        let (id, shown) = base.unzip();
+        Ok(Self {
+            shown,
+            revises: id.filter(|_| opening.is_empty()).map(str::to_owned),
+            approach: opening.to_owned() + &pick_lines(&cx.prompt(&prompt, &[])?, turn),
+        })
+    }
+}
 
 /// Plays one round, and says what came of it.
 pub fn create(cx: &Locked<'_>, finalizer: &mut Finalizer<'_>) -> Result<String> {
     let project = &finalizer.project;
     let (unit, hashes) = (unit(project), project.hashes.clone());
-    let reply = match cx.ask::<Text>(&request(cx, project, &unit)?) {
+    let direction = Direction::of(cx, project)?;
+    let reply = match cx.ask::<Text>(&request(cx, project, &direction, &unit)?) {
         Err(error) if error.kind() != ErrorKind::BadItem => return Err(error),
         reply => reply,
     };
     finalizer.reopen()?;
-    let outcome = match reply {
+    let (detail, is_fruitless, empty) = match reply {
         Ok(answer) => {
             let candidate =
                 Candidate::new(unfenced(&answer.value.0), &finalizer.project.rules.structure);
-            let submitted = finalizer.submit(candidate, hashes.clone())?;
+            let origin = Origin::Creator(direction.revises);
+            let submitted = finalizer.submit(candidate, hashes.clone(), origin)?;
             let entry = finalizer.entry(&submitted.entry)?;
-            match &entry.status {
-                _ if submitted.repeat => Err(format!("the creator repeated {}", entry.id())),
-                Status::Invalid(reason) => Ok(format!("{} is invalid: {reason}", entry.id())),
-                Status::Stale(reason) => Ok(format!("{} is stale: {reason}", entry.id())),
-                _ => Ok(format!("created “{}”", entry.submission.title)),
-            }
+            let detail = match &entry.status {
+                _ if submitted.repeat => format!("the creator repeated {}", entry.id()),
+                Status::Invalid(reason) => format!("{} is invalid: {reason}", entry.id()),
+                Status::Stale(reason) => format!("{} is stale: {reason}", entry.id()),
+                _ => format!("created “{}”", entry.submission.title),
+            };
+            (detail, submitted.repeat, false)
         }
-        Err(error) => Err(error.message().to_owned()),
+        Err(error) => (error.message().to_owned(), true, error.message().contains("it is empty")),
     };
-    if let Err(reason) = &outcome {
-        finalizer.count_fruitless(hashes, reason.clone())?;
+    if is_fruitless {
+        finalizer.count_fruitless(hashes, detail.clone(), empty)?;
     }
     finalizer.commit_with(|change| model::finish_calls(change, &unit))?;
-    let (Ok(detail) | Err(detail)) = outcome;
     Ok(detail)
 }
 
-fn request(cx: &View, project: &Project, unit: &str) -> Result<Request> {
+fn request(cx: &View, project: &Project, direction: &Direction, unit: &str) -> Result<Request> {
     let rules = &project.rules;
-    let winner = project.standing.winner().filter(|_| rules.allow_mutation);
-    // A winner whose file is damaged has a warning on the page, and must not halt the loop.
-    let winner = winner.and_then(|winner| project.text_of(winner).ok());
-    let mutation = match &winner {
+    let mutation = match &direction.shown {
         Some(text) => cx.prompt(&MUTATION, &[("winner", &fence("The best so far", text))])?,
         None => String::new(),
     };
@@ -68,7 +101,7 @@ fn request(cx: &View, project: &Project, unit: &str) -> Result<Request> {
             ("template", candidate::template(&rules.structure).trim_end()),
             ("requirements", &candidate::requirements(rules)),
             ("mutation", &mutation),
-            ("approach", &approach(cx, project, winner.is_some())?),
+            ("approach", &direction.approach),
         ],
     )?;
     let longest = rules.structure.max_characters as usize / 3;
@@ -79,25 +112,6 @@ fn request(cx: &View, project: &Project, unit: &str) -> Result<Request> {
         .attempt(project.standing.all_rounds)
         .tries(1)
         .max_output_tokens(longest.max(4_096)))
-}
-
-/// This round's nudge, which depends on nothing but the round's number: one line from each list
-/// of a prompt file. The lists' lengths share no factor, so a combination is slow to come back.
-pub fn approach(cx: &View, project: &Project, revising: bool) -> Result<String> {
-    let round = project.standing.all_rounds as usize;
-    // Every third round starts afresh, so that the loop does not circle one idea.
-    let (prompt, turn) = match (revising, round % 3) {
-        (true, 1 | 2) => (REVISIONS, round - round / 3),
-        (true, _) => (APPROACHES, round / 3),
-        (false, _) => (APPROACHES, round),
-    };
-    let lines = pick_lines(&cx.prompt(&prompt, &[])?, turn);
-    Ok(match revising && round.is_multiple_of(3) {
-        true => {
-            format!("Leave the best so far aside, and take an idea that it does not use.\n{lines}")
-        }
-        false => lines,
-    })
 }
 
 /// Each heading of `text` opens a list. Returns "- HEADING: ITEM" for each.

@@ -5,11 +5,11 @@ mod evaluator;
 
 use std::time::Duration;
 
-use substrate::{Locked, Result, Stamp, View, files};
+use substrate::{Locked, Result, Stamp, View, count, files};
 
-pub use creator::approach;
+pub use creator::Direction;
 
-use crate::{finalizer::Finalizer, journal::Fact, project::Project};
+use crate::{finalizer::Finalizer, journal::Fact, project::Project, rescore};
 
 pub const CREATOR: &str = "creator";
 pub const EVALUATOR: &str = "evaluator";
@@ -23,6 +23,8 @@ pub enum Step {
     Create,
     /// The entry with this name.
     Evaluate(String),
+    /// Queue the leaders under the earlier briefs again, and evaluate the first.
+    Rescore,
 }
 
 /// Why a loop takes no step. Each text ends with what would change that.
@@ -59,13 +61,14 @@ pub fn next_step(cx: &View, project: &Project, caller: Caller) -> Result<Step, R
             let last = journal.last(|fact| turn(fact).then_some(()));
             (Step::Evaluate(entry.name().to_owned()), EVALUATOR, cadence.evaluator, last)
         }
+        (None, _) if !rescore::due(project).is_empty() => (Step::Rescore, EVALUATOR, 0, None),
         (None, Some(stop)) => {
             let advice = format!("edit a brief, or raise `{}` in loop.toml", stop.key());
             return Err(Rest::Stopped(format!("stopped: {stop}; to go on, {advice}")));
         }
         (None, None) => {
             let last = journal.last(|fact| match fact {
-                Fact::Submitted(submission) => (!submission.requeued).then_some(()),
+                Fact::Submitted(submission) => submission.is_round().then_some(()),
                 Fact::Fruitless { .. } => Some(()),
                 _ => None,
             });
@@ -107,6 +110,12 @@ pub fn beat(
     let created = match step {
         Step::Evaluate(entry) => return evaluator::evaluate(cx, finalizer, &entry),
         Step::Create => creator::create(cx, finalizer)?,
+        Step::Rescore => {
+            finalizer.rescore_leaders()?;
+            finalizer.commit()?;
+            let pending = count(finalizer.project.standing.counts().pending, "earlier candidate");
+            format!("queued {pending} to be scored under the present briefs")
+        }
     };
     let Ok(Step::Evaluate(entry)) = next_step(cx, &finalizer.project, caller) else {
         return Ok(created);

@@ -8,7 +8,7 @@ use super::Rules;
 const TEMPLATE: &str = include_str!("../../templates/loop.toml");
 
 impl Rules {
-    /// Holds the answers to the five questions; every other key has its default.
+    /// Holds the answers to the five questions, and `allow_mutation`; every other key has its default.
     pub fn to_toml(&self) -> String {
         let (structure, scoring) = (&self.structure, &self.scoring);
         let max_words = match structure.max_words {
@@ -33,6 +33,7 @@ impl Rules {
             ("min", scoring.scale.min.to_string()),
             ("max", scoring.scale.max.to_string()),
             ("dimensions", dimensions),
+            ("allow_mutation", self.allow_mutation.to_string()),
             ("creator", self.cadence.creator.to_string()),
             ("evaluator", self.cadence.evaluator.to_string()),
         ];

@@ -4,6 +4,7 @@
 
 mod by_hand;
 mod contract;
+mod direction;
 mod folder;
 mod page;
 mod saved;

@@ -35,6 +35,7 @@ fn a_reader_can_search_sort_and_select_at_any_width_whatever_the_candidates_hold
             "byTime": [invalid, pending, winner, low, stale],
             "keys": [low, pending, low, winner],
             "searches": [[low], [pending], [low], []],
+            "marks": [true, true], "briefs": ["<del>harbour ferry. INPUT-ONLY</del>", "<ins>tug.</ins>"],
             "chart": "The best score: 40 → 80",
             "columns": columns, "overflows": false, "scripts": 2, "images": 0, "loads": 0,
         });
@@ -47,7 +48,7 @@ fn a_reader_can_search_sort_and_select_at_any_width_whatever_the_candidates_hold
         );
         shows(&seen["details"][0], &["Invalid: it has 31 words"]);
         shows(&seen["details"][1], &["Dunlin", "candidates/pending/"]);
-        shows(&seen["details"][3], &["SHORTLIST 2", "Café", "Bold w"]);
+        shows(&seen["details"][3], &["SHORTLIST 2", "4 words", "Café", "Bold w"]);
         shows(&seen["details"][4], &["Stale", "input.md"]);
         shows(&seen["noMatch"], &["Nothing matches"]);
         let hashes = ["input_hash", "criteria_hash"].map(|key| payload[key].as_str().unwrap());

@@ -12,13 +12,13 @@ use substrate::testing::{Asked, Response, Say, ScriptedModel};
 
 use crate::folder::Folder;
 
-fn scored(score: i32) -> Say {
+pub fn scored(score: i32) -> Say {
     json!({ "raw_scores": {}, "final_score": score, "verdict": "accept", "rationale": "RATIONALE" })
         .into()
 }
 
 /// A loop whose roles answer by the number of their call, from 0.
-fn scripted(
+pub fn scripted(
     rules: &str,
     creator: impl Fn(usize) -> Say + Send + Sync + 'static,
     evaluator: impl Fn(usize) -> Say + Send + Sync + 'static,
@@ -33,11 +33,11 @@ fn scripted(
     (it, model)
 }
 
-fn numbered(call: usize) -> Say {
+pub fn numbered(call: usize) -> Say {
     format!("FERRY-{call}").into()
 }
 
-fn prompts(model: &ScriptedModel, role: &str) -> Vec<String> {
+pub fn prompts(model: &ScriptedModel, role: &str) -> Vec<String> {
     model.asked().into_iter().filter(|asked| asked.role == role).map(|asked| asked.prompt).collect()
 }
 
@@ -77,7 +77,9 @@ fn each_stop_rule_stops() {
         ("target_score = 70", 3, "the target score of 70"),
         ("plateau = 2", 5, "no promotion in 2 rounds"),
     ] {
-        let (it, model) = scripted(rule, numbered, |call| scored([50, 40, 70, 70, 10, 0][call]));
+        let (it, model) = scripted(rule, numbered, move |call| {
+            scored([50, 40, 70, 70, 10].into_iter().take(rounds).nth(call).unwrap_or(0))
+        });
         assert_eq!(it.settle(), rounds);
         it.tick().says(reason);
         assert_eq!(it.call(&["run", "--rounds", "9"]).ok().json()["rounds_played"], 0);
@@ -86,7 +88,7 @@ fn each_stop_rule_stops() {
         it.run(&["status", "--check"]).ok().says(reason);
 
         it.put("input.md", "Name a tug.");
-        assert_eq!(it.tick().ok().outcome(), "worked");
+        it.call(&["run"]).ok();
         assert_eq!(it.shown()["rounds"], 1);
     }
 }
