@@ -6,19 +6,21 @@ use serde_json::json;
 use substrate::{Context, Error, Event, Locked, Reply, Result, quote, say, text::fold};
 
 use crate::{
-    agents,
     config::{Agents, Config},
+    events::EventKind,
+    gather::{Gathered, feeds::Feeds},
     platform::Pattern,
     queue::Queue,
     review,
     run::{
         Run,
         advance::advance,
+        agents,
         start::{self, Prepared},
     },
-    sources::{Gathered, feeds::Feeds},
-    trend::{Scope, Trend, clip},
-    validate::{Validation, Verdict},
+    text::clip,
+    trend::{Scope, Trend},
+    validate::{Grade, Validation},
     vault::Vault,
 };
 
@@ -124,7 +126,7 @@ fn run_now(
     }
     let prepared = Prepared::new(trend, vault, gathered, cx.now())?;
     say(format!("VALIDATE — {}", prepared.validation));
-    if prepared.validation.status < Verdict::Fair && !force && !confirm_weak_input() {
+    if prepared.validation.status < Grade::Fair && !force && !confirm_weak_input() {
         return Ok(Reply::done("Nothing was run."));
     }
     let locked = cx.lock()?;
@@ -153,7 +155,7 @@ fn conclude(cx: &Locked<'_>, config: &Config, run: Run) -> Result<Reply> {
     })?;
     if let Some(error) = ended.unwritten() {
         // The disk that refused the rows may refuse this too, and the report must still be shown.
-        let _ = cx.log(Event::new("failed", &id, error));
+        let _ = cx.log(Event::new(EventKind::Failed, &id, error));
     }
     ended.reply(config)
 }
@@ -168,7 +170,7 @@ fn add(cx: &Context, trend: Trend, vault: &Vault) -> Result<Reply> {
             }
             None => {
                 let id = queue.add(trend.clone(), vault.setting());
-                change.log(Event::new("added", &id, clip(&trend.text, 200)));
+                change.log(Event::new(EventKind::Added, &id, clip(&trend.text, 200)));
                 change.save(&queue)?;
                 let text = format!(
                     "Queued as {id}, {} in line. `soma tick` runs the oldest.",
@@ -192,7 +194,7 @@ fn resume(cx: &Context, config: &Config, id: &str) -> Result<Reply> {
     }
     if queue.trends.iter().any(|queued| queued.id == id) {
         cx.update(|change| {
-            change.log(Event::new("resumed", id, "it has its attempts back"));
+            change.log(Event::new(EventKind::Resumed, id, "it has its attempts back"));
             change.reset_attempts(id)
         })?;
         return Ok(Reply::done(format!("{id} is back in the queue.")));

@@ -5,6 +5,8 @@ use std::{path::PathBuf, time::Duration};
 use serde::Deserialize;
 use substrate::net::{self, Url};
 
+use crate::agent::Agent;
+
 #[derive(Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
@@ -90,6 +92,10 @@ impl Default for Timeouts {
 }
 
 impl Timeouts {
+    pub fn of(&self, agent: Agent) -> Seconds {
+        [self.ti, self.hw, self.cr][agent as usize]
+    }
+
     /// The limit of a call that follows `earlier` ones.
     pub fn after(&self, first: Seconds, earlier: usize) -> Duration {
         if earlier == 0 { first.0 } else { first.0 + self.retry_extra.0 }
@@ -106,10 +112,10 @@ impl TryFrom<f64> for Seconds {
 }
 
 impl TryFrom<String> for Address {
-    type Error = String;
+    type Error = substrate::Error;
 
-    fn try_from(text: String) -> Result<Self, String> {
-        net::parse_url(&text).map(Self).map_err(|error| error.message().to_owned())
+    fn try_from(text: String) -> substrate::Result<Self> {
+        net::parse_url(&text).map(Self)
     }
 }
 

@@ -3,11 +3,12 @@
 use substrate::{Check, Result, Status, View, count};
 
 use crate::{
-    agents::{self, scorer},
     config::{Agents, Config},
+    gather::feeds::Feeds,
     queue::{Queue, Seen},
-    sources::feeds::Feeds,
-    trend::{Scope, clip},
+    run::agents::{self, scorer},
+    text::clip,
+    trend::Scope,
     vault::Vault,
 };
 

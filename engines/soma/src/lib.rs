@@ -1,22 +1,27 @@
 //! Turns a trend into scored hooks and finished posts for five platforms.
 //!
-//! A [`trend`] and its [`sources`] become a [`run`], which asks the three [`agents`] in turn.
+//! A [`trend`] and what [`gather`] finds for it become a [`run`], which asks the three agents in turn.
 //! Each [`reply`] is read and put through the [`checks`], and the results go to the [`vault`],
 //! whose logs [`review`] reads back.
 //!
 //! Every item of this library is internal.
 
-mod agents;
+#![deny(missing_docs)]
+
+mod agent;
 mod checks;
 mod commands;
 mod config;
+mod events;
+mod gather;
 mod health;
 mod platform;
 mod queue;
 mod reply;
 mod review;
 mod run;
-mod sources;
+mod source;
+mod text;
 mod tick;
 mod trend;
 mod validate;

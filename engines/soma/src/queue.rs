@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use substrate::{Stamp, Stored, Versioned, files};
 
-use crate::{sources::Source, trend::Trend};
+use crate::{source::Source, trend::Trend};
 
 const REMEMBERED_RUNS: usize = 200;
 const REMEMBERED_ITEMS: usize = 5_000;

@@ -5,17 +5,19 @@ use std::{fmt, time::Duration};
 use substrate::{Error, ErrorKind, Event, Locked, Pick, Report, Result, View, count};
 
 use crate::{
-    agents,
     config::{Agents, Config},
+    events::EventKind,
+    gather::{Gathered, feeds::Feeds},
     queue::{Queue, Queued, Seen},
     run::{
         Run,
         advance::advance,
+        agents,
         start::{Prepared, cancelled},
     },
-    sources::{Gathered, feeds::Feeds},
-    trend::{Scope, Trend, clip},
-    validate::{Validation, Verdict},
+    text::clip,
+    trend::{Scope, Trend},
+    validate::{Grade, Validation},
     vault::Vault,
 };
 
@@ -160,7 +162,7 @@ fn browse(cx: &Locked<'_>, config: &Config) -> Result<Option<Run>> {
     let candidates = feeds.items.iter().filter(|item| !seen.has(&item.source)).filter_map(|item| {
         let trend = Trend::from_item(&item.source).ok()?;
         let validation = Validation::of(&trend, Some(&item.source), &niche, cx.now());
-        (validation.status == Verdict::Pass).then_some((validation.score, item, trend))
+        (validation.status == Grade::Pass).then_some((validation.score, item, trend))
     });
     let Some((_, item, trend)) =
         candidates.rev().max_by_key(|(score, item, _)| (*score, item.source.published))
@@ -186,10 +188,10 @@ fn note_dead_feeds(cx: &Locked<'_>, feeds: &Feeds, seen: &Seen) -> Result<()> {
         let mut seen: Seen = change.load()?;
         for error in dead.iter().filter(|error| !seen.dead_feeds.contains(error)) {
             substrate::say(format!("warning: {error}"));
-            change.log(Event::new("skipped", "", error));
+            change.log(Event::new(EventKind::Skipped, "", error));
         }
         if dead.is_empty() {
-            change.log(Event::new("recovered", "", "every feed answers again"));
+            change.log(Event::new(EventKind::Recovered, "", "every feed answers again"));
         }
         seen.dead_feeds = dead;
         change.save(&seen)

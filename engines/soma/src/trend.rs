@@ -12,9 +12,10 @@ use substrate::{
 };
 
 use crate::{
-    agents::Agent,
+    agent::Agent,
     reply,
-    sources::{self, Source},
+    source::{self, Source},
+    text::{clip, urls, without_urls},
     vault::Vault,
 };
 
@@ -99,7 +100,7 @@ impl Trend {
         let text = property(&["title"]).unwrap_or_else(|| clip(first.trim(), 300).to_owned());
         let url = property(&["source", "url"]).and_then(|url| net::parse_url(&url).ok());
         let published = property(&["published", "published_date", "date"])
-            .and_then(|date| sources::stamp(&date));
+            .and_then(|date| source::stamp(&date));
         Ok(Self { body: Some(Source::new(&text, url.as_ref(), published, body)), text, scope })
     }
 
@@ -160,28 +161,6 @@ fn without_scope(typed: &str) -> (String, Option<Scope>) {
     (pieces.filter(|piece| !piece.is_empty()).collect::<Vec<_>>().join(" "), Some(scope))
 }
 
-/// The web addresses in a text, without the punctuation that follows them.
-pub fn urls(text: &str) -> impl Iterator<Item = &str> {
-    let found = pattern!(r#"(?i)https?://(?:\[[0-9a-f:]+\])?(?:[^\s<>"“”()\[\]`]|\([^\s()]*\))*"#)
-        .find_iter(text);
-    found.map(|url| url.as_str().trim_end_matches(['.', ',', ';', ':', '!', '?', '\'', '’', '*']))
-}
-
-pub fn without_urls(text: &str) -> String {
-    let (mut kept, mut rest) = (String::new(), text);
-    for url in urls(text) {
-        let (before, after) = rest.split_once(url).unwrap_or((rest, ""));
-        kept.extend([before, " "]);
-        rest = after;
-    }
-    kept + rest
-}
-
-/// At most the first `characters` of a text.
-pub fn clip(text: &str, characters: usize) -> &str {
-    text.char_indices().nth(characters).map_or(text, |(at, _)| text[..at].trim_end())
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -205,15 +184,5 @@ mod tests {
     fn twenty_characters_are_enough_in_any_script() {
         assert!(check(&"é".repeat(19)).is_err());
         assert!(check(&"é".repeat(20)).is_ok());
-    }
-
-    #[test]
-    fn a_url_ends_before_the_sentence_does() {
-        let text = "See https://example.org/a_(b), [this](http://example.org/c?d=1) or <https://example.org/e>.";
-        let found: Vec<_> = urls(text).collect();
-        assert_eq!(
-            found,
-            ["https://example.org/a_(b)", "http://example.org/c?d=1", "https://example.org/e"]
-        );
     }
 }

@@ -9,8 +9,9 @@ use substrate::{
 };
 
 use crate::{
-    sources::{self, Source},
-    trend::{self, Trend, clip},
+    source::{self, Source},
+    text::{clip, without_urls},
+    trend::Trend,
     vault::Niche,
 };
 
@@ -19,7 +20,7 @@ const LEAD: usize = 600;
 
 #[derive(Debug, Serialize)]
 pub struct Validation {
-    pub status: Verdict,
+    pub status: Grade,
     /// Out of 8.
     pub score: u8,
     specificity: Mark,
@@ -30,7 +31,7 @@ pub struct Validation {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub enum Verdict {
+pub enum Grade {
     #[serde(rename = "FAIL")]
     Fail,
     #[serde(rename = "WARN-")]
@@ -55,8 +56,7 @@ impl Validation {
     /// `lead` is the note, item or page that the trend stands on.
     pub fn of(trend: &Trend, lead: Option<&Source>, niche: &Niche, now: Stamp) -> Self {
         let opening = lead.map(|lead| format!("{}.\n\n{}", lead.title, clip(&lead.text, LEAD)));
-        let text =
-            trend::without_urls(&format!("{}\n\n{}", trend.text, opening.unwrap_or_default()));
+        let text = without_urls(&format!("{}\n\n{}", trend.text, opening.unwrap_or_default()));
         let lower = fold_lower(&text);
         let (specificity, actionability) = (specificity(&text, &lower), actionability(&lower));
         let freshness = freshness(&lower, lead.and_then(|lead| lead.published), now);
@@ -64,10 +64,10 @@ impl Validation {
         let sum = specificity.score + freshness.score + actionability.score;
         let score = niche.as_ref().map_or((sum * 8 + 3) / 6, |niche| sum + niche.score);
         let status = match score {
-            7.. => Verdict::Pass,
-            6 => Verdict::Fair,
-            4..=5 => Verdict::Weak,
-            _ => Verdict::Fail,
+            7.. => Grade::Pass,
+            6 => Grade::Fair,
+            4..=5 => Grade::Weak,
+            _ => Grade::Fail,
         };
         Self { status, score, specificity, niche, freshness, actionability }
     }
@@ -188,10 +188,10 @@ fn dates(lower: &str, this_year: &str) -> Vec<Stamp> {
         let (day, month) =
             (found.get(3).or(found.get(1))?.as_str(), text::month_number(&found[2])?);
         let year = found.get(4).map_or(this_year, |year| year.as_str());
-        sources::stamp(&format!("{year}-{month:02}-{day:0>2}"))
+        source::stamp(&format!("{year}-{month:02}-{day:0>2}"))
     });
     let numeric = pattern!(r"[0-9]{4}-[0-9]{2}-[0-9]{2}").find_iter(lower);
-    numeric.filter_map(|date| sources::stamp(date.as_str())).chain(written).collect()
+    numeric.filter_map(|date| source::stamp(date.as_str())).chain(written).collect()
 }
 
 fn is_event(lower: &str) -> bool {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use substrate::{net::Url, text::terms};
 
-use crate::trend::{urls, without_urls};
+use crate::text::{urls, without_urls};
 
 const ENOUGH: usize = 3;
 

@@ -1,7 +1,6 @@
 //! How long a hook and each part of a post may be, counted as each platform counts.
 
-use substrate::text::word_count;
-use twitter_text::{ParserBackend, parse_with_parser_backend};
+use substrate::text::{word_count, x_length};
 
 use crate::{platform::Platform, reply::Part};
 
@@ -58,24 +57,6 @@ pub fn part(platform: Platform, Part { name, text }: &Part) -> Vec<String> {
 
 fn over(name: &str, size: usize, limit: usize, unit: &str) -> Option<String> {
     (size > limit).then(|| format!("the {name} has {size} {unit}, and the limit is {limit}"))
-}
-
-/// A link counts 23, and an emoji or an ideograph 2.
-fn x_length(text: &str) -> usize {
-    let may_link =
-        text.as_bytes().windows(2).any(|pair| pair[0] == b'.' && pair[1].is_ascii_alphanumeric());
-    let characters = text.chars().count();
-    // X's parser is slow, and far beyond the limit its exact answer changes nothing.
-    if (text.is_ascii() && !may_link) || characters > 2_000 {
-        return characters;
-    }
-    let parsed = parse_with_parser_backend(
-        text,
-        twitter_text_config::config_v3(),
-        true,
-        ParserBackend::External,
-    );
-    usize::try_from(parsed.weighted_length).ok().filter(|length| *length > 0).unwrap_or(characters)
 }
 
 #[cfg(test)]

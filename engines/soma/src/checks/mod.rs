@@ -15,7 +15,7 @@ use substrate::{
 use crate::{
     platform::{Platform, Scores},
     reply::{Hooks, Posts},
-    trend,
+    text,
 };
 use statistics::Figures;
 
@@ -109,7 +109,7 @@ impl<'a> Checker<'a> {
     }
 
     fn copy(&self, place: &str, text: &str, problems: &mut Problems) {
-        let own = words(&trend::without_urls(text));
+        let own = words(&text::without_urls(text));
         let is_used = |phrase: &&String| {
             let phrase = words(phrase);
             !phrase.trim().is_empty()
@@ -135,7 +135,7 @@ impl<'a> Checker<'a> {
                 .map(|said| format!("{place}: the quotation \"{}\" is in no source", said.trim())),
         );
         let links =
-            trend::urls(text).filter(|url| !self.evidence.contains(url.trim_end_matches('/')));
+            text::urls(text).filter(|url| !self.evidence.contains(url.trim_end_matches('/')));
         problems.faults.extend(links.map(|url| format!("{place}: the link {url} is in no source")));
     }
 }

@@ -10,7 +10,7 @@ use substrate::{
     text::{Number, fold, numbers},
 };
 
-use crate::trend::without_urls;
+use crate::text::without_urls;
 
 /// A whole number up to this, with no unit, counts the points of a post.
 const SMALL: u32 = 10;

@@ -4,7 +4,7 @@ use serde_json::Value;
 use substrate::{pattern, text};
 
 use super::{break_before, cells, json, unwrapped};
-use crate::trend::clip;
+use crate::text::clip;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Finding {

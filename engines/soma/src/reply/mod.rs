@@ -15,7 +15,7 @@ use substrate::{
 };
 
 use crate::{
-    agents::Agent,
+    agent::Agent,
     platform::{Pattern, Platform, Scores},
 };
 
@@ -62,7 +62,7 @@ pub fn abort_reason(reply: &str) -> Option<String> {
         let said = json::reason(reply).unwrap_or_else(|| reply.to_owned());
         return Some(format!(
             "abort sentinel \"{phrase}\": {}",
-            crate::trend::clip(&fold(&said), 160)
+            crate::text::clip(&fold(&said), 160)
         ));
     }
     let length = reply.trim().chars().count();

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use substrate::Stamp;
 
-use crate::sources::stamp;
+use crate::source::stamp;
 
 const DAY: i64 = 24 * 60 * 60;
 const SPARKS: usize = 24;
@@ -56,7 +56,7 @@ impl Period {
             // Day 0 was a Thursday, and a week starts on Monday.
             Self::Week => Stamp::from_unix((day - (day + 3).rem_euclid(7)) * DAY),
             Self::Month => {
-                stamp(&format!("{}-01", crate::trend::clip(&time.day(), 7))).unwrap_or(time)
+                stamp(&format!("{}-01", crate::text::clip(&time.day(), 7))).unwrap_or(time)
             }
         }
     }

@@ -5,18 +5,21 @@ use std::cell::OnceCell;
 use substrate::{Error, ErrorKind, Event, Locked, Result, Transaction, model::Model, say};
 
 use super::{
-    Answer, Author, Run, record,
+    Answer, Author, Run,
+    agents::{self, scorer},
+    record,
     report::Ended,
     start::{cancelled, still_open},
 };
 use crate::{
-    agents::{self, Agent, CALLS, Miss, MissKind, scorer},
+    agent::{Agent, CALLS, Miss, MissKind},
     checks::{Checker, Problems},
     config::{Agents, Config},
+    events::EventKind,
     platform::Scores,
     queue::Queue,
     reply,
-    trend::clip,
+    text::clip,
     vault::Vault,
 };
 
@@ -108,7 +111,7 @@ impl Driver<'_> {
         let note = note.filter(|_| match self.vault.check_temp() {
             Ok(()) => true,
             Err(error) => {
-                self.warn("skipped", format!("{agent}'s temp note: {}", error.message()));
+                self.warn(EventKind::Skipped, format!("{agent}'s temp note: {}", error.message()));
                 false
             }
         });
@@ -185,9 +188,9 @@ impl Driver<'_> {
         if let Some(miss) = miss {
             turn.misses.push(miss.clone());
             if turn.misses.len() < CALLS {
-                self.warn("retried", format!("{agent} retry 1/1 — {}", miss.reason));
+                self.warn(EventKind::Retried, format!("{agent} retry 1/1 — {}", miss.reason));
             } else {
-                self.warn("gave up", format!("{agent}'s second call — {}", miss.reason));
+                self.warn(EventKind::GaveUp, format!("{agent}'s second call — {}", miss.reason));
             }
         }
         if let Some(Answer { text, author, problems }) = self.run.turn(agent).answer.clone() {
@@ -197,17 +200,17 @@ impl Driver<'_> {
                 if author == Author::Chain { ", inside the previous agent's reply" } else { "" };
             let size = substrate::count(text.chars().count(), "character");
             self.unlogged.push(Event::new(
-                "answered",
+                EventKind::Answered,
                 &self.run.id,
                 format!("{agent}, {size}{how}"),
             ));
             if !problems.all().is_empty() {
-                self.warn("flagged", format!("{agent} — {}", problems.all().join("; ")));
+                self.warn(EventKind::Flagged, format!("{agent} — {}", problems.all().join("; ")));
             }
             if let Some(shared) = (agent == Agent::Ti).then(|| self.run.drift()).flatten() {
                 let (input, found) = (clip(&self.run.trend.text, 60), self.run.title());
                 let shared = substrate::count(shared, "word");
-                self.warn("drifted", format!("DRIFT DETECTED — the input \"{input}\" and the trend \"{found}\" share {shared}"));
+                self.warn(EventKind::Drifted, format!("DRIFT DETECTED — the input \"{input}\" and the trend \"{found}\" share {shared}"));
             }
         }
     }
@@ -227,7 +230,7 @@ impl Driver<'_> {
         match called {
             Ok(scores) => {
                 self.unlogged.push(Event::new(
-                    "scored",
+                    EventKind::Scored,
                     &self.run.id,
                     format!("{agent}, {scores}"),
                 ));
@@ -236,7 +239,7 @@ impl Driver<'_> {
             Err(miss) => {
                 let is_last = self.run.turn(agent).scorer_misses.len() + 1 >= CALLS;
                 self.warn(
-                    if is_last { "gave up" } else { "retried" },
+                    if is_last { EventKind::GaveUp } else { EventKind::Retried },
                     format!("scoring {agent} — {}", miss.reason),
                 );
                 self.run.turn_mut(agent).scorer_misses.push(miss);
@@ -265,7 +268,7 @@ impl Driver<'_> {
         Ok(())
     }
 
-    fn warn(&mut self, kind: &str, detail: String) {
+    fn warn(&mut self, kind: EventKind, detail: String) {
         say(format!("⚠️ {detail}"));
         self.unlogged.push(Event::new(kind, &self.run.id, detail));
     }

@@ -4,6 +4,7 @@
 //! and its [`note`]. The [`report`] is a function of the saved run alone.
 
 pub mod advance;
+pub mod agents;
 mod note;
 mod record;
 pub mod report;
@@ -15,12 +16,13 @@ use serde::{Deserialize, Serialize};
 use substrate::{Error, Result, Stamp, Versioned, View};
 
 use crate::{
-    agents::{Agent, CALLS, Miss},
+    agent::{Agent, CALLS, Miss},
     checks::{self, Problems, drift},
     platform::{Platform, Scores},
     reply::{self, Finding},
-    sources::{self, Source},
-    trend::{Trend, clip},
+    source::{self, Source},
+    text::clip,
+    trend::Trend,
     vault::House,
 };
 
@@ -160,7 +162,7 @@ impl Run {
         let mut finding = Finding::read(self.reply(Agent::Ti));
         if !self.searched() {
             finding.stars =
-                finding.stars.map(|said| said.min(sources::stars(&self.sources, self.started)));
+                finding.stars.map(|said| said.min(source::stars(&self.sources, self.started)));
         }
         finding
     }

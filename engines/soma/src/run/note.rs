@@ -4,10 +4,10 @@ use substrate::text::{capitalised, code_block, yaml_quoted};
 
 use super::Run;
 use crate::{
-    agents::Agent,
+    agent::Agent,
     platform::{Pattern, Platform},
     reply,
-    trend::clip,
+    text::clip,
     vault::escaped,
 };
 

@@ -4,12 +4,13 @@ use substrate::{Event, Result, Transaction, count, model, say};
 
 use super::{Author, Row, Run, note};
 use crate::{
-    agents::Agent,
+    agent::Agent,
     checks::limits,
+    events::EventKind,
     platform::{Pattern, Platform, WINNING},
     queue::Queue,
     reply,
-    trend::clip,
+    text::clip,
     vault::{Log, Vault, row},
 };
 
@@ -37,10 +38,10 @@ pub fn winners(change: &mut Transaction, run: &mut Run, vault: &Vault) -> Result
     if is_tainted {
         let detail = "Winners-log skipped — HW QUALITY_VIOLATION flag. Hooks are tainted.";
         say(format!("⏭️ {detail}"));
-        change.log(Event::new("skipped", &run.id, detail));
+        change.log(Event::new(EventKind::Skipped, &run.id, detail));
     } else {
         change.log(Event::new(
-            "winners logged",
+            EventKind::WinnersLogged,
             &run.id,
             format!("{} at {WINNING} or more", count(won.len(), "hook")),
         ));
@@ -61,7 +62,7 @@ pub fn close(change: &mut Transaction, run: &mut Run, vault: &Vault) -> Result<(
             said,
         ];
         vault.append(change, Log::Winners, &[row(&fields)])?;
-        change.log(Event::new("amended", &run.id, said));
+        change.log(Event::new(EventKind::Amended, &run.id, said));
     }
     for agent in Agent::ALL {
         let turn = run.turn(agent);
@@ -84,7 +85,11 @@ pub fn close(change: &mut Transaction, run: &mut Run, vault: &Vault) -> Result<(
     model::finish_calls(change, &run.id)?;
     if let Some((agent, miss)) = run.failure() {
         let failure = format!("{agent} failed twice: {}", miss.reason);
-        change.log(Event::new("failed", &run.id, format!("{failure}; the temp notes are kept")));
+        change.log(Event::new(
+            EventKind::Failed,
+            &run.id,
+            format!("{failure}; the temp notes are kept"),
+        ));
         queue.set_failure(&run.id, Some(failure));
         change.save_at(Run::path(&run.id), run)?;
     } else {
@@ -92,7 +97,7 @@ pub fn close(change: &mut Transaction, run: &mut Run, vault: &Vault) -> Result<(
         change.write(&path, note::of(run));
         if let Err(error) = vault.remove_temp_notes(change, &run.id) {
             change.log(Event::new(
-                "skipped",
+                EventKind::Skipped,
                 &run.id,
                 format!("removing the temp notes: {}", error.message()),
             ));
@@ -100,10 +105,10 @@ pub fn close(change: &mut Transaction, run: &mut Run, vault: &Vault) -> Result<(
         let degraded = run.degraded();
         if !degraded.is_empty() {
             say(format!("⚠️ SCORE DEGRADATION DETECTED — {}", degraded.join(", ")));
-            change.log(Event::new("degraded", &run.id, degraded.join(", ")));
+            change.log(Event::new(EventKind::Degraded, &run.id, degraded.join(", ")));
         }
         change.log(Event::new(
-            "completed",
+            EventKind::Completed,
             &run.id,
             format!("{}, in {}", run.title(), path.display()),
         ));

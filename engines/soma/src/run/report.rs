@@ -7,11 +7,11 @@ use substrate::{Error, Reply, Report, Result, say, text::fold};
 
 use super::Run;
 use crate::{
-    agents::{Agent, MissKind},
+    agent::{Agent, MissKind},
     config::Config,
     platform::{Platform, Scores, WINNING},
     reply,
-    trend::clip,
+    text::clip,
     vault::Vault,
 };
 
@@ -279,7 +279,7 @@ fn advice(config: &Config, id: &str, agent: Agent, kind: MissKind) -> (&'static 
     match (kind, agent.previous()) {
         (MissKind::Timeout, previous) => {
             let [first, second] =
-                [0, 1].map(|earlier| limits.after(agent.timeout(limits), earlier).as_secs_f32());
+                [0, 1].map(|earlier| limits.after(limits.of(agent), earlier).as_secs_f32());
             let cause = if previous.is_none() {
                 "A slow model or web search"
             } else {

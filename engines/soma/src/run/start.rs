@@ -6,10 +6,12 @@ use substrate::{Context, Error, Event, Locked, Result, Stamp, Transaction, model
 
 use super::{Run, Turn};
 use crate::{
-    agents::Agent,
+    agent::Agent,
+    events::EventKind,
+    gather::Gathered,
     queue::{Open, Queue, Seen},
-    sources::Gathered,
-    trend::{Trend, clip},
+    text::clip,
+    trend::Trend,
     validate::Validation,
     vault::Vault,
 };
@@ -56,8 +58,11 @@ impl Prepared {
                 substrate::count(sources.len(), "source"),
                 clip(&trend.text, 200)
             );
-            change.log(Event::new("started", &id, detail));
-            gathered.missed.iter().for_each(|error| change.log(Event::new("skipped", &id, error)));
+            change.log(Event::new(EventKind::Started, &id, detail));
+            gathered
+                .missed
+                .iter()
+                .for_each(|error| change.log(Event::new(EventKind::Skipped, &id, error)));
             if !sources.is_empty() {
                 sources.iter().for_each(|source| seen.add(source));
                 change.save(&seen)?;
@@ -104,7 +109,11 @@ pub fn reopen(cx: &Locked<'_>, mut run: Run, vault: &Vault) -> Result<Run> {
         let mut queue = still_open(change, &run.id)?;
         if change.reset_attempts(&run.id)? || failed.is_some() {
             let place = failed.map_or("where it stopped".to_owned(), |agent| format!("at {agent}"));
-            change.log(Event::new("resumed", &run.id, format!("{place}{}", edited.concat())));
+            change.log(Event::new(
+                EventKind::Resumed,
+                &run.id,
+                format!("{place}{}", edited.concat()),
+            ));
         }
         if failed.is_some() {
             model::ask_afresh(change, &run.id)?;
@@ -129,7 +138,7 @@ pub fn cancel(cx: &Context, id: &str) -> Result<bool> {
             return Ok(false);
         }
         change.reset_attempts(id)?;
-        change.log(Event::new("cancelled", id, "by the operator"));
+        change.log(Event::new(EventKind::Cancelled, id, "by the operator"));
         change.save(&queue).map(|()| true)
     })
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use substrate::{Result, files, pattern};
 
 use super::Vault;
-use crate::{platform::Pattern, trend::clip};
+use crate::{platform::Pattern, text::clip};
 
 const CONFIG: &str = "system/config.md";
 const VOICE: &str = "system/voice.md";

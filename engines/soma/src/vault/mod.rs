@@ -11,7 +11,8 @@ use std::{
 
 use substrate::{Context, Error, Event, Result, Transaction, View, files};
 
-use crate::agents::Agent;
+use crate::agent::Agent;
+use crate::events::EventKind;
 pub use house::{House, Niche};
 pub use rows::{Log, escaped, row};
 
@@ -79,7 +80,7 @@ impl Vault {
                 house::TEMPLATES.iter().filter(|(name, _)| !self.root.join(name).exists())
             {
                 change.replace(self.root.join(name), None, *text);
-                change.log(Event::new("created", "", self.root.join(name).display()));
+                change.log(Event::new(EventKind::Created, "", self.root.join(name).display()));
             }
             Ok(())
         })?;

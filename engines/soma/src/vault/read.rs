@@ -9,10 +9,10 @@ use substrate::{
 
 use super::{Log, RUN_NOTES, Vault, rows};
 use crate::{
-    agents::Agent,
+    agent::Agent,
     platform::{Pattern, Platform, Scores, WINNING},
-    sources::stamp,
-    trend::clip,
+    source::stamp,
+    text::clip,
 };
 
 #[derive(Debug, Default)]

@@ -8,7 +8,7 @@ use substrate::{
 };
 
 use super::Vault;
-use crate::agents::Agent;
+use crate::agent::Agent;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Log {

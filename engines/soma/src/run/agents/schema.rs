@@ -2,8 +2,10 @@
 
 use serde_json::{Value, json};
 
-use super::Agent;
-use crate::platform::{Pattern, Platform};
+use crate::{
+    agent::Agent,
+    platform::{Pattern, Platform},
+};
 
 pub fn of(agent: Agent) -> Value {
     let text = || json!({"type": "string"});

@@ -9,17 +9,18 @@ use substrate::{
     text::contains_folded,
 };
 
-use super::{Agent, Called, MissKind, counted, prompts, schema};
+use super::{Called, counted, prompts, schema};
 use crate::{
+    agent::{Agent, MissKind},
     config::Config,
     platform::{Platform, Scores},
     reply::{self, Post},
     run::Run,
-    trend::clip,
+    text::clip,
 };
 
 pub const ROLE: &str = "scorer";
-const BRIEF: Prompt = Prompt::new("scorer.md", include_str!("../../prompts/scorer.md"));
+const BRIEF: Prompt = Prompt::new("scorer.md", include_str!("../../../prompts/scorer.md"));
 
 #[derive(Deserialize)]
 struct Ratings {

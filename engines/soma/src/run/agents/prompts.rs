@@ -10,18 +10,19 @@ use substrate::{
     text::{Language, Ranker},
 };
 
-use super::{Agent, MissKind, schema};
+use super::schema;
 use crate::{
+    agent::{Agent, MissKind},
     config::Config,
     run::Run,
-    sources::{self, Source},
-    trend::clip,
+    source::{self, Source},
+    text::clip,
 };
 
 const BRIEFS: [Prompt; 3] = [
-    Prompt::new("ti.md", include_str!("../../prompts/ti.md")),
-    Prompt::new("hw.md", include_str!("../../prompts/hw.md")),
-    Prompt::new("cr.md", include_str!("../../prompts/cr.md")),
+    Prompt::new("ti.md", include_str!("../../../prompts/ti.md")),
+    Prompt::new("hw.md", include_str!("../../../prompts/hw.md")),
+    Prompt::new("cr.md", include_str!("../../../prompts/cr.md")),
 ];
 
 /// More source text than this makes a post dearer, not better.
@@ -71,7 +72,7 @@ fn task(run: &Run, agent: Agent) -> String {
     let found = || fence("The whole reply of Trend Intelligence", run.reply(Agent::Ti));
     match agent {
         Agent::Ti => {
-            let stars = sources::stars(&run.sources, run.started);
+            let stars = source::stars(&run.sources, run.started);
             let plural = if stars == 1 { "" } else { "s" };
             format!(
                 "{}\n\nBy their number and age, the sources allow at most {stars} star{plural}.",

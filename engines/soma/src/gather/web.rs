@@ -10,7 +10,7 @@ use substrate::{
     text,
 };
 
-use super::{Source, stamp};
+use crate::source::{Source, stamp};
 
 /// The article at `url`. `named` is the address that the operator gave: see [`get`].
 pub fn page(url: &Url, named: &Url) -> Result<Source> {

@@ -9,8 +9,12 @@ use substrate::{
     redact,
 };
 
-use super::{Agent, Called, MissKind};
-use crate::{config::Config, trend::clip};
+use super::Called;
+use crate::{
+    agent::{Agent, MissKind},
+    config::Config,
+    text::clip,
+};
 
 const KEY: &str = "AGENT_STUDIO_API_KEY";
 

@@ -5,77 +5,14 @@ mod schema;
 pub mod scorer;
 pub mod studio;
 
-use std::fmt;
-
-use serde::{Deserialize, Serialize};
 use substrate::{Error, ErrorKind, Locked, Outage, Result, View, model::Text};
 
 use crate::{
-    config::{Agents, Config, Seconds, Timeouts},
+    agent::{Agent, Miss, MissKind},
+    config::{Agents, Config},
     run::Run,
     trend::Scope,
 };
-
-/// The most calls that an agent gets.
-pub const CALLS: usize = 2;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Agent {
-    Ti,
-    Hw,
-    Cr,
-}
-
-impl Agent {
-    pub const ALL: [Self; 3] = [Self::Ti, Self::Hw, Self::Cr];
-
-    pub fn role(self) -> &'static str {
-        ["ti", "hw", "cr"][self as usize]
-    }
-
-    pub fn name(self) -> &'static str {
-        ["Trend Intelligence", "Hook Writer", "Content Repurposer"][self as usize]
-    }
-
-    /// The agent whose reply this one is given.
-    pub fn previous(self) -> Option<Self> {
-        (self as usize).checked_sub(1).map(|index| Self::ALL[index])
-    }
-
-    pub fn timeout(self, limits: &Timeouts) -> Seconds {
-        [limits.ti, limits.hw, limits.cr][self as usize]
-    }
-}
-
-impl fmt::Display for Agent {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(["TI", "HW", "CR"][*self as usize])
-    }
-}
-
-/// A call that was used up without a reply to go on with.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Miss {
-    pub kind: MissKind,
-    pub reason: String,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum MissKind {
-    Timeout,
-    /// The server or the program failed.
-    Error,
-    Sentinel,
-    /// The reply was unreadable, or had problems worth the spare call.
-    Flawed,
-}
-
-impl MissKind {
-    pub fn because(self, reason: impl fmt::Display) -> Miss {
-        Miss { kind: self, reason: reason.to_string() }
-    }
-}
 
 /// An outer error uses no call, and the run waits.
 pub type Called<T> = Result<Result<T, Miss>>;
@@ -90,7 +27,7 @@ pub fn require(cx: &View, config: &Config, scope: Scope) -> Result<()> {
 
 pub fn call(cx: &Locked<'_>, config: &Config, run: &Run, agent: Agent) -> Called<String> {
     let (earlier, limits) = (run.turn(agent).misses.len(), &config.timeout_seconds);
-    let timeout = limits.after(agent.timeout(limits), earlier);
+    let timeout = limits.after(limits.of(agent), earlier);
     if config.agents == Agents::AgentStudio {
         let message = match agent.previous() {
             Some(previous) => run.reply(previous).to_owned(),

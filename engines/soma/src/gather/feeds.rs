@@ -9,8 +9,8 @@ use substrate::{
     text::terms,
 };
 
-use super::{Source, side_by_side, web};
-use crate::{config::Address, trend::clip};
+use super::{side_by_side, web};
+use crate::{config::Address, source::Source, text::clip};
 
 /// Feeds put their newest items first, and some keep years of them.
 const MOST_ITEMS: usize = 100;

@@ -3,51 +3,17 @@
 pub mod feeds;
 mod web;
 
-use std::time::Duration;
+use substrate::{Error, Result, net::Url};
 
-use serde::{Deserialize, Serialize};
-use substrate::{Error, Result, Stamp, net::Url, text::one_line};
-
-use crate::trend::{self, Trend, clip};
+use crate::{
+    source::Source,
+    text::{urls, without_urls},
+    trend::Trend,
+};
 
 const MOST_LINKS: usize = 5;
-const LONGEST_TEXT: usize = 60_000;
 /// A note or an item this long is worth a run even when its links are dead.
 const STANDS_ALONE: usize = 200;
-const HOUR: Duration = Duration::from_secs(60 * 60);
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Source {
-    pub title: String,
-    pub url: Option<String>,
-    pub published: Option<Stamp>,
-    pub text: String,
-}
-
-impl Source {
-    pub fn new(title: &str, url: Option<&Url>, published: Option<Stamp>, text: &str) -> Self {
-        let title = one_line(title);
-        let (title, text) =
-            (clip(&title, 300).to_owned(), clip(text.trim(), LONGEST_TEXT).to_owned());
-        Self { title, url: url.map(Url::to_string), published, text }
-    }
-
-    /// The same for every copy of one article, whatever tracking its link carries.
-    pub fn identity(&self) -> String {
-        let Some(url) = self.url.as_deref().and_then(|url| Url::parse(url).ok()) else {
-            return self.title.to_lowercase();
-        };
-        let query = url.query().into_iter().flat_map(|query| query.split('&'));
-        let query: Vec<_> = query.filter(|pair| !pair.starts_with("utm_")).collect();
-        format!("{}{}?{}", url.authority(), url.path().trim_end_matches('/'), query.join("&"))
-    }
-
-    /// A date more than a day ahead is a mistake, not news.
-    fn is_younger_than(&self, hours: u32, now: Stamp) -> bool {
-        self.published
-            .is_some_and(|then| now.since(then) < hours * HOUR && then.since(now) <= 24 * HOUR)
-    }
-}
 
 /// The sources of one trend, the input's own first, and what could not be had.
 #[derive(Debug, Default)]
@@ -66,10 +32,9 @@ impl Gathered {
             Some(note) => &note.text,
             None => &trend.text,
         };
-        let lenient =
-            lenient || (trend.body.is_some() && trend::without_urls(text).len() >= STANDS_ALONE);
+        let lenient = lenient || (trend.body.is_some() && without_urls(text).len() >= STANDS_ALONE);
         let mut links: Vec<Url> = Vec::new();
-        for url in trend::urls(text).filter_map(|url| Url::parse(url).ok()) {
+        for url in urls(text).filter_map(|url| Url::parse(url).ok()) {
             if links.len() < MOST_LINKS && !links.contains(&url) {
                 links.push(url);
             }
@@ -101,7 +66,7 @@ impl Gathered {
     /// Adds the items that tell the same story.
     pub fn corroborate(&mut self, trend: &Trend, items: &[feeds::Item]) {
         let (title, text) = self.sources.first().map_or(("", ""), |lead| (&lead.title, &lead.text));
-        let subject = format!("{} {title}", trend::without_urls(&trend.text));
+        let subject = format!("{} {title}", without_urls(&trend.text));
         for item in feeds::matching(&subject, text, items) {
             self.add(item.clone());
         }
@@ -121,24 +86,6 @@ impl Gathered {
             known.text = format!("{}\n\n{}", known.text, source.text);
         }
     }
-}
-
-/// The most stars of confidence that these sources can bear.
-pub fn stars(sources: &[Source], now: Stamp) -> u8 {
-    let younger =
-        |hours| sources.iter().filter(|source| source.is_younger_than(hours, now)).count();
-    match (younger(48), younger(72)) {
-        (3.., _) => 3,
-        (_, 2..) => 2,
-        _ => 1,
-    }
-}
-
-/// A time as pages and notes give it. A day alone is its midnight, UTC.
-pub fn stamp(text: &str) -> Option<Stamp> {
-    let text = text.trim();
-    let midnight = || format!("{}T00:00:00Z", clip(text, 10)).parse().ok();
-    text.parse().ok().or_else(|| Stamp::from_rfc2822(text)).or_else(midnight)
 }
 
 /// Fetches several at a time, so that slow servers do not add up. Results keep their order.
@@ -162,28 +109,6 @@ fn side_by_side<T: Send>(urls: &[Url], fetch: impl Fn(&Url) -> Result<T> + Sync)
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn stars_are_counted_from_the_ages_of_the_sources() {
-        let now: Stamp = "2026-05-16T09:00:00Z".parse().unwrap();
-        let aged = |hours: &i64| {
-            Source::new("", None, Some(Stamp::from_unix(now.unix() - hours * 3_600)), "")
-        };
-        for (ages, expected) in [
-            (&[1, 20, 47][..], 3),
-            (&[1, 20, 48], 2),
-            (&[1, 71], 2),
-            (&[1, 72], 1),
-            (&[1, -100, -100], 1),
-            (&[], 1),
-        ] {
-            assert_eq!(
-                stars(&ages.iter().map(aged).collect::<Vec<_>>(), now),
-                expected,
-                "{ages:?}"
-            );
-        }
-    }
 
     #[test]
     fn one_article_under_two_links_is_one_source() {

@@ -1,0 +1,26 @@
+//! The words of this engine's lines in `log.md`.
+
+#[derive(Debug, Clone, Copy, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum EventKind {
+    Added,
+    Amended,
+    Answered,
+    Cancelled,
+    Completed,
+    Created,
+    Degraded,
+    Drifted,
+    Failed,
+    Flagged,
+    #[strum(serialize = "gave up")]
+    GaveUp,
+    Recovered,
+    Resumed,
+    Retried,
+    Scored,
+    Skipped,
+    Started,
+    #[strum(serialize = "winners logged")]
+    WinnersLogged,
+}
