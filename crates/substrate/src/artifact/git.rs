@@ -2,8 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::PaperDate;
-use crate::text::TEXT_LIMIT;
+use crate::text::{Date, TEXT_LIMIT};
 
 /// A way to run git in one repository, with literal pathspecs and with times in UTC.
 pub(crate) trait Git {
@@ -100,15 +99,15 @@ pub(super) fn dates_added<G: Git>(
     git: &G,
     commit: &str,
     folder: &str,
-) -> Result<HashMap<String, PaperDate>, G::Error> {
+) -> Result<HashMap<String, Date>, G::Error> {
     let format = ["--name-only", "--format=/%cd", "--date=format-local:%Y-%m-%dT%H:%M"];
     let output = log(git, commit, &[&["--diff-filter=A"], &format[..]].concat(), folder)?;
     let mut dates = HashMap::new();
     let mut date = None;
     for field in output.split('\0').map(|field| field.trim_start_matches('\n')) {
         match (field.strip_prefix('/'), &date) {
-            (Some(text), _) => date = PaperDate::parse(text),
-            (None, Some(date)) => drop(dates.entry(field.to_owned()).or_insert(date.clone())),
+            (Some(text), _) => date = Date::parse(text),
+            (None, Some(date)) => drop(dates.entry(field.to_owned()).or_insert(*date)),
             (None, None) => {}
         }
     }

@@ -7,11 +7,11 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use serde::{Deserialize, Serialize};
 
 use super::git::{self, Git, Node, NodeKind};
-use super::{Fingerprint, Hold, Paper, PaperDate, PaperError, Until, holds};
-use crate::text::{DecodeError, decode};
+use super::{Fingerprint, Hold, Paper, PaperError, Until, holds};
+use crate::text::{Date, DecodeError, decode};
 
 /// Raise this whenever the same file would be summarised differently.
-const PARSER: u32 = 1;
+const PARSER: u32 = 2;
 
 const COORDINATION: &str = "content/coordination";
 
@@ -38,7 +38,7 @@ pub(crate) struct Row {
     pub slug: String,
     pub blob: String,
     /// When it was committed; looked up only if it has no date of its own.
-    pub added: Option<PaperDate>,
+    pub added: Option<Date>,
     pub summary: Summary,
 }
 
@@ -47,7 +47,7 @@ pub(crate) struct Row {
 pub(crate) struct Summary {
     /// Empty if it has none.
     pub title: String,
-    pub date: Option<PaperDate>,
+    pub date: Option<Date>,
     /// A `date` that could not be read.
     pub odd_date: Option<String>,
     pub status: Option<String>,

@@ -3,9 +3,7 @@
 //! This module imports only `text` from the rest of the crate, and reaches git through [`Git`].
 
 mod attribution;
-mod date;
 mod fingerprint;
-pub mod front_matter;
 mod git;
 mod holds;
 mod index;
@@ -16,10 +14,9 @@ mod references;
 #[cfg(test)]
 mod tests;
 
+pub use crate::text::{FrontMatter, front_matter};
 pub use attribution::{Citation, Credit, credit};
-pub use date::PaperDate;
 pub use fingerprint::Fingerprint;
-pub use front_matter::FrontMatter;
 pub use paper::{Paper, PaperError};
 pub use quotables::{Facts, Quotable};
 pub use references::{Marker, Reference};

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use super::outline::{self, Kind, Line};
 use super::quotables::{self, Item};
 use super::references::{self, Entry};
-use super::{Fingerprint, FrontMatter, Marker, PaperDate, Quotable, Reference, front_matter};
+use super::{Fingerprint, Marker, Quotable, Reference};
 use crate::text::markdown::Dialect;
-use crate::text::{DecodeError, fold};
+use crate::text::{Date, DecodeError, FrontMatter, FrontMatterError, fold, front_matter};
 
 /// Everything that engines read from one paper.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,7 +17,7 @@ pub struct Paper {
     /// From the front matter, else the first H1, else the slug.
     pub title: String,
     pub subtitle: Option<String>,
-    pub date: Option<PaperDate>,
+    pub date: Option<Date>,
     pub authors: Vec<String>,
     pub status: Option<String>,
     pub draft: bool,
@@ -34,10 +34,8 @@ pub struct Paper {
 /// Why a file cannot be read as a paper, and what to do about it.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum PaperError {
-    #[error("the front matter is not valid YAML at line {line}: {cause}")]
-    Yaml { line: usize, cause: String },
-    #[error("the front matter has no closing `---` line")]
-    Unclosed,
+    #[error(transparent)]
+    FrontMatter(#[from] FrontMatterError),
     #[error("its file name has a control character or is not UTF-8")]
     Name,
     #[error(transparent)]
@@ -47,6 +45,7 @@ pub enum PaperError {
 impl Paper {
     pub fn parse(slug: &str, text: &str) -> Result<Self, PaperError> {
         let (front_matter, body) = front_matter::read(text)?;
+        front_matter.mended.clone().map_or(Ok(()), Err)?;
         let lines = outline::lines(text, text.len() - body.len());
         let entries = references::entries(&lines);
         let dialect = references::dialect(&lines, &entries);
@@ -64,6 +63,7 @@ impl Paper {
     /// All that the index needs: as [`Self::parse`], without the references, markers and text.
     pub(super) fn skim(slug: &str, text: &str) -> Result<Self, PaperError> {
         let (front_matter, body) = front_matter::read(text)?;
+        front_matter.mended.clone().map_or(Ok(()), Err)?;
         let lines = outline::lines(text, text.len() - body.len());
         let dialect = references::dialect(&lines, &references::entries(&lines));
         let quotables = read_quotables(&lines, &dialect, &[]);
@@ -84,7 +84,7 @@ impl Paper {
             slug: slug.to_owned(),
             title: front_matter.text("title").or_else(first_heading).unwrap_or(slug.to_owned()),
             subtitle: front_matter.text("subtitle"),
-            date: front_matter.text("date").and_then(|date| PaperDate::parse(&date)),
+            date: front_matter.text("date").and_then(|date| Date::parse(&date)),
             authors: [front_matter.list("authors"), front_matter.list("author")].concat(),
             status: front_matter.text("status"),
             draft: says("status", &["draft"]) || says("draft", &["true", "yes", "on"]),

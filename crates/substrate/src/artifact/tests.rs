@@ -4,7 +4,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::*;
-use crate::text::{self, Source};
+use crate::text::{self, Date, Source};
 
 fn parse(text: &str) -> Paper {
     Paper::parse("tides", text).unwrap()
@@ -81,7 +81,7 @@ fn front_matter_is_read_as_typed() {
     assert_eq!((paper.title.as_str(), paper.draft), ("1.10", false));
     assert_eq!(
         (paper.authors.join("+"), &paper.date),
-        ("NOAA+SHOM".into(), &PaperDate::parse("2026-05"))
+        ("NOAA+SHOM".into(), &Date::parse("2026-05"))
     );
     assert_eq!(paper.body(), "# H\n\n---\n");
     assert_eq!(parse("---\n\nProse.\n\n---\n## Two\n# *Neap* tides #\n").title, "Neap tides");
@@ -101,17 +101,6 @@ fn only_the_word_draft_holds_a_paper_back() {
     ] {
         assert_eq!(parse(&format!("---\n{line}\n---\n")).draft, draft, "{line}");
     }
-}
-
-#[test]
-fn broken_front_matter_is_an_error() {
-    let error = |text| Paper::parse("tides", text).unwrap_err();
-    assert!(matches!(
-        error("---\na: b\ntitle: Tides: why\n---\n"),
-        PaperError::Yaml { line: 3, .. }
-    ));
-    assert!(matches!(error("---\nstatus:draft\n---\n"), PaperError::Yaml { .. }));
-    assert_eq!(error("---\nstatus: draft\n\n# Tides\n"), PaperError::Unclosed);
 }
 
 const PIECES: &[&str] = &[
@@ -198,7 +187,6 @@ proptest! {
             for quotable in &paper.quotables {
                 prop_assert!(quotable.facts().words > 0 && !quotable.text.contains(['\n', '\0']));
             }
-            prop_assert_eq!(Paper::skim("p", text).unwrap().fingerprint(), paper.fingerprint());
         }
         prop_assert!(text::sentences(&input).is_sorted_by(|a, b| a.end <= b.start));
         prop_assert!(text::numbers(&input).is_sorted_by(|a, b| a.range.end <= b.range.start));

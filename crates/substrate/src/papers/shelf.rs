@@ -3,8 +3,8 @@
 use std::fmt;
 
 use super::repository::Snapshot;
-use crate::artifact::{self, Fingerprint, Hold, Index, Paper, PaperDate, Row, Until};
-use crate::text::fold_lower;
+use crate::artifact::{self, Fingerprint, Hold, Index, Paper, Row, Until};
+use crate::text::{Date, fold_lower};
 use crate::{Error, Result, Stamp, View};
 
 const INDEX: &str = "papers.json";
@@ -25,7 +25,7 @@ pub struct Entry {
     pub slug: String,
     pub title: String,
     /// Its own, else that of the commit that added it.
-    pub date: Option<PaperDate>,
+    pub date: Option<Date>,
     /// The git id of its content, which changes whenever the paper does.
     pub blob: String,
     pub quotables: usize,
@@ -140,7 +140,7 @@ impl Shelf {
             let message = format!("cannot read {}: {why}", self.path(&entry.slug));
             Error::bad_item(message).hint("correct the paper and commit it").about(&entry.slug)
         })?;
-        Ok(Paper { date: entry.date.clone(), ..paper })
+        Ok(Paper { date: entry.date, ..paper })
     }
 
     /// Malformed papers, dates that cannot be read, and holds on papers that do not exist.

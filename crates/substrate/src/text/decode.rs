@@ -1,6 +1,9 @@
 //! Text as people save it: any common encoding and line end in, and the same form back out.
 
-use encoding_rs::WINDOWS_1252;
+use std::collections::BTreeSet;
+
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 use crate::pattern;
 
@@ -17,163 +20,153 @@ const DOCUMENTS: [(&[u8], &str); 4] = [
 
 /// Decodes `bytes` to text with `\n` line ends and no byte order mark.
 pub fn decode(bytes: &[u8]) -> Result<Decoded, DecodeError> {
+    decode_as(bytes, None)
+}
+
+/// As [`decode`], for bytes that came with a `charset`: a label, or a whole `Content-Type`.
+pub fn decode_as(bytes: &[u8], charset: Option<&str>) -> Result<Decoded, DecodeError> {
     if bytes.len() as u64 > TEXT_LIMIT {
         return Err(DecodeError::TooLarge);
     }
     if let Some((_, kind)) = DOCUMENTS.iter().find(|(opening, _)| bytes.starts_with(opening)) {
         return Err(DecodeError::Document(kind));
     }
-    let (encoding, bom, body) = match bytes {
-        [0xEF, 0xBB, 0xBF, rest @ ..] => (Encoding::Utf8, true, rest),
-        [0xFF, 0xFE, rest @ ..] => (Encoding::Utf16Le, true, rest),
-        [0xFE, 0xFF, rest @ ..] => (Encoding::Utf16Be, true, rest),
-        [1..=255, 0, 1..=255, 0, ..] => (Encoding::Utf16Le, false, bytes),
-        [0, 1..=255, 0, 1..=255, ..] => (Encoding::Utf16Be, false, bytes),
-        _ => (Encoding::Utf8, false, bytes),
-    };
-    let (encoding, text) = match encoding {
-        Encoding::Utf16Le => (encoding, utf16(body, u16::from_le_bytes)?),
-        Encoding::Utf16Be => (encoding, utf16(body, u16::from_be_bytes)?),
-        Encoding::Utf8 | Encoding::Legacy(_) => eight_bit(body)?,
-    };
+    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or_else(|| (guess(bytes, charset), 0));
+    if encoding != UTF_16LE && encoding != UTF_16BE && bytes.contains(&0) {
+        return Err(DecodeError::Binary);
+    }
+    let (text, damaged) = encoding.decode_without_bom_handling(&bytes[mark..]);
+    if damaged {
+        let before = text.split(char::REPLACEMENT_CHARACTER).next().unwrap_or_default();
+        let line = 1 + before.matches('\n').count();
+        return Err(DecodeError::Damaged { line, encoding: encoding.name() });
+    }
     if text.contains('\0') {
         return Err(DecodeError::Binary);
     }
-    let (line_end, text) = if text.contains('\r') {
-        let end = if text.contains("\r\n") { "\r\n" } else { "\r" };
-        (end, text.replace("\r\n", "\n").replace('\r', "\n"))
-    } else {
-        ("\n", text)
-    };
-    Ok(Decoded { text, form: Form { encoding, bom, line_end } })
+    let line_end = ["\r\n", "\r"].into_iter().find(|end| text.contains(end)).unwrap_or("\n");
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    Ok(Decoded { text, form: Form { encoding, bom: mark > 0, line_end } })
+}
+
+/// The encoding of bytes without a byte order mark. The detector knows neither UTF-16 nor
+/// damaged UTF-8, both of which it would turn to garble, so those are told first.
+fn guess(bytes: &[u8], charset: Option<&str>) -> &'static Encoding {
+    let stated = charset.and_then(named).or_else(|| declared(bytes));
+    match (bytes, stated.filter(|stated| *stated != UTF_8)) {
+        ([1..=255, 0, 1..=255, 0, ..], _) => UTF_16LE,
+        ([0, 1..=255, 0, 1..=255, ..], _) => UTF_16BE,
+        // Servers and saved pages often name an old encoding for what is now UTF-8.
+        (_, Some(stated)) if bytes.is_ascii() || str::from_utf8(bytes).is_err() => {
+            if bytes.contains(&0) { stated } else { stated.output_encoding() }
+        }
+        _ if is_mostly_utf8(bytes) => UTF_8,
+        _ => {
+            let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+            detector.feed(bytes, true);
+            let guess = detector.guess(None, Utf8Detection::Deny);
+            // On the evidence of a sign or two, it takes Western "£5" for Polish "Ł5".
+            let [ours, western] = [guess, WINDOWS_1252]
+                .map(|encoding| encoding.decode(bytes).0.chars().collect::<BTreeSet<_>>());
+            if ours.difference(&western).count() > 2 { guess } else { WINDOWS_1252 }
+        }
+    }
+}
+
+fn is_mostly_utf8(bytes: &[u8]) -> bool {
+    let sound =
+        |chunk: std::str::Utf8Chunk| chunk.valid().chars().filter(|c| !c.is_ascii()).count();
+    let stray = bytes.utf8_chunks().filter(|chunk| !chunk.invalid().is_empty()).count();
+    stray == 0 || bytes.utf8_chunks().map(sound).sum::<usize>() >= stray
+}
+
+fn named(charset: &str) -> Option<&'static Encoding> {
+    let charset = charset.to_ascii_lowercase();
+    let label = charset.rsplit("charset=").next()?.split(';').next()?;
+    Encoding::for_label_no_replacement(label.trim_matches(['"', '\'', ' ']).as_bytes())
+}
+
+/// The encoding that the head of an HTML page names.
+fn declared(bytes: &[u8]) -> Option<&'static Encoding> {
+    let head = &bytes[..bytes.len().min(4_096)];
+    if !head.trim_ascii_start().starts_with(b"<") {
+        return None;
+    }
+    let meta = pattern!(r#"(?i-u)<meta\s(?u:[^>])*charset=["']?([\w-]+)"#);
+    named(&meta.captures(&String::from_utf8_lossy(head))?[1])
 }
 
 /// A file's text, and the form it was saved in.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Decoded {
+    /// With `\n` line ends.
     pub text: String,
+    /// What saves it back as it was.
     pub form: Form,
 }
 
 /// Why some bytes are not usable text. Each reads as the end of "cannot read FILE: …".
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum DecodeError {
+    /// Over [`TEXT_LIMIT`].
     #[error("it is larger than the 16 MiB limit for a text file")]
     TooLarge,
+    /// It has zero bytes.
     #[error("it holds binary data, not text")]
     Binary,
+    /// A word processor's file, of this kind.
     #[error("it is {0}, not plain text")]
     Document(&'static str),
-    #[error("it is UTF-16 text that is cut short or damaged")]
-    BadUtf16,
-    #[error("line {0} has bytes that are not UTF-8, unlike the rest of the file")]
-    Mixed(usize),
-    #[error("its encoding is none of UTF-8, UTF-16 and Windows-1252")]
-    Foreign,
+    /// Cut short, or with stray bytes of another encoding.
+    #[error("line {line} has bytes that are not {encoding}, unlike the rest of the file")]
+    Damaged {
+        /// The first such line, from 1.
+        line: usize,
+        /// The encoding of the rest.
+        encoding: &'static str,
+    },
 }
 
 /// An encoding, byte order mark and line end.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Form {
-    encoding: Encoding,
+    encoding: &'static Encoding,
     bom: bool,
     line_end: &'static str,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-enum Encoding {
-    Utf8,
-    Utf16Le,
-    Utf16Be,
-    /// Windows-1252, or what an HTML page declares.
-    Legacy(&'static encoding_rs::Encoding),
-}
-
 impl Default for Form {
     fn default() -> Self {
-        Self { encoding: Encoding::Utf8, bom: false, line_end: "\n" }
+        Self { encoding: UTF_8, bom: false, line_end: "\n" }
     }
 }
 
 impl Form {
-    /// A whole file in this form. Text that Windows-1252 cannot hold is saved as UTF-8.
+    /// A whole file in this form. Text that its encoding cannot hold is saved as UTF-8.
     pub fn encode(self, text: &str) -> Vec<u8> {
         let whole = if self.bom { format!("\u{feff}{text}") } else { text.to_owned() };
-        self.encode_part(&whole).unwrap_or_else(|| whole.replace('\n', self.line_end).into_bytes())
-    }
-
-    /// Markdown to append to a file in this form. What Windows-1252 lacks, such as a star,
-    /// becomes a character reference.
-    pub fn encode_markdown(self, text: &str) -> Vec<u8> {
-        let referenced = || WINDOWS_1252.encode(&text.replace('\n', self.line_end)).0.into_owned();
-        self.encode_part(text).unwrap_or_else(referenced)
-    }
-
-    /// `None` if the encoding cannot hold the text.
-    fn encode_part(self, text: &str) -> Option<Vec<u8>> {
-        let text = text.replace('\n', self.line_end);
-        match self.encoding {
-            Encoding::Utf8 => Some(text.into_bytes()),
-            Encoding::Utf16Le => Some(text.encode_utf16().flat_map(u16::to_le_bytes).collect()),
-            Encoding::Utf16Be => Some(text.encode_utf16().flat_map(u16::to_be_bytes).collect()),
-            Encoding::Legacy(encoding) => {
-                let (bytes, _, lossy) = encoding.encode(&text);
-                (!lossy).then(|| bytes.into_owned())
-            }
+        match self.encode_part(&whole) {
+            (bytes, false) => bytes,
+            _ => whole.replace('\n', self.line_end).into_bytes(),
         }
     }
-}
 
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, DecodeError> {
-    let (pairs, []) = bytes.as_chunks::<2>() else {
-        return Err(DecodeError::BadUtf16);
-    };
-    char::decode_utf16(pairs.iter().copied().map(unit))
-        .collect::<Result<_, _>>()
-        .map_err(|_| DecodeError::BadUtf16)
-}
+    /// Markdown to append to a file in this form. What its encoding lacks, such as a star,
+    /// becomes a character reference.
+    pub fn encode_markdown(self, text: &str) -> Vec<u8> {
+        self.encode_part(text).0
+    }
 
-/// UTF-8, else Windows-1252. A file that is mostly UTF-8 would turn to garble in the other
-/// encoding, so it is refused instead.
-fn eight_bit(bytes: &[u8]) -> Result<(Encoding, String), DecodeError> {
-    let first_bad = match std::str::from_utf8(bytes) {
-        Ok(text) => return Ok((Encoding::Utf8, text.to_owned())),
-        Err(error) => error.valid_up_to(),
-    };
-    if bytes.contains(&0) {
-        return Err(DecodeError::Binary);
+    /// The bytes, and whether they needed character references.
+    fn encode_part(self, text: &str) -> (Vec<u8>, bool) {
+        let text = text.replace('\n', self.line_end);
+        if self.encoding == UTF_16LE || self.encoding == UTF_16BE {
+            let unit = if self.encoding == UTF_16LE { u16::to_le_bytes } else { u16::to_be_bytes };
+            return (text.encode_utf16().flat_map(unit).collect(), false);
+        }
+        let (bytes, _, referenced) = self.encoding.encode(&text);
+        (bytes.into_owned(), referenced)
     }
-    let legacy = |encoding: &'static encoding_rs::Encoding| {
-        Ok((Encoding::Legacy(encoding), encoding.decode_without_bom_handling(bytes).0.into_owned()))
-    };
-    if let Some(encoding) = declared(bytes) {
-        return legacy(encoding);
-    }
-    // Western text has its accents one or two at a time; other scripts have whole words of them.
-    let is_foreign = |run: &&[u8]| run.iter().all(|byte| !byte.is_ascii()) && run[0] != run[2];
-    let high = bytes.iter().filter(|byte| !byte.is_ascii()).count();
-    let (mut good, mut bad) = (0, 0);
-    for chunk in bytes.utf8_chunks() {
-        good += chunk.valid().chars().filter(|c| !c.is_ascii()).count();
-        bad += usize::from(!chunk.invalid().is_empty());
-    }
-    if good >= bad {
-        let line = 1 + bytes[..first_bad].iter().filter(|&&byte| byte == b'\n').count();
-        return Err(DecodeError::Mixed(line));
-    }
-    if bytes.windows(4).filter(is_foreign).count() * 4 > high {
-        return Err(DecodeError::Foreign);
-    }
-    legacy(WINDOWS_1252)
-}
-
-/// The encoding, other than Unicode, that the head of an HTML page names.
-fn declared(bytes: &[u8]) -> Option<&'static encoding_rs::Encoding> {
-    let head = String::from_utf8_lossy(&bytes[..bytes.len().min(4_096)]);
-    let meta = pattern!(r#"(?is-u)\A\s*<(?u:.)*?<meta\s(?u:[^>])*charset=["']?([\w-]+)"#);
-    let encoding =
-        encoding_rs::Encoding::for_label_no_replacement(meta.captures(&head)?[1].as_bytes())?;
-    (encoding.output_encoding() != encoding_rs::UTF_8).then_some(encoding)
 }
 
 #[cfg(test)]
@@ -202,14 +195,25 @@ mod tests {
     }
 
     #[test]
-    fn another_script_is_read_only_where_a_page_names_its_encoding() {
+    fn another_encoding_is_the_one_named_or_else_the_likeliest() {
         for (encoding, text) in [
             (encoding_rs::WINDOWS_1251, "Прилив приходит дважды в сутки"),
             (encoding_rs::SHIFT_JIS, "潮は一日に二度満ちる"),
+            (encoding_rs::GBK, "潮水每天涨落两次，渔船按时出港"),
         ] {
-            assert_eq!(decode(&encoding.encode(text).0), Err(DecodeError::Foreign));
-            let page = format!("<html>\n<META Charset='{}'>{text}", encoding.name());
-            assert_eq!(decode(&encoding.encode(&page).0).unwrap().text, page);
+            assert_eq!(decode(&encoding.encode(text).0).unwrap().text, text);
+        }
+        for text in ["It costs £5.", "A naïve 5 µm"] {
+            assert_eq!(decode(&WINDOWS_1252.encode(text).0).unwrap().text, text);
+        }
+        let text = "Ťažná loď";
+        let saved = |text: &str| encoding_rs::ISO_8859_2.encode(text).0.into_owned();
+        let page = format!("<html>\n<META Charset='latin2'>{text}");
+        assert_eq!(decode(&saved(&page)).unwrap().text, page);
+        for charset in ["ISO-8859-2", "text/html; Charset=\"iso-8859-2\"; x=y"] {
+            let page = format!("<meta charset=koi8-r>{text}");
+            assert_eq!(decode_as(&saved(&page), Some(charset)).unwrap().text, page);
+            assert_eq!(decode_as(text.as_bytes(), Some(charset)).unwrap().text, text);
         }
     }
 
@@ -217,8 +221,14 @@ mod tests {
     fn what_is_not_text_is_refused_with_the_cause() {
         assert_eq!(decode(b"%PDF\0\xff"), Err(DecodeError::Binary));
         assert_eq!(decode(br"{\rtf1\ansi Hi}"), Err(DecodeError::Document("rich text (RTF)")));
-        assert_eq!(decode(b"\xff\xfea\0b"), Err(DecodeError::BadUtf16));
-        assert_eq!(decode(b"caf\xc3\xa9\nna\xefve"), Err(DecodeError::Mixed(2)));
+        assert_eq!(
+            decode(b"\xff\xfea\0b"),
+            Err(DecodeError::Damaged { line: 1, encoding: "UTF-16LE" })
+        );
+        assert_eq!(
+            decode(b"caf\xc3\xa9\nna\xefve"),
+            Err(DecodeError::Damaged { line: 2, encoding: "UTF-8" })
+        );
         assert_eq!(decode(&vec![b'a'; TEXT_LIMIT as usize + 1]), Err(DecodeError::TooLarge));
     }
 }

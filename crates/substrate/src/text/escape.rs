@@ -56,7 +56,7 @@ pub fn without_curly_quotes(value: &str) -> &str {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::artifact::FrontMatter;
+    use crate::text::FrontMatter;
 
     #[test]
     fn a_yaml_scalar_reads_back() {

@@ -3,6 +3,7 @@
 use unicode_normalization::UnicodeNormalization;
 
 /// The text in NFKC, with straight quotes, plain dashes, single spaces and no invisible characters.
+/// A power stays one: `10⁷` gives `10^7`.
 pub fn fold(text: &str) -> String {
     let mut folded = String::with_capacity(text.len());
     let push = |c: char| {
@@ -16,7 +17,12 @@ pub fn fold(text: &str) -> String {
     if text.is_ascii() {
         plain.for_each(push);
     } else {
-        plain.nfkc().filter_map(self::plain).for_each(push);
+        let mut after_digit = false;
+        let marked = plain.flat_map(|c| {
+            let is_power = std::mem::replace(&mut after_digit, c.is_ascii_digit()) && is_raised(c);
+            is_power.then_some('^').into_iter().chain([c])
+        });
+        marked.nfkc().filter_map(self::plain).for_each(push);
     }
     folded.truncate(folded.trim_end().len());
     folded
@@ -40,7 +46,12 @@ pub(super) fn without_accents(word: &str) -> String {
     word.nfkd().filter(|c| !is_accent(*c)).nfc().collect()
 }
 
-pub(super) fn is_accent(c: char) -> bool {
+/// Whether it is a superscript digit or sign.
+pub(crate) fn is_raised(c: char) -> bool {
+    matches!(c, '⁰' | '¹' | '²' | '³' | '⁴'..='⁻')
+}
+
+fn is_accent(c: char) -> bool {
     matches!(c, '\u{300}'..='\u{36f}')
 }
 
@@ -75,6 +86,7 @@ mod tests {
             ("3–5 — or −2", "3-5 - or -2"),
             ("e\u{301}\u{200b}ﬃ\u{ad}cace\u{feff}", "éfficace"),
             ("４０％…", "40%..."),
+            ("10¹² in 10⁻³ km²", "10^12 in 10^-3 km2"),
         ] {
             assert_eq!(fold(text), folded);
         }

@@ -1,10 +1,12 @@
 //! Pure functions of text. This module imports nothing from the rest of the crate.
 
 mod appeal;
+mod date;
 pub mod decode;
 mod escape;
 mod faithful;
 mod fold;
+pub mod front_matter;
 pub(crate) mod markdown;
 mod names;
 mod numbers;
@@ -18,21 +20,22 @@ mod x_length;
 pub mod yaml;
 
 pub use appeal::{Appeal, appeal, likeness, varied};
-pub use decode::{DecodeError, Decoded, Form, TEXT_LIMIT, decode};
+pub use date::{Date, MONTHS, month_number};
+pub use decode::{DecodeError, Decoded, Form, TEXT_LIMIT, decode, decode_as};
 pub use escape::{
     code_block, escape_html, escape_segment, without_curly_quotes, yaml_quoted, yaml_scalar,
 };
 pub use faithful::{Check, Finding, Passage, Source};
 pub use fold::{contains_folded, fold, fold_lower};
+pub use front_matter::{FrontMatter, FrontMatterError};
 pub use markdown::display_text;
 pub use names::{Name, names};
 pub use numbers::{Number, numbers};
-pub use plain::{
-    MONTHS, bare_words, capitalised, listed, month_number, nearest, one_line, unaccented,
-    word_count,
-};
+pub use plain::{bare_words, capitalised, listed, nearest, one_line, unaccented};
 pub use rank::{Hit, Ranker};
 pub use retyped::straight_toml;
 pub use sentences::{is_self_contained, sentences};
-pub use words::{Language, content_words, is_in, terms};
+pub use words::{
+    Language, content_words, has_phrase, is_in, is_unspaced, terms, word_count, words,
+};
 pub use x_length::{x_length, x_links};

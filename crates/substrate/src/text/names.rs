@@ -8,7 +8,9 @@ use super::words::{is_in, without_possessive, words};
 /// A person, organisation, place, product or acronym.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Name {
+    /// Where it is.
     pub range: Range<usize>,
+    /// As written, without a possessive ending.
     pub text: String,
 }
 
@@ -40,7 +42,8 @@ fn find(text: &str, follows_subject: impl Fn(&str) -> bool) -> Vec<Name> {
             Shape::Other => gap == "-" && run.is_some() && word.starts_with(char::is_numeric),
             Shape::Capitalised if is_grammar(word) => word == "May" && !opens,
             Shape::Capitalised if opens => {
-                let next = all.get(index + 1).filter(|(next, _)| *next == previous_end + 1);
+                let adjoins = |next: usize| text[previous_end..next].chars().count() == 1;
+                let next = all.get(index + 1).filter(|(next, _)| adjoins(*next));
                 let next = next.map_or("", |(_, next)| next);
                 // In "Cloud-based" the next word is no verb.
                 let joined = text[previous_end..].starts_with('-') && shape(next) == Shape::Other;
@@ -106,7 +109,7 @@ fn is_grammar(word: &str) -> bool {
 }
 
 /// Whether a capitalised word looks like ordinary vocabulary.
-fn is_everyday(word: &str) -> bool {
+pub(super) fn is_everyday(word: &str) -> bool {
     const ENDINGS: &str = "ly ing ed tion sion ment ness ity ance ence ship ism ous ful less able
         ible ive ical ist ure ogy";
     let lower = word.to_lowercase();

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Language;
+use super::fold::{fold, is_raised};
 use super::words::{is_in, words};
 use crate::pattern;
 
@@ -58,12 +59,19 @@ impl Language {
     }
 
     fn read(self, text: &str, at: usize, word: &str) -> Option<Reading> {
-        let (digits, mut end) = match self.digits(&text[at..]) {
+        let (mut digits, mut end) = match self.digits(&text[at..]) {
             Some((digits, length)) => (digits, at + length),
             None => spelled(text, at, word)?,
         };
         let (mut unit, start) = currency_before(&text[..at]);
         let mut zeros = 0;
+        if let Some((exponent, length)) = power(&text[end..]) {
+            end += length;
+            match exponent.parse() {
+                Ok(tens @ 0..=30) if digits == "10" => (digits, zeros) = ("1".to_owned(), tens),
+                _ => digits = format!("{digits}^{exponent}"),
+            }
+        }
         while let Some((more, length)) = scale(&text[end..], unit.is_some(), zeros == 0) {
             (zeros, end) = (zeros + more, end + length);
         }
@@ -98,21 +106,23 @@ impl Language {
             pattern!(r"^(?:[1-9][0-9]{0,2}(?:\.[0-9]{3})+(?:,[0-9]+)?|[0-9]+,[0-9]{1,2})");
         let plain =
             pattern!(r"^(?:[0-9]{1,3}(?:[,\u{202f}][0-9]{3})+(?:\.[0-9]+)?|v?[0-9]+(?:\.[0-9]+)*)");
-        let whole = |found: &regex::Match<'_>| !text[found.end()..].starts_with(char::is_numeric);
+        let is_digit = |c: char| c.is_ascii_digit();
+        let whole = |found: &regex::Match<'_>| !text[found.end()..].starts_with(is_digit);
         if self == Self::Spanish
             && let Some(found) = continental.find(text).filter(whole)
         {
             return Some((found.as_str().replace('.', "").replace(',', "."), found.end()));
         }
-        let found = plain.find(text).filter(whole).or_else(|| pattern!(r"^[0-9]+").find(text))?;
-        Some((found.as_str().replace([',', 'v', '\u{202f}'], ""), found.end()))
+        let run = text.len() - text.trim_start_matches(is_digit).len();
+        let end = plain.find(text).filter(whole).map_or(run, |found| found.end());
+        (end > 0).then(|| (text[..end].replace([',', 'v', '\u{202f}'], ""), end))
     }
 }
 
 impl Reading {
     fn value(&self) -> String {
         let (whole, fraction) = self.digits.split_once('.').unwrap_or((&self.digits, ""));
-        if fraction.contains('.') {
+        if fraction.contains('.') || self.digits.contains('^') {
             return self.digits.clone();
         }
         let padded = format!("{fraction:0<width$}", width = self.zeros);
@@ -162,11 +172,11 @@ fn spelled(text: &str, at: usize, word: &str) -> Option<(String, usize)> {
     };
     let (mut total, mut end) = (value(word)?, at + word.len());
     if total >= 20
-        && let Some((1, next)) = words(&text[end..]).next()
-        && text[end..].starts_with(['-', ' '])
+        && let Some((gap @ 1..=2, next)) = words(&text[end..]).next()
+        && matches!(&text[end..end + gap], "-" | " " | "\u{a0}")
         && let Some(ones @ 1..=9) = value(next).filter(|_| next.len() > 1)
     {
-        (total, end) = (total + ones, end + 1 + next.len());
+        (total, end) = (total + ones, end + gap + next.len());
     }
     Some((total.to_string(), end))
 }
@@ -180,6 +190,16 @@ fn currency_before(text: &str) -> (Option<&'static str>, usize) {
         Some((written, sign)) => (Some(sign), trimmed.len() - written.len()),
         None => (None, text.len()),
     }
+}
+
+/// The exponent that opens the text, as `⁻³` or `^-3`, and its length there.
+fn power(text: &str) -> Option<(String, usize)> {
+    let rest = match text.strip_prefix('^') {
+        Some(rest) => rest.strip_prefix('-').unwrap_or(rest).trim_start_matches(char::is_numeric),
+        None => text.trim_start_matches(is_raised),
+    };
+    let written = &text[..text.len() - rest.len()];
+    written.ends_with(char::is_numeric).then(|| (fold(written).replace('^', ""), written.len()))
 }
 
 /// The power of ten that opens the text, and its length there.
@@ -318,6 +338,8 @@ mod tests {
             ("3.10, v1.2.3, $3.10, 2026-05-06", "3.10 1.2.3 3.1$ 2026 5 6"),
             ("19×, 19x, a 19-fold rise, 506ms, a 90-day plan", "19x 19x 19x 506ms 90day"),
             ("twenty-five ships, the 3rd in the 1990s, one of them, a day", "25 3 1990"),
+            ("10⁷ or 10^7 or 10 million, not 107", "10000000 10000000 10000000 107"),
+            ("2³² keys, 1.05¹⁰, 10⁻³ m", "2^32 1.05^10 10^-3metre"),
             ("x402, Q4, 7AI, 3D", ""),
             ("5 m deep, 5m deep, $5m, 5M", "5metre 5metre 5000000$ 5000000"),
         ] {

@@ -2,30 +2,6 @@
 
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
-pub const MONTHS: [&str; 12] = [
-    "January",
-    "February",
-    "March",
-    "April",
-    "May",
-    "June",
-    "July",
-    "August",
-    "September",
-    "October",
-    "November",
-    "December",
-];
-
-/// The number of a month, from its name or the first three or more letters of it, in any case.
-pub fn month_number(name: &str) -> Option<u8> {
-    let is_it = |month: &str| {
-        name.len() >= 3
-            && month.get(..name.len()).is_some_and(|start| start.eq_ignore_ascii_case(name))
-    };
-    (1..).zip(MONTHS).find_map(|(number, month)| is_it(month).then_some(number))
-}
-
 /// With single spaces for line ends, tabs and control characters.
 pub fn one_line(text: &str) -> String {
     let words = text.split(|c: char| c.is_whitespace() || c.is_control());
@@ -63,11 +39,7 @@ pub fn bare_words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty())
 }
 
-/// What stands between spaces, but for lone dashes and other marks.
-pub fn word_count(text: &str) -> usize {
-    text.split_whitespace().filter(|word| word.contains(char::is_alphanumeric)).count()
-}
-
+/// With its first letter in upper case.
 pub fn capitalised(text: &str) -> String {
     let mut chars = text.chars();
     chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).collect()
@@ -90,15 +62,4 @@ pub fn nearest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Opt
         .filter(|(score, _)| *score > 0.78)
         .max_by(|a, b| a.0.total_cmp(&b.0))
         .map(|(_, name)| name)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_month_is_its_name_or_the_start_of_it() {
-        let numbers = ["MARCH", "sept", "Ma", "Marching", "été"].map(month_number);
-        assert_eq!(numbers, [Some(3), Some(9), None, None, None]);
-    }
 }

@@ -21,11 +21,14 @@ pub struct Ranker {
 /// A passage, by its place among those given to [`Ranker::new`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Hit {
+    /// From 0.
     pub index: usize,
+    /// Above zero; comparable only within one query.
     pub score: f64,
 }
 
 impl Ranker {
+    /// Indexes the passages.
     pub fn new(language: Language, passages: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let mut stems: HashMap<String, String> = HashMap::new();
         let mut postings: HashMap<String, Vec<(usize, u32)>> = HashMap::new();
@@ -71,10 +74,12 @@ impl Ranker {
         ((self.len() as f64 - having + 0.5) / (having + 0.5)).ln_1p()
     }
 
+    /// How many passages there are.
     pub fn len(&self) -> usize {
         self.lengths.len()
     }
 
+    /// Whether there are no passages.
     pub fn is_empty(&self) -> bool {
         self.lengths.is_empty()
     }
@@ -108,5 +113,22 @@ mod tests {
         assert_eq!(order(9), [3, 2, 0]);
         assert_eq!(order(1), [3]);
         assert!(ranker.rank("the", 9).is_empty());
+    }
+
+    #[test]
+    fn a_phrase_outranks_its_scattered_characters_in_chinese_and_japanese() {
+        for (query, passages) in [
+            (
+                "潮汐发电",
+                ["电车出发，潮湿的汐。", "东海的潮汐发电站已经运行了四十年之久。", "港口很忙。"],
+            ),
+            (
+                "ノリの養殖",
+                ["ノートとリボンと養子と繁殖。", "有明海ではノリの養殖が盛んだ。", "港の船。"],
+            ),
+        ] {
+            let hits = Ranker::new(Language::English, passages).rank(query, 9);
+            assert_eq!(hits.iter().map(|hit| hit.index).collect::<Vec<_>>(), [1, 0], "{query}");
+        }
     }
 }

@@ -1,8 +1,12 @@
 //! Splitting prose, plain or Markdown, into sentences, and telling which can stand alone.
 
+use std::cell::LazyCell;
+use std::collections::HashSet;
 use std::ops::Range;
 
-use super::Language;
+use super::names::is_everyday;
+use super::plain::one_line;
+use super::words::{Language, words};
 use crate::pattern;
 
 /// [`Language::sentences`] in English.
@@ -30,9 +34,21 @@ impl Language {
         let masked = mask(block);
         let tail = pattern!(r#"^(?:[*_"”]+|,?\s*\[(?:\^[^\]\s]+|[0-9][0-9, –-]*)\])*"#);
         let mut ends = Vec::new();
+        let unstopped = LazyCell::new(|| {
+            let is_bare = |(at, word): &(usize, &str)| !masked[at + word.len()..].starts_with('.');
+            words(&masked).filter(is_bare).map(|(_, word)| word).collect::<HashSet<_>>()
+        });
         for end in stops(code, &masked) {
             let Some(rest) = block.get(end..) else { continue };
             let tail = tail.find(rest).map_or(0, |tail| tail.end());
+            if tail == 0
+                && let Some(before) = masked.get(..end).and_then(|text| text.strip_suffix('.'))
+                && let Some(word) = before.rsplit(|c: char| !c.is_alphanumeric()).next()
+                && self.is_abbreviation(word, masked[end..].trim_start())
+                && !unstopped.contains(word)
+            {
+                continue;
+            }
             // Only scripts that are written without spaces end a sentence without one.
             if rest[tail..].starts_with(char::is_whitespace)
                 || block[..end].ends_with(['。', '！', '？', '」'])
@@ -52,6 +68,40 @@ impl Language {
             from = end;
         }
         found
+    }
+
+    /// Whether a word before a stop is cut short, going by its shape and by what follows. It
+    /// catches what the splitter's own list lacks. In doubt it says yes, since two sentences
+    /// quoted as one are still true, and half of one is not.
+    fn is_abbreviation(self, word: &str, after: &str) -> bool {
+        let is_vowel = |c: char| "aeiouy".contains(c);
+        let lower = word.to_ascii_lowercase();
+        let is_short = (2..=6).contains(&word.len()) && word.is_ascii();
+        if !is_short || !word[1..].bytes().all(|b| b.is_ascii_lowercase()) {
+            return false;
+        }
+        let Some((_, next)) = words(after).next() else { return false };
+        let is_sum = after.trim_start_matches(char::is_uppercase).starts_with('$');
+        let is_titled = word.starts_with(char::is_uppercase);
+        // No whole word lacks a vowel, or ends as "incl", "Natl" and "govt" do.
+        let unspeakable = !lower.contains(is_vowel)
+            || matches!(
+                lower.as_bytes(),
+                [.., b'b'..=b'd' | b'f' | b'p' | b's' | b't', b'l' | b'n' | b'r']
+                    | [.., b'v', b't']
+            );
+        if self.is_stop_word(&lower) || word.starts_with(char::is_numeric) {
+            false
+        } else if !next.contains(char::is_uppercase) || is_sum {
+            // A word is cut after a consonant, and before any ending.
+            unspeakable || (!lower.ends_with(is_vowel) && self.stem(&lower) == lower)
+        } else if self.is_stop_word(&next.to_lowercase()) {
+            false
+        } else if is_titled {
+            unspeakable || (word.len() <= 3 && !is_everyday(next))
+        } else {
+            unspeakable && lower.contains(is_vowel)
+        }
     }
 }
 
@@ -82,7 +132,8 @@ fn stops(language: &str, block: &str) -> Vec<usize> {
 /// connective, and points at no other part of its document.
 pub fn is_self_contained(sentence: &str) -> bool {
     let opener = pattern!(
-        r"(?xi)^\W*(?:this|these|those|that|it|its|they|their|them|he|she|his|her|such|here|
+        r"(?xi)^\W*(?:(?:as\ of|by|in|since|per|today|now)\b[^,]{0,40},\ (?:this|that|these|those)|
+        this|these|those|that|it|its|they|their|them|he|she|his|her|such|here|
         both\ (?:are|were|have|of)|each\ of|and|but|or|so|yet|also|however|thus|hence|therefore|
         then|instead|otherwise|moreover|furthermore|additionally|meanwhile|nevertheless|nonetheless|
         consequently|similarly|likewise|conversely|finally|again|another|as\ a\ result|as\ such|
@@ -96,7 +147,8 @@ pub fn is_self_contained(sentence: &str) -> bool {
         (?:this|previous|next|preceding|following)\ (?:section|chapter|table|figure|example)\b)|
         \b(?:Part\ [IVX]+|(?:Table|Figure|Fig\.)\ [0-9]+|Appendix\ [A-Z])\b|:\s*$"
     );
-    !opener.is_match(sentence) && !pointer.is_match(sentence)
+    let sentence = one_line(sentence);
+    !opener.is_match(&sentence) && !pointer.is_match(&sentence)
 }
 
 /// Paragraphs, list items, headings and table rows: no sentence runs from one into the next.
@@ -170,6 +222,21 @@ mod tests {
     }
 
     #[test]
+    fn an_abbreviation_is_known_by_its_shape() {
+        for expected in [
+            &["Tugs tow an avg. 14 barges, max. 20, for approx. US$90 each.", "Few sink."][..],
+            &["The ferry calls at Pt. Reyes, Sta. Cruz and Ft. Ross.", "Crews rest at Oban."],
+            &["Fees are €40 incl. VAT at the Natl. Maritime Museum.", "Entry is est. by weight."],
+            &["The pier runs for 2 km.", "Anglers like Perth.", "Kelp grew quickly.", "300 died."],
+            &["A port is a port.", "12 ships agreed.", "40 did not, said Tom.", "He left."],
+        ] {
+            let text = expected.join(" ");
+            let found: Vec<_> = sentences(&text).into_iter().map(|at| &text[at]).collect();
+            assert_eq!(found, expected);
+        }
+    }
+
+    #[test]
     fn only_a_long_quotation_is_split() {
         let speech = |count| format!("“{}Go.” She went.", "The tide is out. ".repeat(count));
         assert_eq!(sentences(&speech(2)).len(), 2);
@@ -190,6 +257,8 @@ mod tests {
             ("Italy stayed below 5% for a decade.", true),
             ("So-called neap tides are weak.", true),
             ("\"This makes tides weak.\"", false),
+            ("By 2020, that gauge had failed.", false),
+            ("As\u{a0}a result, tides are weak.", false),
             ("However, tides are weak.", false),
             ("Tides are weak (see above).", false),
             ("Part III explains why tides are weak.", false),

@@ -1,17 +1,20 @@
-//! Words, stop words and stems, in English and Spanish.
+//! Words in any script, and stop words and stems in English and Spanish.
 
 use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use rust_stemmers::{Algorithm, Stemmer};
+use unicode_normalization::char::is_combining_mark;
 
-use super::fold::{fold_lower, is_accent, without_accents};
+use super::fold::{fold_lower, without_accents};
 
 /// The language whose stop words, stems and number formats apply.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Language {
+    /// Also used for any language that is not listed.
     #[default]
     English,
+    /// With `1.000,5` for a thousand and a half.
     Spanish,
 }
 
@@ -27,12 +30,25 @@ pub fn terms(text: &str) -> Vec<String> {
 
 impl Language {
     /// The words that are not stop words, in lower case and in order. Hyphens split words.
+    ///
+    /// Where a script has no spaces, each pair of neighbouring characters stands for a word, and
+    /// so does each ideograph.
     pub fn content_words(self, text: &str) -> Vec<String> {
-        words(&fold_lower(text))
-            .map(|(_, word)| without_possessive(word))
-            .filter(|word| !self.is_stop_word(word))
-            .map(str::to_owned)
-            .collect()
+        let text = fold_lower(text);
+        let mut found = Vec::new();
+        let mut neighbour = None;
+        for (at, word) in words(&text) {
+            let (end, unspaced) = (at + word.len(), word.starts_with(is_unspaced));
+            if let Some((start, _)) = neighbour.filter(|(_, its_end)| unspaced && *its_end == at) {
+                found.push(text[start..end].to_owned());
+            }
+            neighbour = unspaced.then_some((at, end));
+            let word = without_possessive(word);
+            if word.starts_with(is_ideograph) || !(unspaced || self.is_stop_word(word)) {
+                found.push(word.to_owned());
+            }
+        }
+        found
     }
 
     /// The stems of the content words.
@@ -62,18 +78,21 @@ impl Language {
     }
 }
 
-/// Each word with its byte offset. `don't` and `1,000.5` are one word, and so is each ideograph.
-pub(super) fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
+/// Each word with its byte offset. `don't` and `1,000.5` are one word, and so is each character
+/// of a script without spaces.
+pub fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let mut chars = text.char_indices().peekable();
     std::iter::from_fn(move || {
         let (start, mut last) = chars.find(|(_, c)| c.is_alphanumeric())?;
-        let mut end = start + last.len_utf8();
-        while let Some(&(at, c)) = chars.peek().filter(|_| !is_ideograph(last)) {
+        let (mut end, alone) = (start + last.len_utf8(), is_unspaced(last));
+        while let Some(&(at, c)) = chars.peek() {
             let after = at + c.len_utf8();
             let joins = match c {
+                _ if !c.is_ascii() && is_combining_mark(c) => true,
+                _ if alone => false,
                 '\'' | '’' => text[after..].starts_with(char::is_alphabetic),
                 '.' | ',' => last.is_ascii_digit() && text[after..].starts_with(char::is_numeric),
-                _ => (c.is_alphanumeric() || is_accent(c)) && !is_ideograph(c),
+                _ => c.is_alphanumeric() && !is_unspaced(c),
             };
             if !joins {
                 break;
@@ -83,6 +102,35 @@ pub(super) fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
         }
         Some((start, &text[start..end]))
     })
+}
+
+/// What stands between spaces, but for lone dashes and other marks. In a script without spaces,
+/// a word is two characters of Chinese or Japanese, or four of another.
+pub fn word_count(text: &str) -> usize {
+    let quarters = |c: char| if c >= '\u{3000}' { 2 } else { 1 };
+    let count = |token: &str| {
+        let spaced = token.split(is_unspaced).filter(|word| word.contains(char::is_alphanumeric));
+        let unspaced: usize = token.chars().filter(|c| is_unspaced(*c)).map(quarters).sum();
+        spaced.count() + unspaced.div_ceil(4)
+    };
+    text.split_whitespace().map(count).sum()
+}
+
+/// Whether the words of `phrase` stand together in `text`, whatever their case and punctuation.
+pub fn has_phrase(text: &str, phrase: &str) -> bool {
+    let spaced = |text: &str| -> String {
+        words(&fold_lower(text)).flat_map(|(_, word)| [" ", without_possessive(word)]).collect()
+    };
+    let phrase = spaced(phrase);
+    !phrase.is_empty() && (spaced(text) + " ").contains(&(phrase + " "))
+}
+
+/// Whether it is a letter of a script that has no spaces between words: Chinese, Japanese, Thai,
+/// Lao, Burmese or Khmer.
+pub fn is_unspaced(c: char) -> bool {
+    let is_letter = matches!(c, '\u{e00}'..='\u{eff}' | '\u{1000}'..='\u{109f}'
+        | '\u{1780}'..='\u{17ff}' | '\u{3041}'..='\u{30ff}' | '\u{ff66}'..='\u{ff9f}');
+    is_letter || is_ideograph(c)
 }
 
 pub(super) fn without_possessive(word: &str) -> &str {
@@ -95,7 +143,7 @@ pub fn is_in(list: &str, word: &str) -> bool {
 }
 
 fn is_ideograph(c: char) -> bool {
-    matches!(c, '\u{3040}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}')
+    matches!(c, '々' | '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{323af}')
 }
 
 const ENGLISH: &str = "a about above across after again against all almost along already also
@@ -127,8 +175,22 @@ mod tests {
     fn content_words_drop_grammar_and_keep_figures() {
         assert_eq!(
             content_words("NASA’s long-range probes don't cost 1,000.5 in 東京."),
-            ["nasa", "long", "range", "probes", "cost", "1,000.5", "東", "京"]
+            ["nasa", "long", "range", "probes", "cost", "1,000.5", "東", "東京", "京"]
         );
+    }
+
+    #[test]
+    fn words_are_counted_and_found_in_any_script() {
+        for (text, count, phrase, absent) in [
+            ("Neap\u{a0}tides — twice a month", 5, "NEAP tides", "tide"),
+            ("东海的潮汐发电站有12台机组。", 7, "潮汐发电", "汐潮"),
+            ("有明海のノリ養殖", 4, "ノリ養殖", "海苔"),
+            ("น้ำขึ้นวันละสองครั้ง", 5, "น้ำขึ้น", "น้ำลง"),
+            ("समुद्र का ज्वार", 3, "ज्वार", "वार"),
+        ] {
+            assert_eq!(word_count(text), count, "{text}");
+            assert!(has_phrase(text, phrase) && !has_phrase(text, absent), "{text}");
+        }
     }
 
     #[test]
