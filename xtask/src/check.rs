@@ -21,6 +21,7 @@ pub fn test(install: bool) -> Result<()> {
     let lint = ["clippy", "--workspace", "--locked", "--all-targets", "--all-features"];
     run(cargo(&lint).args(["--", "--deny", "warnings"]))?;
     run(&mut cargo(&["check", "--workspace", "--locked"]))?;
+    run(&mut cargo(&["check", "--locked", "-p", "siblings-substrate", "--no-default-features"]))?;
     run(&mut cargo(&["test", "--workspace", "--locked", "--no-fail-fast"]))
 }
 

@@ -20,6 +20,7 @@ pub fn read_text(path: &Path) -> Result<Decoded> {
     decode_file(path, &read(path, TEXT_LIMIT)?)
 }
 
+/// As [`read_text`], with `None` for a file that does not exist.
 pub fn read_text_if_present(path: &Path) -> Result<Option<Decoded>> {
     read_if_present(path, TEXT_LIMIT)?.map(|bytes| decode_file(path, &bytes)).transpose()
 }
@@ -29,6 +30,7 @@ pub fn decode_file(path: &Path, bytes: &[u8]) -> Result<Decoded> {
     decode(bytes).map_err(|cause| {
         Error::attention(format!("cannot read {}: {cause}", path.display()))
             .hint("save it as UTF-8 text")
+            .caused_by(cause)
     })
 }
 

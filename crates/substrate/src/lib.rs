@@ -1,34 +1,56 @@
 //! What the Siblings engines share: committed papers, the tick contract and the model call.
 //!
+//! Without the default feature, `engine`, this is only the reader of committed papers; start at
+//! [`artifact::Shelf::read`]. Each module imports only those above it in `docs/architecture.md`.
+//!
 //! Only the items that `docs/new-engine.md` lists are kept working between releases. Everything
 //! else here, public or not, is internal to the engines of this workspace.
 
+#![deny(missing_docs)]
+#![cfg_attr(
+    not(feature = "engine"),
+    allow(dead_code, reason = "engines use more of these modules")
+)]
+
+#[allow(missing_docs)]
 pub mod artifact;
-pub mod child;
-pub mod clock;
 #[cfg(feature = "document")]
+#[allow(missing_docs)]
 pub mod document;
-mod error;
+#[cfg(feature = "engine")]
 pub mod files;
+#[cfg(feature = "engine")]
 pub mod model;
-pub mod net;
+#[cfg(feature = "engine")]
 pub mod papers;
-mod secrets;
+#[cfg(feature = "engine")]
 pub mod store;
-mod terminal;
+mod system;
 #[cfg(feature = "testing")]
 pub mod testing;
+#[allow(missing_docs)]
 pub mod text;
+#[cfg(feature = "engine")]
 mod tick;
 
-pub use child::{Ending, Finished, Program};
-pub use clock::Stamp;
-pub use error::{Error, ErrorKind, Outage, Result};
-pub use secrets::{Secret, redact};
-pub use store::{Event, Stored, Transaction, Versioned, fail_point};
-pub use terminal::{Progress, count, grouped, print, printable, quote, say};
-pub use tick::{
-    Check, Context, Engine, Locked, NoCommand, NoFlags, Outcome, Pick, Profile, Reply, Report,
-    SetAside, Setting, Status, View, main,
-    settings::{Barrier, CommandLine, PaperSettings},
+pub use artifact::{Barrier, PaperSettings};
+pub use system::{
+    child::{self, Ending, Finished, Program},
+    clock::{self, Stamp},
+    error::{Error, ErrorKind, Outage, Result},
+    secret::{Secret, redact},
+};
+#[cfg(feature = "engine")]
+pub use {
+    store::{Event, Instance, Stored, Transaction, Versioned, fail_point},
+    system::{
+        check::Check,
+        command_line::CommandLine,
+        net,
+        terminal::{Progress, count, grouped, print, printable, quote, say},
+    },
+    tick::{
+        Context, Engine, Locked, NoCommand, NoFlags, Outcome, Pick, Profile, Reply, Report,
+        SetAside, Setting, Status, View, main,
+    },
 };

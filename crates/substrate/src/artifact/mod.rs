@@ -1,6 +1,4 @@
 //! Committed papers: their front matter, Quotables, references and holds, and the index of them.
-//!
-//! This module imports only `text` from the rest of the crate, and reaches git through [`Git`].
 
 mod attribution;
 mod fingerprint;
@@ -11,6 +9,9 @@ mod outline;
 mod paper;
 mod quotables;
 mod references;
+mod settings;
+mod shelf;
+mod snapshot;
 #[cfg(test)]
 mod tests;
 
@@ -20,7 +21,10 @@ pub use fingerprint::Fingerprint;
 pub use paper::{Paper, PaperError};
 pub use quotables::{Facts, Quotable};
 pub use references::{Marker, Reference};
+pub use settings::{Barrier, PaperSettings, is_url};
+pub use shelf::{Entry, Ineligible, Problem, Shelf};
 
 pub(crate) use git::Git;
 pub(crate) use holds::{Hold, Until};
 pub(crate) use index::{Index, Row, load};
+pub(crate) use snapshot::Snapshot;

@@ -1,9 +1,10 @@
 //! Takes a batch of requests to their answers.
 //!
-//! Worker threads only send. Reserving, storing, judging and deciding to ask again all happen on
+//! Worker threads only send. Reserving, storing, checking and deciding to ask again all happen on
 //! the engine's thread, and whatever is ready at one moment shares one write to disk.
 
 use std::collections::BTreeMap;
+use std::fmt::Display;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc;
 use std::thread;
@@ -13,25 +14,44 @@ use serde_json::Value;
 
 use super::budget::Ledger;
 use super::call::Call;
-use super::journal::{self, Receipt};
+use super::journal::{self, Generations, Receipt};
 use super::provider::{Completion, Fault, Route, Stop};
 use super::reply::{Flaw, without_thinking};
-use super::{Answer, Model, Usage, handoff};
-use crate::{Error, ErrorKind, Event, Locked, Progress, Result, count, net};
+use super::{Answer, Client, Model, Request, Shape, Usage, handoff};
+use crate::{Error, ErrorKind, Event, Progress, Result, count, net, store::EventKind};
 
 /// Reads and checks the reply to the request at an index, given its schema.
-pub(super) type Judge<'a, U> = &'a mut dyn FnMut(usize, &str, &Value) -> Result<U, Flaw>;
+type Reader<'a, U> = &'a mut dyn FnMut(usize, &str, &Value) -> Result<U, Flaw>;
 
 /// How often a wait for a retry looks at the deadline and SIGTERM.
 const POLL: Duration = Duration::from_millis(200);
 
-pub(super) fn run<U>(
-    cx: &Locked,
-    calls: Vec<Result<Call>>,
-    judge: Judge<U>,
+/// `checkpoint` says whether another call may start. The caller holds `tick.lock`.
+pub(crate) fn ask_all<T: Shape, U, E: Display>(
+    cx: &Client,
+    checkpoint: &dyn Fn() -> Result<()>,
+    requests: &[Request],
+    mut check: impl FnMut(usize, T) -> Result<U, E>,
 ) -> Vec<Result<Answer<U>>> {
-    let mut batch =
-        Batch { cx, judge, jobs: BTreeMap::new(), answers: BTreeMap::new(), progress: None };
+    let (schema, generations) = (T::schema(), cx.load::<Generations>());
+    let calls = requests.iter().map(|request| {
+        let schema = request.schema.clone().or_else(|| schema.clone());
+        let generation = generations.as_ref().map_err(Error::clone)?.of(&request.unit);
+        cx.call(Request { schema, ..request.clone() }, generation)
+    });
+    run(cx, checkpoint, calls.collect(), &mut |index, reply, schema| {
+        check(index, T::read(reply, schema)?).map_err(|why| Flaw::Wrong(why.to_string()))
+    })
+}
+
+fn run<U>(
+    cx: &Client,
+    checkpoint: &dyn Fn() -> Result<()>,
+    calls: Vec<Result<Call>>,
+    read: Reader<U>,
+) -> Vec<Result<Answer<U>>> {
+    let (jobs, answers) = Default::default();
+    let mut batch = Batch { cx, checkpoint, read, jobs, answers, progress: None };
     for (index, call) in calls.into_iter().enumerate() {
         match call {
             Ok(call) => drop(batch.jobs.insert(index, Job::new(call))),
@@ -44,9 +64,10 @@ pub(super) fn run<U>(
             batch.use_receipts();
             for (index, call, route) in batch.reserve() {
                 let sender = sender.clone();
+                let span = tracing::info_span!("call", who = call.who(), id = call.id);
                 scope.spawn(move || {
                     let started = Instant::now();
-                    let result = route.send(&call);
+                    let result = span.in_scope(|| route.send(&call));
                     let _ = sender.send(Outcome { index, result, took: started.elapsed() });
                 });
             }
@@ -65,8 +86,9 @@ pub(super) fn run<U>(
 }
 
 struct Batch<'a, U> {
-    cx: &'a Locked<'a>,
-    judge: Judge<'a, U>,
+    cx: &'a Client<'a>,
+    checkpoint: &'a dyn Fn() -> Result<()>,
+    read: Reader<'a, U>,
     /// Each request is in one of these two, under its index.
     jobs: BTreeMap<usize, Job>,
     answers: BTreeMap<usize, Result<Answer<U>>>,
@@ -124,9 +146,9 @@ impl Job {
     /// Follows the stored replies as far as they go. `None` means that a call is needed.
     fn replay<U>(
         &mut self,
-        cx: &Locked,
+        cx: &Client,
         index: usize,
-        judge: Judge<U>,
+        read: Reader<U>,
     ) -> Result<Option<Answer<U>>> {
         loop {
             let receipt =
@@ -153,7 +175,7 @@ impl Job {
                 (Stop::Refused, _) => "the model refused the request".to_owned(),
                 (Stop::OffSchema, _) => "it did not keep to the schema".to_owned(),
                 (Stop::Done, Err(flaw)) => flaw.to_string(),
-                (Stop::Done, Ok(text)) => match judge(index, text, schema) {
+                (Stop::Done, Ok(text)) => match read(index, text, schema) {
                     Ok(value) => return Ok(Some(self.answer(value, text))),
                     Err(flaw) => flaw.to_string(),
                 },
@@ -166,7 +188,8 @@ impl Job {
                 return Err(Error::bad_item(message));
             }
             let detail = format!("{}: {reason}", self.call.request.who());
-            self.reasons = vec![Event::new("asked again", self.call.request.subject(), detail)];
+            self.reasons =
+                vec![Event::new(EventKind::AskedAgain, self.call.request.subject(), detail)];
             self.call = self.call.again(text.unwrap_or_default(), &reason, cut_off);
             self.retries = 0;
         }
@@ -189,7 +212,7 @@ impl<U> Batch<'_, U> {
     fn use_receipts(&mut self) {
         for index in self.indices(|job| !job.is_sent()) {
             let Some(job) = self.jobs.get_mut(&index) else { continue };
-            if let Some(result) = job.replay(self.cx, index, self.judge).transpose() {
+            if let Some(result) = job.replay(self.cx, index, self.read).transpose() {
                 self.close(index, result);
             }
         }
@@ -200,7 +223,7 @@ impl<U> Batch<'_, U> {
         // A run's first call always goes, so that every tick makes progress.
         if self.jobs.values().any(|job| job.due().is_some())
             && self.cx.calls.any_sent.load(Relaxed)
-            && let Err(stop) = self.cx.checkpoint()
+            && let Err(stop) = (self.checkpoint)()
         {
             self.fail_queued(|job| job.due().is_some(), &stop);
         }
@@ -226,12 +249,12 @@ impl<U> Batch<'_, U> {
             let local = call.endpoint.local;
             let alike = busy.iter().filter(|other| other.endpoint.local == local).count();
             let twin = busy.iter().any(|other| other.id == call.id);
-            if twin || alike >= self.cx.settings.model.parallel_calls(local) {
+            if twin || alike >= self.cx.settings.parallel_calls(local) {
                 continue;
             }
             let admitted = Route::open(self.cx, &call.endpoint).and_then(|route| {
-                self.cx.settings.model.check_priced(&call.endpoint)?;
-                self.cx.settings.model.budget.admit(ledger.on(&day), call.most()).map(|()| route)
+                self.cx.settings.check_priced(&call.endpoint)?;
+                self.cx.settings.budget.admit(ledger.on(&day), call.most()).map(|()| route)
             });
             match admitted {
                 Ok(route) => {
@@ -310,12 +333,12 @@ impl<U> Batch<'_, U> {
 
     fn recover(&mut self, index: usize, fault: Fault) {
         let Some(job) = self.jobs.get_mut(&index) else { return };
-        let allowed = if job.call.request.retries { self.cx.settings.model.retries() } else { 0 };
+        let allowed = if job.call.request.retries { self.cx.settings.retries() } else { 0 };
         let wait = net::backoff(job.retries, fault.retry_after);
         if let Some(wait) = wait.filter(|_| fault.passing && job.retries < allowed) {
             let (who, cause) = (job.call.who(), fault.error.message());
             let detail = format!("{who} after {:.1} s: {cause}", wait.as_secs_f32());
-            job.reasons.push(Event::new("retried", job.call.request.subject(), detail));
+            job.reasons.push(Event::new(EventKind::Retried, job.call.request.subject(), detail));
             job.state = State::Queued { until: Instant::now() + wait };
             job.retries += 1;
             return;

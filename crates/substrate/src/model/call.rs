@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::budget::Tokens;
 use super::settings::Endpoint;
-use super::{Model, Request, Usage, estimate_tokens, fence, journal, schema};
+use super::{Model, Request, Usage, estimate_tokens, fence, schema};
 use crate::{Error, Result, files, grouped};
 
 /// Hosted models think before they answer, and their limit counts the thinking.
@@ -64,7 +64,7 @@ impl Call {
         let parts = json!([unit, role, self.endpoint.model, system, shared, self.user, counters]);
         let digest = files::digest(parts.to_string());
         self.input_tokens = [system, shared, &self.user].map(|t| estimate_tokens(t)).iter().sum();
-        self.id = format!("{}{}-{}", journal::prefix(unit), journal::slug(role), &digest[..12]);
+        self.id = format!("{}{}-{}", prefix(unit), slug(role), &digest[..12]);
         self
     }
 
@@ -140,4 +140,16 @@ fn question(request: &Request) -> String {
 fn paragraphs(parts: &[&str]) -> String {
     let parts = parts.iter().map(|part| part.trim_end()).filter(|part| !part.is_empty());
     parts.collect::<Vec<_>>().join("\n\n")
+}
+
+/// The unit's name as far as a file name can hold it, then a hash that keeps units apart.
+pub(super) fn prefix(unit: &str) -> String {
+    format!("{}-{}-", slug(unit), &files::digest(unit)[..8])
+}
+
+fn slug(name: &str) -> String {
+    let name = name.to_ascii_lowercase();
+    let words = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+    let slug: String = words.collect::<Vec<_>>().join("-").chars().take(40).collect();
+    if slug.is_empty() { "unit".to_owned() } else { slug.trim_end_matches('-').to_owned() }
 }

@@ -6,15 +6,16 @@ use std::time::Duration;
 
 use serde_json::Value;
 
+use super::Client;
 use super::call::Call;
 use super::journal::{self, REPLY, REQUEST, Receipt};
 use super::provider::Completion;
 use super::reply::{Flaw, Shape, without_thinking};
 use crate::text::decode::{TEXT_LIMIT, decode};
-use crate::{Error, Event, Locked, Result, count, files, redact};
+use crate::{Error, Event, Result, count, files, redact, store::EventKind};
 
 /// Turns a finished reply into a receipt, which then stands for both files.
-pub(super) fn collect(cx: &Locked, call: &Call) -> Result<Option<Receipt>> {
+pub(super) fn collect(cx: &Client, call: &Call) -> Result<Option<Receipt>> {
     let Some(Ok(text)) = saved_reply(cx, call)? else {
         return Ok(None);
     };
@@ -29,16 +30,16 @@ pub(super) fn collect(cx: &Locked, call: &Call) -> Result<Option<Receipt>> {
 }
 
 /// The reply, or why it looks half saved; `None` if there is no file.
-fn saved_reply(cx: &Locked, call: &Call) -> Result<Option<Result<String, String>>> {
+fn saved_reply(cx: &Client, call: &Call) -> Result<Option<Result<String, Flaw>>> {
     let path = cx.dir().join(journal::path(&call.id, REPLY));
     Ok(files::read_if_present(&path, TEXT_LIMIT)?.map(|bytes| {
-        let text = decode(&bytes).map_err(|cause| cause.to_string())?.text;
+        let text = decode(&bytes).map_err(|cause| Flaw::Wrong(cause.to_string()))?.text;
         let flaw = match without_thinking(&text) {
             Ok(reply) if call.request.schema.is_some() => Value::read(reply, &Value::Null).err(),
             other => other.err(),
         };
         match flaw {
-            Some(Flaw::Unfinished(reason)) => Err(reason.to_owned()),
+            Some(flaw @ Flaw::Unfinished(_)) => Err(flaw),
             _ => Ok(text),
         }
     }))
@@ -46,11 +47,11 @@ fn saved_reply(cx: &Locked, call: &Call) -> Result<Option<Result<String, String>
 
 /// Writes the requests that are not there yet, each with the event that led to it, and returns
 /// the error that names them all.
-pub(super) fn post(cx: &Locked, calls: &[(&Call, Option<&Event>)]) -> Error {
+pub(super) fn post(cx: &Client, calls: &[(&Call, Option<&Event>)]) -> Error {
     write(cx, calls).and_then(|()| waiting(cx, calls)).unwrap_or_else(|error| error)
 }
 
-fn write(cx: &Locked, calls: &[(&Call, Option<&Event>)]) -> Result<()> {
+fn write(cx: &Client, calls: &[(&Call, Option<&Event>)]) -> Result<()> {
     let mut wanted = cx.calls.wanted.lock().unwrap_or_else(PoisonError::into_inner);
     wanted.extend(calls.iter().map(|(call, _)| call.id.clone()));
     cx.update(|tx| {
@@ -62,7 +63,7 @@ fn write(cx: &Locked, calls: &[(&Call, Option<&Event>)]) -> Result<()> {
             }
             reason.iter().for_each(|&reason| tx.log(reason.clone()));
             tx.log(Event::new(
-                "requested",
+                EventKind::Requested,
                 call.request.subject(),
                 format!("{}, {}", call.request.who(), path.display()),
             ));
@@ -76,7 +77,7 @@ fn write(cx: &Locked, calls: &[(&Call, Option<&Event>)]) -> Result<()> {
     })
 }
 
-fn waiting(cx: &Locked, calls: &[(&Call, Option<&Event>)]) -> Result<Error> {
+fn waiting(cx: &Client, calls: &[(&Call, Option<&Event>)]) -> Result<Error> {
     let mut names = BTreeSet::new();
     for (call, _) in calls {
         let path = cx.dir().join(journal::path(&call.id, REQUEST));

@@ -9,10 +9,12 @@ use std::{fs, io};
 
 use serde::{Deserialize, Serialize};
 
-use super::call::Call;
+use super::call::{Call, prefix};
 use super::provider::{Completion, Stop};
 use super::{Model, Usage, estimate_tokens};
-use crate::{Error, Event, Result, Stamp, Stored, Transaction, Versioned, count, files, redact};
+use crate::{
+    Error, Event, Result, Stamp, Stored, Transaction, Versioned, count, redact, store::EventKind,
+};
 
 const FOLDER: &str = "calls";
 pub(super) const RECEIPT: &str = ".json";
@@ -76,7 +78,7 @@ impl Receipt {
         let left_out = call.request.left_out.as_ref().filter(|_| call.number == 1);
         parts.extend(left_out.map(|what| format!("left out {what}")));
         parts.push(path.display().to_string());
-        tx.log(Event::new("called", call.request.subject(), parts.join(", ")));
+        tx.log(Event::new(EventKind::Called, call.request.subject(), parts.join(", ")));
         tx.save_at(path, self)?;
 
         // Work that is taken up again keeps its receipts until it finishes again.
@@ -159,7 +161,11 @@ pub(super) fn withdraw(
     for id in names.iter().filter_map(|name| name.strip_suffix(REQUEST)).filter(|id| superseded(id))
     {
         let path = path(id, REQUEST);
-        tx.log(Event::new("withdrawn", unit, format!("{} is no longer needed", path.display())));
+        tx.log(Event::new(
+            EventKind::Withdrawn,
+            unit,
+            format!("{} is no longer needed", path.display()),
+        ));
         tx.remove(path);
     }
     Ok(names.len())
@@ -176,7 +182,7 @@ pub(super) fn prune(tx: &mut Transaction, time: Stamp) -> Result<()> {
         tx.remove(path(name, ""));
     }
     let detail = format!("{} of work finished before {time}", count(names.len(), "receipt"));
-    tx.log(Event::new("pruned", "", detail));
+    tx.log(Event::new(EventKind::Pruned, "", detail));
     tx.save(&finished)
 }
 
@@ -196,16 +202,4 @@ pub(super) fn names(dir: &Path, prefix: &str) -> Result<Vec<String>> {
     let mut names: Vec<_> = names.filter(|name| name.starts_with(prefix)).collect();
     names.sort();
     Ok(names)
-}
-
-/// The unit's name as far as a file name can hold it, then a hash that keeps units apart.
-pub(super) fn prefix(unit: &str) -> String {
-    format!("{}-{}-", slug(unit), &files::digest(unit)[..8])
-}
-
-pub(super) fn slug(name: &str) -> String {
-    let name = name.to_ascii_lowercase();
-    let words = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
-    let slug: String = words.collect::<Vec<_>>().join("-").chars().take(40).collect();
-    if slug.is_empty() { "unit".to_owned() } else { slug.trim_end_matches('-').to_owned() }
 }

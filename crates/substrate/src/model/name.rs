@@ -9,14 +9,20 @@ use serde::{Deserialize, Serialize};
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub enum Model {
+    /// No model: code does what it can alone.
     #[default]
     None,
+    /// Anthropic's Messages API.
     Anthropic(String),
+    /// OpenAI, or a compatible server.
     OpenAi(String),
+    /// Ollama's own API.
     Ollama(String),
+    /// `claude -p`, with its default model unless one is named.
     ClaudeCli(Option<String>),
     /// The program and its arguments.
     Command(Vec<String>),
+    /// A person or an agent answers each request in a file.
     Files,
 }
 

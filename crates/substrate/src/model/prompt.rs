@@ -1,29 +1,53 @@
 //! Building prompts: templates, fences round source text, and fitting a token limit.
 
-use crate::pattern;
+use crate::{Error, Instance, Result, files, pattern};
 
 /// A prompt file, compiled in. A file of the same name in `state/<engine>/prompts/` replaces it.
 #[derive(Debug, Clone, Copy)]
 pub struct Prompt {
+    /// The file's name.
     pub name: &'static str,
+    /// The built-in template.
     pub text: &'static str,
 }
 
 impl Prompt {
+    /// `text` is usually an `include_str!` of the file `name`.
     pub const fn new(name: &'static str, text: &'static str) -> Self {
         Self { name, text }
     }
+
+    pub(crate) fn filled(&self, cx: &Instance, values: &[(&str, &str)]) -> Result<String> {
+        let path = cx.dir().join("prompts").join(self.name);
+        let own = files::read_text_if_present(&path)?;
+        let refuse =
+            |cause: &str| Error::attention(format!("the prompt {} {cause}", path.display()));
+        let template = own.as_ref().map_or(self.text, |file| &file.text).trim();
+        if template.is_empty() {
+            return Err(refuse("is empty").hint("write it, or delete it to use the built-in one"));
+        }
+        fill(template, values).map_err(|unknown| {
+            let known: Vec<_> = values.iter().map(|(name, _)| format!("{{{{{name}}}}}")).collect();
+            let known = if known.is_empty() { "none".to_owned() } else { known.join(", ") };
+            refuse(&format!("has {unknown}")).hint(format!("correct it; this prompt takes {known}"))
+        })
+    }
 }
 
+/// The first placeholder of a template that has no value.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("the unknown placeholder {{{{{0}}}}}")]
+pub struct UnknownPlaceholder(String);
+
 /// Replaces each `{{name}}` in one pass, so that a value which contains a placeholder stays as
-/// it is. The error is the first name that has no value.
-pub fn fill(template: &str, values: &[(&str, &str)]) -> Result<String, String> {
+/// it is.
+pub fn fill(template: &str, values: &[(&str, &str)]) -> Result<String, UnknownPlaceholder> {
     let mut unknown = None;
     let placeholder = pattern!(r"\{\{ *([A-Za-z][A-Za-z0-9_]*) *\}\}");
     let filled = placeholder.replace_all(template, |found: &regex::Captures| {
         let value = values.iter().find(|(name, _)| name.eq_ignore_ascii_case(&found[1]));
         if value.is_none() {
-            unknown.get_or_insert(found[1].to_owned());
+            unknown.get_or_insert(UnknownPlaceholder(found[1].to_owned()));
         }
         value.map_or("", |(_, value)| value)
     });
@@ -55,7 +79,9 @@ pub fn estimate_tokens(text: &str) -> usize {
 /// Which passages fit, by their positions in the input.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub struct Fit {
+    /// In the order given.
     pub kept: Vec<usize>,
+    /// Likewise.
     pub left_out: Vec<usize>,
 }
 
@@ -93,7 +119,7 @@ mod tests {
         let values = [("a", "{{b}} $1"), ("b", "two")];
         let filled = fill(r#"{{a}}, {{ B }}, {"x": {"y": 1}}"#, &values);
         assert_eq!(filled.unwrap(), r#"{{b}} $1, two, {"x": {"y": 1}}"#);
-        assert_eq!(fill("{{a}} {{c}} {{d}}", &values), Err("c".to_owned()));
+        assert_eq!(fill("{{a}} {{c}} {{d}}", &values), Err(UnknownPlaceholder("c".to_owned())));
     }
 
     #[test]

@@ -8,6 +8,7 @@ use crate::net::excerpt;
 
 /// What a request asks for: [`Text`], or any type that has a JSON schema.
 pub trait Shape: Sized {
+    /// The JSON schema that the model is shown, if the reply is JSON.
     fn schema() -> Option<Value>;
 
     /// Reads a reply whose thinking has been removed, keeping to the bounds in `schema`.
@@ -24,6 +25,7 @@ pub enum Flaw {
     /// It stops short. From a person, that means that it is still being written.
     #[error("{0}")]
     Unfinished(&'static str),
+    /// It is whole, and not what was asked for.
     #[error("{0}")]
     Wrong(String),
 }
@@ -49,9 +51,13 @@ impl<T: DeserializeOwned + JsonSchema> Shape for T {
 }
 
 /// Finds a `T` in a reply: bare, fenced, wrapped in prose or after a closed `<think>` block.
+pub fn parse_json<T: DeserializeOwned>(reply: &str) -> Result<T, Flaw> {
+    find_json(without_thinking(reply)?, &Value::Null)
+}
+
+/// [`parse_json`], with the flaw as text.
 pub fn json_in<T: DeserializeOwned>(reply: &str) -> Result<T, String> {
-    let found = without_thinking(reply).and_then(|reply| find_json(reply, &Value::Null));
-    found.map_err(|flaw| flaw.to_string())
+    parse_json(reply).map_err(|flaw| flaw.to_string())
 }
 
 /// The reply proper. A tag further in is the reply's own text.
@@ -118,7 +124,7 @@ fn convert<T: DeserializeOwned>(value: &Value, schema: &Value) -> Result<T, Flaw
     }
     let read = serde_path_to_error::deserialize(value);
     let read = read.map_err(|error| wrong(&excerpt(&error.to_string())))?;
-    super::schema::check_bounds(schema, value, "").map_err(|cause| wrong(&cause))?;
+    super::schema::check_bounds(schema, value, "").map_err(|cause| wrong(&cause.to_string()))?;
     Ok(read)
 }
 
@@ -170,9 +176,9 @@ mod tests {
             r#"{"score": 1} No, on reflection: {"score": 7}"#,
             r#"{"score": 7, "why": "it explains <think> and a lone } well"}"#,
         ] {
-            assert_eq!(json_in::<Score>(reply).map(|s| s.score), Ok(7), "{reply}");
+            assert_eq!(parse_json::<Score>(reply).map(|s| s.score), Ok(7), "{reply}");
         }
-        assert_eq!(json_in::<Vec<u8>>("These: [1, 2]"), Ok(vec![1, 2]));
+        assert_eq!(parse_json::<Vec<u8>>("These: [1, 2]"), Ok(vec![1, 2]));
     }
 
     #[test]
@@ -193,7 +199,7 @@ mod tests {
             ("As [7] says.", "expected an object"),
             ("I cannot help with that.", "no JSON"),
         ] {
-            let error = json_in::<Score>(reply).unwrap_err();
+            let error = parse_json::<Score>(reply).unwrap_err().to_string();
             assert!(error.contains(reason), "{reply}: {error}");
         }
     }
@@ -201,7 +207,7 @@ mod tests {
     proptest::proptest! {
         #[test]
         fn any_text_is_read_without_a_panic(reply in r#"([\[\]{}",:\\ é1\n]|<think>|</think>)*"#) {
-            proptest::prop_assert!(json_in::<Score>(&reply).is_err());
+            proptest::prop_assert!(parse_json::<Score>(&reply).is_err());
         }
     }
 }

@@ -105,6 +105,7 @@ impl Request {
         Self { max_output_tokens: Some(tokens), ..self }
     }
 
+    /// Replaces `model_timeout_seconds`.
     pub fn timeout(self, timeout: Duration) -> Self {
         Self { timeout: Some(timeout), ..self }
     }
@@ -136,25 +137,33 @@ impl Request {
 /// A reply that was read and passed its check.
 #[derive(Debug, Clone)]
 pub struct Answer<T> {
+    /// What the check made of the reply.
     pub value: T,
     /// The whole reply, without the model's thinking.
     pub text: String,
+    /// The model that gave it.
     pub model: Model,
     /// Of all the calls that this answer took, whenever they were made.
     pub usage: Usage,
+    /// Likewise.
     pub duration: Duration,
+    /// One, and one more for each bad reply.
     pub calls: u32,
 }
 
 /// Tokens, estimated where the provider reports none, and their cost where it is known.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct Usage {
+    /// The prompt, whether cached or not.
     pub input_tokens: u64,
+    /// The reply and its thinking.
     pub output_tokens: u64,
+    /// In dollars.
     pub usd: Option<f64>,
 }
 
 impl Usage {
+    /// In and out together.
     pub fn tokens(&self) -> u64 {
         self.input_tokens.saturating_add(self.output_tokens)
     }

@@ -52,11 +52,22 @@ fn narrow(schema: &Value) -> Option<Value> {
     typed.then_some(Value::Object(narrowed))
 }
 
+#[derive(Debug, PartialEq, thiserror::Error)]
+#[error("`{path}` is {size}{unit}; the {side} is {bound}")]
+pub(super) struct OutOfBounds {
+    path: String,
+    size: f64,
+    unit: &'static str,
+    side: &'static str,
+    bound: f64,
+}
+
 /// Checks the bounds that deserialising does not: those of numbers, and the lengths of lists
 /// and strings.
-pub(super) fn check_bounds(schema: &Value, value: &Value, path: &str) -> Result<(), String> {
-    let within = |size: f64, low: &str, high: &str, unit: &str| {
-        let outside = |side, bound| Err(format!("`{path}` is {size}{unit}; the {side} is {bound}"));
+pub(super) fn check_bounds(schema: &Value, value: &Value, path: &str) -> Result<(), OutOfBounds> {
+    let within = |size: f64, low: &str, high: &str, unit| {
+        let outside =
+            |side, bound| Err(OutOfBounds { path: path.to_owned(), size, unit, side, bound });
         match (schema[low].as_f64(), schema[high].as_f64()) {
             (Some(low), _) if size < low => outside("minimum", low),
             (_, Some(high)) if size > high => outside("maximum", high),
@@ -128,7 +139,13 @@ mod tests {
             check_bounds(&of::<Review>(), &json!(Review { marks, note: None }), "")
         };
         assert_eq!(check(&[1, 5]), Ok(()));
-        assert_eq!(check(&[1, 6]).unwrap_err(), "`marks[1].minimum` is 6; the maximum is 5");
-        assert_eq!(check(&[]).unwrap_err(), "`marks` is 0 items long; the minimum is 1");
+        assert_eq!(
+            check(&[1, 6]).unwrap_err().to_string(),
+            "`marks[1].minimum` is 6; the maximum is 5"
+        );
+        assert_eq!(
+            check(&[]).unwrap_err().to_string(),
+            "`marks` is 0 items long; the minimum is 1"
+        );
     }
 }

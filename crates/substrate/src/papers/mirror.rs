@@ -9,9 +9,9 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::repository::{self, Repository, Snapshot};
+use crate::artifact::Snapshot;
 use crate::store::Lock;
-use crate::{Error, ErrorKind, Program, Result, Stamp, View, files};
+use crate::{Error, ErrorKind, Instance, Program, Result, Stamp, files};
 
 const INTERVAL: Duration = Duration::from_secs(5 * 60);
 const TIMEOUT: Duration = Duration::from_secs(5 * 60);
@@ -22,9 +22,26 @@ pub(super) struct Origin<'a> {
     /// A URL, or the name of a remote of `known_to`.
     pub remote: &'a str,
     pub branch_ref: String,
-    pub known_to: Option<&'a Repository>,
+    pub known_to: Option<Checkout<'a>>,
     /// Where `known_to` last saw the branch. It moves when the operator pushes or pulls.
     pub tracking: &'a str,
+}
+
+/// The operator's own repository, which knows the remote and how to reach it.
+#[derive(Clone, Copy)]
+pub(super) struct Checkout<'a> {
+    pub dir: &'a Path,
+    pub branch: &'a str,
+}
+
+impl Checkout<'_> {
+    /// Changes when the branch may have been given another upstream. A linked work tree has none.
+    fn config_digest(self) -> Option<String> {
+        let git_dir = Some(self.dir.join(".git")).filter(|dir| dir.exists());
+        let config = std::fs::read(git_dir.as_deref().unwrap_or(self.dir).join("config")).ok()?;
+        let branch = format!("{} {}\n", self.dir.display(), self.branch);
+        Some(files::digest([branch.as_bytes(), &config].concat()))
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -53,20 +70,20 @@ struct Upstream {
 }
 
 impl Fetched {
-    fn load(cx: &View) -> Option<Self> {
+    fn load(cx: &Instance) -> Option<Self> {
         serde_json::from_slice(&cx.load_cache(RECORD)?).ok().filter(|_| exists(&dir(cx)))
     }
 
-    fn save(&self, cx: &View) {
+    fn save(&self, cx: &Instance) {
         cx.save_cache(RECORD, &serde_json::to_vec(self).unwrap_or_default());
     }
 
-    fn is_fresh(&self, cx: &View) -> bool {
+    fn is_fresh(&self, cx: &Instance) -> bool {
         (self.at..self.at.plus(INTERVAL)).contains(&cx.now())
     }
 }
 
-pub(super) fn dir(cx: &View) -> PathBuf {
+pub(super) fn dir(cx: &Instance) -> PathBuf {
     cx.dir().join("cache/mirror.git")
 }
 
@@ -74,20 +91,23 @@ pub(super) fn exists(dir: &Path) -> bool {
     dir.join("HEAD").is_file()
 }
 
-/// Has the next fetch make the mirror again.
-pub(super) fn condemn(dir: &Path) {
-    let _ = fs::remove_file(dir.join("HEAD"));
+/// Git in the operator's repository.
+pub(super) fn git_in(cx: &Instance, dir: &Path) -> Program {
+    // Without a ceiling, git would take a plain folder for the repository that contains it.
+    let git = Snapshot::quiet(cx.program("git"));
+    git.env("GIT_CEILING_DIRECTORIES", dir.parent().unwrap_or(dir)).arg("-C").arg(dir)
 }
 
-pub(super) fn git(cx: &View, dir: &Path) -> Program {
+/// Git in the mirror at `dir`.
+pub(super) fn git(cx: &Instance, dir: &Path) -> Program {
     let settings =
         ["core.hooksPath=/dev/null", "gc.autoDetach=false", "maintenance.autoDetach=false"];
     let settings = settings.into_iter().flat_map(|setting| ["-c", setting]);
-    repository::git(cx).arg("--git-dir").arg(dir).args(settings)
+    Snapshot::quiet(cx.program("git")).arg("--git-dir").arg(dir).args(settings)
 }
 
 /// The remote branch as last fetched. A dry run that must fetch does so into a temporary folder.
-pub(super) fn snapshot(cx: &View, origin: &Origin<'_>, fetch: Fetch) -> Result<Snapshot> {
+pub(super) fn snapshot(cx: &Instance, origin: &Origin<'_>, fetch: Fetch) -> Result<Snapshot> {
     let (mut dir, mut scratch) = (dir(cx), None);
     let commit = match recent(cx, origin, fetch) {
         Some(fetched) => fetched.commit,
@@ -111,12 +131,12 @@ pub(super) fn snapshot(cx: &View, origin: &Origin<'_>, fetch: Fetch) -> Result<S
             .hint("push that branch, or set `branch` in config.toml")
     })?;
     let branch = origin.known_to.map_or(name.to_owned(), |_| format!("{}/{name}", origin.remote));
-    let mirror = (!cx.read_only()).then(|| dir.clone());
-    Ok(Snapshot { commit, branch, git: git(cx, &dir), mirror, _scratch: scratch })
+    let mirror_head = (!cx.read_only()).then(|| dir.join("HEAD"));
+    Ok(Snapshot { commit, branch, git: git(cx, &dir), mirror_head, _scratch: scratch })
 }
 
 /// Fetches into the mirror, first healing whatever a kill or a full disk left of it.
-pub(super) fn sync(cx: &View, origin: &Origin<'_>, fetch: Fetch) -> Result<Option<String>> {
+pub(super) fn sync(cx: &Instance, origin: &Origin<'_>, fetch: Fetch) -> Result<Option<String>> {
     let dir = dir(cx);
     let lock = dir.with_extension("lock");
     crate::store::durable::create_folder_of(&lock)?;
@@ -137,7 +157,7 @@ pub(super) fn sync(cx: &View, origin: &Origin<'_>, fetch: Fetch) -> Result<Optio
         make(cx, &dir)?;
         download(cx, &dir, origin)
     })?;
-    let upstream = origin.known_to.and_then(Repository::config_digest).map(|config| Upstream {
+    let upstream = origin.known_to.and_then(Checkout::config_digest).map(|config| Upstream {
         config,
         remote: origin.remote.to_owned(),
         branch_ref: origin.branch_ref.clone(),
@@ -148,7 +168,7 @@ pub(super) fn sync(cx: &View, origin: &Origin<'_>, fetch: Fetch) -> Result<Optio
 }
 
 /// The last fetch, unless another is due.
-fn recent(cx: &View, origin: &Origin<'_>, fetch: Fetch) -> Option<Fetched> {
+fn recent(cx: &Instance, origin: &Origin<'_>, fetch: Fetch) -> Option<Fetched> {
     let fetched = Fetched::load(cx)?;
     let usable = fetched.origin == origin.digest() && fetched.commit.is_some();
     (fetch == Fetch::WhenDue && fetched.is_fresh(cx) && usable).then_some(fetched)
@@ -156,14 +176,14 @@ fn recent(cx: &View, origin: &Origin<'_>, fetch: Fetch) -> Option<Fetched> {
 
 /// When a fetch of a repository's upstream is due, asks the remote whether it would bring
 /// anything. If not, that one git command is all that an idle tick runs.
-pub(super) fn unmoved_upstream(cx: &View, repository: &Repository) -> Option<Snapshot> {
+pub(super) fn unmoved_upstream(cx: &Instance, repository: &Checkout<'_>) -> Option<Snapshot> {
     let mut fetched = Fetched::load(cx).filter(|fetched| !fetched.is_fresh(cx))?;
     let Upstream { config, remote, branch_ref } = fetched.upstream.as_ref()?;
     let commit = fetched.commit.clone()?;
     if *config != repository.config_digest()? {
         return None;
     }
-    let ask = repository.git(cx).ok()?.args(["ls-remote", "--", remote, branch_ref]);
+    let ask = git_in(cx, repository.dir).args(["ls-remote", "--", remote, branch_ref]);
     let answer = String::from_utf8(ask.run().ok()?).ok()?;
     if !answer.lines().any(|line| line == format!("{commit}\t{branch_ref}")) {
         return None;
@@ -171,21 +191,22 @@ pub(super) fn unmoved_upstream(cx: &View, repository: &Repository) -> Option<Sna
     let branch = format!("{remote}/{}", branch_ref.trim_start_matches("refs/heads/"));
     fetched.at = cx.now();
     fetched.save(cx);
-    let mirror = (!cx.read_only()).then(|| dir(cx));
-    Some(Snapshot { commit, branch, git: git(cx, &dir(cx)), mirror, _scratch: None })
+    let mirror_head = (!cx.read_only()).then(|| dir(cx).join("HEAD"));
+    Some(Snapshot { commit, branch, git: git(cx, &dir(cx)), mirror_head, _scratch: None })
 }
 
 /// Replaces `dir` with an empty repository, which appears whole or not at all.
-fn make(cx: &View, dir: &Path) -> Result<()> {
+fn make(cx: &Instance, dir: &Path) -> Result<()> {
     let staged = dir.with_extension("new");
     if !cx.read_only() {
         let _ = fs::remove_file(dir.with_file_name(RECORD));
     }
-    condemn(dir);
+    let _ = fs::remove_file(dir.join("HEAD"));
     for old in [dir, &staged].into_iter().filter(|old| old.exists()) {
         fs::remove_dir_all(old).map_err(|cause| Error::io("remove", old, cause))?;
     }
-    let init = repository::git(cx).args(["init", "--quiet", "--bare", "--template="]);
+    let init =
+        Snapshot::quiet(cx.program("git")).args(["init", "--quiet", "--bare", "--template="]);
     init.arg(&staged).run().map_err(|error| error.context("cannot make a mirror"))?;
     fs::rename(&staged, dir).map_err(|cause| Error::io("create", dir, cause))
 }
@@ -218,11 +239,11 @@ fn remove_half_objects(dir: &Path) {
 }
 
 /// The branch's commit after a fetch, or `None` if the remote has no such branch.
-fn download(cx: &View, dir: &Path, origin: &Origin<'_>) -> Result<Option<String>> {
+fn download(cx: &Instance, dir: &Path, origin: &Origin<'_>) -> Result<Option<String>> {
     let branch = &origin.branch_ref;
     let mut fetch = git(cx, dir).timeout(TIMEOUT);
     if let Some(repository) = origin.known_to {
-        fetch = with_remote_settings(cx, fetch, repository)?;
+        fetch = with_remote_settings(cx, fetch, &repository)?;
     }
     let options = "--quiet --no-tags --no-prune --no-recurse-submodules --no-write-fetch-head \
         --update-shallow --refmap=";
@@ -254,11 +275,15 @@ fn download(cx: &View, dir: &Path, origin: &Origin<'_>) -> Result<Option<String>
 
 /// Lends the fetch the operator's settings for reaching remotes. They may hold a token, so they
 /// travel in the environment. It runs in their repository, from which a relative URL starts.
-fn with_remote_settings(cx: &View, mut fetch: Program, repository: &Repository) -> Result<Program> {
+fn with_remote_settings(
+    cx: &Instance,
+    mut fetch: Program,
+    repository: &Checkout<'_>,
+) -> Result<Program> {
     const KEYS: &str =
         r"^(remote\..*\.(url|uploadpack|proxy)|(credential|http|ssh|url)\..*|core\.sshcommand)$";
     let config = ["config", "--local", "--includes", "--null", "--get-regexp", KEYS];
-    let listed = repository.git(cx)?.args(config).output()?.stdout;
+    let listed = git_in(cx, repository.dir).args(config).output()?.stdout;
     let listed = String::from_utf8_lossy(&listed);
     let settings: Vec<_> = listed.split_terminator('\0').collect();
     for (index, setting) in settings.iter().enumerate() {
@@ -266,19 +291,19 @@ fn with_remote_settings(cx: &View, mut fetch: Program, repository: &Repository) 
         fetch = fetch.env(format!("GIT_CONFIG_KEY_{index}"), key);
         fetch = fetch.env(format!("GIT_CONFIG_VALUE_{index}"), value);
     }
-    Ok(fetch.env("GIT_CONFIG_COUNT", settings.len().to_string()).dir(repository.dir()))
+    Ok(fetch.env("GIT_CONFIG_COUNT", settings.len().to_string()).dir(repository.dir))
 }
 
 impl Origin<'_> {
     fn digest(&self) -> String {
-        let place = self.known_to.map(Repository::dir);
+        let place = self.known_to.map(|checkout| checkout.dir);
         files::digest(format!("{place:?} {} {} {}", self.remote, self.branch_ref, self.tracking))
     }
 
     fn describe(&self) -> String {
         match self.known_to {
             Some(repository) => {
-                format!("the remote `{}` of {}", self.remote, repository.dir().display())
+                format!("the remote `{}` of {}", self.remote, repository.dir.display())
             }
             None => self.remote.to_owned(),
         }

@@ -1,92 +1,94 @@
-//! The committed papers as an engine sees them: one commit of the configured branch.
+//! An engine's way to the committed papers: its repository, its mirror and its cache.
 
-mod listing;
 mod mirror;
 mod repository;
-mod shelf;
 
-use std::path::PathBuf;
+use std::{path::PathBuf, sync::OnceLock};
 
 pub use repository::Repository;
 
-pub use crate::tick::settings::is_url;
-pub use shelf::{Entry, Ineligible, Problem, Shelf};
-
-use crate::terminal::count;
-use crate::{Check, Error, Result, View};
+pub use crate::artifact::{Entry, Ineligible, Problem, Shelf, is_url};
+use crate::{Barrier, Check, Error, Instance, PaperSettings, Result, count};
 use mirror::Fetch;
 
+const INDEX: &str = "papers.json";
+
 /// Why an engine that reads papers is idle while `repo` is unset.
-pub fn no_repo(cx: &View) -> String {
+pub fn no_repo(cx: &Instance) -> String {
     format!("no repository of papers is set; {}", set_repo(cx))
 }
 
-impl View {
-    /// The papers, or `None` if `repo` is unset. They are read once in a run.
-    ///
-    /// A repository or branch that cannot be read is an outage, and broken holds are an error.
-    pub fn papers(&self) -> Result<Option<&Shelf>> {
-        let shelf = self.papers_despite_holds()?;
-        shelf.and_then(Shelf::broken_holds).map_or(Ok(shelf), Err)
+/// The configured papers, read once in a run.
+#[derive(Default)]
+pub(crate) struct Papers {
+    pub settings: PaperSettings,
+    /// This engine commits them, so it reads its own commits and may be the one to start the branch.
+    pub is_writer: bool,
+    shelf: OnceLock<Result<Option<Shelf>>>,
+}
+
+impl Papers {
+    pub fn repository(&self, cx: &Instance) -> Result<Option<Repository>> {
+        Repository::locate(cx, &self.settings)
     }
 
-    /// As [`Self::papers`], for a command that cannot do without them.
-    pub fn require_papers(&self) -> Result<&Shelf> {
-        self.papers()?.ok_or_else(|| Error::attention("`repo` is not set").hint(set_repo(self)))
-    }
-
-    /// As [`Self::papers`], but broken holds only make every paper held. For an engine that must
-    /// first withdraw what it has scheduled, and then report [`Shelf::broken_holds`].
-    pub fn papers_despite_holds(&self) -> Result<Option<&Shelf>> {
-        let shelf = self.shelf.get_or_init(|| self.open_shelf(Fetch::WhenDue));
+    pub fn shelf(&self, cx: &Instance) -> Result<Option<&Shelf>> {
+        let shelf = self.shelf.get_or_init(|| self.open(cx, Fetch::WhenDue));
         shelf.as_ref().map(Option::as_ref).map_err(Error::clone)
     }
 
-    fn open_shelf(&self, fetch: Fetch) -> Result<Option<Shelf>> {
-        let Some(repository) = self.repository()? else { return Ok(None) };
-        Shelf::open(self, repository.folder(), repository.snapshot(self, fetch)?).map(Some)
+    fn open(&self, cx: &Instance, fetch: Fetch) -> Result<Option<Shelf>> {
+        let Some(repository) = self.repository(cx)? else { return Ok(None) };
+        let barred = self.settings.barrier == Barrier::Upstream && !self.is_writer;
+        let snapshot = repository.snapshot(cx, barred, fetch)?;
+        let (cached, save) = (cx.load_cache(INDEX), |index: &[u8]| cx.save_cache(INDEX, index));
+        Shelf::open(snapshot, &self.settings, cx.name(), cx.now(), cached, save).map(Some)
     }
-}
 
-/// `doctor`'s lines. It always fetches, so that it tries the credentials that a timer would have.
-pub(crate) fn checks(cx: &View) -> Vec<Check> {
-    let opened = cx.shelf.get_or_init(|| cx.open_shelf(Fetch::Now));
-    let mut checks = vec![Check::program("git")];
-    match opened {
-        Ok(None) => checks.push(Check::warning("repo", "not set, so ticks are idle", set_repo(cx))),
-        Err(_) if cx.profile.writes_papers && is_unborn(cx).unwrap_or(false) => {
-            let found = format!("there is no branch `{}` yet", cx.paper_settings().branch);
-            checks.push(Check::warning("repo", found, "if there should be, correct `branch`"));
-        }
-        Err(error) => checks.push(Check::failed("repo", error)),
-        Ok(Some(shelf)) => {
-            let papers = count(shelf.entries().len(), "paper");
-            let found = format!("{papers} in {}", shelf.place());
-            checks.push(match shelf.entries() {
-                [] => Check::warning("repo", found, "if there should be some, correct `papers`"),
-                _ => Check::ok("repo", found),
-            });
-            checks.extend(shelf.broken_holds().map(|error| Check::failed("holds", &error)));
-            for Problem { subject, message, fix } in shelf.problems() {
-                checks.push(Check::warning("paper", format!("{subject}: {message}"), fix));
+    /// `doctor`'s lines. It always fetches, so that it tries the credentials that a timer would have.
+    pub fn checks(&self, cx: &Instance) -> Vec<Check> {
+        let opened = self.shelf.get_or_init(|| self.open(cx, Fetch::Now));
+        let mut checks = vec![Check::program("git")];
+        match opened {
+            Ok(None) => {
+                checks.push(Check::warning("repo", "not set, so ticks are idle", set_repo(cx)))
+            }
+            Err(_) if self.is_writer && self.is_unborn(cx).unwrap_or(false) => {
+                let found = format!("there is no branch `{}` yet", self.settings.branch);
+                checks.push(Check::warning("repo", found, "if there should be, correct `branch`"));
+            }
+            Err(error) => checks.push(Check::failed("repo", error)),
+            Ok(Some(shelf)) => {
+                let papers = count(shelf.entries().len(), "paper");
+                let found = format!("{papers} in {}", shelf.place());
+                checks.push(match shelf.entries() {
+                    [] => {
+                        Check::warning("repo", found, "if there should be some, correct `papers`")
+                    }
+                    _ => Check::ok("repo", found),
+                });
+                checks.extend(shelf.broken_holds().map(|error| Check::failed("holds", &error)));
+                for Problem { subject, message, fix } in shelf.problems() {
+                    checks.push(Check::warning("paper", format!("{subject}: {message}"), fix));
+                }
             }
         }
+        checks
     }
-    checks
+
+    fn is_unborn(&self, cx: &Instance) -> Result<bool> {
+        let Some(repository) = self.repository(cx)? else { return Ok(false) };
+        repository.refresh(cx)?;
+        Ok(repository.tip(cx)?.is_none())
+    }
+
+    /// The files that change when the operator commits or pushes, for `watch`.
+    pub fn inputs(&self, cx: &Instance) -> Vec<PathBuf> {
+        let repository = self.repository(cx).ok().flatten();
+        repository.map(|repository| repository.ref_paths(cx)).unwrap_or_default()
+    }
 }
 
-fn is_unborn(cx: &View) -> Result<bool> {
-    let Some(repository) = cx.repository()? else { return Ok(false) };
-    repository.refresh(cx)?;
-    Ok(repository.tip(cx)?.is_none())
-}
-
-/// The files that change when the operator commits or pushes, for `watch`.
-pub(crate) fn inputs(cx: &View) -> Vec<PathBuf> {
-    let repository = cx.repository().ok().flatten();
-    repository.map(|repository| repository.ref_paths(cx)).unwrap_or_default()
-}
-
-fn set_repo(cx: &View) -> String {
+pub(crate) fn set_repo(cx: &Instance) -> String {
     format!("run `{} init --set repo=PATH`, with the path or URL of your repository", cx.name())
 }

@@ -2,12 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use tempfile::TempDir;
-
-use super::mirror::{self, Fetch, Origin};
-use crate::artifact::Git;
-use crate::tick::settings::{Barrier, is_url};
-use crate::{Error, ErrorKind, Program, Result, View};
+use super::mirror::{self, Checkout, Fetch, Origin};
+use crate::artifact::{PaperSettings, Snapshot, is_url};
+use crate::{Error, ErrorKind, Instance, Program, Result};
 
 /// The operator's repository, or for a URL this engine's mirror of it.
 #[derive(Clone, Debug)]
@@ -18,47 +15,31 @@ pub struct Repository {
     folder: String,
 }
 
-/// One commit, and the means to read it.
-pub(super) struct Snapshot {
-    pub commit: String,
-    /// The branch that it was taken from, for messages.
-    pub branch: String,
-    pub git: Program,
-    /// The mirror that it is in, if that may be made again when it turns out damaged.
-    pub mirror: Option<PathBuf>,
-    /// A dry run's mirror, which lasts as long as this does.
-    pub _scratch: Option<TempDir>,
-}
-
-impl View {
+impl Repository {
     /// The configured repository, located but not yet fetched or read.
-    pub fn repository(&self) -> Result<Option<Repository>> {
-        let settings = self.paper_settings();
+    pub(super) fn locate(cx: &Instance, settings: &PaperSettings) -> Result<Option<Self>> {
         let Some(repo) = &settings.repo else { return Ok(None) };
         let url = is_url(repo).then(|| repo.clone());
         let dir = match url {
-            Some(_) => mirror::dir(self),
+            Some(_) => mirror::dir(cx),
             None => Path::new(repo).canonicalize().map_err(|cause| {
                 Error::outage(format!("cannot open the repository {repo}: {cause}"))
                     .hint("check that its disk is mounted, or correct `repo` in config.toml")
             })?,
         };
         let (branch, folder) = (settings.branch.clone(), settings.papers.clone());
-        Ok(Some(Repository { dir, url, branch, folder }))
+        Ok(Some(Self { dir, url, branch, folder }))
     }
-}
 
-impl Repository {
     /// `git`, pointed at [`Self::dir`]. It never prompts, and its messages are in English.
-    pub fn git(&self, cx: &View) -> Result<Program> {
+    pub fn git(&self, cx: &Instance) -> Result<Program> {
         if self.is_mirror() {
             return Ok(mirror::git(cx, &self.dir));
         }
-        // Without a ceiling, git would take a plain folder for the repository that contains it.
-        let ceiling = self.dir.parent().unwrap_or(&self.dir);
-        Ok(git(cx).env("GIT_CEILING_DIRECTORIES", ceiling).arg("-C").arg(&self.dir))
+        Ok(mirror::git_in(cx, &self.dir))
     }
 
+    /// Whether `repo` is a URL.
     pub fn is_mirror(&self) -> bool {
         self.url.is_some()
     }
@@ -68,10 +49,12 @@ impl Repository {
         &self.dir
     }
 
+    /// `repo`, if it is a URL.
     pub fn url(&self) -> Option<&str> {
         self.url.as_deref()
     }
 
+    /// The branch's short name.
     pub fn branch(&self) -> &str {
         &self.branch
     }
@@ -87,7 +70,7 @@ impl Repository {
     }
 
     /// For a URL, makes or heals the mirror and fetches now. A dry run leaves it as it is.
-    pub fn refresh(&self, cx: &View) -> Result<()> {
+    pub fn refresh(&self, cx: &Instance) -> Result<()> {
         match &self.url {
             Some(url) if !cx.read_only() => {
                 mirror::sync(cx, &self.origin(url), Fetch::Now).map(drop)
@@ -97,7 +80,7 @@ impl Repository {
     }
 
     /// The commit of the local or mirrored branch, or `None` if there is no such branch yet.
-    pub fn tip(&self, cx: &View) -> Result<Option<String>> {
+    pub fn tip(&self, cx: &Instance) -> Result<Option<String>> {
         if self.is_mirror() && !mirror::exists(&self.dir) {
             return Ok(None);
         }
@@ -106,14 +89,14 @@ impl Repository {
     }
 
     /// The commit whose papers count. With nothing new, this takes one git command at most.
-    pub(super) fn snapshot(&self, cx: &View, fetch: Fetch) -> Result<Snapshot> {
+    /// If `barred`, only what is pushed counts.
+    pub(super) fn snapshot(&self, cx: &Instance, barred: bool, fetch: Fetch) -> Result<Snapshot> {
         if let Some(url) = &self.url {
             return mirror::snapshot(cx, &self.origin(url), fetch);
         }
-        let barred = cx.paper_settings().barrier == Barrier::Upstream && !cx.profile.writes_papers;
         if barred
             && fetch == Fetch::WhenDue
-            && let Some(snapshot) = mirror::unmoved_upstream(cx, self)
+            && let Some(snapshot) = mirror::unmoved_upstream(cx, &self.checkout())
         {
             return Ok(snapshot);
         }
@@ -128,17 +111,17 @@ impl Repository {
             let origin = Origin {
                 remote: &local.remote,
                 branch_ref: local.remote_ref.clone(),
-                known_to: Some(self),
+                known_to: Some(self.checkout()),
                 tracking: named(&local.upstream).map_or("", |tracking| &tracking.commit),
             };
             return mirror::snapshot(cx, &origin, fetch);
         }
         let (commit, branch) = (local.commit.clone(), self.branch.clone());
-        Ok(Snapshot { commit, branch, git: self.git(cx)?, mirror: None, _scratch: None })
+        Ok(Snapshot { commit, branch, git: self.git(cx)?, mirror_head: None, _scratch: None })
     }
 
     /// Where the branch and its upstream are recorded, however git stores its refs.
-    pub(super) fn ref_paths(&self, cx: &View) -> Vec<PathBuf> {
+    pub(super) fn ref_paths(&self, cx: &Instance) -> Vec<PathBuf> {
         if self.is_mirror() {
             return Vec::new();
         }
@@ -151,19 +134,15 @@ impl Repository {
             .into()
     }
 
-    /// Changes when the branch may have been given another upstream. A linked work tree has none.
-    pub(super) fn config_digest(&self) -> Option<String> {
-        let git_dir = Some(self.dir.join(".git")).filter(|dir| dir.exists());
-        let config = std::fs::read(git_dir.as_ref().unwrap_or(&self.dir).join("config")).ok()?;
-        let branch = format!("{} {}\n", self.dir.display(), self.branch);
-        Some(crate::files::digest([branch.as_bytes(), &config].concat()))
+    fn checkout(&self) -> Checkout<'_> {
+        Checkout { dir: &self.dir, branch: &self.branch }
     }
 
     fn origin<'a>(&self, url: &'a str) -> Origin<'a> {
         Origin { remote: url, branch_ref: self.branch_ref(), known_to: None, tracking: "" }
     }
 
-    fn refs(&self, cx: &View, patterns: &[&str]) -> Result<Vec<Ref>> {
+    fn refs(&self, cx: &Instance, patterns: &[&str]) -> Result<Vec<Ref>> {
         const FORMAT: &str = "--format=%(refname) %(objectname) %(upstream) \
             %(upstream:remoteref) %(upstream:remotename)";
         let listed =
@@ -200,42 +179,4 @@ struct Ref {
     upstream: String,
     remote_ref: String,
     remote: String,
-}
-
-pub(super) fn git(cx: &View) -> Program {
-    let quiet = [
-        ("LC_ALL", "C"),
-        ("GIT_TERMINAL_PROMPT", "0"),
-        ("GIT_OPTIONAL_LOCKS", "0"),
-        ("GIT_LITERAL_PATHSPECS", "1"),
-        ("SSH_ASKPASS", "false"),
-        ("SSH_ASKPASS_REQUIRE", "force"),
-    ];
-    quiet.into_iter().fold(cx.program("git"), |git, (key, value)| git.env(key, value))
-}
-
-impl Git for Snapshot {
-    type Error = Error;
-
-    fn run(&self, args: &[&str], input: &str) -> Result<Vec<u8>> {
-        let git = self.git.clone().env("TZ", "UTC").args(args).stdin(input);
-        git.output()?.stdout_if_ok().map_err(|error| self.unreadable(error.message()))
-    }
-
-    fn missing(&self, id: &str) -> Error {
-        self.unreadable(&format!("the object {id} is missing"))
-    }
-}
-
-impl Snapshot {
-    fn unreadable(&self, cause: &str) -> Error {
-        let error = Error::outage(format!("cannot read the papers on {}: {cause}", self.branch));
-        match &self.mirror {
-            Some(dir) => {
-                mirror::condemn(dir);
-                error.hint("the next tick makes a new mirror")
-            }
-            None => error.hint("check the repository with `git fsck`"),
-        }
-    }
 }

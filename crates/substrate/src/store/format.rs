@@ -9,6 +9,7 @@ use crate::{Error, Result, files};
 
 /// A struct that is saved as a JSON object with a `version` key added.
 pub trait Versioned: Serialize + DeserializeOwned {
+    /// The format that this program writes, from 1.
     const VERSION: u32;
 
     /// Rewrites an object of version `from` as version `from + 1`.
@@ -19,9 +20,11 @@ pub trait Versioned: Serialize + DeserializeOwned {
 
 /// A [`Versioned`] value with a fixed place in the state folder. A missing file is the default.
 pub trait Stored: Versioned + Default {
+    /// Its path in the state folder.
     const FILE: &'static str;
 }
 
+/// The bytes of a value's file.
 pub fn to_json<T: Versioned>(value: &T) -> Result<Vec<u8>> {
     #[derive(Serialize)]
     struct Envelope<'a, T> {

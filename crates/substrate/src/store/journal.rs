@@ -22,7 +22,7 @@ use super::{
     to_json,
     transaction::{Edit, Expect},
 };
-use crate::{Error, Result, Stamp, files};
+use crate::{Error, Result, Stamp, files, store::EventKind};
 
 const PREPARED: &str = "change.prepared";
 const DECIDED: &str = "change.json";
@@ -88,7 +88,11 @@ pub(crate) fn recover(dir: &Path, now: Stamp, actor: Actor) -> Result<()> {
         error.context(format!("the interrupted change in {} is unfinished", decided.display()))
     })?;
     let mut note = Transaction::new(dir, now);
-    note.log(Event::new("recovered", "", "finished a change that an earlier run had begun"));
+    note.log(Event::new(
+        EventKind::Recovered,
+        "",
+        "finished a change that an earlier run had begun",
+    ));
     note.events.extend(conflicts);
     commit(note, now, actor)
 }
@@ -193,7 +197,7 @@ fn finish(dir: &Path, journal: &Journal, again: bool) -> Result<Vec<Event>> {
                 let (path, beside) = (path.display(), beside.display());
                 let detail = format!("{path} was edited meanwhile and is kept; ours is {beside}");
                 crate::say(&detail);
-                conflicts.push(Event::new("conflict", "", detail));
+                conflicts.push(Event::new(EventKind::Conflict, "", detail));
             }
             Step::Move { from, path } if !is_moved(&dir.join(from))? => {
                 perform(&dir.join(path), Op::RenameFrom(&dir.join(from)))?;

@@ -10,17 +10,12 @@ use std::{
 
 use serde::Serialize;
 
+use super::EventKind;
 use crate::{Error, Result, Stamp, pattern, printable};
 
 pub(crate) const FILE: &str = "log.md";
 const LONGEST_FIELD: usize = 1_500;
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
-/// `on_attention` failed. It is tried at every tick, whatever else the tick has to say.
-pub(crate) const NOT_NOTIFIED: &str = "not notified";
-/// The events that do not change how things stand.
-const ASIDES: [&str; 3] = ["notified", NOT_NOTIFIED, "pruned"];
-/// The events that every tick of an outage would log.
-const TROUBLES: [&str; 3] = ["waiting", "failed", NOT_NOTIFIED];
 
 /// Something that happened, and why.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -80,10 +75,15 @@ pub(crate) fn field(text: impl Display) -> String {
 /// A line read back.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Entry {
+    /// When it was logged.
     pub at: Stamp,
+    /// `tick N` or `operator`.
     pub actor: String,
+    /// What happened.
     pub event: String,
+    /// A slug or an id, or `-`.
     pub subject: String,
+    /// The reason.
     pub detail: String,
 }
 
@@ -142,14 +142,16 @@ impl Tail {
     /// may take turns, as those of two pieces of work do, without being news again.
     pub(crate) fn has_told(&self, event: &Event, now: Stamp) -> bool {
         let recent = self.entries.iter().rev().take_while(|entry| now.since(entry.at) < DAY);
-        let mut recent =
-            recent.filter(|entry| event.kind == NOT_NOTIFIED || !ASIDES.contains(&&*entry.event));
-        if !TROUBLES.contains(&event.kind.as_str()) {
+        let is = |words: &str, test: fn(EventKind) -> bool| words.parse().is_ok_and(test);
+        // A failing `on_attention` is tried at every tick, whatever else the tick has to say.
+        let unsent = is(&event.kind, |kind| kind == EventKind::NotNotified);
+        let mut recent = recent.filter(|entry| unsent || !is(&entry.event, EventKind::is_aside));
+        if !is(&event.kind, EventKind::is_trouble) {
             return recent.next().is_some_and(|last| last.records(event));
         }
         let goes_on = |entry: &&Entry| {
-            TROUBLES.contains(&entry.event.as_str())
-                || (event.kind == NOT_NOTIFIED && entry.event == "idle")
+            is(&entry.event, EventKind::is_trouble)
+                || (unsent && is(&entry.event, |kind| kind == EventKind::Idle))
         };
         recent.take_while(goes_on).any(|entry| entry.resembles(event))
     }

@@ -72,6 +72,7 @@ impl Transaction {
         Ok(self.load_at(T::FILE)?.unwrap_or_default())
     }
 
+    /// As [`Self::load`], for a file at any path. `None` if there is none.
     pub fn load_at<T: Versioned>(&self, path: impl AsRef<Path>) -> Result<Option<T>> {
         let path = self.dir.join(path);
         self.read(&path)?.map(|bytes| from_json(&path, &bytes)).transpose()
@@ -103,10 +104,12 @@ impl Transaction {
         }
     }
 
+    /// Writes the value to its own file.
     pub fn save<T: Stored>(&mut self, value: &T) -> Result<()> {
         self.save_at(T::FILE, value)
     }
 
+    /// Writes the value to `path`.
     pub fn save_at<T: Versioned>(&mut self, path: impl AsRef<Path>, value: &T) -> Result<()> {
         self.write(path, to_json(value)?);
         Ok(())
@@ -151,6 +154,7 @@ impl Transaction {
         self.set(path.as_ref(), Edit::Remove);
     }
 
+    /// Adds a line to `log.md`.
     pub fn log(&mut self, event: Event) {
         self.events.push(event);
     }

@@ -2,6 +2,7 @@
 
 #![expect(clippy::panic, clippy::unwrap_used, reason = "a test fails by panicking")]
 
+#[doc(hidden)]
 pub mod contract;
 mod inputs;
 mod repo;

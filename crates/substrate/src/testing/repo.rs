@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Run, Sandbox, write};
 
+/// A work tree or a bare repository.
 pub struct Repo {
     sandbox: Sandbox,
     path: PathBuf,
@@ -15,10 +16,12 @@ impl Repo {
         Self { sandbox: sandbox.sibling(&sandbox.binary), path: sandbox.path(path) }
     }
 
+    /// Its folder.
     pub fn path(&self) -> &Path {
         &self.path
     }
 
+    /// Its `file://` address.
     pub fn url(&self) -> String {
         format!("file://{}", self.path.display())
     }
@@ -34,6 +37,7 @@ impl Repo {
         self.try_git(args).ok().stdout.trim_end().to_owned()
     }
 
+    /// Runs git here, and lets it fail.
     pub fn try_git(&self, args: &[&str]) -> Run {
         let mut git = self.sandbox.sealed(which::which("git").unwrap());
         git.current_dir(&self.path).args(args);

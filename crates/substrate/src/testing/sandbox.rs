@@ -67,6 +67,7 @@ impl Sandbox {
         Self { binary: binary.as_ref().to_owned(), root: self.root.clone(), now, folder }
     }
 
+    /// The binary's name.
     pub fn engine(&self) -> &str {
         self.binary.file_name().unwrap().to_str().unwrap()
     }
@@ -76,6 +77,7 @@ impl Sandbox {
         &self.root
     }
 
+    /// A path in the sandbox.
     pub fn path(&self, relative: impl AsRef<Path>) -> PathBuf {
         self.root.join(relative)
     }
@@ -97,6 +99,7 @@ impl Sandbox {
         path
     }
 
+    /// A file's text.
     #[track_caller]
     pub fn read(&self, path: impl AsRef<Path>) -> String {
         let path = self.path(path);
@@ -110,7 +113,7 @@ impl Sandbox {
 
     /// Replaces `secrets.env`.
     pub fn secrets(&self, lines: impl AsRef<[u8]>) {
-        let path = self.write(self.state(crate::secrets::FILE), lines);
+        let path = self.write(self.state(crate::store::secrets::FILE), lines);
         fs::set_permissions(path, fs::Permissions::from_mode(0o600)).unwrap();
     }
 
@@ -148,14 +151,17 @@ impl Sandbox {
         repo
     }
 
+    /// The time that runs are given.
     pub fn now(&self) -> Stamp {
         self.now.lock().unwrap().unwrap_or_else(Stamp::system)
     }
 
+    /// Sets the clock to an RFC 3339 time.
     pub fn set_now(&self, time: impl ToString) {
         *self.now.lock().unwrap() = Some(time.to_string().parse().unwrap());
     }
 
+    /// Moves the clock on.
     pub fn advance(&self, span: Duration) {
         self.set_now(self.now().plus(span));
     }
@@ -190,6 +196,7 @@ impl Sandbox {
         command
     }
 
+    /// Runs the engine with these arguments and no input.
     pub fn run(&self, args: &[&str]) -> Run {
         Run::of(self.command(args), "")
     }
@@ -222,6 +229,7 @@ impl Sandbox {
         worked.unwrap_or_else(|| panic!("{} never became idle:\n{}", self.engine(), self.log()))
     }
 
+    /// `log.md`, or nothing.
     pub fn log(&self) -> String {
         fs::read_to_string(self.state(log::FILE)).unwrap_or_default()
     }
@@ -261,11 +269,14 @@ pub fn eventually(what: &str, mut happened: impl FnMut() -> bool) {
 pub struct Run {
     /// `None` if a signal killed it.
     pub code: Option<i32>,
+    /// Its results.
     pub stdout: String,
+    /// Its progress and errors.
     pub stderr: String,
 }
 
 impl Run {
+    /// Runs any command to its end.
     pub fn of(mut command: Command, stdin: &str) -> Self {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child = command.spawn().unwrap();
@@ -274,11 +285,13 @@ impl Run {
         child.wait_with_output().unwrap().into()
     }
 
+    /// Checks that it exited with 0.
     #[track_caller]
     pub fn ok(self) -> Self {
         self.exits(0)
     }
 
+    /// Checks its exit code.
     #[track_caller]
     pub fn exits(self, code: i32) -> Self {
         assert_eq!(self.code, Some(code), "{self}");
@@ -292,6 +305,7 @@ impl Run {
         self
     }
 
+    /// Its stdout as JSON.
     #[track_caller]
     pub fn json(&self) -> Value {
         serde_json::from_str(&self.stdout).unwrap_or_else(|cause| panic!("{cause} in {self}"))

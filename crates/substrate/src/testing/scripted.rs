@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::{Received, Response, Server};
 
+/// It serves until it is dropped.
 pub struct ScriptedModel {
     server: Server,
 }
@@ -11,6 +12,7 @@ pub struct ScriptedModel {
 /// One call, as the model saw it.
 #[derive(Debug, Clone)]
 pub struct Asked {
+    /// The role that asked.
     pub role: String,
     /// The system and user messages, joined.
     pub prompt: String,
@@ -19,9 +21,11 @@ pub struct Asked {
 /// The model's answer. Text and JSON convert to a reply, a [`Response`] to a fault.
 #[derive(Debug, Clone)]
 pub enum Say {
+    /// A whole reply.
     Reply(String),
     /// A reply that ran into the output limit.
     CutOff(String),
+    /// An HTTP reply of the test's own.
     Fault(Response),
 }
 
@@ -61,6 +65,7 @@ impl ScriptedModel {
         self.settings().into_iter().flat_map(|pair| ["--set".to_owned(), pair]).collect()
     }
 
+    /// Every call so far.
     pub fn asked(&self) -> Vec<Asked> {
         self.server.requests().iter().map(Asked::from).collect()
     }
@@ -70,6 +75,7 @@ impl ScriptedModel {
         self.asked().iter().filter(|asked| asked.role == role).count()
     }
 
+    /// The server behind it.
     pub fn server(&self) -> &Server {
         &self.server
     }

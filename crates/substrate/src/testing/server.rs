@@ -26,6 +26,7 @@ struct Shared {
 }
 
 impl Server {
+    /// Listens on a free port.
     pub fn start(handler: impl Fn(&Received) -> Response + Send + Sync + 'static) -> Self {
         let (listener, address) = listen();
         let (shared, handler) = (Arc::<Shared>::default(), Arc::new(handler));
@@ -54,6 +55,7 @@ impl Server {
         format!("http://{}", self.address)
     }
 
+    /// Where it listens.
     pub fn address(&self) -> SocketAddr {
         self.address
     }
@@ -80,25 +82,32 @@ impl Drop for Server {
 /// A request as the server saw it.
 #[derive(Debug, Clone)]
 pub struct Received {
+    /// In capitals.
     pub method: String,
     /// The path, without the query.
     pub path: String,
+    /// Still escaped.
     pub raw_query: String,
+    /// In the order sent.
     pub headers: Vec<(String, String)>,
+    /// As sent.
     pub body: Vec<u8>,
 }
 
 impl Received {
+    /// A header's first value, by a name in any case.
     pub fn header(&self, name: &str) -> Option<&str> {
         let found = self.headers.iter().find(|(key, _)| key.eq_ignore_ascii_case(name));
         found.map(|(_, value)| value.as_str())
     }
 
+    /// A parameter of the query, unescaped.
     pub fn query(&self, name: &str) -> Option<String> {
         let mut pairs = url::form_urlencoded::parse(self.raw_query.as_bytes());
         pairs.find(|(key, _)| key == name).map(|(_, value)| value.into_owned())
     }
 
+    /// The body as text.
     pub fn text(&self) -> String {
         String::from_utf8_lossy(&self.body).into_owned()
     }
@@ -130,15 +139,18 @@ enum Ending {
 }
 
 impl Response {
+    /// A reply of any type.
     pub fn bytes(status: u16, content_type: &str, body: impl Into<Vec<u8>>) -> Self {
         let headers = vec![("content-type".to_owned(), content_type.to_owned())];
         Self { ending: Ending::Reply, status, headers, body: body.into(), delay: Duration::ZERO }
     }
 
+    /// A JSON reply.
     pub fn json(status: u16, body: Value) -> Self {
         Self::bytes(status, "application/json", body.to_string())
     }
 
+    /// A plain-text reply.
     pub fn text(status: u16, body: impl Into<String>) -> Self {
         Self::bytes(status, "text/plain; charset=utf-8", body.into())
     }
@@ -163,11 +175,13 @@ impl Response {
         Self { ending: Ending::Unsized, ..self }
     }
 
+    /// Adds a header.
     pub fn header(mut self, name: &str, value: impl Into<String>) -> Self {
         self.headers.push((name.to_owned(), value.into()));
         self
     }
 
+    /// Waits this long before replying.
     pub fn delay(self, delay: Duration) -> Self {
         Self { delay, ..self }
     }

@@ -16,6 +16,7 @@ const VOLATILE: &[&str] =
     &["/tick.json", ".lock", "/attempts.json", "/log.md", "/cache/", "/calls/"];
 const REPEATABLE: &[&str] = &["idle", "interrupted", "recovered", "failed", "waiting"];
 
+/// Every write, in turn.
 pub fn a_kill_at_any_write_loses_nothing(scenario: &Scenario) {
     sweep(scenario, "kill", 1);
 }
@@ -122,6 +123,7 @@ enum Node {
 }
 
 impl Snapshot {
+    /// Reads every file.
     pub fn of(sandbox: &Sandbox) -> Self {
         let mut nodes = BTreeMap::new();
         let mut pending = vec![sandbox.root().to_owned()];
@@ -166,6 +168,7 @@ impl Snapshot {
         }
     }
 
+    /// Checks that no file, mode or time differs.
     #[track_caller]
     pub fn assert_identical(&self, other: &Self) {
         let changed = differing(&self.0, &other.0);

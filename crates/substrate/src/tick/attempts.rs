@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::{
     Error, ErrorKind, Event, Locked, Result, Stored, Transaction, Versioned, View, files, redact,
     store::{
-        self,
+        self, EventKind,
         durable::{self, Op},
     },
 };
@@ -60,6 +60,7 @@ impl SetAside {
 }
 
 impl View {
+    /// The items that `pick` must pass over.
     pub fn set_aside(&self) -> Result<SetAside> {
         self.load().map(SetAside)
     }
@@ -87,6 +88,7 @@ impl Locked<'_> {
         revision: &str,
         step: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
+        let _span = tracing::info_span!("phase", subject, revision).entered();
         self.count_crash()?;
         let marker = self.dir().join(STARTED);
         let started = Started { subject: subject.to_owned(), revision: revision.to_owned() };
@@ -131,9 +133,9 @@ impl Locked<'_> {
             change.save(&attempts)?;
             change.remove(STARTED);
             let (event, context) = if count < LIMIT {
-                ("failed", format!("attempt {count} of {LIMIT}"))
+                (EventKind::Failed, format!("attempt {count} of {LIMIT}"))
             } else {
-                ("set aside", format!("set aside after {count} attempts"))
+                (EventKind::SetAside, format!("set aside after {count} attempts"))
             };
             let error = error.clone().context(context);
             change.log(Event::new(event, subject, &error));

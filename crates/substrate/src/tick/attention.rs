@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{heartbeat::Heartbeat, settings::CommandLine, status};
+use super::heartbeat::Heartbeat;
 use crate::{
-    Context, Error, ErrorKind, Event, Result, Status, Stored, Versioned, files, printable, say,
-    store::log::NOT_NOTIFIED,
+    CommandLine, Context, Error, ErrorKind, Event, Result, Status, Stored, Versioned, files,
+    printable, say, store::EventKind,
 };
 
 /// Digests of the needs that have been announced and still stand.
@@ -45,7 +45,7 @@ pub(super) fn notify(
     let mut needs: BTreeMap<_, _> =
         needs.into_iter().map(|need| (files::digest(&need), need)).collect();
     // An outage is one need, however its wording varies from tick to tick.
-    needs.extend(status::long_wait(cx, beat).map(|wait| ("waiting".to_owned(), wait)));
+    needs.extend(beat.long_wait(cx).map(|wait| ("waiting".to_owned(), wait)));
     // What was due stops being so while the clock is behind.
     let complete = status.is_some() && outage.is_none() && cx.check_clock().is_ok();
     if let Err(error) = announce(cx, command, &needs, complete) {
@@ -77,12 +77,12 @@ fn announce(
     }
     match cx.command(command).dir(cx.home()).stdin(printable(&message)).run() {
         Ok(_) => cx.update(|change| {
-            new.for_each(|(_, need)| change.log(Event::new("notified", "", need)));
+            new.for_each(|(_, need)| change.log(Event::new(EventKind::Notified, "", need)));
             Ok(())
         }),
         Err(error) => {
             cx.update(|change| change.save(&before))?;
-            cx.log_condition(&Event::new(NOT_NOTIFIED, "", error.message()))?;
+            cx.log_condition(&Event::new(EventKind::NotNotified, "", error.message()))?;
             Err(error)
         }
     }

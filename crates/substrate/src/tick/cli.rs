@@ -1,6 +1,6 @@
 //! The command line: the shared commands and flags, with the engine's own beside them.
 
-use std::{path::PathBuf, process::ExitCode};
+use std::process::ExitCode;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, Subcommand};
 
@@ -8,40 +8,24 @@ use super::{
     config::Layers,
     doctor, init,
     run::{self, TickFlags},
-    settings::Settings,
+    settings::{self, Settings},
     show_log::{self, LogFlags},
-    status,
+    show_status,
     timer::{self, TimerCommand},
+    view::{GLOBAL, Globals},
     watch,
 };
 use crate::{
-    Context, Engine, Error, ErrorKind, Event, Profile, Reply, Result, Setting, Stamp, View, say,
-    secrets::Secrets, terminal,
+    Context, Engine, Error, ErrorKind, Event, Profile, Reply, Report, Result, View, say,
+    store::secrets::Secrets, system::trace,
 };
 
-const GLOBAL: &str = "Global options";
 const EXIT_CODES: &str = "\
 Exit codes:
   0   worked, idle or busy
   1   failed: a person must act
   2   wrong usage
   75  waiting: an outage, a spent budget, or a reply not yet supplied";
-
-#[derive(Debug, Clone, Args)]
-#[command(next_help_heading = GLOBAL, about = None, long_about = None)]
-pub(crate) struct Globals {
-    /// The folder that holds state/ [default: $SIBLINGS_HOME, else the nearest folder that has this engine's state, else ~/.local/share/siblings]
-    #[arg(long, global = true, value_name = "DIR")]
-    pub home: Option<PathBuf>,
-    /// Fix the clock, for rehearsals and tests
-    #[arg(long, global = true, value_name = "RFC3339")]
-    pub now: Option<Stamp>,
-    /// Print the result as JSON
-    #[arg(long, global = true)]
-    pub json: bool,
-    #[arg(skip)]
-    pub set: Vec<Setting>,
-}
 
 #[derive(Debug, Subcommand)]
 enum Shared {
@@ -70,12 +54,13 @@ enum Shared {
 
 /// Runs an engine as a program. An engine's `main` is this one call.
 pub fn main<E: Engine>() -> ExitCode {
-    terminal::start_tracing();
     let matches = definition::<E>().get_matches();
+    trace::start(E::PROFILE.name, matches.get_flag("verbose"));
     let json = matches.get_flag("json");
     let code = match dispatch::<E>(&matches) {
         Ok(reply) => reply.emit(json),
         Err(error) => {
+            tracing::debug!(cause = std::error::Error::source(&error), "{error}");
             let is_tick = matches.subcommand_name() == Some("tick");
             if let (true, Ok(reply)) = (json && is_tick, run::failure(E::PROFILE.name, &error)) {
                 reply.emit(true);
@@ -161,7 +146,7 @@ fn dispatch<E: Engine>(matches: &ArgMatches) -> Result<Reply> {
                 Err(error) if error.kind() == ErrorKind::Usage || !check => Err(error),
                 engine => {
                     let status = cx.recover().and(engine).and_then(|engine| engine.status(&cx));
-                    status::show(&cx, status, check)
+                    show_status::show(&cx, status, check)
                 }
             }
         }
@@ -202,16 +187,17 @@ fn open<E: Engine>(
 }
 
 fn configure(view: &mut View, profile: &Profile) -> Result<Layers> {
-    let secrets = Secrets::load(view.dir()).map(|secrets| view.secrets = secrets);
-    let mut layers = Layers::load(profile, view.home(), &view.globals.set)?;
-    view.settings = Settings::take(profile, &mut layers).map_err(|error| layers.locate(error))?;
+    let secrets = Secrets::load(view.dir()).map(|secrets| view.instance.secrets = secrets);
+    let mut layers =
+        Layers::load(profile, settings::shared_keys(profile), view.home(), &view.globals.set)?;
+    view.configure(Settings::take(profile, &mut layers).map_err(|error| layers.locate(error))?);
     secrets.map(|()| layers)
 }
 
 /// A mistyped command is no part of the engine's story; any other failure is.
 fn log_failure(cx: &Context, command: &str, error: &Error) {
     if error.kind() != ErrorKind::Usage && !error.is_logged() {
-        let kind = if error.kind().exit_code() == 75 { "waiting" } else { "failed" };
+        let kind = Report::of(error).outcome.event();
         let detail = format!("{command}: {error}");
         let _ = cx.log_condition(&Event::new(kind, error.subject().unwrap_or(""), detail));
     }

@@ -4,10 +4,7 @@ use std::{
     fs,
     ops::Deref,
     path::PathBuf,
-    sync::{
-        OnceLock,
-        atomic::{AtomicBool, Ordering},
-    },
+    sync::atomic::{AtomicBool, Ordering},
     time::Instant,
 };
 
@@ -17,26 +14,23 @@ use crate::{
     store::{
         Lock,
         durable::{self, Op},
-        journal,
-        log::{self, Actor, Tail},
     },
 };
 
+/// The right to change state. It has the methods of a [`View`] too.
 pub struct Context {
     pub(super) view: View,
-    /// Set once this process is a numbered tick; otherwise the operator acts.
-    pub(super) tick: OnceLock<u64>,
 }
 
 impl Context {
     /// Creates the state folder, unless the view is read-only.
     pub(super) fn new(view: View) -> Result<Self> {
         let ignore = view.dir().join(".gitignore");
-        if !view.read_only && fs::metadata(&ignore).map_or(true, |file| file.len() == 0) {
+        if !view.read_only() && fs::metadata(&ignore).map_or(true, |file| file.len() == 0) {
             durable::create_folder_of(&ignore)?;
             fs::write(&ignore, "*\n").map_err(|cause| Error::io("write", &ignore, cause))?;
         }
-        Ok(Self { view, tick: OnceLock::new() })
+        Ok(Self { view })
     }
 
     /// Makes one all-or-nothing change: every file and log line that `change` gathers, or none.
@@ -45,12 +39,7 @@ impl Context {
     /// and keep it short: no program, no network, no person, and no other call on the context
     /// that writes.
     pub fn update<T>(&self, change: impl FnOnce(&mut Transaction) -> Result<T>) -> Result<T> {
-        let _lock = self.write_lock()?;
-        journal::recover(self.dir(), self.now(), self.actor())?;
-        let mut transaction = Transaction::new(self.dir(), self.now());
-        let value = change(&mut transaction)?;
-        journal::commit(transaction, self.now(), self.actor())?;
-        Ok(value)
+        self.view.update(change)
     }
 
     /// Logs an event that goes with no change of state.
@@ -66,35 +55,6 @@ impl Context {
         let locked = Locked::new(self, Lock::wait(&self.tick_lock_path())?, None);
         self.recover()?;
         Ok(locked)
-    }
-
-    pub(super) fn recover(&self) -> Result<()> {
-        if journal::needs_recovery(self.dir()) { self.update(|_| Ok(())) } else { Ok(()) }
-    }
-
-    /// Logs a condition that may last: when it is news, and otherwise once a day.
-    /// Nothing is flushed, since the next tick would write a lost line again.
-    pub(super) fn log_condition(&self, event: &Event) -> Result<()> {
-        let _lock = self.write_lock()?;
-        // A change that is stuck must not keep its own failure out of the log.
-        let _ = journal::recover(self.dir(), self.now(), self.actor());
-        let path = self.dir().join(log::FILE);
-        let tail = Tail::read(&path)?;
-        if tail.has_told(event, self.now()) {
-            return Ok(());
-        }
-        let line = event.line(self.now(), self.actor());
-        let text = if tail.unfinished { format!("\n{line}") } else { line };
-        let length = fs::metadata(&path).map_or(0, |file| file.len());
-        durable::perform(&path, Op::Append(text.as_bytes())).inspect_err(|_| {
-            // A full disk may have taken part of the line.
-            let _ =
-                fs::OpenOptions::new().write(true).open(&path).and_then(|log| log.set_len(length));
-        })
-    }
-
-    fn actor(&self) -> Actor {
-        self.tick.get().map_or(Actor::Operator, |&number| Actor::Tick(number))
     }
 }
 

@@ -1,13 +1,14 @@
 //! What an engine supplies, and [`crate::main`] turns into a program.
 
-use std::{fmt::Display, path::PathBuf, time::Duration};
+use std::{fmt::Display, path::PathBuf};
 
 use serde::de::DeserializeOwned;
 
-use crate::{Check, Context, Locked, Reply, Report, Result, Setting, Status, View};
+use crate::{Check, Context, Locked, Profile, Reply, Report, Result, Setting, Status, View};
 
 /// Methods added in later releases will have defaults.
 pub trait Engine: Sized {
+    /// Its name, its interval and the shared settings that it takes.
     const PROFILE: Profile;
 
     /// The engine's own keys, with `#[serde(default, deny_unknown_fields)]` and no `flatten`.
@@ -30,6 +31,7 @@ pub trait Engine: Sized {
     /// Advances the work and logs what it did. The caller logs an error that it returns.
     fn work(&self, cx: &Locked<'_>, work: Self::Work) -> Result<Report>;
 
+    /// Runs one of the engine's own commands.
     fn command(&self, cx: &Context, command: Self::Command) -> Result<Reply>;
 
     /// What is queued and what waits for a person. `on_attention` is told of the latter.
@@ -51,89 +53,18 @@ pub trait Engine: Sized {
     }
 }
 
+/// What a tick will do.
 pub enum Pick<W> {
+    /// This unit of work.
     Work(W),
     /// The reason is logged whenever it changes, so it should hold no countdown.
     Idle(String),
 }
 
-/// The constant facts about an engine.
-#[derive(Debug, Clone, Copy)]
-pub struct Profile {
-    pub(crate) name: &'static str,
-    pub(crate) about: &'static str,
-    pub(crate) every: Duration,
-    pub(crate) longest_step: Duration,
-    pub(crate) config_template: &'static str,
-    pub(crate) path_keys: &'static [&'static str],
-    pub(crate) papers: bool,
-    pub(crate) writes_papers: bool,
-    pub(crate) roles: &'static [&'static str],
-}
-
-impl Profile {
-    /// `about` is one line for `--help`; `every` is the default interval between ticks.
-    pub const fn new(name: &'static str, about: &'static str, every: Duration) -> Self {
-        Self {
-            name,
-            about,
-            every,
-            longest_step: Duration::from_secs(10 * 60),
-            config_template: "",
-            path_keys: &[],
-            papers: false,
-            writes_papers: false,
-            roles: &[],
-        }
-    }
-
-    /// The most that one step can take; ten minutes unless set.
-    #[must_use]
-    pub const fn longest_step(mut self, longest: Duration) -> Self {
-        self.longest_step = longest;
-        self
-    }
-
-    /// The engine's part of a new `config.toml`. Every line is blank or a comment, and each key
-    /// stands on one line as `# dotted.key = value`, so that it works wherever it is uncommented.
-    #[must_use]
-    pub const fn config_template(mut self, template: &'static str) -> Self {
-        self.config_template = template;
-        self
-    }
-
-    /// Dotted keys that hold a path or a list of paths. They reach the engine absolute.
-    #[must_use]
-    pub const fn path_keys(mut self, keys: &'static [&'static str]) -> Self {
-        self.path_keys = keys;
-        self
-    }
-
-    /// Adds the keys `repo`, `branch`, `papers` and `barrier`.
-    #[must_use]
-    pub const fn papers(mut self) -> Self {
-        self.papers = true;
-        self
-    }
-
-    /// As [`Self::papers`], for the engine that commits them. It reads its own commits before
-    /// they are pushed, and may be the one to start the branch.
-    #[must_use]
-    pub const fn writes_papers(mut self) -> Self {
-        self.writes_papers = true;
-        self.papers()
-    }
-
-    /// Adds the model keys, for these roles.
-    #[must_use]
-    pub const fn roles(mut self, roles: &'static [&'static str]) -> Self {
-        self.roles = roles;
-        self
-    }
-}
-
+/// For an engine with no flags of its own.
 #[derive(Debug, Clone, Copy, Default, clap::Args)]
 pub struct NoFlags {}
 
+/// For an engine with no commands of its own.
 #[derive(Debug, Clone, Copy, clap::Subcommand)]
 pub enum NoCommand {}

@@ -8,7 +8,8 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Context, Error, Event, Locked, Reply, Result, Stored, Versioned, View, quote, store::Lock,
+    Context, Error, Event, Locked, Reply, Result, Stored, Versioned, View, quote,
+    store::{EventKind, Lock, home},
 };
 
 #[derive(Default, Serialize, Deserialize)]
@@ -49,7 +50,7 @@ impl Context {
             if !known.folders.contains(&folder) {
                 known.folders.push(folder.clone());
                 change.save(&known)?;
-                change.log(Event::new("registered", "", folder.display()));
+                change.log(Event::new(EventKind::Registered, "", folder.display()));
             }
             Ok(folder)
         })
@@ -57,7 +58,7 @@ impl Context {
 
     /// The `remove` command. The folder need no longer exist, and nothing in it changes.
     pub fn unregister(&self, folder: &Path) -> Result<Reply> {
-        let absolute = super::home::resolve(&super::home::current_dir()?, folder)?;
+        let absolute = home::resolve(&home::current_dir()?, folder)?;
         let folder = fs::canonicalize(folder).unwrap_or(absolute);
         self.update(|change| {
             let mut known: Folders = change.load()?;
@@ -67,7 +68,7 @@ impl Context {
             };
             known.folders.remove(index);
             change.save(&known)?;
-            change.log(Event::new("unregistered", "", folder.display()));
+            change.log(Event::new(EventKind::Unregistered, "", folder.display()));
             Ok(Reply::done(format!("Ticks now leave {} alone.", folder.display())))
         })
     }

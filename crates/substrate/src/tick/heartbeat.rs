@@ -5,10 +5,10 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Event, Outcome, Report, Result, Stamp, Versioned, View,
+    Event, Instance, Outcome, Report, Result, Stamp, Versioned,
     clock::spoken,
     files, redact,
-    store::{self, durable},
+    store::{self, EventKind, durable},
 };
 
 /// A laptop that sleeps for a night is not worth a line.
@@ -36,7 +36,7 @@ impl Versioned for Heartbeat {
 impl Heartbeat {
     pub(super) const FILE: &str = "tick.json";
 
-    pub(super) fn read(cx: &View) -> Result<Option<Self>> {
+    pub(super) fn read(cx: &Instance) -> Result<Option<Self>> {
         let path = cx.dir().join(Self::FILE);
         // It is never flushed, so a power cut may leave it empty or full of zeros.
         let bytes = files::read_if_present(&path, u64::MAX)?;
@@ -44,9 +44,9 @@ impl Heartbeat {
         bytes.map(|bytes| store::from_json(&path, &bytes)).transpose()
     }
 
-    pub(super) fn begin(cx: &View, tick: u64, last: Option<&Self>) -> Self {
+    pub(super) fn begin(cx: &Instance, tick: u64, last: Option<&Self>) -> Self {
         let at = cx.now();
-        let real = cx.globals.now.is_none().then_some(at);
+        let real = cx.fixed_now.is_none().then_some(at);
         Self {
             tick,
             at,
@@ -59,26 +59,35 @@ impl Heartbeat {
     }
 
     /// What has happened since this tick that no run could log at the time.
-    pub(super) fn aftermath(&self, cx: &View) -> Vec<Event> {
+    pub(super) fn aftermath(&self, cx: &Instance, interval: Duration) -> Vec<Event> {
         let (Self { tick, at, .. }, now) = (self, cx.now());
         let mut events = Vec::new();
         let mut tell = |kind, detail: String| events.push(Event::new(kind, "", detail));
         let cause = "was killed, or the disk was full";
         if self.outcome.is_none() {
-            tell("interrupted", format!("tick {tick}, begun at {at}, did not end: it {cause}"));
+            tell(
+                EventKind::Interrupted,
+                format!("tick {tick}, begun at {at}, did not end: it {cause}"),
+            );
         } else if durable::staged_path(&cx.dir().join(Self::FILE)).exists() {
-            tell("interrupted", format!("the ticks after {at} left no record: one {cause}"));
+            tell(
+                EventKind::Interrupted,
+                format!("the ticks after {at} left no record: one {cause}"),
+            );
         }
         let Some(latest) = self.latest(cx) else { return events };
         if now < latest.min(*at) {
             let span = spoken(at.since(now));
-            tell("clock", format!("set back by {span} or more; nothing is sent before {latest}"));
+            tell(
+                EventKind::Clock,
+                format!("set back by {span} or more; nothing is sent before {latest}"),
+            );
         } else if *at < latest && latest <= now {
-            tell("clock", "it is no longer behind".to_owned());
+            tell(EventKind::Clock, "it is no longer behind".to_owned());
         }
-        if now.since(latest) > LONG_GAP + cx.interval() {
+        if now.since(latest) > LONG_GAP + interval {
             let span = spoken(now.since(latest));
-            tell("woke", format!("no tick was recorded for {span}, since {latest}"));
+            tell(EventKind::Woke, format!("no tick was recorded for {span}, since {latest}"));
         }
         events
     }
@@ -90,13 +99,19 @@ impl Heartbeat {
         self.detail = redact(&report.detail);
     }
 
+    /// An outage needs nobody at first, and somebody after a day.
+    pub(super) fn long_wait(&self, cx: &Instance) -> Option<String> {
+        let since = self.waiting_since.filter(|&since| cx.now().since(since) >= LONG_GAP)?;
+        Some(format!("every tick since {since} has had to wait: {}", self.detail))
+    }
+
     /// The caller holds `tick.lock`.
-    pub(super) fn save(&self, cx: &View) -> Result<()> {
+    pub(super) fn save(&self, cx: &Instance) -> Result<()> {
         durable::replace_unflushed(&cx.dir().join(Self::FILE), &store::to_json(self)?)
     }
 
     /// The time that this run's clock should not be before.
-    pub(super) fn latest(&self, cx: &View) -> Option<Stamp> {
-        if cx.globals.now.is_some() { Some(self.latest) } else { self.latest_real }
+    pub(super) fn latest(&self, cx: &Instance) -> Option<Stamp> {
+        if cx.fixed_now.is_some() { Some(self.latest) } else { self.latest_real }
     }
 }

@@ -1,70 +1,15 @@
 //! `init`: writes a commented `config.toml`, or changes some values in an existing one.
 
-use std::{
-    path::{Path, PathBuf},
-    str::FromStr,
-};
+use std::path::{Path, PathBuf};
 
-use toml::Value;
 use toml_edit::{DocumentMut, Item, TableLike};
 
-use super::{config, home, settings};
+use super::{config, settings};
 use crate::{
-    Context, Error, Event, Profile, Reply, Result, files,
+    Context, Error, Event, Reply, Result, Setting, files,
+    store::{EventKind, home},
     text::{Decoded, TEXT_LIMIT},
 };
-
-/// One `KEY=VALUE`.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Setting {
-    pub(super) path: Vec<String>,
-    pub(super) value: Value,
-}
-
-impl Setting {
-    /// A dotted key with a string value.
-    pub fn text(key: &str, value: impl Into<String>) -> Self {
-        Self {
-            path: key.split('.').map(str::to_owned).collect(),
-            value: Value::String(value.into()),
-        }
-    }
-
-    pub(super) fn key(&self) -> String {
-        self.path.join(".")
-    }
-
-    /// A path that is typed in a shell starts at the current folder.
-    pub(super) fn resolve_paths(&mut self, profile: &Profile) -> Result<()> {
-        config::resolve_paths(profile, &self.key(), &mut self.value, &home::current_dir()?)
-    }
-
-    fn toml_key(&self) -> String {
-        let parts = self.path.iter().map(|part| toml_edit::Key::new(part).to_string());
-        parts.collect::<Vec<_>>().join(".")
-    }
-}
-
-impl std::fmt::Display for Setting {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}={}", self.toml_key(), self.value)
-    }
-}
-
-impl FromStr for Setting {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let (key, value) = text.split_once('=').ok_or("expected KEY=VALUE")?;
-        let path = toml_edit::Key::parse(key.trim()).map_err(|_| "expected KEY=VALUE")?;
-        let value = match value.trim().parse() {
-            // No setting is a date, but a branch or a slot may look like one.
-            Ok(Value::Datetime(_)) | Err(_) => Value::String(value.to_owned()),
-            Ok(value) => value,
-        };
-        Ok(Self { path: path.iter().map(|part| config::lower_key(part)).collect(), value })
-    }
-}
 
 /// `own` are the settings from the engine's part of `init`.
 pub(super) fn write(cx: &Context, own: Vec<Setting>) -> Result<Reply> {
@@ -95,8 +40,11 @@ pub(super) fn write(cx: &Context, own: Vec<Setting>) -> Result<Reply> {
             return Ok(format!("{} is unchanged", path.display()));
         }
         let values: String = settings.iter().map(|setting| format!("\n  {setting}")).collect();
-        let (verb, event) =
-            if was.is_some() { ("Changed", "configured") } else { ("Wrote", "initialised") };
+        let (verb, event) = if was.is_some() {
+            ("Changed", EventKind::Configured)
+        } else {
+            ("Wrote", EventKind::Initialised)
+        };
         change.replace(&path, was.as_deref(), file.form.encode(&text));
         change.log(Event::new(
             event,
@@ -107,7 +55,7 @@ pub(super) fn write(cx: &Context, own: Vec<Setting>) -> Result<Reply> {
     })?;
     let next =
         format!("Next: `{name} doctor` checks the settings, and `{name} tick` does the work.");
-    let advice = crate::model::health::advice(cx)
+    let advice = crate::model::health::advice(&cx.models())
         .map(|line| format!("No model is set. To use one, {line}.\n"));
     Ok(Reply::done(format!("{detail}\n{}{next}", advice.unwrap_or_default())))
 }

@@ -5,7 +5,7 @@ use std::{fmt::Display, path::PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Error, ErrorKind, Result, terminal};
+use crate::{Error, ErrorKind, Result, print, store::EventKind};
 
 /// The result of one tick.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -17,35 +17,39 @@ pub struct Report {
     pub(crate) outputs: Vec<PathBuf>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+/// How a tick ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Outcome {
+    /// Work advanced.
     Worked,
+    /// There is none.
     Idle,
+    /// Another run holds the lock.
     Busy,
+    /// The next tick tries again.
     Waiting,
+    /// A person must act, or an item used an attempt.
     Failed,
 }
 
 impl Outcome {
+    /// How a run that did no work is logged.
+    pub(super) fn event(self) -> EventKind {
+        match self {
+            Self::Worked | Self::Idle | Self::Busy => EventKind::Idle,
+            Self::Waiting => EventKind::Waiting,
+            Self::Failed => EventKind::Failed,
+        }
+    }
+
     pub(crate) fn exit_code(self) -> u8 {
         match self {
             Self::Worked | Self::Idle | Self::Busy => 0,
             Self::Failed => ErrorKind::Attention.exit_code(),
             Self::Waiting => ErrorKind::Waiting.exit_code(),
         }
-    }
-}
-
-impl Display for Outcome {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(match self {
-            Self::Worked => "worked",
-            Self::Idle => "idle",
-            Self::Busy => "busy",
-            Self::Waiting => "waiting",
-            Self::Failed => "failed",
-        })
     }
 }
 
@@ -127,6 +131,7 @@ impl Reply {
         Self { text: String::new(), json: None, code: 0 }
     }
 
+    /// Replaces the 0.
     pub fn exit_code(mut self, code: u8) -> Self {
         self.code = code;
         self
@@ -135,9 +140,9 @@ impl Reply {
     /// Prints it, and returns the exit code.
     pub(crate) fn emit(&self, json: bool) -> u8 {
         match &self.json {
-            Some(value) if json => terminal::print(&value.to_string()),
+            Some(value) if json => print(&value.to_string()),
             _ if self.text.is_empty() => {}
-            _ => terminal::print(&self.text),
+            _ => print(&self.text),
         }
         self.code
     }

@@ -6,7 +6,7 @@ use super::{attention, heartbeat::Heartbeat, signals};
 use crate::{
     Context, Engine, Error, ErrorKind, Event, Locked, Outcome, Pick, Reply, Report, Result,
     store::{
-        Lock, journal,
+        EventKind, Lock, journal,
         log::{self, Tail},
     },
 };
@@ -50,8 +50,9 @@ pub(super) fn tick<E: Engine>(
     let logged =
         Tail::read(&cx.dir().join(log::FILE))?.entries.iter().rev().find_map(log::Entry::tick);
     let number = logged.max(known.map(|beat| beat.tick)).unwrap_or(0).saturating_add(1);
+    let _span = tracing::info_span!("tick", number).entered();
     let mut beat = Heartbeat::begin(cx, *cx.tick.get_or_init(|| number), known);
-    for event in known.iter().flat_map(|last| last.aftermath(cx)) {
+    for event in known.iter().flat_map(|last| last.aftermath(cx, cx.interval())) {
         // On a full disk the tick must still go on, since its first steps free some space.
         let _ = cx.log_condition(&event);
     }
@@ -77,12 +78,12 @@ fn advance<E: Engine>(cx: &Locked<'_>, engine: Result<&E>, beat: &Heartbeat) -> 
     cx.count_crash()?;
     cx.clear_scratch()?;
     let engine = engine?;
-    cx.prune_calls()?;
-    match engine.pick(cx)? {
+    cx.models().prune(|| cx.check_clock().is_ok())?;
+    match tracing::info_span!("pick").in_scope(|| engine.pick(cx))? {
         Pick::Idle(reason) => Ok(Report::idle(reason)),
         Pick::Work(work) => {
             beat.save(cx)?;
-            let report = engine.work(cx, work);
+            let report = tracing::info_span!("work", %work).in_scope(|| engine.work(cx, work));
             cx.clear_scratch().and(report)
         }
     }
@@ -93,8 +94,8 @@ fn record(cx: &Context, result: &Result<Report>, report: &Report) -> Result<()> 
     let kind = match result {
         Ok(report) if report.outcome == Outcome::Worked => return Ok(()),
         Err(error) if error.is_logged() => return Ok(()),
-        Err(error) if error.kind() == ErrorKind::Deadline => "stopped".to_owned(),
-        _ => report.outcome.to_string(),
+        Err(error) if error.kind() == ErrorKind::Deadline => EventKind::Stopped,
+        _ => report.outcome.event(),
     };
     cx.log_condition(&Event::new(kind, report.subject.as_deref().unwrap_or(""), &report.detail))
 }

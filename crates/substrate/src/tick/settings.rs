@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::config::Layers;
 use crate::{
-    Error, Profile, Result,
+    CommandLine, PaperSettings, Profile, Result,
     model::{self, ModelSettings},
 };
 
@@ -31,7 +31,7 @@ impl Settings {
     }
 }
 
-pub(crate) fn shared_keys(profile: &Profile) -> Vec<&'static str> {
+pub(super) fn shared_keys(profile: &Profile) -> Vec<&'static str> {
     let mut keys = TickSettings::KEYS.to_vec();
     if profile.papers {
         keys.extend(PaperSettings::KEYS);
@@ -101,92 +101,4 @@ impl TryFrom<f64> for Minutes {
         let valid = (0.0..=1440.0).contains(&minutes);
         valid.then(|| Self(Duration::from_secs_f64(minutes * 60.0))).ok_or("must be 0 to 1440")
     }
-}
-
-/// A program and its arguments, split as a shell would but run without one.
-#[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
-#[serde(try_from = "String")]
-pub struct CommandLine {
-    pub program: String,
-    pub args: Vec<String>,
-}
-
-impl TryFrom<String> for CommandLine {
-    type Error = &'static str;
-
-    fn try_from(line: String) -> Result<Self, Self::Error> {
-        let mut words = shlex::split(&line).ok_or("a quote is not closed")?.into_iter();
-        Ok(Self { program: words.next().ok_or("no program is named")?, args: words.collect() })
-    }
-}
-
-/// Where committed papers are.
-#[derive(Debug, Clone, Deserialize)]
-#[serde(default)]
-pub struct PaperSettings {
-    /// An absolute path, or a URL.
-    pub repo: Option<String>,
-    pub branch: String,
-    pub papers: String,
-    pub barrier: Barrier,
-}
-
-/// How far a commit must have gone before its papers count.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Barrier {
-    /// Pushed, if the branch has an upstream.
-    #[default]
-    Upstream,
-    Local,
-}
-
-impl PaperSettings {
-    const KEYS: &[&str] = &["repo", "branch", "papers", "barrier"];
-    const TEMPLATE: &str = "\
-# The git repository of papers: a path, or a URL to mirror. Unset, the engine is idle.
-# repo = \"~/site\"
-
-# The branch, and the folder of papers in it.
-# branch = \"main\"
-# papers = \"content/whitepapers\"
-
-# \"upstream\" reads only what is pushed, if the branch has an upstream; \"local\" reads every commit.
-# barrier = \"upstream\"
-";
-
-    /// With a bare branch name, and a folder that has no slash at either end.
-    fn checked(mut self) -> Result<Self> {
-        self.repo.take_if(|repo| repo.trim().is_empty());
-        let branch = self.branch.strip_prefix("refs/heads/").unwrap_or(&self.branch);
-        if branch.is_empty() || branch.contains(|c: char| c <= ' ' || "*:?[\\^~".contains(c)) {
-            return Err(Error::attention(format!("`{branch}` cannot be the name of a branch"))
-                .hint("set `branch` to a name such as main")
-                .in_setting("branch"));
-        }
-        let parts = self.papers.split(['/', '\\']).filter(|part| !matches!(*part, "" | "."));
-        let folder: Vec<_> = parts.collect();
-        if folder.contains(&"..") || self.papers.starts_with(['/', '~']) {
-            return Err(Error::attention(format!("{} is not inside the repository", self.papers))
-                .hint("set `papers` to a path from the repository's top, like content/whitepapers")
-                .in_setting("papers"));
-        }
-        Ok(Self { branch: branch.to_owned(), papers: folder.join("/"), ..self })
-    }
-}
-
-impl Default for PaperSettings {
-    fn default() -> Self {
-        Self {
-            repo: None,
-            branch: "main".to_owned(),
-            papers: "content/whitepapers".to_owned(),
-            barrier: Barrier::default(),
-        }
-    }
-}
-
-/// Git's own rule: a colon before any slash makes a URL, as in `https://…` and `host:path`.
-pub fn is_url(repo: &str) -> bool {
-    repo.split('/').next().is_some_and(|first| first.contains(':'))
 }

@@ -12,11 +12,16 @@ use std::{
     time::{Duration, Instant},
 };
 
-use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher};
+use notify::{RecommendedWatcher, RecursiveMode, Watcher};
 use rustix::process::{Pid, Signal, kill_process};
 
 use super::{config, signals};
-use crate::{Context, Error, Event, Reply, Result, clock::spoken, say, secrets, store::Lock};
+use crate::{
+    Context, Error, Event, Reply, Result,
+    clock::spoken,
+    say,
+    store::{EventKind, Lock, secrets},
+};
 
 /// An editor's save or a commit is several changes in quick succession.
 const SETTLE: Duration = Duration::from_millis(250);
@@ -37,7 +42,7 @@ pub(super) fn run(open: impl Fn() -> Result<(Context, Vec<PathBuf>)>) -> Result<
     let stopper = sender.clone();
     signals::on_stop(move || drop(stopper.send(Wake::Stop)))?;
     let detail = format!("ticking every {}, and when an input changes", spoken(cx.interval()));
-    cx.log(Event::new("watching", "", &detail))?;
+    cx.log(Event::new(EventKind::Watching, "", &detail))?;
     say(format!("{}: {detail}. Ctrl-C stops it.", cx.name()));
 
     while !signals::stop_requested() {
@@ -63,7 +68,7 @@ pub(super) fn run(open: impl Fn() -> Result<(Context, Vec<PathBuf>)>) -> Result<
             (cx, inputs) = fresh;
         }
     }
-    cx.log(Event::new("stopped watching", "", "asked to stop"))?;
+    cx.log(Event::new(EventKind::StoppedWatching, "", "asked to stop"))?;
     Ok(Reply::silent())
 }
 
@@ -102,7 +107,9 @@ fn tick_arguments(cx: &Context) -> Vec<OsString> {
     let mut arguments: Vec<_> = env::args_os().skip(1).collect();
     let is_value = |at: usize| {
         let before = at.checked_sub(1).and_then(|at| arguments[at].to_str()).unwrap_or("");
-        before.starts_with("--") && !before.contains('=') && before != "--json"
+        before.starts_with("--")
+            && !before.contains('=')
+            && !matches!(before, "--json" | "--verbose")
     };
     let command = (0..arguments.len()).find(|&at| arguments[at] == "watch" && !is_value(at));
     if let Some(at) = command.or_else(|| arguments.iter().rposition(|word| word == "watch")) {
@@ -120,7 +127,7 @@ fn observe(
     sender: Sender<Wake>,
 ) -> notify::Result<RecommendedWatcher> {
     let mut inputs = inputs.to_vec();
-    inputs.extend(crate::papers::inputs(cx));
+    inputs.extend(cx.papers.inputs(cx));
     inputs.extend(crate::model::health::awaited(cx));
     inputs.extend([config::FILE, secrets::FILE].map(|name| cx.dir().join(name)));
 
@@ -138,7 +145,7 @@ fn observe(
             real_inputs.iter().any(|input| path.starts_with(input) || input.starts_with(path))
         };
         let matters = event.is_ok_and(|event| {
-            let written = !matches!(event.kind, EventKind::Access(_));
+            let written = !matches!(event.kind, notify::EventKind::Access(_));
             event.need_rescan() || (written && event.paths.iter().any(concerns))
         });
         if matters {

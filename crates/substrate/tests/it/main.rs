@@ -24,3 +24,12 @@ static PROBE: LazyLock<PathBuf> = LazyLock::new(|| {
 fn probe() -> Sandbox {
     Sandbox::new(&*PROBE)
 }
+
+/// What one command says under each of these configs, for a snapshot.
+fn with_each(sandbox: &Sandbox, configs: &[&str], command: &[&str]) -> String {
+    let shown = configs.iter().map(|config| {
+        sandbox.config(config);
+        format!("# {config:?}\n{}", sandbox.transcript(&[command]))
+    });
+    shown.collect::<Vec<_>>().join("\n")
+}

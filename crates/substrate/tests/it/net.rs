@@ -20,7 +20,7 @@ fn a_request_arrives_as_it_was_built() {
     let base = net::parse_url(&format!("{}/v1/", server.url())).unwrap();
     let request = Request::post(net::join(&base, "posts/a b?")).query("q", "x&y").bearer("k");
     let response = request.json(&json!({"text": "é"})).send().unwrap();
-    assert_eq!((response.status, response.json()), (201, Ok(json!({"id": 1}))));
+    assert_eq!((response.status, response.parse().ok()), (201, Some(json!({"id": 1}))));
     let seen = server.requests().remove(0);
     assert_eq!((&*seen.path, seen.query("q").unwrap()), ("/v1/posts/a%20b%3F", "x&y".to_owned()));
     assert_eq!(
@@ -44,6 +44,7 @@ fn a_failure_says_whether_the_request_may_have_arrived() {
         let failure =
             get(&server).query("key", "hidden").limit(100).timeout(timeout).send().unwrap_err();
         assert_eq!(failure.kind, kind, "{failure}");
+        assert!(std::error::Error::source(&failure).is_some());
         assert_eq!(failure.kind != FailureKind::NeverSent, server.requests().len() == 1);
         assert!(
             failure.to_string().contains(&server.url()) && !failure.to_string().contains("hidden")

@@ -48,17 +48,15 @@ fn a_config_reads_alike_however_it_was_saved() {
 #[test]
 fn a_refused_key_gets_its_place_and_the_fix() {
     let sandbox = probe();
-    for (config, place, fix) in [
-        ("\n[out]\nfoldr = \"x\"", "line 3: unknown key `out.foldr`", "did you mean `out.folder`?"),
-        ("[out]\ntick_minutes = 1", "line 2", "move `tick_minutes` above"),
-        ("zzz = 1", "line 1: unknown key `zzz`", "the keys here are step, key, out"),
-        ("pass_env = \"A\"", "line 1: `pass_env`", "write a list"),
-        ("interval_minutes = 0", "line 1: `interval_minutes`", "nonzero"),
-        ("key = \"a\"\nKEY = \"b\"", "sets `key` twice", "remove one"),
-    ] {
-        sandbox.config(config);
-        sandbox.run(&["status"]).exits(1).says(place).says(fix);
-    }
+    let configs = [
+        "\n[out]\nfoldr = \"x\"",
+        "[out]\ntick_minutes = 1",
+        "zzz = 1",
+        "pass_env = \"A\"",
+        "interval_minutes = 0",
+        "key = \"a\"\nKEY = \"b\"",
+    ];
+    insta::assert_snapshot!(crate::with_each(&sandbox, &configs, &["status"]));
     sandbox.config("");
     let mut status = sandbox.command(&["status"]);
     status.env("SIBLINGS_PROBE_STP", "x");

@@ -32,12 +32,11 @@ pub fn wait_for_step(sandbox: &Sandbox) -> String {
 #[test]
 fn three_failures_set_an_item_aside_and_tell_a_person_once() {
     let sandbox = with_step("echo no good >&2; exit 1");
-    sandbox.tick().exits(1).says("attempt 1 of 3").says("no good");
-    sandbox.tick().exits(1).says("attempt 2 of 3");
+    let tick = &["tick"][..];
+    let first = sandbox.transcript(&[tick, tick]);
     assert_eq!(sandbox.read("user/told"), "");
-    sandbox.tick().exits(1).says("set aside after 3 attempts");
-    assert_eq!(sandbox.settle(), 0);
-    sandbox.run(&["status", "--check"]).exits(1).says("probe retry first");
+    let rest = sandbox.transcript(&[tick, tick, &["status", "--check"], &["log"]]);
+    insta::assert_snapshot!(format!("{first}\n{rest}"));
     let told = sandbox.read("user/told");
     assert!(told.starts_with("probe: first: `step` failed") && told.lines().count() == 1, "{told}");
 
@@ -45,6 +44,35 @@ fn three_failures_set_an_item_aside_and_tell_a_person_once() {
     sandbox.run(&["retry", "first"]).ok();
     assert_eq!(sandbox.settle(), 1);
     sandbox.run(&["status", "--check"]).ok();
+}
+
+#[test]
+fn a_first_run_from_help_to_log() {
+    let commands: [&[&str]; 9] = [
+        &["--help"],
+        &["init", "--set", "out.folder=done"],
+        &["doctor"],
+        &["tick"],
+        &["add", "first"],
+        &["tick", "--dry-run"],
+        &["tick", "--json"],
+        &["status"],
+        &["log"],
+    ];
+    insta::assert_snapshot!(probe().transcript(&commands));
+}
+
+#[test]
+fn spans_are_shown_only_when_asked_for() {
+    let sandbox = with_step("true");
+    assert_eq!(sandbox.run(&["tick"]).ok().stderr, "");
+    let span = r#"work{work=finish next}:phase{subject="next" revision=""}:program{name="step""#;
+    for (flags, filter) in [(&["tick", "-v"][..], ""), (&["tick"], "substrate=debug")] {
+        sandbox.run(&["add", "next"]).ok();
+        let mut tick = sandbox.command(flags);
+        tick.env("RUST_LOG", filter);
+        Run::of(tick, "").ok().says("tick{number=").says(span);
+    }
 }
 
 #[test]

@@ -108,7 +108,7 @@ pub fn revise(cx: &Locked, checked: &Checked, wish: &str) -> Result<(Plan, Strin
         if let Some((path, here)) = named.filter(is_users).zip(std::env::current_dir().ok()) {
             revised.destination = resolve(&here, &path);
         }
-        Ok((revised, one_line(&revision.note)))
+        Ok::<_, String>((revised, one_line(&revision.note)))
     };
     Ok(cx.ask_checked(&request, check)?.value)
 }

@@ -8,8 +8,6 @@ use crate::model::budget::Tokens;
 use crate::model::call::Call;
 use crate::net::{self, Url};
 
-const VERSION: &str = "2026-10-21";
-
 pub(super) fn send(call: &Call, url: &Url, key: Option<&Secret>) -> Result<Completion, Fault> {
     let reply =
         http::post(call, net::join(&base(url), "messages"), key, body(call), |body, said| {
@@ -51,11 +49,6 @@ fn body(call: &Call) -> Value {
 
 pub(super) fn base(url: &Url) -> Url {
     net::join(&http::trimmed(url, &["/messages", "/v1"]), "v1")
-}
-
-pub(super) fn with_headers(request: net::Request, key: Option<&Secret>) -> net::Request {
-    let request = request.header("anthropic-version", VERSION);
-    key.into_iter().fold(request, |request, key| request.header("x-api-key", key.expose()))
 }
 
 pub(super) fn stop(reply: &Value) -> Stop {

@@ -6,7 +6,7 @@ use super::{Completion, Fault};
 use crate::child::{Ending, Finished, Program, locate};
 use crate::model::Model;
 use crate::model::call::Call;
-use crate::{CommandLine, Error, Outage, Result, View, net};
+use crate::{CommandLine, Error, Instance, Outage, Result, net};
 
 pub(super) fn send(call: &Call, program: Program) -> Result<Completion, Fault> {
     let args = match &call.endpoint.model {
@@ -53,7 +53,7 @@ pub(super) fn failure(finished: &Finished) -> Fault {
 }
 
 /// Where the model's program is. A relative path starts at the home, as in every setting.
-pub(in crate::model) fn program_path(cx: &View, model: &Model) -> Result<PathBuf> {
+pub(in crate::model) fn program_path(cx: &Instance, model: &Model) -> Result<PathBuf> {
     let program = model.program().unwrap_or_default().to_owned();
     locate(&cx.program_path(&CommandLine { program, args: Vec::new() }).to_string_lossy())
 }

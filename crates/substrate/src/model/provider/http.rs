@@ -1,15 +1,15 @@
 //! What the three HTTP providers share: the address, the key, and turning a reply into a fault.
 
-use std::time::Duration;
+use serde_json::Value;
 
-use serde_json::{Value, json};
-
-use super::{Fault, anthropic};
+use super::Fault;
 use crate::model::Model;
 use crate::model::call::Call;
 use crate::model::settings::Endpoint;
 use crate::net::{self, FailureKind, Method, Url};
 use crate::{Error, Outage, Result, Secret};
+
+const ANTHROPIC_VERSION: &str = "2026-10-21";
 
 /// Posts `body` and returns the reply's JSON.
 ///
@@ -36,42 +36,6 @@ pub(super) fn post(
     }
 }
 
-/// Checks the address and the key by listing the models, which is free. Returns a doubt, if the
-/// list settles nothing.
-pub(in crate::model) fn ping(
-    endpoint: &Endpoint,
-    url: &Url,
-    key: Option<&Secret>,
-) -> Result<Option<String>> {
-    let get = |url| request(endpoint, Method::GET, url, key);
-    let name = endpoint.model.name().unwrap_or_default();
-    let request = match &endpoint.model {
-        Model::Ollama(_) => request(endpoint, Method::POST, super::ollama::url(url, "show"), key)
-            .json(&json!({"model": name})),
-        Model::Anthropic(_) => {
-            get(net::join(&anthropic::base(url), "models")).query("limit", "1000")
-        }
-        _ => get(net::join(&trimmed(url, &["/chat/completions"]), "models")),
-    };
-    let response = request
-        .timeout(Duration::from_secs(10))
-        .send()
-        .map_err(|failure| Fault::from(failure).error)?;
-    if matches!(response.status, 404 | 405 | 501) && !matches!(endpoint.model, Model::Ollama(_)) {
-        return Ok(Some(
-            "the server lists no models, so the name and the key are unchecked".to_owned(),
-        ));
-    }
-    let listing = read(endpoint, &response).map_err(|fault| fault.error)?;
-    let ids =
-        listing["data"].as_array().into_iter().flatten().filter_map(|model| model["id"].as_str());
-    let ids: Vec<_> = ids.collect();
-    // A server with one model answers to any name, and an alias is the start of a dated name.
-    let unlisted = ids.len() > 1 && !ids.iter().any(|id| id.starts_with(name));
-    let nearest = ids.iter().filter(|_| unlisted).min_by_key(|id| strsim::levenshtein(id, name));
-    Ok(nearest.map(|id| format!("the server does not list `{name}`; the nearest is `{id}`")))
-}
-
 /// `url` without the endings that people paste along with a base address.
 pub(super) fn trimmed(url: &Url, endings: &[&str]) -> Url {
     let path = url.path().trim_end_matches('/');
@@ -84,23 +48,27 @@ pub(super) fn trimmed(url: &Url, endings: &[&str]) -> Url {
 /// A 200 that is not this provider's reply: most often a web page, or another provider's server.
 pub(super) fn foreign(reply: &str) -> Fault {
     let message = format!("the server's answer is not a model's reply: {}", net::excerpt(reply));
-    let Fault { error, .. } = Fault::lost(message);
-    Fault {
-        charged: true,
-        ..error.hint("check that `model_url` serves this provider's API").into()
-    }
+    Fault { charged: true, passing: false, ..Fault::outage(Outage::Foreign, message) }
 }
 
-fn request(endpoint: &Endpoint, method: Method, url: Url, key: Option<&Secret>) -> net::Request {
+pub(super) fn request(
+    endpoint: &Endpoint,
+    method: Method,
+    url: Url,
+    key: Option<&Secret>,
+) -> net::Request {
     let request = net::Request::new(method, url);
     match (&endpoint.model, key) {
-        (Model::Anthropic(_), key) => anthropic::with_headers(request, key),
+        (Model::Anthropic(_), key) => {
+            let request = request.header("anthropic-version", ANTHROPIC_VERSION);
+            key.into_iter().fold(request, |request, key| request.header("x-api-key", key.expose()))
+        }
         (_, Some(key)) => request.bearer(key.expose()),
         (_, None) => request,
     }
 }
 
-fn read(endpoint: &Endpoint, response: &net::Response) -> Result<Value, Fault> {
+pub(super) fn read(endpoint: &Endpoint, response: &net::Response) -> Result<Value, Fault> {
     let (text, reply) = (response.text(), response.json::<Value>());
     let error = reply.as_ref().map_or(&Value::Null, |reply| &reply["error"]);
     let status = match (response.is_success(), error) {

@@ -6,6 +6,7 @@ mod command;
 mod http;
 mod ollama;
 mod openai;
+mod ping;
 
 use std::time::Duration;
 
@@ -17,10 +18,10 @@ use super::call::Call;
 use super::settings::Endpoint;
 use crate::child::Program;
 use crate::net::{Url, excerpt};
-use crate::{Error, Outage, Result, Secret, View, pattern};
+use crate::{Error, Instance, Outage, Result, Secret, pattern};
 
 pub(super) use command::program_path;
-pub(super) use http::ping;
+pub(super) use ping::ping;
 
 /// The way to a model, opened on the engine's thread and used on a worker.
 pub(super) enum Route {
@@ -30,7 +31,7 @@ pub(super) enum Route {
 
 impl Route {
     /// Fails, before anything is reserved, if the key or the program is missing.
-    pub fn open(cx: &View, endpoint: &Endpoint) -> Result<Self> {
+    pub fn open(cx: &Instance, endpoint: &Endpoint) -> Result<Self> {
         let Some(url) = endpoint.url.clone() else {
             return Ok(Self::Program(cx.program(program_path(cx, &endpoint.model)?)));
         };
@@ -102,9 +103,10 @@ impl Fault {
             Outage::RateLimited => {
                 "the next run asks again; if it keeps happening, lower `parallel_calls`"
             }
-            Outage::Failed => "the work is kept, and the next run asks again",
+            Outage::Foreign => "check that `model_url` serves this provider's API",
+            Outage::Overloaded | Outage::Failed => "the work is kept, and the next run asks again",
         };
-        let passing = matches!(kind, Outage::RateLimited | Outage::Failed);
+        let passing = !matches!(kind, Outage::Unreachable | Outage::TimedOut);
         let error = Error::outage(message).with_outage(kind).hint(hint);
         Self { passing, charged: kind == Outage::TimedOut, ..error.into() }
     }
@@ -156,7 +158,11 @@ impl Fault {
             ),
             (429, _) => Self::outage(Outage::RateLimited, format!("rate limited ({said})")),
             (408 | 409 | 500.., _) => Self::outage(
-                Outage::Failed,
+                match status {
+                    503 | 529 => Outage::Overloaded,
+                    _ if body.trim_start().starts_with('<') => Outage::Foreign,
+                    _ => Outage::Failed,
+                },
                 format!("the server is overloaded or failing ({said})"),
             ),
             (300..=399, _) => stop(

@@ -1,6 +1,7 @@
 //! Gathers settings from `config.toml`, the environment and `--set`, and remembers their origins.
 
 mod explain;
+mod setting;
 
 use std::{
     collections::BTreeMap,
@@ -11,9 +12,13 @@ use std::{
 use serde::de::DeserializeOwned;
 use toml::{Table, Value};
 
-use super::{home, settings};
+pub use setting::Setting;
+pub(super) use setting::lower_key;
+use setting::resolve_paths;
+
 use crate::{
-    Error, Profile, Result, Setting, files, pattern,
+    Error, Profile, Result, files, pattern,
+    store::home,
     text::{Decoded, straight_toml},
 };
 
@@ -38,11 +43,15 @@ pub(crate) struct Layers {
 }
 
 impl Layers {
-    pub(crate) fn load(profile: &Profile, home: &Path, flags: &[Setting]) -> Result<Self> {
+    pub(crate) fn load(
+        profile: &Profile,
+        shared_keys: Vec<&'static str>,
+        home: &Path,
+        flags: &[Setting],
+    ) -> Result<Self> {
         let path = home::state_dir(home, profile.name).join(FILE);
         let file = files::read_text_if_present(&path)?.unwrap_or_default();
         let (text, table) = parse(&path, &file)?;
-        let shared_keys = settings::shared_keys(profile);
         let mut layers = Self { path, text, shared_keys, rest: table, overrides: BTreeMap::new() };
 
         for (key, value) in &mut layers.rest {
@@ -102,27 +111,20 @@ fn has_password(text: &str) -> bool {
 pub(crate) fn parse(path: &Path, file: &Decoded) -> Result<(String, Table)> {
     let text = straight_toml(&file.text).into_owned();
     let table = text.parse().map_err(|error| explain::syntax(path, &text, &error))?;
-    let table = lower_keys(table).map_err(|key| {
-        Error::attention(format!("{} sets `{key}` twice", path.display())).hint("remove one")
-    })?;
+    let table = lower_keys(path, table)?;
     Ok((text, table))
 }
 
-/// Keys that are data, such as a host or a model's name, keep their case.
-pub(crate) fn lower_key(key: &str) -> String {
-    let word = key.chars().all(|c| c.is_ascii_alphabetic() || c == '_');
-    if word { key.to_ascii_lowercase() } else { key.to_owned() }
-}
-
-fn lower_keys(table: Table) -> Result<Table, String> {
+fn lower_keys(path: &Path, table: Table) -> Result<Table> {
     let mut lowered = Table::new();
     for (key, value) in table {
         let value = match value {
-            Value::Table(inner) => Value::Table(lower_keys(inner)?),
+            Value::Table(inner) => Value::Table(lower_keys(path, inner)?),
             other => other,
         };
         if lowered.insert(lower_key(&key), value).is_some() {
-            return Err(lower_key(&key));
+            let twice = format!("{} sets `{}` twice", path.display(), lower_key(&key));
+            return Err(Error::attention(twice).hint("remove one"));
         }
     }
     Ok(lowered)
@@ -159,30 +161,5 @@ fn set(table: &mut Table, path: &[String], value: Value) -> bool {
             table.insert(key.clone(), Value::Table(inner));
             changed
         }
-    }
-}
-
-/// Makes the paths at or under `key` absolute.
-pub(crate) fn resolve_paths(
-    profile: &Profile,
-    key: &str,
-    value: &mut Value,
-    base: &Path,
-) -> Result<()> {
-    match value {
-        Value::String(text) if !text.is_empty() => {
-            let repo = profile.papers && key == "repo" && !settings::is_url(text);
-            if repo || profile.path_keys.contains(&key) {
-                *text = home::resolve(base, Path::new(text))?.to_string_lossy().into_owned();
-            }
-            Ok(())
-        }
-        Value::Array(items) => {
-            items.iter_mut().try_for_each(|item| resolve_paths(profile, key, item, base))
-        }
-        Value::Table(table) => table.iter_mut().try_for_each(|(inner, item)| {
-            resolve_paths(profile, &format!("{key}.{inner}"), item, base)
-        }),
-        _ => Ok(()),
     }
 }

@@ -15,10 +15,12 @@ use serde::{Deserialize, Serialize};
 
 use self::job::Job;
 pub(super) use self::rehearsal::Overrides;
-use super::{doctor::Findings, home};
+use super::doctor::Findings;
 use crate::{
-    Context, Error, Event, Reply, Result, Stamp, Status, Versioned, View, clock::spoken, say,
-    store::durable,
+    Context, Error, Event, Reply, Result, Stamp, Status, Versioned, View,
+    clock::spoken,
+    say,
+    store::{EventKind, durable, home},
 };
 
 #[derive(Debug, clap::Subcommand)]
@@ -196,12 +198,12 @@ fn install(cx: &Context, mut job: Job, format: Format) -> Result<Reply> {
     if let Err(error) = scheduler.start(cx, &job.name) {
         if !renewal {
             let _ = scheduler.stop(cx, &job.name);
-            delete(cx, &record, Event::new("timer not installed", "", &error))?;
+            delete(cx, &record, Event::new(EventKind::TimerNotInstalled, "", &error))?;
         }
         return Err(error);
     }
     let detail = format!("{} ticks every {}", job.name, spoken(job.interval));
-    cx.log(Event::new("timer installed", "", &detail))?;
+    cx.log(Event::new(EventKind::TimerInstalled, "", &detail))?;
     Ok(Reply::done(format!("Installed: {detail}.{listing}\n{}", scheduler.caveat())))
 }
 
@@ -232,7 +234,7 @@ fn remove(cx: &Context, format: Option<Format>) -> Result<Reply> {
 
 fn uninstall(cx: &Context, installed: &Installed) -> Result<()> {
     installed.format.scheduler().stop(cx, &installed.name)?;
-    delete(cx, installed, Event::new("timer removed", "", &installed.name))
+    delete(cx, installed, Event::new(EventKind::TimerRemoved, "", &installed.name))
 }
 
 fn delete(cx: &Context, installed: &Installed, event: Event) -> Result<()> {

@@ -2,13 +2,12 @@
 
 use std::{collections::BTreeMap, env, time::Duration};
 
-use super::Job;
+use super::job::Job;
 use crate::{
-    Error, Result, Setting, View, quote, secrets,
-    tick::{
-        config::Origin,
-        doctor::{Findings, Verdict},
-    },
+    Error, Result, Setting, View, quote,
+    store::secrets,
+    system::check::CheckResult,
+    tick::{config::Origin, doctor::Findings},
 };
 
 /// The settings that differ from the file's.
@@ -98,13 +97,13 @@ fn compare(shell: &Findings, timer: &Findings) -> Vec<String> {
             ));
         }
     }
-    for check in timer.checks.iter().filter(|check| check.result == Verdict::Failed) {
+    for check in timer.checks.iter().filter(|check| check.result == CheckResult::Failed) {
         let in_shell = shell.checks.iter().find(|other| other.name == check.name);
         let (name, detail) = (&check.name, &check.detail);
         let fix = check.fix.as_deref().unwrap_or("see `doctor`");
         match in_shell {
             Some(other) if other.program.is_some() => {}
-            Some(other) if other.result != Verdict::Failed => problems.push(format!(
+            Some(other) if other.result != CheckResult::Failed => problems.push(format!(
                 "{name} works in this shell, but not with only the timer's HOME and PATH: {detail}. \
                  Fix: put the variable it needs in secrets.env and name it in `pass_env`; or {fix}"
             )),

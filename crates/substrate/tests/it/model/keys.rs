@@ -118,16 +118,15 @@ fn a_role_can_differ_and_the_environment_beats_the_file() {
 
 #[test]
 fn a_wrong_setting_is_named() {
-    for (config, message) in [
-        ("roles.jugde.model = 'files'", "the nearest is `judge`"),
-        ("roles.judge.modle = 'files'", "`roles.judge.model`"),
-        ("model = 'gpt-5'", "write anthropic:NAME"),
-        ("model_url = 'localhost:8080'", "http://"),
-        ("parallel_calls = 0", "parallel_calls"),
-        ("budget.usd_per_day = -1", "zero or more"),
-    ] {
-        asker(config).run(&["tick"]).exits(1).says(message);
-    }
+    let configs = [
+        "roles.jugde.model = 'files'",
+        "roles.judge.modle = 'files'",
+        "model = 'gpt-5'",
+        "model_url = 'localhost:8080'",
+        "parallel_calls = 0",
+        "budget.usd_per_day = -1",
+    ];
+    insta::assert_snapshot!(crate::with_each(&asker(""), &configs, &["tick"]));
     let run = asker(&format!("api_key_env = '{KEY}'")).run(&["tick"]).exits(1).says("not a key");
     assert!(!run.to_string().contains(KEY), "{run}");
 }

@@ -5,6 +5,7 @@ mod holds;
 mod reading;
 
 use substrate::testing::{Repo, Sandbox};
+use substrate::{Barrier, PaperSettings, artifact::Shelf};
 
 /// A reader that is pointed at a new repository.
 fn reader() -> (Sandbox, Repo) {
@@ -12,6 +13,22 @@ fn reader() -> (Sandbox, Repo) {
     let repo = sandbox.repo("site");
     sandbox.config(repo.setting());
     (sandbox, repo)
+}
+
+#[test]
+fn the_reader_alone_sees_what_is_pushed() {
+    let (_sandbox, repo) = reader();
+    repo.commit_paper("tea", paper("Tea"));
+    repo.add_remote("origin.git");
+    repo.commit_paper("salt", paper("Salt"));
+    let read = |barrier| {
+        let settings = PaperSettings { barrier, ..PaperSettings::default() };
+        let shelf = Shelf::read(repo.path(), &settings, "reader").unwrap();
+        let first = |entry| shelf.load(entry).unwrap().quotables.remove(0).text;
+        shelf.eligible().map(first).collect::<Vec<_>>()
+    };
+    assert_eq!(read(Barrier::Upstream), ["Tea rose."]);
+    assert_eq!(read(Barrier::Local), ["Salt rose.", "Tea rose."]);
 }
 
 /// A paper whose three Quotables are its own.

@@ -20,7 +20,7 @@ const STDERR_KEPT: usize = 64 * 1024;
 /// How long a stopped program has to tidy up, and a stray process to let go of the pipes.
 const GRACE: Duration = Duration::from_secs(2);
 
-enum News {
+enum Notice {
     Ended,
     Overflowed(usize),
 }
@@ -29,18 +29,18 @@ pub(super) fn supervise(
     program: &Program,
     write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
 ) -> io::Result<Finished> {
-    let warden = if program.outlives { None } else { Some(Warden::start()?) };
+    let leader = if program.outlives { None } else { Some(Leader::start()?) };
     let mut child = program
         .command()
-        .process_group(warden.as_ref().map_or(0, |w| Pid::from_child(&w.0).as_raw_pid()))
+        .process_group(leader.as_ref().map_or(0, |leader| Pid::from_child(&leader.0).as_raw_pid()))
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
         .spawn()?;
-    let group = Pid::from_child(warden.as_ref().map_or(&child, |warden| &warden.0));
+    let group = Pid::from_child(leader.as_ref().map_or(&child, |leader| &leader.0));
 
-    let (news, inbox) = mpsc::channel();
-    let stdout = Drain::start(child.stdout.take(), program.output_limit, Some(news.clone()));
+    let (notices, inbox) = mpsc::channel();
+    let stdout = Drain::start(child.stdout.take(), program.output_limit, Some(notices.clone()));
     let stderr = Drain::start(child.stderr.take(), STDERR_KEPT, None);
     let timeout = program.timeout;
     let timer = thread::spawn(move || enforce(group, timeout, &inbox));
@@ -57,9 +57,9 @@ pub(super) fn supervise(
         }
     }
     let status = child.wait();
-    let _ = news.send(News::Ended);
+    let _ = notices.send(Notice::Ended);
     let stopped = timer.join().ok().flatten();
-    drop(warden);
+    drop(leader);
     let status = fed.and(status)?;
 
     let stdout = stdout.finish();
@@ -78,10 +78,10 @@ pub(super) fn supervise(
 }
 
 /// Waits for the program's end, and stops the group if it comes too late.
-fn enforce(group: Pid, timeout: Duration, inbox: &Receiver<News>) -> Option<Ending> {
+fn enforce(group: Pid, timeout: Duration, inbox: &Receiver<Notice>) -> Option<Ending> {
     let ending = match inbox.recv_timeout(timeout) {
-        Ok(News::Ended) | Err(RecvTimeoutError::Disconnected) => return None,
-        Ok(News::Overflowed(limit)) => Ending::Overflowed(limit),
+        Ok(Notice::Ended) | Err(RecvTimeoutError::Disconnected) => return None,
+        Ok(Notice::Overflowed(limit)) => Ending::Overflowed(limit),
         Err(RecvTimeoutError::Timeout) => Ending::TimedOut(timeout),
     };
     let _ = kill_process_group(group, Signal::TERM);
@@ -92,9 +92,9 @@ fn enforce(group: Pid, timeout: Duration, inbox: &Receiver<News>) -> Option<Endi
 
 /// The group's leader: a shell that kills the group when its stdin closes. The kernel closes
 /// that pipe however the engine dies, so even `kill -9` leaves no child running.
-struct Warden(Child);
+struct Leader(Child);
 
-impl Warden {
+impl Leader {
     fn start() -> io::Result<Self> {
         Command::new("/bin/sh")
             .args(["-c", "trap '' TERM; read line; kill -s KILL 0"])
@@ -108,7 +108,7 @@ impl Warden {
     }
 }
 
-impl Drop for Warden {
+impl Drop for Leader {
     fn drop(&mut self) {
         let _ = kill_process_group(Pid::from_child(&self.0), Signal::KILL);
         let _ = self.0.wait();
@@ -126,7 +126,7 @@ impl Drain {
     fn start(
         pipe: Option<impl Read + Send + 'static>,
         limit: usize,
-        overflow: Option<Sender<News>>,
+        overflow: Option<Sender<Notice>>,
     ) -> Self {
         let bytes = Arc::new(Mutex::new(Vec::new()));
         let (running, done) = mpsc::channel();
@@ -146,7 +146,7 @@ impl Drain {
                 match (bytes.len().saturating_sub(limit), &overflow) {
                     (0, _) => {}
                     (excess, None) => drop(bytes.drain(..excess)),
-                    (_, Some(overflow)) => return drop(overflow.send(News::Overflowed(limit))),
+                    (_, Some(overflow)) => return drop(overflow.send(Notice::Overflowed(limit))),
                 }
             }
         });

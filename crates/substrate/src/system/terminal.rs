@@ -8,7 +8,6 @@ use std::{
 };
 
 use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
-use tracing::level_filters::LevelFilter;
 
 use crate::redact;
 
@@ -56,6 +55,7 @@ pub fn grouped(number: u64) -> String {
 pub struct Progress(ProgressBar);
 
 impl Progress {
+    /// Starts at none of `total` steps.
     pub fn new(label: impl Display, total: u64) -> Self {
         static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
         if !io::stderr().is_terminal() {
@@ -73,16 +73,9 @@ impl Progress {
         Self(bar)
     }
 
+    /// Counts steps as done.
     pub fn advance(&self, steps: u64) {
         self.0.inc(steps);
-    }
-}
-
-/// Turns on diagnostics on stderr when `SIBLINGS_LOG` names a level.
-pub(crate) fn start_tracing() {
-    let level = std::env::var("SIBLINGS_LOG").ok().and_then(|v| v.parse::<LevelFilter>().ok());
-    if let Some(level) = level {
-        let _ = tracing_subscriber::fmt().with_max_level(level).with_writer(io::stderr).try_init();
     }
 }
 

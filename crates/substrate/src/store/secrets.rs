@@ -1,4 +1,4 @@
-//! Keys from the environment or `secrets.env`, and their removal from anything shown or stored.
+//! Keys from the environment or `secrets.env`.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -8,46 +8,9 @@ use std::{
     sync::{Mutex, PoisonError},
 };
 
-use crate::{Error, Result, files, pattern, quote};
+use crate::{Error, Result, Secret, files, pattern, quote};
 
 pub(crate) const FILE: &str = "secrets.env";
-
-/// Shorter values are ordinary words and numbers, which must stay readable in the log.
-const SHORTEST_HIDDEN: usize = 6;
-
-static HIDDEN: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
-
-/// A key. It has no `Display`, and [`redact`] knows it.
-#[derive(Clone, PartialEq, Eq)]
-pub struct Secret(String);
-
-impl Secret {
-    fn new(value: &str) -> Self {
-        if value.len() >= SHORTEST_HIDDEN {
-            HIDDEN.lock().unwrap_or_else(PoisonError::into_inner).insert(value.to_owned());
-        }
-        Self(value.to_owned())
-    }
-
-    pub fn expose(&self) -> &str {
-        &self.0
-    }
-}
-
-impl std::fmt::Debug for Secret {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str("[secret]")
-    }
-}
-
-/// `text` without any secret that this process has read. The log and the terminal always go
-/// through this; use it on outside text that is stored anywhere else.
-pub fn redact(text: &str) -> String {
-    let hidden = HIDDEN.lock().unwrap_or_else(PoisonError::into_inner);
-    let mut present: Vec<_> = hidden.iter().filter(|key| text.contains(key.as_str())).collect();
-    present.sort_by_key(|key| std::cmp::Reverse(key.len()));
-    present.into_iter().fold(text.to_owned(), |text, key| text.replace(key, "[secret]"))
-}
 
 #[derive(Default)]
 pub(crate) struct Secrets {
@@ -143,7 +106,7 @@ mod tests {
         ] {
             assert_eq!(parse(line).unwrap()["API_KEY"].expose(), "k#1=value", "{line}");
         }
-        assert_eq!(redact("refused k#1=value."), "refused [secret].");
+        assert_eq!(crate::redact("refused k#1=value."), "refused [secret].");
     }
 
     #[test]

@@ -7,7 +7,7 @@ mod links;
 
 use std::io::Read;
 use std::net::SocketAddr;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use reqwest::blocking::{Client, ClientBuilder};
@@ -19,7 +19,7 @@ pub use links::{follow, public_addresses};
 pub use reqwest::Method;
 pub use url::Url;
 
-use crate::{Error, Result, Stamp, redact, text::one_line};
+use crate::{Error, Result, Stamp, redact};
 
 /// The largest reply that is read, unless a request sets its own limit.
 pub const REPLY_LIMIT: usize = 8 << 20;
@@ -40,6 +40,7 @@ pub struct Request {
 }
 
 impl Request {
+    /// A request with a timeout of 30 seconds.
     pub fn new(method: Method, url: Url) -> Self {
         Self {
             method,
@@ -52,32 +53,39 @@ impl Request {
         }
     }
 
+    /// A GET.
     pub fn get(url: Url) -> Self {
         Self::new(Method::GET, url)
     }
 
+    /// A POST.
     pub fn post(url: Url) -> Self {
         Self::new(Method::POST, url)
     }
 
+    /// Adds to the query, escaped.
     pub fn query(mut self, name: &str, value: impl AsRef<str>) -> Self {
         self.url.query_pairs_mut().append_pair(name, value.as_ref());
         self
     }
 
+    /// Adds a header.
     pub fn header(mut self, name: &str, value: impl Into<String>) -> Self {
         self.headers.push((name.to_owned(), value.into()));
         self
     }
 
+    /// Adds the key as `Authorization: Bearer`.
     pub fn bearer(self, key: impl AsRef<str>) -> Self {
         self.header("authorization", format!("Bearer {}", key.as_ref()))
     }
 
+    /// Sends this as the body.
     pub fn json(self, value: &serde_json::Value) -> Self {
         self.body("application/json", value.to_string())
     }
 
+    /// Sends these bytes as the body.
     pub fn body(mut self, content_type: &str, bytes: impl Into<Vec<u8>>) -> Self {
         self.body = Some(bytes.into());
         self.header("content-type", content_type)
@@ -104,11 +112,11 @@ impl Request {
 
     /// Sends the request once. A reply with any status is a success.
     pub fn send(&self) -> Result<Response, Failure> {
-        let never_sent = |cause: &str| self.failure(FailureKind::NeverSent, cause);
+        let never_sent = |cause| self.failure(FailureKind::NeverSent, "", cause);
         if self.url.password().is_some() {
-            return Err(never_sent("a URL with a password is refused"));
+            return Err(never_sent("a URL with a password is refused".into()));
         }
-        let client = self.client().map_err(|cause| never_sent(&cause))?;
+        let client = self.client().map_err(|cause| never_sent(cause.into()))?;
         let mut builder = client.request(self.method.clone(), self.url.clone());
         for (name, value) in &self.headers {
             builder = builder.header(name, value);
@@ -117,23 +125,23 @@ impl Request {
             builder = builder.body(body.clone());
         }
         let started = Instant::now();
-        let broken = |cause: String| {
+        let broken = |cause| {
             if started.elapsed() < self.timeout {
-                return self.failure(FailureKind::Lost, &format!("the connection broke: {cause}"));
+                return self.failure(FailureKind::Lost, "the connection broke: ", cause);
             }
             let cause = format!("timed out after {} s", self.timeout.as_secs_f32());
-            self.failure(FailureKind::TimedOut, &cause)
+            self.failure(FailureKind::TimedOut, "", cause.into())
         };
         let reply = builder.timeout(self.timeout).send().map_err(|error| {
             let unsent = error.is_connect() || error.is_builder();
-            let cause = root_cause(&error.without_url());
-            if unsent { never_sent(&cause) } else { broken(cause) }
+            let cause = error.without_url().into();
+            if unsent { never_sent(cause) } else { broken(cause) }
         })?;
 
         let too_large = || {
             let mebibytes = self.limit as f64 / f64::from(1 << 20);
             let cause = format!("the reply is larger than the limit of {mebibytes:.0} MiB");
-            self.failure(FailureKind::TooLarge, &cause)
+            self.failure(FailureKind::TooLarge, "", cause.into())
         };
         let limit = self.limit as u64;
         if self.method != Method::HEAD && reply.content_length().is_some_and(|n| n > limit) {
@@ -142,15 +150,16 @@ impl Request {
         let (status, headers) = (reply.status().as_u16(), reply.headers().clone());
         let mut body = Vec::new();
         let read = reply.take(limit.saturating_add(1)).read_to_end(&mut body);
-        read.map_err(|error| broken(root_cause(&error)))?;
+        read.map_err(|error| broken(error.into()))?;
         if body.len() > self.limit {
             return Err(too_large());
         }
         Ok(Response { status, body, headers, url: self.url.clone() })
     }
 
-    fn client(&self) -> Result<Client, String> {
-        static SHARED: [OnceLock<Result<Client, String>>; 3] = [const { OnceLock::new() }; 3];
+    fn client(&self) -> Result<Client, Arc<reqwest::Error>> {
+        static SHARED: [OnceLock<Result<Client, Arc<reqwest::Error>>>; 3] =
+            [const { OnceLock::new() }; 3];
         let (slot, builder): (_, fn(ClientBuilder) -> ClientBuilder) =
             match (is_loopback(&self.url), self.url.scheme()) {
                 // Reading the system's certificates is most of the cost of a client.
@@ -172,17 +181,18 @@ impl Request {
             if let Some(domain) = self.url.domain().filter(|_| !self.pinned.is_empty()) {
                 builder = builder.resolve_to_addrs(domain, &self.pinned);
             }
-            builder.build().map_err(|error| root_cause(&error))
+            builder.build().map_err(Arc::new)
         };
         if self.pinned.is_empty() { SHARED[slot].get_or_init(build).clone() } else { build() }
     }
 
-    fn failure(&self, kind: FailureKind, cause: &str) -> Failure {
+    fn failure(&self, kind: FailureKind, lead: &str, cause: Box<AnyError>) -> Failure {
         let opening = match kind {
             FailureKind::NeverSent => "cannot reach",
             _ => "no usable reply from",
         };
-        Failure { kind, message: format!("{opening} {}: {cause}", shown(&self.url)) }
+        let message = format!("{opening} {}: {lead}{}", shown(&self.url), root_cause(&*cause));
+        Failure { kind, message, source: cause.into() }
     }
 }
 
@@ -198,23 +208,33 @@ fn root_cause(error: &dyn std::error::Error) -> String {
 /// A complete reply, whatever its status.
 #[derive(Debug, Clone)]
 pub struct Response {
+    /// The HTTP status.
     pub status: u16,
+    /// Already decompressed.
     pub body: Vec<u8>,
     headers: HeaderMap,
     url: Url,
 }
 
 impl Response {
+    /// Whether the status is a 2xx.
     pub fn is_success(&self) -> bool {
         (200..300).contains(&self.status)
     }
 
+    /// A header's first value.
     pub fn header(&self, name: &str) -> Option<&str> {
         self.headers.get(name)?.to_str().ok()
     }
 
+    /// The body of an API's reply, which is UTF-8. Give a page or a feed to `text::decode_as`.
     pub fn text(&self) -> String {
         String::from_utf8_lossy(&self.body).into_owned()
+    }
+
+    /// The body as JSON.
+    pub fn parse<T: DeserializeOwned>(&self) -> serde_json::Result<T> {
+        serde_json::from_slice(&self.body)
     }
 
     /// The body as JSON, or the reason why it is not what was expected.
@@ -248,23 +268,31 @@ impl Response {
 #[derive(Debug, Clone, thiserror::Error)]
 #[error("{message}")]
 pub struct Failure {
+    /// How far it got.
     pub kind: FailureKind,
     message: String,
+    source: Arc<AnyError>,
 }
 
+type AnyError = dyn std::error::Error + Send + Sync;
+
+/// How far a request got.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum FailureKind {
     /// No connection was made, so the server cannot have acted. After any other, it may have.
     NeverSent,
+    /// The whole exchange took too long.
     TimedOut,
     /// The connection broke before the reply was complete.
     Lost,
+    /// The reply passed the request's limit.
     TooLarge,
 }
 
 impl From<Failure> for Error {
     fn from(failure: Failure) -> Self {
-        Error::outage(failure.message).hint("check the address and the network; the work is kept")
+        let hint = "check the address and the network; the work is kept";
+        Error::outage(&failure).hint(hint).caused_by(failure)
     }
 }
 
@@ -320,7 +348,8 @@ pub fn backoff(retry: u32, retry_after: Option<Duration>) -> Option<Duration> {
 /// The start of `text` on one line. Keys are removed first, so that none is left cut in half.
 pub(crate) fn excerpt(text: &str) -> String {
     let text = redact(text);
-    let line = one_line(&text);
+    let words = text.split(|c: char| c.is_whitespace() || c.is_control());
+    let line = words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
     let mut chars = line.chars();
     let start: String = chars.by_ref().take(300).collect();
     if chars.next().is_some() { start + "…" } else { start }

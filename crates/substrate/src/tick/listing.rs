@@ -2,9 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{Entry, Shelf};
-use crate::Reply;
-use crate::terminal::count;
+use crate::papers::{Entry, Shelf};
+use crate::{Reply, count};
 
 impl Shelf {
     /// `reason` gives the engine's own reason to pass over a paper that is otherwise eligible.

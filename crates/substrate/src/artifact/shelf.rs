@@ -1,13 +1,10 @@
 //! The papers of one commit, each with the reason, if any, why it is not to be used now.
 
-use std::fmt;
+use std::{fmt, path::Path};
 
-use super::repository::Snapshot;
-use crate::artifact::{self, Fingerprint, Hold, Index, Paper, Row, Until};
+use crate::artifact::{self, Fingerprint, Hold, Index, Paper, PaperSettings, Row, Snapshot, Until};
 use crate::text::{Date, fold_lower};
-use crate::{Error, Result, Stamp, View};
-
-const INDEX: &str = "papers.json";
+use crate::{Error, Result, Stamp};
 
 /// Every paper at one commit.
 pub struct Shelf {
@@ -53,12 +50,29 @@ pub struct Problem {
 }
 
 impl Shelf {
-    pub(super) fn open(cx: &View, folder: &str, snapshot: Snapshot) -> Result<Self> {
-        let cached = cx.load_cache(INDEX).and_then(|bytes| serde_json::from_slice(&bytes).ok());
+    /// Reads the repository at `dir` as it is, with no fetch and no cache. `reader` is the name
+    /// whose holds apply.
+    pub fn read(dir: &Path, settings: &PaperSettings, reader: &'static str) -> Result<Self> {
+        let settings = settings.clone().checked()?;
+        let snapshot = Snapshot::local(dir, &settings)?;
+        Self::open(snapshot, &settings, reader, Stamp::system(), None, |_| {})
+    }
+
+    /// `cached` is the index that an earlier run gave to `save`.
+    pub(crate) fn open(
+        snapshot: Snapshot,
+        settings: &PaperSettings,
+        engine: &'static str,
+        now: Stamp,
+        cached: Option<Vec<u8>>,
+        save: impl FnOnce(&[u8]),
+    ) -> Result<Self> {
+        let folder = settings.papers.as_str();
+        let cached = cached.and_then(|bytes| serde_json::from_slice(&bytes).ok());
         let mut index: Index = cached.unwrap_or_default();
         if !index.is_current(&snapshot.commit, folder) {
-            index = index.advance(&snapshot, &snapshot.commit, folder, cx.name())?;
-            cx.save_cache(INDEX, &serde_json::to_vec(&index).unwrap_or_default());
+            index = index.advance(&snapshot, &snapshot.commit, folder, engine)?;
+            save(&serde_json::to_vec(&index).unwrap_or_default());
         }
         if index.folder_is_link {
             let found = format!("{folder} on {} is a file, a link or a submodule", snapshot.branch);
@@ -68,14 +82,14 @@ impl Shelf {
         }
         let mut shelf = Self {
             snapshot,
-            engine: cx.name(),
+            engine,
             folder: folder.to_owned(),
             entries: Vec::with_capacity(index.papers.len()),
             problems: Vec::new(),
             broken_holds: None,
         };
         std::mem::take(&mut index.papers).into_iter().for_each(|row| shelf.add(row));
-        shelf.apply_holds(&index, cx.now());
+        shelf.apply_holds(&index, now);
         Ok(shelf)
     }
 

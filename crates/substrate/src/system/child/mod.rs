@@ -84,15 +84,18 @@ impl Program {
         }
     }
 
+    /// Adds an argument.
     pub fn arg(mut self, arg: impl AsRef<OsStr>) -> Self {
         self.args.push(arg.as_ref().to_owned());
         self
     }
 
+    /// Adds several.
     pub fn args(self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
         args.into_iter().fold(self, Self::arg)
     }
 
+    /// Sets a variable for it.
     pub fn env(mut self, key: impl AsRef<OsStr>, value: impl AsRef<OsStr>) -> Self {
         self.env.push((key.as_ref().to_owned(), value.as_ref().to_owned()));
         self
@@ -104,11 +107,13 @@ impl Program {
         self
     }
 
+    /// The folder that it starts in.
     pub fn dir(mut self, dir: impl AsRef<Path>) -> Self {
         self.dir = Some(dir.as_ref().to_owned());
         self
     }
 
+    /// All of its input.
     pub fn stdin(mut self, input: impl Into<Vec<u8>>) -> Self {
         self.input = input.into();
         self
@@ -147,7 +152,7 @@ impl Program {
     /// As [`Self::output`], with `write` streaming its stdin. If `write` fails for a reason of
     /// its own, the program is stopped before it can take the short input for a whole one.
     pub fn feed(self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<Finished> {
-        tracing::debug!(program = ?self.name, args = redact(&format!("{:?}", self.args)), "run");
+        let _span = tracing::debug_span!("program", name = ?self.name, args = ?self.args).entered();
         group::supervise(&self, write).map_err(|cause| self.cannot_run(cause))
     }
 
@@ -201,26 +206,34 @@ fn missing(name: &str) -> Error {
 #[derive(Debug)]
 pub struct Finished {
     name: String,
+    /// How it ended.
     pub ending: Ending,
+    /// All that it printed there.
     pub stdout: Vec<u8>,
     /// The last 64 KiB.
     pub stderr: String,
 }
 
+/// How a program ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Ending {
+    /// By itself, with this code.
     Exited(i32),
+    /// By this signal, which was not ours.
     Signalled(i32),
+    /// It was stopped after this long.
     TimedOut(Duration),
     /// It printed more than this many bytes.
     Overflowed(usize),
 }
 
 impl Finished {
+    /// Whether it exited with 0.
     pub fn ok(&self) -> bool {
         self.ending == Ending::Exited(0)
     }
 
+    /// Its stdout, or else [`Self::error`].
     pub fn stdout_if_ok(self) -> Result<Vec<u8>> {
         if self.ok() { Ok(self.stdout) } else { Err(self.error()) }
     }

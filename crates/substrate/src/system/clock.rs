@@ -18,6 +18,7 @@ impl Stamp {
         Self::from_unix(Utc::now().timestamp())
     }
 
+    /// From seconds since 1970.
     pub fn from_unix(seconds: i64) -> Self {
         Self(seconds.clamp(RANGE.0, RANGE.1))
     }
@@ -28,6 +29,7 @@ impl Stamp {
         Some(Self::from_unix(time.timestamp()))
     }
 
+    /// Seconds since 1970.
     pub fn unix(self) -> i64 {
         self.0
     }
@@ -37,11 +39,13 @@ impl Stamp {
         self.utc().date_naive().to_string()
     }
 
+    /// That much later.
     #[must_use]
     pub fn plus(self, span: Duration) -> Self {
         Self::from_unix(self.0.saturating_add_unsigned(span.as_secs()))
     }
 
+    /// That much earlier.
     #[must_use]
     pub fn minus(self, span: Duration) -> Self {
         Self::from_unix(self.0.saturating_sub_unsigned(span.as_secs()))

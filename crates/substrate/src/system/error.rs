@@ -1,9 +1,10 @@
 //! The one error type: what went wrong, what to do next, and a kind that picks the exit code.
 
-use std::{fmt, io, path::Path};
+use std::{fmt, io, path::Path, sync::Arc};
 
 use serde::Serialize;
 
+/// A result whose error is usually [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// The message gives the object and the cause; the hint gives the next step.
@@ -11,13 +12,26 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub struct Error {
     kind: ErrorKind,
     message: String,
-    hint: Option<String>,
-    subject: Option<String>,
+    hint: Option<Box<str>>,
+    subject: Option<Box<str>>,
     setting: Option<Box<str>>,
     outage: Option<Outage>,
     logged: bool,
     disk_full: bool,
+    cause: Cause,
 }
+
+/// The error that led to this one. The message already tells of it, so comparisons pass it over.
+#[derive(Debug, Clone)]
+struct Cause(Option<Arc<dyn std::error::Error + Send + Sync>>);
+
+impl PartialEq for Cause {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Eq for Cause {}
 
 /// Who must act. Only [`ErrorKind::BadItem`] uses one of an item's attempts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -40,14 +54,22 @@ pub enum ErrorKind {
 /// How a call to a model failed, for an engine whose rules count some outages and not others.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Outage {
+    /// No connection was made.
     Unreachable,
+    /// The server asks for fewer calls.
     RateLimited,
+    /// The server says that it is too busy, with a 503 or a 529.
+    Overloaded,
+    /// Something other than the service answered, such as a gateway or a captive portal.
+    Foreign,
     /// A server error, a broken connection or a failing program.
     Failed,
+    /// No reply came in time.
     TimedOut,
 }
 
 impl ErrorKind {
+    /// The code that a run ends with.
     pub fn exit_code(self) -> u8 {
         match self {
             Self::Deadline => 0,
@@ -59,6 +81,7 @@ impl ErrorKind {
 }
 
 impl Error {
+    /// An error with no next step yet.
     pub fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
         Self {
             kind,
@@ -69,25 +92,31 @@ impl Error {
             outage: None,
             logged: false,
             disk_full: false,
+            cause: Cause(None),
         }
     }
 
+    /// The command line is wrong.
     pub fn usage(message: impl fmt::Display) -> Self {
         Self::new(ErrorKind::Usage, message)
     }
 
+    /// A person must fix something.
     pub fn attention(message: impl fmt::Display) -> Self {
         Self::new(ErrorKind::Attention, message)
     }
 
+    /// One piece of work failed, which uses one of its attempts.
     pub fn bad_item(message: impl fmt::Display) -> Self {
         Self::new(ErrorKind::BadItem, message)
     }
 
+    /// Something outside is unreachable for now.
     pub fn outage(message: impl fmt::Display) -> Self {
         Self::new(ErrorKind::Outage, message)
     }
 
+    /// A budget is spent, or a reply is not yet supplied.
     pub fn waiting(message: impl fmt::Display) -> Self {
         Self::new(ErrorKind::Waiting, message)
     }
@@ -97,12 +126,20 @@ impl Error {
         use io::ErrorKind as Io;
         let message = format!("cannot {verb} {}: {cause}", path.as_ref().display());
         let hint = match cause.kind() {
-            Io::StorageFull | Io::QuotaExceeded => return Self::disk_full(message),
+            Io::StorageFull | Io::QuotaExceeded => {
+                return Self::disk_full(message).caused_by(cause);
+            }
             Io::PermissionDenied | Io::ReadOnlyFilesystem => "give this user access to it",
             Io::NotFound => "check the path, and that its disk is mounted",
             _ => "check that path, then try again",
         };
-        Self::attention(message).hint(hint)
+        Self::attention(message).hint(hint).caused_by(cause)
+    }
+
+    /// Keeps the error that led to this one, as its `source`.
+    #[must_use]
+    pub fn caused_by(self, cause: impl std::error::Error + Send + Sync + 'static) -> Self {
+        Self { cause: Cause(Some(Arc::new(cause))), ..self }
     }
 
     /// It keeps its kind and its next step, whatever a caller takes the cause to be, so a full disk
@@ -116,7 +153,7 @@ impl Error {
     #[must_use]
     pub fn hint(mut self, next_step: impl fmt::Display) -> Self {
         if !self.disk_full {
-            self.hint = Some(next_step.to_string());
+            self.hint = Some(next_step.to_string().into());
         }
         self
     }
@@ -124,7 +161,7 @@ impl Error {
     /// Names the piece of work, for the subject field of the log and the report.
     #[must_use]
     pub fn about(mut self, subject: impl fmt::Display) -> Self {
-        self.subject = Some(subject.to_string());
+        self.subject = Some(subject.to_string().into());
         self
     }
 
@@ -143,6 +180,7 @@ impl Error {
         self
     }
 
+    /// Changes who must act.
     #[must_use]
     pub fn with_kind(mut self, kind: ErrorKind) -> Self {
         if !self.disk_full {
@@ -158,6 +196,7 @@ impl Error {
         self
     }
 
+    /// Who must act.
     pub fn kind(&self) -> ErrorKind {
         self.kind
     }
@@ -167,18 +206,22 @@ impl Error {
         self
     }
 
+    /// How a call to a model failed, if that is what happened.
     pub fn outage_kind(&self) -> Option<Outage> {
         self.outage
     }
 
+    /// The object and the cause, without the next step.
     pub fn message(&self) -> &str {
         &self.message
     }
 
+    /// What [`Self::hint`] set.
     pub fn next_step(&self) -> Option<&str> {
         self.hint.as_deref()
     }
 
+    /// What [`Self::about`] set.
     pub fn subject(&self) -> Option<&str> {
         self.subject.as_deref()
     }
@@ -201,4 +244,8 @@ impl fmt::Display for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(self.cause.0.as_deref()?)
+    }
+}
