@@ -6,9 +6,9 @@ use substrate::{Reply, Result, count, pattern};
 
 use crate::{
     citation::Canon,
-    room::agent::ROLES,
     story::{
         Story,
+        agent::ROLES,
         position::Artifact,
         relationships::{self, Relationships},
         state::{self, State},
@@ -57,7 +57,7 @@ fn problem(file: &str, line: usize, cause: &str, fix: &str) -> String {
 
 impl Findings {
     fn state(&mut self, story: &Story, state: &State) {
-        for (line, name) in &state.strangers {
+        for (line, name) in &state.unknown_agents {
             let fix = format!("use one of {}", ROLES.join(", "));
             self.warnings.push(problem(
                 state::FILE,
@@ -73,7 +73,9 @@ impl Findings {
 
     fn relationships(&mut self, canon: &Canon, known: &Relationships) {
         for row in &known.rows {
-            let at = |cause: String, fix: &str| problem(relationships::FILE, row.line, &cause, fix);
+            let at = |cause: String, fix: &str| {
+                problem(relationships::FILE, *row.lines.start(), &cause, fix)
+            };
             // The loose dialect has no ids, and promises less.
             let lapses = if row.id.is_some() { &mut self.errors } else { &mut self.warnings };
             for end in [&row.from, &row.to].into_iter().filter(|end| known.entity(end).is_none()) {
@@ -132,8 +134,11 @@ impl Findings {
             let at =
                 |reason: &str, fix: &str| problem(path, line, &format!("{source}: {reason}"), fix);
             let Some(quote) = found.get(2).map(|quote| quote.as_str()) else {
-                self.errors
-                    .extend(canon.lack(source).map(|reason| at(&reason, "correct the citation")));
+                self.errors.extend(
+                    canon
+                        .lack(source)
+                        .map(|reason| at(&reason.to_string(), "correct the citation")),
+                );
                 continue;
             };
             if let Err(reason) = canon.cite(source, quote).excerpt() {

@@ -29,14 +29,38 @@ const MARGIN: usize = 70;
 pub struct Citation {
     pub source: String,
     pub quote: String,
-    verdict: Verdict,
+    #[serde(rename = "verdict")]
+    outcome: Outcome,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Verdict {
+enum Outcome {
     Found(Excerpt),
     Failed(String),
+}
+
+/// Why a citation does not hold.
+#[derive(Debug, Clone, thiserror::Error)]
+pub enum Unverified {
+    #[error("that file is not inside canon/")]
+    Outside,
+    #[error("there is no such file")]
+    NoFile,
+    #[error("{}", .0.message())]
+    Unreadable(#[from] substrate::Error),
+    #[error("the file has no line {0}")]
+    NoLine(String),
+    #[error("the file has no heading “{0}”")]
+    NoHeading(String),
+    #[error("there is no relationship {0}")]
+    NoRow(String),
+    #[error("it quotes too little to check")]
+    TooShort,
+    #[error("the file does not have those words")]
+    Absent,
+    #[error("those words are not there, but on line {0}")]
+    Moved(usize),
 }
 
 /// The cited words as the file has them, in their line.
@@ -51,9 +75,9 @@ pub struct Excerpt {
 impl Citation {
     /// What was found, or why nothing was.
     pub fn excerpt(&self) -> Result<&Excerpt, &str> {
-        match &self.verdict {
-            Verdict::Found(excerpt) => Ok(excerpt),
-            Verdict::Failed(reason) => Err(reason),
+        match &self.outcome {
+            Outcome::Found(excerpt) => Ok(excerpt),
+            Outcome::Failed(reason) => Err(reason),
         }
     }
 }
@@ -63,14 +87,14 @@ pub struct Canon<'a> {
     pub story: &'a Story,
     staged: Option<(Artifact, &'a str)>,
     /// By the path that was cited, so that many citations of one file read it once.
-    opened: RefCell<HashMap<String, Result<Rc<Page>, String>>>,
+    opened: RefCell<HashMap<String, Result<Rc<Page>, Unverified>>>,
 }
 
 /// A file, with what it takes to find a line, an anchor or some words in it.
 struct Page {
     text: String,
     line_starts: Vec<usize>,
-    anchors: OnceCell<Result<HashMap<String, Range<usize>>, String>>,
+    anchors: OnceCell<Result<HashMap<String, Range<usize>>, Unverified>>,
     haystack: OnceCell<Haystack>,
 }
 
@@ -85,13 +109,11 @@ impl<'a> Canon<'a> {
             let haystack = page.haystack.get_or_init(|| Haystack::new(&page.text, Leeway::Markup));
             match haystack.touching(bare(&quote)?, scope).next() {
                 Some(place) => Ok(page.excerpt(place)),
-                None => {
-                    let line = page.line_at(first_place(haystack, &quote)?.start);
-                    Err(format!("those words are not there, but on line {line}"))
-                }
+                None => Err(Unverified::Moved(page.line_at(first_place(haystack, &quote)?.start))),
             }
         });
-        Citation { source, quote, verdict: found.map_or_else(Verdict::Failed, Verdict::Found) }
+        let outcome = found.map_or_else(|why| Outcome::Failed(why.to_string()), Outcome::Found);
+        Citation { source, quote, outcome }
     }
 
     /// Cites the line of `path` on which the words stand.
@@ -104,12 +126,12 @@ impl<'a> Canon<'a> {
     }
 
     /// Why the file or the anchor of `source` is not there, if it is not.
-    pub fn lack(&self, source: &str) -> Option<String> {
+    pub fn lack(&self, source: &str) -> Option<Unverified> {
         self.open(source).err()
     }
 
     /// The file that `source` names, and the bytes that its anchor covers.
-    fn open(&self, source: &str) -> Result<(Rc<Page>, Range<usize>), String> {
+    fn open(&self, source: &str) -> Result<(Rc<Page>, Range<usize>), Unverified> {
         let (path, anchor) = source.split_once('#').unwrap_or((source, ""));
         let path = path.trim().trim_start_matches("./");
         let read = || self.text(path).map(|text| Rc::new(Page::new(text)));
@@ -118,11 +140,12 @@ impl<'a> Canon<'a> {
         Ok((page, scope))
     }
 
-    fn text(&self, path: &str) -> Result<String, String> {
-        let outside = || Err("that file is not inside canon/".to_owned());
+    fn text(&self, path: &str) -> Result<String, Unverified> {
         match self.staged {
             Some((artifact, draft)) if artifact.path() == path => return Ok(draft.to_owned()),
-            _ if !path.starts_with("canon/") || path.contains("/../") => return outside(),
+            _ if !path.starts_with("canon/") || path.contains("/../") => {
+                return Err(Unverified::Outside);
+            }
             _ => {}
         }
         // A name that was made on macOS may have its accents in another Unicode form.
@@ -131,14 +154,14 @@ impl<'a> Canon<'a> {
             self.story.list(folder).into_iter().find(|other| text::fold(other) == text::fold(path))
         };
         let exact = self.story.path(path).is_file().then(|| path.to_owned());
-        let path = exact.or_else(alike).ok_or("there is no such file")?;
+        let path = exact.or_else(alike).ok_or(Unverified::NoFile)?;
         if !self.story.is_inside(&path, "canon") {
-            return outside();
+            return Err(Unverified::Outside);
         }
-        self.story.text(&path).map_err(|error| error.message().to_owned())
+        Ok(self.story.text(&path)?)
     }
 
-    fn scope(&self, path: &str, page: &Page, anchor: &str) -> Result<Range<usize>, String> {
+    fn scope(&self, path: &str, page: &Page, anchor: &str) -> Result<Range<usize>, Unverified> {
         if anchor.is_empty() {
             return Ok(0..page.text.len());
         }
@@ -153,30 +176,31 @@ impl<'a> Canon<'a> {
                 let sections = markdown::sections(&page.text).into_iter().rev();
                 return Ok(sections.map(|s| (slug(s.title), s.start..s.body.end)).collect());
             }
-            let all =
-                Relationships::read(self.story).map_err(|error| error.message().to_owned())?;
-            let rows = all.rows.into_iter().rev();
-            Ok(rows.filter_map(|row| Some((slug(&row.id?), row.span))).collect())
+            let byte = |line: usize| page.line_starts.get(line).copied().unwrap_or(page.text.len());
+            let rows = Relationships::read(self.story)?.rows.into_iter().rev();
+            let rows =
+                rows.map(|row| (row.id, byte(row.lines.start() - 1)..byte(*row.lines.end())));
+            Ok(rows.filter_map(|(id, span)| Some((slug(&id?), span))).collect())
         });
-        let scope = anchors.as_ref()?.get(&slug(anchor)).cloned();
+        let scope = anchors.as_ref().map_err(Unverified::clone)?.get(&slug(anchor)).cloned();
         scope.ok_or_else(|| match is_rows {
-            true => format!("there is no relationship {anchor}"),
-            false => format!("the file has no heading “{anchor}”"),
+            true => Unverified::NoRow(anchor.to_owned()),
+            false => Unverified::NoHeading(anchor.to_owned()),
         })
     }
 }
 
 /// Where a quotation first stands.
-pub fn first_place(haystack: &Haystack, quote: &str) -> Result<Range<usize>, String> {
+pub fn first_place(haystack: &Haystack, quote: &str) -> Result<Range<usize>, Unverified> {
     let place = haystack.touching(bare(quote)?, 0..usize::MAX).next();
-    place.ok_or_else(|| "the file does not have those words".to_owned())
+    place.ok_or(Unverified::Absent)
 }
 
 /// Marks round a quotation, and the stop that ends it, are often the quoter's.
-fn bare(quote: &str) -> Result<&str, String> {
+fn bare(quote: &str) -> Result<&str, Unverified> {
     let bare = quote.trim_matches(|c: char| c.is_whitespace() || "\"'“”‘’….,;".contains(c));
     if text::content_words(bare).is_empty() && bare.split_whitespace().count() < 3 {
-        return Err("it quotes too little to check".to_owned());
+        return Err(Unverified::TooShort);
     }
     Ok(bare)
 }
@@ -187,13 +211,13 @@ impl Page {
         Self { text, line_starts, anchors: OnceCell::new(), haystack: OnceCell::new() }
     }
 
-    fn line(&self, number: &str) -> Result<Range<usize>, String> {
+    fn line(&self, number: &str) -> Result<Range<usize>, Unverified> {
         let bytes = || {
             let number: usize = number.parse().ok()?;
             let end = self.line_starts.get(number).copied().unwrap_or(self.text.len());
             Some(*self.line_starts.get(number.checked_sub(1)?)?..end)
         };
-        bytes().ok_or_else(|| format!("the file has no line {number}"))
+        bytes().ok_or_else(|| Unverified::NoLine(number.to_owned()))
     }
 
     fn line_at(&self, byte: usize) -> usize {

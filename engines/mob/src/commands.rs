@@ -14,7 +14,7 @@ use crate::{
         relationships::Relationships,
         start,
     },
-    trace::{self, TraceFlags},
+    trace::{self, show::TraceFlags},
 };
 
 #[derive(Subcommand)]
@@ -102,8 +102,8 @@ pub fn run(cx: &Context, given: Option<&Path>, command: Command) -> Result<Reply
             start::goto(cx, &story()?, Position { level, act, chapter, scene })
         }
         Command::Undo => Ok(Reply::done(format!("Undid {}.", change::undo(cx, &story()?)?))),
-        Command::Parked => trace::parked(cx, &story()?),
-        Command::Trace(flags) => trace::show(&story()?, &flags),
+        Command::Parked => review::parked::run(cx, &story()?),
+        Command::Trace(flags) => trace::show::run(&story()?, &flags),
         Command::Remove { dir } => cx.unregister(&dir),
         Command::Relationships { at } => relationships(&story()?, at),
     }

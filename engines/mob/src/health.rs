@@ -7,21 +7,21 @@ use substrate::{Check, Result, Status, View};
 use crate::{
     room::Room,
     story::Story,
-    tick::{Standing, survey},
+    tick::{StoryStatus, survey},
 };
 
 pub fn status(cx: &View, folders: &[PathBuf]) -> Result<Status> {
     let stories = survey(cx, folders)?;
     let mut status =
-        Status::new(stories.iter().filter(|(_, s)| matches!(s, Standing::Due(_))).count());
-    for (name, standing) in stories {
-        match standing {
-            Standing::Due(work) => {
+        Status::new(stories.iter().filter(|(_, s)| matches!(s, StoryStatus::Due(_))).count());
+    for (name, state) in stories {
+        match state {
+            StoryStatus::Due(work) => {
                 status.fact("Story", format!("{name}: {} has changed", work.artifact))
             }
-            Standing::Quiet(why) => status.fact("Story", format!("{name}: {why}")),
-            Standing::AuthorsTurn(what) => status.awaits(name, what),
-            Standing::Broken(what) => status.fault(name, what),
+            StoryStatus::Quiet(why) => status.fact("Story", format!("{name}: {why}")),
+            StoryStatus::AuthorsTurn(what) => status.awaits(name, what),
+            StoryStatus::Broken(what) => status.fault(name, what),
         }
     }
     Ok(status)

@@ -3,12 +3,15 @@
 //!
 //! Every item of this library is internal.
 
+#![deny(missing_docs)]
+
 mod check;
 mod citation;
 mod commands;
 mod console;
 mod context;
 mod draft;
+mod events;
 mod health;
 mod manuscript;
 mod markdown;
@@ -18,7 +21,6 @@ mod room;
 mod story;
 mod tick;
 mod trace;
-mod yaml;
 
 use std::{path::PathBuf, time::Duration};
 
@@ -40,6 +42,7 @@ pub struct Mob {
 #[serde(deny_unknown_fields)]
 pub struct Config {}
 
+/// The flags that every command takes.
 #[derive(Args)]
 pub struct Flags {
     /// The story's folder [default: the nearest one with .pipeline-state.yaml]
@@ -50,7 +53,7 @@ pub struct Flags {
 impl Engine for Mob {
     const PROFILE: Profile =
         Profile::new("mob", env!("CARGO_PKG_DESCRIPTION"), Duration::from_secs(30 * 60))
-            .roles(&room::agent::ROLES);
+            .roles(&story::agent::ROLES);
     type Config = Config;
     type Flags = Flags;
     type InitFlags = NoFlags;

@@ -94,21 +94,25 @@ pub struct Edit {
     pub everywhere: bool,
 }
 
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum EditError {
+    #[error("the artifact does not have the words {0:?}")]
+    Absent(String),
+    #[error("the words {0:?} occur {1} times; quote more of the passage")]
+    Ambiguous(String, usize),
+}
+
 impl Edit {
     pub fn new(find: impl Into<String>, replace: impl Into<String>) -> Self {
         Self { find: find.into(), replace: replace.into(), everywhere: false }
     }
 
-    fn apply(&self, text: &str) -> Result<String, String> {
+    fn apply(&self, text: &str) -> Result<String, EditError> {
         let places = Haystack::new(text, Leeway::Typography).find(&self.find);
         let find = &self.find;
         match places.len() {
-            0 => return Err(format!("the artifact does not have the words {find:?}")),
-            n if n > 1 && !self.everywhere => {
-                return Err(format!(
-                    "the words {find:?} occur {n} times; quote more of the passage"
-                ));
-            }
+            0 => return Err(EditError::Absent(find.clone())),
+            n if n > 1 && !self.everywhere => return Err(EditError::Ambiguous(find.clone(), n)),
             _ => {}
         }
         // The match leaves out the white space round `find`, so the replacement must too.
@@ -134,7 +138,7 @@ impl Edit {
 }
 
 /// `text` after all of `edits`, or why one does not apply.
-pub fn apply(edits: &[Edit], text: &str) -> Result<String, String> {
+pub fn apply(edits: &[Edit], text: &str) -> Result<String, EditError> {
     edits.iter().try_fold(text.to_owned(), |text, edit| edit.apply(&text))
 }
 
@@ -197,7 +201,12 @@ mod tests {
     fn an_edit_needs_exactly_one_place() {
         for (find, cause) in [("fog", "2 times"), ("rain", "does not have"), (" ", "does not have")]
         {
-            assert!(apply(&[Edit::new(find, "x")], "fog on fog").unwrap_err().contains(cause));
+            assert!(
+                apply(&[Edit::new(find, "x")], "fog on fog")
+                    .unwrap_err()
+                    .to_string()
+                    .contains(cause)
+            );
         }
     }
 }

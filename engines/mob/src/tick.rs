@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 use substrate::{Event, Locked, Pick, Report, Result, Stored, Versioned, View, count, model};
 
 use crate::{
+    events::EventKind,
     review::saved::Review,
-    room::{Room, comment::Opinion, offer, round::Task},
+    room::{Room, comment::Opinion, offer, opinions::Task},
     story::{Story, fingerprint, position::Artifact},
     trace::Memory,
 };
@@ -52,31 +53,31 @@ impl fmt::Display for Work {
     }
 }
 
-pub enum Standing {
+pub enum StoryStatus {
     Due(Work),
     AuthorsTurn(String),
     Quiet(String),
     Broken(String),
 }
 
-pub fn survey(cx: &View, folders: &[PathBuf]) -> Result<Vec<(String, Standing)>> {
+pub fn survey(cx: &View, folders: &[PathBuf]) -> Result<Vec<(String, StoryStatus)>> {
     let (prepared, set_aside) = (cx.load::<Prepared>()?, cx.set_aside()?);
-    let standing = |story: Story| -> Result<Standing> {
+    let state = |story: Story| -> Result<StoryStatus> {
         let room = Room::open(&story)?;
         let (position, artifact) = (room.state.position, room.state.position.artifact());
         if let Some(review) = Review::unfinished(cx, &story)?.pop() {
             let detail =
                 format!("the review of {} is unfinished; run `mob session`", review.artifact);
-            return Ok(Standing::AuthorsTurn(detail));
+            return Ok(StoryStatus::AuthorsTurn(detail));
         }
         let text = story.text(&artifact.path())?;
         if text.trim().is_empty() {
-            return Ok(Standing::Quiet(format!(
+            return Ok(StoryStatus::Quiet(format!(
                 "{position} is not written yet; run `mob session`"
             )));
         }
         if room.state.has_reviewed(artifact, &text) {
-            return Ok(Standing::Quiet(format!("{position} has not changed since its review")));
+            return Ok(StoryStatus::Quiet(format!("{position} has not changed since its review")));
         }
         let speakers = room.speakers(artifact.level(), &[]).into_iter();
         let models: String =
@@ -85,21 +86,21 @@ pub fn survey(cx: &View, folders: &[PathBuf]) -> Result<Vec<(String, Standing)>>
         let ready = prepared.stories.get(&story.id()).filter(|ready| ready.revision == revision);
         Ok(match (ready, set_aside.reason(&story.name(), &revision)) {
             (Some(ready), _) => {
-                Standing::AuthorsTurn(format!("{}; run `mob session`", ready.summary))
+                StoryStatus::AuthorsTurn(format!("{}; run `mob session`", ready.summary))
             }
             (None, Some(reason)) => {
-                Standing::Broken(format!("it is set aside: {reason}; run `mob session`"))
+                StoryStatus::Broken(format!("it is set aside: {reason}; run `mob session`"))
             }
-            (None, None) => Standing::Due(Work { story, artifact, text, revision }),
+            (None, None) => StoryStatus::Due(Work { story, artifact, text, revision }),
         })
     };
     let look = |folder: &PathBuf| match Story::at(folder) {
         Some(story) => {
-            (story.name(), standing(story).unwrap_or_else(|e| Standing::Broken(e.to_string())))
+            (story.name(), state(story).unwrap_or_else(|e| StoryStatus::Broken(e.to_string())))
         }
         None => {
             let name = folder.file_name().unwrap_or_default().display().to_string();
-            (name, Standing::Broken(cx.gone("story", folder).to_string()))
+            (name, StoryStatus::Broken(cx.gone("story", folder).to_string()))
         }
     };
     Ok(folders.iter().map(look).collect())
@@ -107,10 +108,10 @@ pub fn survey(cx: &View, folders: &[PathBuf]) -> Result<Vec<(String, Standing)>>
 
 pub fn pick(cx: &View, folders: &[PathBuf]) -> Result<Pick<Work>> {
     let (mut due, mut reasons) = (Vec::new(), Vec::new());
-    for (name, standing) in survey(cx, folders)? {
-        match standing {
-            Standing::Due(work) => due.push(work),
-            Standing::AuthorsTurn(why) | Standing::Quiet(why) | Standing::Broken(why) => {
+    for (name, state) in survey(cx, folders)? {
+        match state {
+            StoryStatus::Due(work) => due.push(work),
+            StoryStatus::AuthorsTurn(why) | StoryStatus::Quiet(why) | StoryStatus::Broken(why) => {
                 reasons.push(format!("{name}: {why}"));
             }
         }
@@ -132,22 +133,22 @@ impl Work {
             let room = Room::open(&self.story)?;
             let mut review =
                 Review::new(&room, self.artifact, self.text.clone(), String::new(), cx.now());
-            let mut purse = review.purse.clone();
-            review.draft = offer::make(cx, &room, &mut purse, &review.material())?.text;
-            let round = review.sitting(&room, &Memory::of(&self.story, self.artifact)?, 1);
-            let summary = match round.hear(cx, &mut purse, &round.speakers, Task::Comment)? {
+            let mut spending = review.spending.clone();
+            review.draft = offer::make(cx, &room, &mut spending, &review.material())?.text;
+            let round = review.in_round(&room, &Memory::of(&self.story, self.artifact)?, 1);
+            let summary = match round.ask(cx, &mut spending, &round.speakers, Task::Comment)? {
                 Some((opinions, _)) => summary(&opinions, self.artifact),
                 None => format!("a round on {} could pass `budget_cap_usd`", self.artifact),
             };
             cx.update(|tx| {
                 let mut prepared: Prepared = tx.load()?;
-                let (revision, unit) = (self.revision.clone(), purse.unit.clone());
+                let (revision, unit) = (self.revision.clone(), spending.unit.clone());
                 let ready = Ready { revision, unit, summary: summary.clone() };
                 let former = prepared.stories.insert(self.story.id(), ready);
-                if let Some(former) = former.filter(|former| former.unit != purse.unit) {
+                if let Some(former) = former.filter(|former| former.unit != spending.unit) {
                     model::finish_calls(tx, &former.unit)?;
                 }
-                tx.log(Event::new("prepared", &name, &summary));
+                tx.log(Event::new(EventKind::Prepared, &name, &summary));
                 tx.save(&prepared)
             })?;
             Ok(Report::worked(&name, summary))

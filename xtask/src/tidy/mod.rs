@@ -19,7 +19,6 @@ const NOT_YET_ENFORCED: &[&str] = &[
     "substrate",
     //
     //
-    "mob",
     //
     //
     "research",

@@ -5,7 +5,7 @@ use std::time::Duration;
 use similar::{ChangeTag, TextDiff};
 use substrate::pattern;
 
-use super::{Line, Style};
+use super::text::{Line, Style};
 
 /// Unchanged words between two changes are taken into them if there are no more than this.
 const BRIDGE: usize = 2;

@@ -1,14 +1,13 @@
 //! What the editors are given to read for an artifact, within a number of tokens.
 
+mod page;
 mod passages;
 
 use std::{cmp::Reverse, collections::BTreeSet};
 
+pub use page::{Page, numbered};
 use serde::Serialize;
-use substrate::{
-    Error, Reply, Result, files, grouped,
-    model::{estimate_tokens, fence},
-};
+use substrate::{Error, Reply, Result, files, grouped};
 
 use crate::story::{
     Story, is_readme,
@@ -19,8 +18,6 @@ use crate::story::{
 
 /// At L5, one part in this many of the tokens is kept for passages of earlier scenes.
 const PASSAGE_SHARE: usize = 4;
-/// The tokens of the label and fence round a file.
-const WRAPPING: usize = 40;
 
 #[derive(Debug, Serialize)]
 pub struct Reading {
@@ -29,17 +26,6 @@ pub struct Reading {
     pub tokens: usize,
     pub hash: String,
     pub left_out: Vec<LeftOut>,
-}
-
-#[derive(Debug, Serialize)]
-pub struct Page {
-    pub file: String,
-    pub tokens: usize,
-    /// Whether only some passages are given.
-    pub partial: bool,
-    /// Each line that is not blank, after its number.
-    #[serde(skip)]
-    pub numbered: String,
 }
 
 #[derive(Debug, Serialize)]
@@ -122,17 +108,6 @@ impl Reading {
     }
 }
 
-impl Page {
-    fn new(file: String, numbered: String, partial: bool) -> Self {
-        Self { file, tokens: estimate_tokens(&numbered) + WRAPPING, partial, numbered }
-    }
-
-    fn fenced(&self) -> String {
-        let part = if self.partial { ", selected passages" } else { "" };
-        fence(&format!("{}{part}", self.file), &self.numbered)
-    }
-}
-
 /// The files of the level table and the manifest, the most needed first.
 fn wanted(
     story: &Story,
@@ -186,12 +161,6 @@ fn wanted(
         peers(Level::L3),
     ]
     .concat()
-}
-
-/// Each line that is not blank, after its number.
-pub fn numbered(text: &str, first: usize) -> String {
-    let lines = text.lines().zip(first..).filter(|(line, _)| !line.trim().is_empty());
-    lines.map(|(line, number)| format!("{number}| {line}\n")).collect()
 }
 
 /// The `context` command.

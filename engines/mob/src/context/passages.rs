@@ -7,7 +7,7 @@ use substrate::{
     text::{Language, Ranker},
 };
 
-use super::{Page, WRAPPING, numbered};
+use super::page::{Page, WRAPPING, numbered};
 use crate::markdown;
 
 /// A passage ends at the first line break after this many bytes.

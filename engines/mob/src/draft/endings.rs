@@ -8,8 +8,8 @@ use substrate::{
 };
 
 use crate::{
-    room::{Room, agent::Agent, purse::Purse},
-    story::relationships::NewRow,
+    room::{Room, spending::Spending},
+    story::{agent::Agent, relationships::NewRow},
 };
 
 const PROMPT: Prompt = Prompt::new("endings.md", include_str!("../../prompts/endings.md"));
@@ -26,20 +26,20 @@ struct Ending {
 }
 
 /// Sets `supersedes` on the rows that end another.
-pub fn mark(cx: &Locked, room: &Room, purse: &mut Purse, rows: &mut [NewRow]) -> Result<()> {
+pub fn mark(cx: &Locked, room: &Room, spending: &mut Spending, rows: &mut [NewRow]) -> Result<()> {
     let paired = |row: &NewRow| rows.iter().any(|other| can_end(row, other) || can_end(other, row));
     let listed = rows.iter().enumerate().filter(|(_, row)| paired(row));
     let list: String = listed
         .map(|(n, row)| format!("{n}. {row} ({}): {}\n", row.valid_from, row.context))
         .collect();
     let text = cx.prompt(&PROMPT, &[("relationships", &fence("The relationships", &list))])?;
-    let Some(call) = room.call(cx, &purse.unit, Agent::Lead, text).filter(|_| !list.is_empty())
+    let Some(call) = room.call(cx, &spending.unit, Agent::Lead, text).filter(|_| !list.is_empty())
     else {
         return Ok(());
     };
     let brief = room.brief(cx, Agent::Lead)?;
     let (call, cap) = (call.with(|request| request.system(brief)), room.state.rules.budget_cap_usd);
-    let endings = purse.ask_one(cx, cap, call, |Endings { endings }| Ok(endings))?;
+    let endings = spending.ask_one(cx, cap, call, |Endings { endings }| Ok(endings))?;
     let endings =
         endings.inspect_err(|why| substrate::say(format!("No relationship was ended: {why}.")));
     for Ending { ended, by } in endings.unwrap_or_default() {

@@ -10,8 +10,9 @@ use survey::Survey;
 
 use crate::{
     console::{Console, Style},
+    events::EventKind,
     manuscript, markdown,
-    room::{Room, purse::Purse},
+    room::{Room, spending::Spending},
     story::{File, Story, change::Change, fingerprint, position::Artifact},
 };
 
@@ -56,8 +57,8 @@ pub fn run(cx: &Context, story: &Story) -> Result<Reply> {
         ))
         .hint("bring in a manuscript with `mob import FILE…`"));
     }
-    let mut purse = Purse::new(format!("{}/canon/{}", story.id(), fingerprint(&scenes[0].1)));
-    let proposed = propose(&cx.lock()?, &room, &mut purse, &scenes);
+    let mut spending = Spending::new(format!("{}/canon/{}", story.id(), fingerprint(&scenes[0].1)));
+    let proposed = propose(&cx.lock()?, &room, &mut spending, &scenes);
     let Proposed { pages, kept, discarded } =
         proposed.map_err(|error| error.about(story.name()))?;
 
@@ -81,8 +82,12 @@ pub fn run(cx: &Context, story: &Story) -> Result<Reply> {
     change.write(&room.state.file, &room.state.raised(room.state.position)?);
     let outputs = change.paths();
     change.apply(cx, |tx| {
-        tx.log(Event::new("committed", story.name(), format!("{summary}; {discarded} discarded")));
-        model::finish_calls(tx, &purse.unit)
+        tx.log(Event::new(
+            EventKind::Committed,
+            story.name(),
+            format!("{summary}; {discarded} discarded"),
+        ));
+        model::finish_calls(tx, &spending.unit)
     })?;
     let text = format!("Committed {summary}. `mob canon draft` offers any others again.");
     Reply::new(text, &json!({ "outputs": outputs }))
@@ -91,10 +96,10 @@ pub fn run(cx: &Context, story: &Story) -> Result<Reply> {
 fn propose(
     cx: &Locked,
     room: &Room,
-    purse: &mut Purse,
+    spending: &mut Spending,
     scenes: &[(Artifact, String)],
 ) -> Result<Proposed> {
-    let survey = &Survey::take(cx, room, purse, scenes)?;
+    let survey = &Survey::take(cx, room, spending, scenes)?;
     let (mut pages, mut kept) = (Vec::new(), 0);
     for (path, text) in pages::pages(survey) {
         match room.story.file(&path)? {
@@ -104,7 +109,7 @@ fn propose(
     }
     let known = &room.relationships;
     let (cast, mut rows) = pages::relationships(survey, known);
-    endings::mark(cx, room, purse, &mut rows)?;
+    endings::mark(cx, room, spending, &mut rows)?;
     if !cast.is_empty() || !rows.is_empty() {
         let names: Vec<_> = cast.iter().map(|(entity, _)| entity.name()).collect();
         let cells = rows.iter().enumerate().map(|(index, row)| {

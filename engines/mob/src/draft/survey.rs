@@ -15,11 +15,10 @@ use crate::{
     quotation::{Haystack, Leeway},
     room::{
         Room,
-        agent::Agent,
         proposal::Kind,
-        purse::{Call, Purse, Replies},
+        spending::{Call, Replies, Spending},
     },
-    story::{position::Artifact, relationships::Entity, slug},
+    story::{agent::Agent, position::Artifact, relationships::Entity, slug},
 };
 
 const SURVEY: Prompt = Prompt::new("survey.md", include_str!("../../prompts/survey.md"));
@@ -98,10 +97,10 @@ impl Survey {
     pub fn take(
         cx: &Locked,
         room: &Room,
-        purse: &mut Purse,
+        spending: &mut Spending,
         scenes: &[(Artifact, String)],
     ) -> Result<Self> {
-        let (unit, brief) = (purse.unit.clone(), room.brief(cx, Agent::Lead)?);
+        let (unit, brief) = (spending.unit.clone(), room.brief(cx, Agent::Lead)?);
         let call = |prompt: &Prompt, values: &[(&str, &str)]| {
             let call = room.call(cx, &unit, Agent::Lead, cx.prompt(prompt, values)?);
             let call = call.ok_or_else(|| {
@@ -121,7 +120,7 @@ impl Survey {
         });
         let calls = calls.collect::<Result<Vec<_>>>()?;
         let cap = room.state.rules.budget_cap_usd;
-        let Replies::Given(replies) = purse.ask(cx, cap, &calls, |_, notes: Notes| Ok(notes))?
+        let Replies::Given(replies) = spending.ask(cx, cap, &calls, |_, notes: Notes| Ok(notes))?
         else {
             return Err(Error::attention(
                 "reading the manuscript could cost more than `budget_cap_usd`",
@@ -143,7 +142,7 @@ impl Survey {
             format!("- {name} ({}): {}\n", kind.word(), notes.join(" "))
         });
         let call = call(&CAST, &[("names", &fence("The names", &list.collect::<String>()))])?;
-        let groups = purse.ask_one(cx, cap, call, |Groups { groups }| Ok(groups))?;
+        let groups = spending.ask_one(cx, cap, call, |Groups { groups }| Ok(groups))?;
         let groups =
             groups.inspect_err(|why| substrate::say(format!("Names were not merged: {why}.")));
         let book: String = scenes.iter().map(|(_, scene)| text::fold_lower(scene)).collect();

@@ -11,6 +11,7 @@ use serde_json::json;
 use split::Manuscript;
 use substrate::{Context, Error, Event, Reply, Result, count, files, text::TEXT_LIMIT};
 
+use crate::events::EventKind;
 use crate::story::{
     Story,
     change::Change,
@@ -101,7 +102,7 @@ pub fn import(cx: &Context, story: &Story, manuscript: Manuscript) -> Result<Rep
     change.write(&state.file, &state.raised(position)?);
     let outputs = change.paths();
     change.apply(cx, |tx| {
-        tx.log(Event::new("imported", story.name(), &summary));
+        tx.log(Event::new(EventKind::Imported, story.name(), &summary));
         Ok(())
     })?;
     let skipped = match repeated.len() {
@@ -159,7 +160,7 @@ pub fn export(cx: &Context, story: &Story, to: Option<&Path>) -> Result<Reply> {
                 .hint("name another file, or delete that one"));
         }
         tx.write(&path, text.clone());
-        tx.log(Event::new("exported", story.name(), &summary));
+        tx.log(Event::new(EventKind::Exported, story.name(), &summary));
         Ok(())
     })?;
     Ok(Reply::done(format!("Exported {summary}.")))

@@ -9,12 +9,13 @@ use super::{
 use crate::{
     citation::Citation,
     console::{Line, Style},
+    events::EventKind,
     quotation::{self, Edit},
     room::{
-        agent::Agent,
         comment::{Comment, Exchange, Opinion, Origin, Resolution, Ruling},
-        round::Task,
+        opinions::Task,
     },
+    story::agent::Agent,
     trace::Loaded,
 };
 
@@ -34,10 +35,10 @@ impl Session<'_> {
     pub(super) fn fetch_comments(&mut self) -> Result<Flow> {
         self.enter(2);
         let number = self.review.round + 1;
-        let (round, mut purse) =
-            (self.review.sitting(&self.room, &self.memory, number), self.review.purse.clone());
-        let heard = round.hear(&self.cx.lock()?, &mut purse, &round.speakers, Task::Comment)?;
-        let Some((opinions, reading)) = heard else { return self.go(Step::Capped) };
+        let (round, mut spending) =
+            (self.review.in_round(&self.room, &self.memory, number), self.review.spending.clone());
+        let replies = round.ask(&self.cx.lock()?, &mut spending, &round.speakers, Task::Comment)?;
+        let Some((opinions, reading)) = replies else { return self.go(Step::Capped) };
 
         let tokens = grouped(reading.tokens as u64);
         let files = substrate::count(reading.files.len(), "file");
@@ -57,7 +58,7 @@ impl Session<'_> {
             round.speakers.iter().zip(opinions).map(|(agent, opinion)| Turn::new(*agent, opinion));
         let queue = carried.chain(fresh).collect();
         let review = &mut self.review;
-        (review.queue, review.round, review.purse) = (queue, number, purse);
+        (review.queue, review.round, review.spending) = (queue, number, spending);
         review.context =
             reading.files.into_iter().map(|p| Loaded { file: p.file, tokens: p.tokens }).collect();
         review.silent.clear();
@@ -94,7 +95,7 @@ impl Session<'_> {
         if turn.unanswered {
             return self.ask_again(&turn, comment, Task::Revise(comment, &turn.exchanges));
         }
-        let round = self.review.sitting(&self.room, &self.memory, self.review.round);
+        let round = self.review.in_round(&self.room, &self.memory, self.review.round);
         if !turn.carried && turn.exchanges.is_empty() && round.was_raised(comment) {
             return self.silence(
                 turn.agent,
@@ -121,12 +122,12 @@ impl Session<'_> {
     }
 
     fn ask_again(&mut self, turn: &Turn, comment: &Comment, task: Task) -> Result<Flow> {
-        let mut purse = self.review.purse.clone();
-        let round = self.review.sitting(&self.room, &self.memory, self.review.round);
-        let heard = round.hear(&self.cx.lock()?, &mut purse, &[turn.agent], task)?;
-        self.review.purse = purse;
+        let mut spending = self.review.spending.clone();
+        let round = self.review.in_round(&self.room, &self.memory, self.review.round);
+        let replies = round.ask(&self.cx.lock()?, &mut spending, &[turn.agent], task)?;
+        self.review.spending = spending;
         let capped = || Opinion::Unchecked("the budget cap is reached".to_owned());
-        let opinion = heard.and_then(|(mut opinions, _)| opinions.pop()).unwrap_or_else(capped);
+        let opinion = replies.and_then(|(mut opinions, _)| opinions.pop()).unwrap_or_else(capped);
         let opinion = match (opinion, task) {
             (Opinion::Unchecked(reason), Task::Refresh(_)) => {
                 return self.rule(
@@ -190,7 +191,7 @@ impl Session<'_> {
     /// Without a model there is nobody to answer, so the reply is taken as the new wording.
     fn revise(&mut self, mut turn: Turn, comment: &Comment, reply: &str) -> Result<Flow> {
         turn.exchanges.push(Exchange { comment: comment.text.clone(), reply: reply.to_owned() });
-        self.log("revise", format!("{}: {reply}", turn.agent));
+        self.log(EventKind::Revise, format!("{}: {reply}", turn.agent));
         match &comment.origin {
             _ if self.room.model(self.cx, turn.agent).is_some() => turn.unanswered = true,
             Origin::Code { blank: Some(Edit { find, replace, .. }) } => {
@@ -256,7 +257,10 @@ impl Session<'_> {
         let note =
             if ruling.note.is_empty() { String::new() } else { format!(" ({})", ruling.note) };
         self.console.say(Style::Faint, format!("{outcome}{note}"));
-        self.log("ruled", format!("{}: {}. {outcome}{note}", comment.agent, comment.summary));
+        self.log(
+            EventKind::Ruled,
+            format!("{}: {}. {outcome}{note}", comment.agent, comment.summary),
+        );
         self.review.rulings.push(ruling);
         Ok(Flow::Next)
     }

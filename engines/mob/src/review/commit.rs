@@ -9,6 +9,7 @@ use super::{
 };
 use crate::{
     console::Style,
+    events::EventKind,
     quotation,
     story::{
         File,
@@ -16,7 +17,7 @@ use crate::{
         fingerprint,
         position::{Act, Artifact},
     },
-    trace::{self, Committed, Trace},
+    trace::{self, Committed, Cost, Phases, Recorded, Trace},
 };
 
 impl Session<'_> {
@@ -46,9 +47,8 @@ impl Session<'_> {
             change.write(&known.file, &known.with(&[], &rows)?);
         }
         change.write(&state.file, &state.reviewed(*artifact, draft, &stale)?);
-        let committed = Committed::of(&self.review, state, change.paths(), &stale);
-        let version = committed.canon_version;
-        let trace = Trace::of(&self.review, &self.memory, &state.mode, self.cx.now(), committed);
+        let trace = self.trace(change.paths(), &stale);
+        let version = trace.phases.commit.canon_version;
         let trace_file = story.file(&trace::free_path(story, self.cx.now()))?;
         change.write(&trace_file, &String::from_utf8_lossy(&store::to_json(&trace)?));
 
@@ -62,8 +62,8 @@ impl Session<'_> {
         change.apply(self.cx, |tx| {
             self.check_sole(tx)?;
             tx.remove(story.path(&Review::path(*artifact)));
-            tx.log(Event::new("committed", story.name(), &summary));
-            model::finish_calls(tx, &self.review.purse.unit)
+            tx.log(Event::new(EventKind::Committed, story.name(), &summary));
+            model::finish_calls(tx, &self.review.spending.unit)
         })?;
 
         let mut text = format!("Committed {summary}.\n  {}\n", written.join("\n  "));
@@ -79,6 +79,39 @@ impl Session<'_> {
         );
         let data = json!({ "outcome": "committed", "artifact": artifact, "outputs": written, "stale": stale });
         Reply::new(text, &data)
+    }
+
+    fn trace(&self, files: Vec<String>, stale: &[Artifact]) -> Trace {
+        let (review, state) = (&self.review, &self.room.state);
+        let relationships = review.relationships.iter().map(|proposal| Recorded {
+            relationship: proposal.row.to_string(),
+            source: proposal.row.source.clone(),
+            overridden: proposal.citation.excerpt().is_err(),
+        });
+        let commit = Committed {
+            canon_version: state.canon_version.saturating_add(1),
+            files,
+            position: state.position.after(review.artifact).to_string(),
+            rounds: review.round,
+            governance: review.governance.clone(),
+            author_edits: review.own_edits.len(),
+            relationships: relationships.collect(),
+            stale: stale.to_vec(),
+        };
+        // With no round, the questions that were parked have not come up, and stay open.
+        let still_open = self.memory.parked.iter().filter(|_| review.round == 0);
+        let comments = still_open.chain(&review.rulings).cloned().map(Into::into).collect();
+        let by_agent = review.spending.by_agent.iter().map(|(agent, usage)| (*agent, usage.usd));
+        Trace {
+            timestamp: self.cx.now(),
+            step: review.artifact.to_string(),
+            artifact: review.artifact,
+            level: review.artifact.level(),
+            mode: state.mode.clone(),
+            context_loaded: review.context.clone(),
+            cost: Cost { total_usd: review.spending.usd(), by_agent: by_agent.collect() },
+            phases: Phases { structure: review.structure.clone(), comments, commit },
+        }
     }
 
     /// Brings a resumed review up to date with an artifact that the author has edited since.
@@ -141,7 +174,7 @@ impl Session<'_> {
             review.proposals.clear();
             review.step = Step::Choice;
         }
-        self.log("carried", "accepted edits moved to the author's new text");
+        self.log(EventKind::Carried, "accepted edits moved to the author's new text");
         Ok(())
     }
 }

@@ -3,6 +3,7 @@
 
 mod comments;
 mod commit;
+pub mod parked;
 mod resolution;
 pub mod saved;
 mod structure;
@@ -15,8 +16,9 @@ use substrate::{Context, Error, Event, Reply, Result, files, store};
 
 use crate::{
     console::{Console, Style},
-    room::{Room, agent::Agent},
-    story::{Story, position::Artifact},
+    events::EventKind,
+    room::Room,
+    story::{Story, agent::Agent, position::Artifact},
     trace::Memory,
 };
 
@@ -72,7 +74,7 @@ pub fn run(cx: &Context, story: &Story, flags: SessionFlags) -> Result<Reply> {
             Step::Commit => return session.commit(),
         };
         if let Flow::Park = flow.map_err(|error| error.about(story.name()))? {
-            session.log("parked", "the review waits for the author");
+            session.log(EventKind::Parked, "the review waits for the author");
             session.save()?;
             let artifact = session.review.artifact;
             let text =
@@ -126,7 +128,7 @@ impl<'a> Session<'a> {
         let (console, memory) = (Console::new(cx), Memory::of(story, artifact)?);
         let mut session =
             Self { cx, console, room, memory, review, saved, events: Vec::new(), phase: 0 };
-        session.log("session", verb.to_lowercase());
+        session.log(EventKind::Session, verb.to_lowercase());
         session.introduce(verb);
         Ok(session)
     }
@@ -168,7 +170,7 @@ impl<'a> Session<'a> {
         Ok(Flow::Next)
     }
 
-    fn log(&mut self, kind: &str, detail: impl std::fmt::Display) {
+    fn log(&mut self, kind: EventKind, detail: impl std::fmt::Display) {
         let detail = format!("{}: {detail}", self.review.artifact);
         self.events.push(Event::new(kind, self.room.story.name(), detail));
     }
@@ -208,7 +210,7 @@ impl<'a> Session<'a> {
             self.console.diff(&self.review.draft, &text);
             self.review.draft = text;
             self.review.own_edits.push(self.review.round);
-            self.log("edited", "by the author");
+            self.log(EventKind::Edited, "by the author");
         }
         Ok(Flow::Next)
     }

@@ -5,6 +5,7 @@ use substrate::{Result, count};
 use super::{Flow, Session, saved::Step};
 use crate::{
     console::{Line, Style},
+    events::EventKind,
     markdown,
     room::{comment::Ruling, proposal},
     story::relationships::NewRow,
@@ -23,7 +24,7 @@ const COMMIT: (&str, Answer) = ("commit", Answer::Go(Step::FindRelationships));
 const PARK: (&str, Answer) = ("park", Answer::Park);
 
 #[derive(Clone, Copy)]
-enum Verdict {
+enum RowAnswer {
     Accept,
     All,
     Override,
@@ -78,7 +79,7 @@ impl Session<'_> {
 
     pub(super) fn capped(&mut self) -> Result<Flow> {
         self.enter(3);
-        let (spent, cap) = (self.review.purse.usd(), self.room.state.rules.budget_cap_usd);
+        let (spent, cap) = (self.review.spending.usd(), self.room.state.rules.budget_cap_usd);
         let cap = cap.map_or("the cap".to_owned(), |cap| format!("`budget_cap_usd` (${cap:.2})"));
         self.console
             .say(Style::Warning, format!("${spent:.2} is spent, and a round could pass {cap}."));
@@ -99,7 +100,7 @@ impl Session<'_> {
                 Some((_, Answer::Edit)) => self.edit_draft().and_then(|_| self.save())?,
                 Some((word, Answer::Go(step))) => {
                     let decision = format!("Round {}: {question} {word}", self.review.round);
-                    self.log("decided", &decision);
+                    self.log(EventKind::Decided, &decision);
                     self.review.governance.push(decision);
                     return self.go(step);
                 }
@@ -113,7 +114,7 @@ impl Session<'_> {
         match proposal::find(
             &self.cx.lock()?,
             &self.room,
-            &mut review.purse,
+            &mut review.spending,
             review.artifact,
             &review.draft,
         )? {
@@ -148,27 +149,27 @@ impl Session<'_> {
                 true => (
                     "",
                     &[
-                        ("accept", Verdict::Accept),
-                        ("reject", Verdict::Reject),
-                        ("all", Verdict::All),
+                        ("accept", RowAnswer::Accept),
+                        ("reject", RowAnswer::Reject),
+                        ("all", RowAnswer::All),
                     ][..],
                 ),
                 false => (
                     "[advisory] ",
-                    &[("override", Verdict::Override), ("reject", Verdict::Reject)][..],
+                    &[("override", RowAnswer::Override), ("reject", RowAnswer::Reject)][..],
                 ),
             };
-            let verdict = match all && verified {
-                true => Some(Verdict::Accept),
+            let answer = match all && verified {
+                true => Some(RowAnswer::Accept),
                 false => {
                     self.console.choose(&format!("{tag}Record “{row}”?"), answers)?.map(|(v, _)| v)
                 }
             };
-            let Some(verdict) = verdict else { return Ok(Flow::Park) };
-            all |= matches!(verdict, Verdict::All);
-            let accepted = !matches!(verdict, Verdict::Reject);
+            let Some(answer) = answer else { return Ok(Flow::Park) };
+            all |= matches!(answer, RowAnswer::All);
+            let accepted = !matches!(answer, RowAnswer::Reject);
             self.log(
-                "ruled",
+                EventKind::Ruled,
                 format!("{tag}{row}: {}", if accepted { "accepted" } else { "rejected" }),
             );
             self.review

@@ -8,14 +8,13 @@ use substrate::{Result, Stamp, Versioned, View};
 use crate::{
     room::{
         Room,
-        agent::Agent,
         comment::{Exchange, Opinion, Ruling},
         offer::{Material, Offer},
         proposal::Proposal,
-        purse::Purse,
         round::Round,
+        spending::Spending,
     },
-    story::{Story, fingerprint, position::Artifact},
+    story::{Story, agent::Agent, fingerprint, position::Artifact},
     trace::{Loaded, Memory, Structure},
 };
 
@@ -47,7 +46,8 @@ pub struct Review {
     pub proposals: VecDeque<Proposal>,
     pub relationships: Vec<Proposal>,
     pub context: Vec<Loaded>,
-    pub purse: Purse,
+    #[serde(rename = "purse")]
+    pub spending: Spending,
 }
 
 impl Versioned for Review {
@@ -113,7 +113,7 @@ impl Review {
             proposals: VecDeque::new(),
             relationships: Vec::new(),
             context: Vec::new(),
-            purse: Purse::new(unit),
+            spending: Spending::new(unit),
         }
     }
 
@@ -137,7 +137,7 @@ impl Review {
     }
 
     /// What the editors see in round `number`.
-    pub fn sitting<'a>(&'a self, room: &'a Room, memory: &Memory, number: u32) -> Round<'a> {
+    pub fn in_round<'a>(&'a self, room: &'a Room, memory: &Memory, number: u32) -> Round<'a> {
         let parked = memory.carried().filter(|_| self.round == 0);
         Round {
             room,

@@ -3,7 +3,7 @@
 use substrate::{Result, count};
 
 use super::{Flow, Session, saved::Step};
-use crate::{console::Style, room::offer, trace::StructureAnswer};
+use crate::{console::Style, events::EventKind, room::offer, trace::StructureAnswer};
 
 #[derive(Clone, Copy)]
 enum Answer {
@@ -22,12 +22,13 @@ const ANSWERS: [(&str, Answer); 4] = [
 
 impl Session<'_> {
     pub(super) fn make_offer(&mut self) -> Result<Flow> {
-        let mut purse = self.review.purse.clone();
-        let offer = offer::make(&self.cx.lock()?, &self.room, &mut purse, &self.review.material())?;
+        let mut spending = self.review.spending.clone();
+        let offer =
+            offer::make(&self.cx.lock()?, &self.room, &mut spending, &self.review.material())?;
         let review = &mut self.review;
         review.structure.previous =
             review.structure.adjustments.last().map(|_| review.offer.text.clone());
-        (review.offer, review.purse) = (offer, purse);
+        (review.offer, review.spending) = (offer, spending);
         self.go(Step::Structure)
     }
 
@@ -45,7 +46,7 @@ impl Session<'_> {
                 Answer::Adjust => {
                     if let Some(note) = self.console.long_answer("Your note", rest, "")? {
                         review.structure.adjustments.push(note.trim().to_owned());
-                        self.log("adjusted", note);
+                        self.log(EventKind::Adjusted, note);
                         return self.go(Step::MakeOffer);
                     }
                 }
@@ -66,7 +67,7 @@ impl Session<'_> {
         };
         (review.draft, review.structure.answer, review.structure.previous) =
             (text, Some(answer), None);
-        self.log("structured", answer.word());
+        self.log(EventKind::Structured, answer.word());
         self.go(Step::FetchComments)
     }
 

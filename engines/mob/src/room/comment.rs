@@ -5,8 +5,7 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use substrate::text;
 
-use super::agent::Agent;
-use crate::{citation::Citation, quotation::Edit};
+use crate::{citation::Citation, quotation::Edit, story::agent::Agent};
 
 /// The share of their words that two comments must have in common to be the same one.
 const SAME_WORDS: f64 = 0.7;

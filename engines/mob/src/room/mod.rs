@@ -1,19 +1,19 @@
 //! The editors of one story: who speaks, with which model, and what they are asked.
 
-pub mod agent;
 pub mod comment;
 pub mod offer;
+pub mod opinions;
 pub mod proposal;
-pub mod purse;
 pub mod round;
+pub mod spending;
 mod without_model;
 
-use agent::Agent;
 use substrate::{
     Result, View,
     model::{Model, Request},
 };
 
+use crate::story::agent::Agent;
 use crate::story::{
     Story,
     position::Level,
@@ -37,7 +37,7 @@ impl<'a> Room<'a> {
     pub fn absence(&self, agent: Agent, level: Level, only: &[Agent]) -> Option<String> {
         if !agent.speaks_at(level) {
             Some(format!("off at {level}"))
-        } else if self.state.seat(agent).off {
+        } else if self.state.settings(agent).off {
             Some("active: false".to_owned())
         } else {
             (!only.is_empty() && !only.contains(&agent)).then(|| "not in --agents".to_owned())
@@ -51,8 +51,8 @@ impl<'a> Room<'a> {
 
     /// The story's choice, else the operator's. An editor that is not active has none.
     pub fn model(&self, cx: &View, agent: Agent) -> Option<Model> {
-        let seat = self.state.seat(agent);
-        let model = match (seat.model, cx.model_for(agent.role())) {
+        let own = self.state.settings(agent);
+        let model = match (own.model, cx.model_for(agent.role())) {
             (Some(ModelChoice::Whole(model)), _) => model,
             (Some(ModelChoice::Name(name)), Some(Model::Anthropic(_))) => Model::Anthropic(name),
             (Some(ModelChoice::Name(name)), Some(Model::OpenAi(_))) => Model::OpenAi(name),
@@ -62,7 +62,7 @@ impl<'a> Room<'a> {
             }
             (_, configured) => configured?,
         };
-        (model != Model::None && !seat.off).then_some(model)
+        (model != Model::None && !own.off).then_some(model)
     }
 
     /// The story's own brief for an editor, else ours.
@@ -72,11 +72,17 @@ impl<'a> Room<'a> {
     }
 
     /// A question for an editor, if it has a model.
-    pub fn call(&self, cx: &View, unit: &str, agent: Agent, text: String) -> Option<purse::Call> {
+    pub fn call(
+        &self,
+        cx: &View,
+        unit: &str,
+        agent: Agent,
+        text: String,
+    ) -> Option<spending::Call> {
         let model = self.model(cx, agent)?;
         let request =
             Request::new(unit, agent.role(), text).about(self.story.name()).model(model.clone());
-        Some(purse::Call { agent, model, request })
+        Some(spending::Call { agent, model, request })
     }
 
     /// The verbs of a relationship, as a sentence of a prompt.

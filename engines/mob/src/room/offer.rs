@@ -7,10 +7,14 @@ use substrate::{
     pattern,
 };
 
-use super::{Room, agent::Agent, purse::Purse};
+use super::{
+    Room,
+    spending::{Flaw, Spending},
+};
 use crate::{
     context::Reading,
     story::{
+        agent::Agent,
         position::{Artifact, Level},
         template::Template,
     },
@@ -34,7 +38,12 @@ pub struct Material<'a> {
     pub adjustment: Option<(&'a str, &'a str)>,
 }
 
-pub fn make(cx: &Locked, room: &Room, purse: &mut Purse, material: &Material) -> Result<Offer> {
+pub fn make(
+    cx: &Locked,
+    room: &Room,
+    spending: &mut Spending,
+    material: &Material,
+) -> Result<Offer> {
     let Material { artifact, existing, input, adjustment } = *material;
     let template = Template::of(room.story, artifact.level())?;
     let is_scene = artifact.level() == Level::L5;
@@ -81,7 +90,7 @@ pub fn make(cx: &Locked, room: &Room, purse: &mut Purse, material: &Material) ->
     } else {
         "the offer is the template, with your words in it"
     };
-    let Some(call) = room.call(cx, &purse.unit, Agent::Lead, text) else {
+    let Some(call) = room.call(cx, &spending.unit, Agent::Lead, text) else {
         return Ok(offer(plain, &format!("No model is set, so {fallback}.")));
     };
     let brief = room.brief(cx, Agent::Lead)?;
@@ -95,13 +104,13 @@ pub fn make(cx: &Locked, room: &Room, purse: &mut Purse, material: &Material) ->
             fenced.as_ref().map_or(reply.as_str(), |inside| &inside[1]).trim(),
         );
         match template.missing(&text).join(", ") {
-            _ if text.is_empty() => Err("it is empty".to_owned()),
+            _ if text.is_empty() => Err(Flaw::Content("it is empty".into())),
             missing if missing.is_empty() || is_scene => Ok(format!("{text}\n")),
-            missing => Err(format!("it lacks these headings: {missing}")),
+            missing => Err(Flaw::Content(format!("it lacks these headings: {missing}"))),
         }
     };
     let cap = room.state.rules.budget_cap_usd;
-    Ok(match purse.ask_one(cx, cap, call.with(|request| request.shared(canon)), check)? {
+    Ok(match spending.ask_one(cx, cap, call.with(|request| request.shared(canon)), check)? {
         Ok(text) => offer(text, "The Lead Editor has arranged your material in the template."),
         Err(reason) => {
             offer(plain, &format!("The Lead Editor made no offer ({reason}), so {fallback}."))

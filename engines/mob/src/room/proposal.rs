@@ -7,11 +7,15 @@ use substrate::{
     model::{self, Prompt, fence},
 };
 
-use super::{Room, agent::Agent, purse::Purse};
+use super::{
+    Room,
+    spending::{Flaw, NoReply, Spending},
+};
 use crate::{
     citation::{Canon, Citation},
     markdown::one_line,
     story::{
+        agent::Agent,
         position::Artifact,
         relationships::{Confidence, Entity, NewRow, Relationships},
         slug,
@@ -74,10 +78,10 @@ struct Stated {
 pub fn find(
     cx: &Locked,
     room: &Room,
-    purse: &mut Purse,
+    spending: &mut Spending,
     artifact: Artifact,
     draft: &str,
-) -> Result<Result<Vec<Proposal>, String>> {
+) -> Result<Result<Vec<Proposal>, NoReply>> {
     let call = |record: &str| {
         let values = [
             ("path", &*artifact.path()),
@@ -87,7 +91,7 @@ pub fn find(
             ("artifact", &fence("The artifact", draft)),
         ];
         let (text, brief) = (cx.prompt(&PROMPT, &values)?, room.brief(cx, Agent::Lead)?);
-        let call = room.call(cx, &purse.unit, Agent::Lead, text);
+        let call = room.call(cx, &spending.unit, Agent::Lead, text);
         Result::<_>::Ok(call.map(|call| call.with(|r| r.system(brief).max_output_tokens(2_500))))
     };
     let Some(bare) = call("")? else { return Ok(Ok(Vec::new())) };
@@ -97,7 +101,7 @@ pub fn find(
     let call = call(&record)?.unwrap_or(bare);
     let canon = &Canon::new(room.story, Some((artifact, draft)));
     let check = |found| proposals(&room.relationships, canon, artifact, found);
-    purse.ask_one(cx, room.state.rules.budget_cap_usd, call, check)
+    spending.ask_one(cx, room.state.rules.budget_cap_usd, call, check)
 }
 
 fn record(known: &Relationships) -> Vec<String> {
@@ -121,7 +125,7 @@ fn proposals(
     canon: &Canon,
     artifact: Artifact,
     found: Found,
-) -> Result<Vec<Proposal>, String> {
+) -> Result<Vec<Proposal>, Flaw> {
     let declared = found.entities.iter().map(|Declared { name, kind, aliases }| {
         Entity::new(kind.word(), [name].into_iter().chain(aliases).map(|n| one_line(n)).collect())
     });
@@ -129,16 +133,19 @@ fn proposals(
     let entity = |name: &str| {
         let entity = known.entity(name).or_else(|| declared.iter().find(|e| e.answers_to(name)));
         let entity = entity.map(|new| known.entity(&new.id).unwrap_or(new)).cloned();
-        entity.ok_or_else(|| format!("{name:?} is neither in the record nor under `entities`"))
+        entity.ok_or_else(|| {
+            Flaw::Content(format!("{name:?} is neither in the record nor under `entities`"))
+        })
     };
     let mut proposals: Vec<Proposal> = Vec::new();
     for stated in found.relationships {
         let rel = known
             .verb(&stated.rel)
-            .ok_or_else(|| format!("{:?} is not a listed verb", stated.rel))?;
+            .ok_or_else(|| Flaw::Content(format!("{:?} is not a listed verb", stated.rel)))?;
         let start = stated.valid_from.map(|at| at.parse()).transpose();
-        let old =
-            stated.supersedes.map(|id| known.row(&id).ok_or(format!("the record has no {id:?}")));
+        let old = stated
+            .supersedes
+            .map(|id| known.row(&id).ok_or(Flaw::Content(format!("the record has no {id:?}"))));
         let citation = canon.cite_line(&artifact.path(), &stated.quote);
         let row = NewRow {
             from: entity(&stated.from)?,
@@ -146,7 +153,7 @@ fn proposals(
             rel,
             context: one_line(&stated.context),
             valid_from: start
-                .map_err(|fix| format!("`valid_from`: {fix}"))?
+                .map_err(|fix| Flaw::Content(format!("`valid_from`: {fix}")))?
                 .unwrap_or(artifact.moment()),
             confidence: stated.confidence,
             source: citation.source.clone(),

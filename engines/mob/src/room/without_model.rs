@@ -12,7 +12,6 @@ use substrate::{
 };
 
 use super::{
-    agent::Agent,
     comment::{Comment, Origin},
     round::Round,
 };
@@ -20,7 +19,7 @@ use crate::{
     context::Reading,
     markdown,
     quotation::{self, Edit},
-    story::{position::Level, relationships, slug, template::Template},
+    story::{agent::Agent, position::Level, relationships, slug, template::Template},
 };
 
 /// The most findings of one kind that are worked out.
@@ -212,8 +211,9 @@ impl Page<'_> {
                 place.start,
                 &draft[place.clone()],
             )?;
-            let anchor = row.id.clone().unwrap_or_else(|| format!("L{}", row.line));
-            let written = known.file.text.get(row.span.clone()).unwrap_or_default();
+            let anchor = row.id.clone().unwrap_or_else(|| format!("L{}", row.lines.start()));
+            let written =
+                known.file.text.lines().nth(row.lines.start() - 1)?.trim_start_matches([' ', '-']);
             comment.citations.push(
                 self.round.canon().cite(&format!("{}#{anchor}", relationships::FILE), written),
             );

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use substrate::{Context, Error, Event, Result, Transaction, Versioned, files};
 
 use super::{File, Story};
+use crate::events::EventKind;
 
 const RECORDS: &str = ".mob/undo";
 
@@ -110,7 +111,7 @@ pub fn undo(cx: &Context, story: &Story) -> Result<String> {
             }
             tx.remove(story.path(&path));
             if !record.is_move {
-                tx.log(Event::new("undone", story.name(), &record.summary));
+                tx.log(Event::new(EventKind::Undone, story.name(), &record.summary));
                 return Ok(record.summary);
             }
         }

@@ -1,11 +1,13 @@
 //! A story folder: finding it, and reading what is in it.
 
+pub mod agent;
 pub mod change;
 pub mod position;
 pub mod relationships;
 pub mod start;
 pub mod state;
 pub mod template;
+mod yaml;
 
 use std::{
     fs,
@@ -13,9 +15,16 @@ use std::{
 };
 
 use position::Artifact;
-use substrate::{Error, Result, files, pattern, quote, text};
+use substrate::{
+    Error, Result, files, pattern, quote,
+    text::{
+        self,
+        yaml::{Edit, Fault, Node},
+    },
+};
+use yaml::Shaped;
 
-use crate::yaml::{self, Fault, Node};
+pub const STATE_FILE: &str = ".pipeline-state.yaml";
 
 /// Paths that its methods take and give start at the root and use `/`.
 #[derive(Debug, Clone)]
@@ -28,20 +37,20 @@ impl Story {
     pub fn find(given: Option<&Path>) -> Result<Self> {
         if let Some(folder) = given {
             return Self::at(folder).ok_or_else(|| {
-                Error::usage(format!("{} has no {}", folder.display(), state::FILE))
+                Error::usage(format!("{} has no {}", folder.display(), STATE_FILE))
                     .hint(format!("start a story there with `mob new {}`", quote(folder)))
             });
         }
         let here = std::env::current_dir().map_err(|cause| Error::io("open", ".", cause))?;
         here.ancestors().find_map(Self::at).ok_or_else(|| {
-            Error::usage(format!("no folder at or above {} has {}", here.display(), state::FILE))
+            Error::usage(format!("no folder at or above {} has {}", here.display(), STATE_FILE))
                 .hint("go into a story, name one with --story DIR, or start one with `mob new DIR`")
         })
     }
 
     pub fn at(folder: &Path) -> Option<Self> {
         let root = fs::canonicalize(folder).ok()?;
-        root.join(state::FILE).is_file().then_some(Self { root })
+        root.join(STATE_FILE).is_file().then_some(Self { root })
     }
 
     pub fn root(&self) -> &Path {
@@ -129,15 +138,15 @@ impl File {
 
     /// Reads it as YAML, and names it in any fault.
     fn yaml<T>(&self, read: impl FnOnce(&Node) -> Result<T, Fault>) -> Result<T> {
-        let root = yaml::parse(&self.text);
-        let whole = root.and_then(|root| root.entries("the file").and_then(|_| read(&root)));
+        let whole = text::yaml::parse(&self.text).and_then(|root| {
+            root.repeated_keys().into_iter().next().map_or_else(|| read(root.map("the file")?), Err)
+        });
         whole.map_err(|fault| fault.in_file(&self.path))
     }
 
-    /// Its text after each change in turn.
-    fn patched(&self, changes: &[serde_json::Value]) -> Result<String> {
-        let patched = changes.iter().try_fold(self.text.clone(), |text, c| yaml::patch(&text, c));
-        patched.map_err(|fault| fault.in_file(&self.path))
+    /// Its text after each edit in turn.
+    fn edited(&self, edits: &[Edit]) -> Result<String> {
+        text::yaml::edit(&self.text, edits).map_err(|fault| fault.in_file(&self.path))
     }
 }
 

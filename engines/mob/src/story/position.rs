@@ -5,6 +5,11 @@ use std::{fmt, str::FromStr};
 use serde::{Deserialize, Serialize};
 use substrate::pattern;
 
+/// How the text should have been written.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct BadPosition(&'static str);
+
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Level {
     #[default]
@@ -24,14 +29,14 @@ impl Level {
 }
 
 impl FromStr for Level {
-    type Err = String;
+    type Err = BadPosition;
 
-    fn from_str(text: &str) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, BadPosition> {
         let word = text.trim().to_lowercase();
         let named = |level: &Self| {
             word == level.noun() || word.trim_start_matches('l') == (*level as u8 + 1).to_string()
         };
-        Self::ALL.into_iter().find(named).ok_or_else(|| "a level is one of L1 to L5".to_owned())
+        Self::ALL.into_iter().find(named).ok_or(BadPosition("a level is one of L1 to L5"))
     }
 }
 
@@ -53,16 +58,16 @@ impl Act {
 }
 
 impl FromStr for Act {
-    type Err = String;
+    type Err = BadPosition;
 
-    fn from_str(text: &str) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, BadPosition> {
         let text = text.trim().to_lowercase();
         let read = || {
             let found = pattern!(r"^(?:act[- ]?)?([0-9]{1,4})([a-z])?$").captures(&text)?;
             let part = found.get(2).and_then(|part| part.as_str().chars().next());
             Some(Self { number: found[1].parse().ok()?, part })
         };
-        read().ok_or_else(|| "an act is a number, or a label such as 2a".to_owned())
+        read().ok_or(BadPosition("an act is a number, or a label such as 2a"))
     }
 }
 
@@ -146,9 +151,9 @@ impl Artifact {
 
 /// Reads a path, or a short name such as `arc`, `Act2a` or `Act1/Ch3/Sc2`.
 impl FromStr for Artifact {
-    type Err = String;
+    type Err = BadPosition;
 
-    fn from_str(text: &str) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, BadPosition> {
         let name = text.trim().to_lowercase().replace('\\', "/");
         let name = name.rsplit("canon/").next().unwrap_or_default();
         let name = name.trim_start_matches("acts/").trim_end_matches(".md");
@@ -168,9 +173,9 @@ impl FromStr for Artifact {
         match name {
             "concept" | "story-concept" | "l1" | "l1/concept" => Ok(Self::Concept),
             "arc" | "story-arc" | "l2" | "l2/arc" => Ok(Self::Arc),
-            _ => numbered().ok_or_else(|| {
-                "write concept, arc, Act1, Act1/Ch3, Act1/Ch3/Sc2, or that file's path".to_owned()
-            }),
+            _ => numbered().ok_or(BadPosition(
+                "write concept, arc, Act1, Act1/Ch3, Act1/Ch3/Sc2, or that file's path",
+            )),
         }
     }
 }
@@ -187,9 +192,9 @@ impl fmt::Display for Artifact {
 }
 
 impl TryFrom<String> for Artifact {
-    type Error = String;
+    type Error = BadPosition;
 
-    fn try_from(path: String) -> Result<Self, String> {
+    fn try_from(path: String) -> Result<Self, BadPosition> {
         path.parse()
     }
 }
@@ -247,12 +252,12 @@ pub enum Moment {
 }
 
 impl FromStr for Moment {
-    type Err = String;
+    type Err = BadPosition;
 
-    fn from_str(text: &str) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, BadPosition> {
         let plan = || text.split('/').next()?.parse().ok().map(Self::Plan);
         let artifact = text.parse().ok().map(Artifact::moment);
-        artifact.or_else(plan).ok_or_else(|| "write it like Act1/Ch3 or L2/arc".to_owned())
+        artifact.or_else(plan).ok_or(BadPosition("write it like Act1/Ch3 or L2/arc"))
     }
 }
 
@@ -267,9 +272,9 @@ impl fmt::Display for Moment {
 }
 
 impl TryFrom<String> for Moment {
-    type Error = String;
+    type Error = BadPosition;
 
-    fn try_from(text: String) -> Result<Self, String> {
+    fn try_from(text: String) -> Result<Self, BadPosition> {
         text.parse()
     }
 }

@@ -1,13 +1,15 @@
 //! `canon/relationships.yaml`: read in its strict and its loose dialect, written in the strict.
 
-use std::{collections::HashMap, fmt, ops::Range};
+use std::{collections::HashMap, fmt, ops::RangeInclusive};
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
-use substrate::Result;
+use serde_json::json;
+use substrate::{
+    Result,
+    text::yaml::{Edit, Fault, Node, Value},
+};
 
-use super::{File, Story, position::Moment, slug};
-use crate::yaml::{Fault, Node};
+use super::{File, Story, position::Moment, slug, yaml::Shaped};
 
 pub const FILE: &str = "canon/relationships.yaml";
 
@@ -46,9 +48,7 @@ pub struct Row {
     pub supersedes: Option<String>,
     pub superseded_by: Option<String>,
     #[serde(skip)]
-    pub line: usize,
-    #[serde(skip)]
-    pub span: Range<usize>,
+    pub lines: RangeInclusive<usize>,
 }
 
 /// A row that is not in the file yet. Its ends are added as entities if they are new.
@@ -77,22 +77,28 @@ impl Relationships {
     pub fn read(story: &Story) -> Result<Self> {
         let file = story.file(FILE)?;
         file.yaml(|root| {
-            let entities =
-                root.get("entities").map(|node| node.entries("`entities`")).transpose()?;
-            let items =
-                root.get("relationships").map(|n| n.items("`relationships`")).transpose()?;
+            let items = match root.get("relationships") {
+                Some(Node { value: Value::List(items), .. }) => &items[..],
+                Some(other) if !other.texts().is_empty() => {
+                    return Err(
+                        other.fault("`relationships` is not a list", "begin each item with `- `")
+                    );
+                }
+                _ => &[],
+            };
             let (mut rows, mut numbered) = (Vec::<Row>::new(), HashMap::new());
-            for node in items.unwrap_or_default() {
+            for node in items {
                 let new = row(node)?;
                 let id = new.id.as_ref().map(|id| id.to_ascii_lowercase());
                 if let Some(first) = id.and_then(|id| numbered.insert(id, rows.len())) {
-                    let cause = format!("the row on line {} has this id too", rows[first].line);
+                    let cause =
+                        format!("the row on line {} has this id too", rows[first].lines.start());
                     return Err(node.fault(cause, "give each row an id of its own"));
                 }
                 rows.push(new);
             }
             let entities: Vec<_> =
-                entities.into_iter().flatten().map(|(id, node)| entity(id, node)).collect();
+                root.section("entities")?.entries().map(|(id, _, node)| entity(id, node)).collect();
             // The last to be inserted wins: an id before a name, and an earlier entity.
             let all = entities.iter().enumerate().rev();
             let names = all.clone().flat_map(|(at, e)| e.names.iter().map(move |n| (slug(n), at)));
@@ -141,18 +147,18 @@ impl Relationships {
     pub fn with(&self, cast: &[(Entity, Moment)], rows: &[NewRow]) -> Result<String> {
         let ends =
             rows.iter().flat_map(|row| [(&row.from, row.valid_from), (&row.to, row.valid_from)]);
-        let mut entities = Map::new();
+        let (mut edits, mut added) = (Vec::new(), std::collections::HashSet::new());
         for (entity, introduced) in cast.iter().map(|(entity, at)| (entity, *at)).chain(ends) {
-            if self.entity(&entity.id).is_none() {
+            if self.entity(&entity.id).is_none() && added.insert(&entity.id) {
                 let fields = json!({ "type": entity.kind, "aliases": entity.names, "introduced": introduced });
-                entities.entry(&entity.id).or_insert(fields);
+                edits.push(Edit::Set(format!("/entities/{}", entity.id), fields));
             }
         }
         let old = self.rows.iter().map(|row| (row.id.clone(), row.valid_from));
         let new =
             rows.iter().enumerate().map(|(n, row)| (Some(self.new_id(n)), Some(row.valid_from)));
         let starts: Vec<_> = old.chain(new).collect();
-        let (mut added, mut ended) = (Vec::new(), Map::new());
+        let mut endings = Vec::new();
         for (row, id) in rows.iter().zip((0..).map(|n| self.new_id(n))) {
             let mut fields = json!({
                 "id": id, "from": row.from.id, "to": row.to.id, "rel": row.rel,
@@ -164,16 +170,12 @@ impl Relationships {
             {
                 fields["supersedes"] = json!(row.supersedes);
                 let end = starts[index].1.max(Some(row.valid_from));
-                ended.insert(index.to_string(), json!({ "valid_to": end, "superseded_by": id }));
+                endings.push(Edit::Set(format!("/relationships/{index}/valid_to"), json!(end)));
+                endings.push(Edit::Set(format!("/relationships/{index}/superseded_by"), json!(id)));
             }
-            added.push(fields);
+            edits.push(Edit::Push("/relationships".into(), fields));
         }
-        let changes = [
-            (!entities.is_empty()).then(|| json!({ "entities": entities })),
-            (!added.is_empty()).then(|| json!({ "relationships": added })),
-            (!ended.is_empty()).then(|| json!({ "relationships": ended })),
-        ];
-        self.file.patched(&changes.into_iter().flatten().collect::<Vec<Value>>())
+        self.file.edited(&[edits, endings].concat())
     }
 }
 
@@ -214,7 +216,7 @@ fn entity(id: &str, node: &Node) -> Entity {
 }
 
 fn row(node: &Node) -> Result<Row, Fault> {
-    node.entries("this relationship")?;
+    node.map("this relationship")?;
     let needed = |key: &str| {
         node.read(key, "one name")?.ok_or_else(|| {
             node.fault(
@@ -237,7 +239,6 @@ fn row(node: &Node) -> Result<Row, Fault> {
         source: text("source"),
         supersedes: text("supersedes"),
         superseded_by: text("superseded_by"),
-        line: node.line,
-        span: node.span.clone(),
+        lines: node.line..=node.last_line,
     })
 }

@@ -11,6 +11,7 @@ use super::{
     relationships,
     state::{self, State},
 };
+use crate::events::EventKind;
 
 const FILES: [(&str, &str); 5] = [
     (state::FILE, include_str!("../../templates/pipeline-state.yaml")),
@@ -42,7 +43,7 @@ pub fn create(cx: &Context, folder: &Path) -> Result<Story> {
         for (path, text) in FILES.iter().filter(|(path, _)| !story.path(path).exists()) {
             tx.replace(story.path(path), None, *text);
         }
-        tx.log(Event::new("started", story.name(), story.root().display()));
+        tx.log(Event::new(EventKind::Started, story.name(), story.root().display()));
         Ok(())
     })?;
     Ok(story)
@@ -62,7 +63,11 @@ pub fn goto(cx: &Context, story: &Story, asked: Position) -> Result<Reply> {
     let mut change = Change::movement(story, format!("the move to {position}"));
     change.write(&state.file, &state.moved(position)?);
     change.apply(cx, |tx| {
-        tx.log(Event::new("moved", story.name(), format!("{} to {position}", state.position)));
+        tx.log(Event::new(
+            EventKind::Moved,
+            story.name(),
+            format!("{} to {position}", state.position),
+        ));
         Ok(())
     })?;
     let (artifact, path) = (position.artifact(), position.artifact().path());

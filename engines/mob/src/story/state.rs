@@ -2,19 +2,21 @@
 
 use std::{collections::BTreeMap, num::NonZeroU32, str::FromStr};
 
-use serde_json::{Map, Value, json};
-use substrate::{Result, model::Model};
+use serde_json::json;
+use substrate::{
+    Result,
+    model::Model,
+    text::yaml::{Edit, Fault, Node},
+};
 
+pub use super::STATE_FILE as FILE;
 use super::{
-    File, Story, fingerprint,
+    File, Story,
+    agent::Agent,
+    fingerprint,
     position::{Artifact, Position},
+    yaml::Shaped,
 };
-use crate::{
-    room::agent::Agent,
-    yaml::{Fault, Node},
-};
-
-pub const FILE: &str = ".pipeline-state.yaml";
 
 #[derive(Debug, Clone)]
 pub struct State {
@@ -26,9 +28,9 @@ pub struct State {
     pub manifest: Vec<String>,
     pub rules: Rules,
     /// Keys under `agents` that name no editor, with their lines.
-    pub strangers: Vec<(usize, String)>,
-    seats: BTreeMap<Agent, Seat>,
-    nodes: BTreeMap<Artifact, Standing>,
+    pub unknown_agents: Vec<(usize, String)>,
+    agents: BTreeMap<Agent, AgentSettings>,
+    nodes: BTreeMap<Artifact, NodeStatus>,
 }
 
 /// `mob_config`.
@@ -40,7 +42,7 @@ pub struct Rules {
 }
 
 #[derive(Debug, Clone, Default)]
-pub struct Seat {
+pub struct AgentSettings {
     pub off: bool,
     pub model: Option<ModelChoice>,
 }
@@ -53,7 +55,7 @@ pub enum ModelChoice {
 }
 
 #[derive(Debug, Clone)]
-struct Standing {
+struct NodeStatus {
     stale: bool,
     /// Of the text that was last committed.
     hash: Option<String>,
@@ -66,22 +68,20 @@ impl State {
     }
 
     fn from_yaml(file: File, root: &Node) -> Result<Self, Fault> {
-        let none = Node::default();
-        let (mut seats, mut strangers) = (BTreeMap::new(), Vec::new());
-        for (name, node) in root.get("agents").unwrap_or(&none).entries("`agents`")? {
+        let (mut agents, mut unknown_agents) = (BTreeMap::new(), Vec::new());
+        for (name, line, node) in root.section("agents")?.entries() {
             match name.parse() {
-                Ok(agent) => drop(seats.insert(agent, seat(name, node)?)),
-                Err(_) => strangers.push((node.line, name.to_owned())),
+                Ok(agent) => drop(agents.insert(agent, settings(name, node)?)),
+                Err(_) => unknown_agents.push((line, name.to_owned())),
             }
         }
-        let nodes = root.get("nodes").unwrap_or(&none).entries("`nodes`")?.into_iter();
-        let nodes = nodes.filter_map(|(name, node)| {
+        let nodes = root.section("nodes")?.entries().filter_map(|(name, _, node)| {
             let text = |key| node.get(key).and_then(Node::text);
             let (stale, hash) = (text("status") == Some("stale"), text("hash").map(str::to_owned));
             let artifact = name.parse().ok().filter(|known: &Artifact| known.path() == name)?;
-            Some((artifact, Standing { stale, hash }))
+            Some((artifact, NodeStatus { stale, hash }))
         });
-        let config = root.section("mob_config")?.unwrap_or(&none);
+        let config = root.section("mob_config")?;
         let tokens = root.read("max_context_tokens", "a whole number, such as 60000")?;
         Ok(Self {
             file,
@@ -101,14 +101,14 @@ impl State {
                     .read("budget_cap_usd", "an amount such as 2.50, or null")?
                     .map(|Dollars(amount)| amount),
             },
-            strangers,
-            seats,
+            unknown_agents,
+            agents,
             nodes: nodes.collect(),
         })
     }
 
-    pub fn seat(&self, agent: Agent) -> Seat {
-        self.seats.get(&agent).cloned().unwrap_or_default()
+    pub fn settings(&self, agent: Agent) -> AgentSettings {
+        self.agents.get(&agent).cloned().unwrap_or_default()
     }
 
     pub fn stale(&self) -> Vec<Artifact> {
@@ -122,52 +122,59 @@ impl State {
 
     /// The file's text with the position set.
     pub fn moved(&self, position: Position) -> Result<String> {
-        self.file.patched(&[json!({ "position": fields(position) })])
+        self.file.edited(&placed(position))
     }
 
     /// The file's text after a commit that is no review.
     pub fn raised(&self, position: Position) -> Result<String> {
-        self.file.patched(&[self.commit_fields(position)])
+        self.file.edited(&self.committed(position))
     }
 
     /// The file's text after a review commits `text`, which makes others `stale`.
     pub fn reviewed(&self, artifact: Artifact, text: &str, stale: &[Artifact]) -> Result<String> {
-        let mut nodes = Map::new();
-        nodes.insert(artifact.path(), json!({ "status": "committed", "hash": fingerprint(text) }));
-        nodes.extend(stale.iter().map(|later| (later.path(), json!({ "status": "stale" }))));
-        let position = self.position.after(artifact);
-        self.file.patched(&[self.commit_fields(position), json!({ "nodes": nodes })])
+        let node = |artifact: &Artifact, key: &str, value: &str| {
+            Edit::Set(format!("/nodes/{}/{key}", artifact.path().replace('/', "~1")), value.into())
+        };
+        let mut edits = self.committed(self.position.after(artifact));
+        edits.push(node(&artifact, "status", "committed"));
+        edits.push(node(&artifact, "hash", &fingerprint(text)));
+        edits.extend(stale.iter().map(|later| node(later, "status", "stale")));
+        self.file.edited(&edits)
     }
 
-    fn commit_fields(&self, position: Position) -> Value {
-        let mut change = json!({ "canon_version": self.canon_version.saturating_add(1) });
-        if position != self.position {
-            change["position"] = fields(position);
-        }
-        change
+    fn committed(&self, position: Position) -> Vec<Edit> {
+        let mut edits = if position == self.position { Vec::new() } else { placed(position) };
+        edits.push(Edit::Set("/canon_version".into(), self.canon_version.saturating_add(1).into()));
+        edits
     }
 }
 
-fn fields(Position { level, act, chapter, scene }: Position) -> Value {
+fn placed(Position { level, act, chapter, scene }: Position) -> Vec<Edit> {
     let act = act.map(|act| act.part.map_or(json!(act.number), |_| json!(act.to_string())));
-    json!({ "level": level, "act": act, "chapter": chapter, "scene": scene })
+    [
+        ("level", json!(level)),
+        ("act", json!(act)),
+        ("chapter", json!(chapter)),
+        ("scene", json!(scene)),
+    ]
+    .map(|(key, value)| Edit::Set(format!("/position/{key}"), value))
+    .into()
 }
 
 fn position(root: &Node) -> Result<Position, Fault> {
-    let missing = |node: &Node| {
-        node.fault("`position.level` is missing", "add `position:` and, under it, `level: L1`")
-    };
-    let node = root.section("position")?.ok_or_else(|| missing(root))?;
+    let node = root.section("position")?;
+    let missing =
+        || node.fault("`position.level` is missing", "add `position:` and, under it, `level: L1`");
     Ok(Position {
-        level: node.read("level", "one of L1 to L5")?.ok_or_else(|| missing(node))?,
+        level: node.read("level", "one of L1 to L5")?.ok_or_else(missing)?,
         act: node.read("act", "a number, a label such as 2a, or null")?,
         chapter: node.read("chapter", "a number, or null")?,
         scene: node.read("scene", "a number, or null")?,
     })
 }
 
-fn seat(name: &str, node: &Node) -> Result<Seat, Fault> {
-    node.entries(&format!("`{name}`"))?;
+fn settings(name: &str, node: &Node) -> Result<AgentSettings, Fault> {
+    node.map(&format!("`{name}`"))?;
     let model = node.read("model", "a model, such as anthropic:NAME")?;
     // A story may come from someone else, and a timer reads it unattended.
     if let Some(ModelChoice::Whole(Model::Command(_))) = model {
@@ -177,13 +184,13 @@ fn seat(name: &str, node: &Node) -> Result<Seat, Fault> {
         ));
     }
     let active = node.read("active", "true or false")?;
-    Ok(Seat { off: matches!(active, Some(Switch(false))), model })
+    Ok(AgentSettings { off: matches!(active, Some(Switch(false))), model })
 }
 
 impl FromStr for ModelChoice {
-    type Err = String;
+    type Err = <Model as FromStr>::Err;
 
-    fn from_str(text: &str) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
         let bare =
             |cause| if text.contains(':') { Err(cause) } else { Ok(Self::Name(text.into())) };
         text.parse().map(Self::Whole).or_else(bare)

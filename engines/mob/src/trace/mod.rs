@@ -1,26 +1,21 @@
 //! The record of a committed review. Traces are also the room's memory of what the author has
 //! rejected or parked, so undoing a commit takes its rulings back with it.
 
-mod report;
+pub mod show;
 
 use std::{collections::BTreeMap, path::Path};
 
-pub use report::{TraceFlags, parked, show};
 use serde::{Deserialize, Serialize};
 use substrate::{Result, Stamp, Versioned, files, store};
 
 use crate::{
     citation::Citation,
     quotation::Edit,
-    review::saved::Review,
-    room::{
-        agent::Agent,
-        comment::{Comment, Exchange, Origin, Resolution, Ruling},
-    },
+    room::comment::{Comment, Exchange, Origin, Resolution, Ruling},
     story::{
         Story,
+        agent::Agent,
         position::{Artifact, Level},
-        state::State,
     },
 };
 
@@ -29,15 +24,15 @@ const ENDING: &str = ".trace.json";
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Trace {
-    timestamp: Stamp,
+    pub timestamp: Stamp,
     /// The artifact's short name.
-    step: String,
-    artifact: Artifact,
-    level: Level,
-    mode: String,
-    context_loaded: Vec<Loaded>,
-    cost: Cost,
-    phases: Phases,
+    pub step: String,
+    pub artifact: Artifact,
+    pub level: Level,
+    pub mode: String,
+    pub context_loaded: Vec<Loaded>,
+    pub cost: Cost,
+    pub phases: Phases,
 }
 
 impl Versioned for Trace {
@@ -51,17 +46,17 @@ pub struct Loaded {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-struct Cost {
-    total_usd: f64,
+pub struct Cost {
+    pub total_usd: f64,
     /// Null for a model whose price is not known.
-    by_agent: BTreeMap<Agent, Option<f64>>,
+    pub by_agent: BTreeMap<Agent, Option<f64>>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-struct Phases {
-    structure: Structure,
-    comments: Vec<Entry>,
-    commit: Committed,
+pub struct Phases {
+    pub structure: Structure,
+    pub comments: Vec<Entry>,
+    pub commit: Committed,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -88,7 +83,7 @@ impl StructureAnswer {
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-struct Entry {
+pub struct Entry {
     round: u32,
     agent: Agent,
     summary: String,
@@ -115,61 +110,24 @@ enum CitationStatus {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Committed {
     pub canon_version: u64,
-    files: Vec<String>,
-    position: String,
-    rounds: u32,
-    governance: Vec<String>,
-    author_edits: usize,
-    relationships: Vec<Recorded>,
-    stale: Vec<Artifact>,
+    pub files: Vec<String>,
+    pub position: String,
+    pub rounds: u32,
+    pub governance: Vec<String>,
+    pub author_edits: usize,
+    pub relationships: Vec<Recorded>,
+    pub stale: Vec<Artifact>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-struct Recorded {
-    relationship: String,
-    source: String,
+pub struct Recorded {
+    pub relationship: String,
+    pub source: String,
     #[serde(rename = "override")]
-    overridden: bool,
-}
-
-impl Committed {
-    pub fn of(review: &Review, before: &State, files: Vec<String>, stale: &[Artifact]) -> Self {
-        let relationships = review.relationships.iter().map(|proposal| Recorded {
-            relationship: proposal.row.to_string(),
-            source: proposal.row.source.clone(),
-            overridden: proposal.citation.excerpt().is_err(),
-        });
-        Self {
-            canon_version: before.canon_version.saturating_add(1),
-            files,
-            position: before.position.after(review.artifact).to_string(),
-            rounds: review.round,
-            governance: review.governance.clone(),
-            author_edits: review.own_edits.len(),
-            relationships: relationships.collect(),
-            stale: stale.to_vec(),
-        }
-    }
+    pub overridden: bool,
 }
 
 impl Trace {
-    pub fn of(review: &Review, memory: &Memory, mode: &str, now: Stamp, commit: Committed) -> Self {
-        // With no round, the questions that were parked have not come up, and stay open.
-        let unheard = memory.parked.iter().filter(|_| review.round == 0);
-        let comments = unheard.chain(&review.rulings).cloned().map(Entry::from).collect();
-        let by_agent = review.purse.by_agent.iter().map(|(agent, usage)| (*agent, usage.usd));
-        Self {
-            timestamp: now,
-            step: review.artifact.to_string(),
-            artifact: review.artifact,
-            level: review.artifact.level(),
-            mode: mode.to_owned(),
-            context_loaded: review.context.clone(),
-            cost: Cost { total_usd: review.purse.usd(), by_agent: by_agent.collect() },
-            phases: Phases { structure: review.structure.clone(), comments, commit },
-        }
-    }
-
     /// `None` for a file with no format version, which another program wrote.
     fn read(path: &Path) -> Result<Option<Self>> {
         let text = files::read_text(path)?.text;

@@ -54,7 +54,7 @@ pub fn edit(text: &str, edits: &[Edit]) -> Result<String, Fault> {
                 Edit::Arrange(_, items) => items.iter().map(item).collect(),
             };
             match edit {
-                _ if *slot == old => Some(edited.clone()),
+                _ if *slot == old && !old.is_null() => Some(edited.clone()),
                 Edit::Arrange(_, items) => arranged(&edited, &path, items)
                     .or_else(|| apply(&edited, &path, &Edit::Set(String::new(), slot.clone()))),
                 _ => apply(&edited, &path, edit),

@@ -5,7 +5,7 @@ use std::{fmt, str::FromStr};
 use serde::{Deserialize, Serialize};
 use substrate::model::Prompt;
 
-use crate::story::{position::Level, slug};
+use super::{position::Level, slug};
 
 pub const ROLES: [&str; 6] = [
     "lead_editor",
@@ -67,16 +67,20 @@ impl Agent {
     }
 }
 
+#[derive(Debug, thiserror::Error)]
+#[error("the editors are {}", ROLES[1..].join(", "))]
+pub struct UnknownAgent;
+
 /// Reads a role or its first word, in any case and with any separator.
 impl FromStr for Agent {
-    type Err = String;
+    type Err = UnknownAgent;
 
-    fn from_str(text: &str) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, UnknownAgent> {
         let name = slug(text).replace('-', "_");
         let named =
             |agent: &Self| agent.role() == name || agent.role().split('_').next() == Some(&name);
         let mut all = [Self::Lead].into_iter().chain(Self::SPECIALISTS);
-        all.find(named).ok_or_else(|| format!("the editors are {}", ROLES[1..].join(", ")))
+        all.find(named).ok_or(UnknownAgent)
     }
 }
 

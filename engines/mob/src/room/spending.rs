@@ -2,13 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use crate::story::agent::Agent;
 use serde::{Deserialize, Serialize};
 use substrate::{
     Error, ErrorKind, Locked, Result,
     model::{self, Model, Request, Shape, Usage},
 };
-
-use super::agent::Agent;
 
 /// A second try may be given twice the room of the first.
 const COST_OF_TWO_TRIES: f64 = 3.0;
@@ -27,19 +26,36 @@ impl Call {
 
 /// What one piece of work has spent.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Purse {
+pub struct Spending {
     pub unit: String,
     pub by_agent: BTreeMap<Agent, Usage>,
+}
+
+/// What is wrong with a reply. The model is told, and may be asked again.
+#[derive(Debug, thiserror::Error)]
+pub enum Flaw {
+    #[error(transparent)]
+    Edit(#[from] crate::quotation::EditError),
+    #[error("{0}")]
+    Content(String),
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum NoReply {
+    #[error("the budget cap is reached")]
+    Capped,
+    #[error("{}", .0.message())]
+    Unusable(#[source] Error),
 }
 
 pub enum Replies<U> {
     /// Nothing was sent, because it could have cost more than the cap allows.
     Capped,
     /// For each call, the reply or why it could not be used.
-    Given(Vec<Result<U, String>>),
+    Given(Vec<Result<U, NoReply>>),
 }
 
-impl Purse {
+impl Spending {
     pub fn new(unit: String) -> Self {
         Self { unit, by_agent: BTreeMap::new() }
     }
@@ -54,7 +70,7 @@ impl Purse {
         cx: &Locked,
         cap: Option<f64>,
         calls: &[Call],
-        check: impl FnMut(usize, T) -> Result<U, String>,
+        mut check: impl FnMut(usize, T) -> Result<U, Flaw>,
     ) -> Result<Replies<U>> {
         let mut tries = 2;
         if let Some(cap) = cap.filter(|_| !calls.is_empty()) {
@@ -67,8 +83,9 @@ impl Purse {
             }
         }
         let requests: Vec<_> = calls.iter().map(|call| call.request.clone().tries(tries)).collect();
+        let check = |index, reply| check(index, reply).map_err(|flaw| flaw.to_string());
         let answers = cx.ask_all_checked(&requests, check).into_iter().map(|answer| match answer {
-            Err(error) if error.kind() == ErrorKind::BadItem => Ok(Err(error.message().to_owned())),
+            Err(error) if error.kind() == ErrorKind::BadItem => Ok(Err(NoReply::Unusable(error))),
             answer => answer.map(Ok),
         });
         let answers = model::all(answers.collect())?;
@@ -91,13 +108,13 @@ impl Purse {
         cx: &Locked,
         cap: Option<f64>,
         call: Call,
-        mut check: impl FnMut(T) -> Result<U, String>,
-    ) -> Result<Result<U, String>> {
+        mut check: impl FnMut(T) -> Result<U, Flaw>,
+    ) -> Result<Result<U, NoReply>> {
         let reply = match self.ask(cx, cap, &[call], |_, reply| check(reply))? {
             Replies::Given(mut replies) => replies.pop(),
             Replies::Capped => None,
         };
-        Ok(reply.unwrap_or_else(|| Err("the budget cap is reached".to_owned())))
+        Ok(reply.unwrap_or(Err(NoReply::Capped)))
     }
 }
 
