@@ -4,6 +4,7 @@ mod attribution;
 mod fingerprint;
 mod git;
 mod holds;
+mod identity;
 mod index;
 mod outline;
 mod paper;

@@ -1,7 +1,37 @@
 //! A paper's body as classified lines, without its code blocks and comments.
 //!
-//! Lines rather than a Markdown tree, because papers are read more generously than CommonMark
-//! allows, and because a scan then parses only the few lines it needs.
+//! This only finds the Quotables and references, whose words `text::prose` reads. It goes by
+//! lines because it is more generous than CommonMark, and because stored fingerprints depend on
+//! which lines it takes.
+
+use std::borrow::Cow;
+
+use crate::text::prose::comments;
+
+/// Stands for each byte of a comment. No reader shows it.
+const COMMENT: char = '\u{1}';
+
+/// The text with the comments of its body overwritten, byte for byte.
+pub(super) fn masked(text: &str, body: usize) -> Cow<'_, str> {
+    let mut masked = Cow::from(text);
+    for comment in comments(&text[body..]) {
+        let filler = COMMENT.to_string().repeat(comment.len());
+        masked.to_mut().replace_range(body + comment.start..body + comment.end, &filler);
+    }
+    masked
+}
+
+/// A piece of masked text, without what stood for its comments.
+pub(super) fn unmasked(text: &str) -> String {
+    let mut kept = String::new();
+    for piece in text.split(COMMENT) {
+        if piece.starts_with(['.', ',']) {
+            kept.truncate(kept.trim_end().len());
+        }
+        kept += piece;
+    }
+    kept.trim().to_owned()
+}
 
 /// One line of the body.
 #[derive(Clone, Copy, Debug)]
@@ -32,14 +62,15 @@ pub(super) enum Kind<'a> {
     Text,
 }
 
-/// The lines of `text` from the byte offset `body` on.
-pub(super) fn lines(text: &str, body: usize) -> Vec<Line<'_>> {
+/// The lines of `text` from the byte offset `body` on, numbered as in the file that was `typed`.
+pub(super) fn lines<'a>(text: &'a str, body: usize, typed: &str) -> Vec<Line<'a>> {
     let mut lines: Vec<Line<'_>> = Vec::new();
     let mut hidden: Option<(Hidden<'_>, bool)> = None;
     let mut start = body;
-    let first = text[..body].matches('\n').count() + 1;
-    for (raw, number) in text[body..].split_inclusive('\n').zip(first..) {
+    let mut number = text[..body].matches('\n').count() + 1;
+    for raw in text[body..].split_inclusive('\n') {
         let mut line = classify(raw, start, number);
+        number += typed[start..start + raw.len()].matches('\n').count();
         start += raw.len();
         // A code block in a blockquote ends with the blockquote.
         if let Some((block, _)) = hidden.filter(|(_, quoted)| line.quoted || !quoted) {
@@ -94,7 +125,11 @@ fn classify(raw: &str, start: usize, number: usize) -> Line<'_> {
     let content = rest.trim_start();
     let margin = &rest[..rest.len() - content.len()];
     let indent = margin.chars().map(|c| if c == '\t' { 4 } else { 1 }).sum();
-    let (kind, text) = kind(content, indent);
+    let shown = content.trim_start_matches([COMMENT, ' ']);
+    let (kind, text) = match shown {
+        "" if !content.is_empty() => (Kind::Break, shown),
+        _ => kind(shown, indent),
+    };
     let text = text.trim_start();
     let at = start + raw.len() - text.len();
     Line { number, at, quoted: rest.len() < raw.len(), indent, kind, text }
@@ -147,7 +182,7 @@ fn underline(lines: &mut [Line<'_>], next: &Line<'_>) {
 impl Line<'_> {
     /// A heading's words in lower case, without emphasis, ornaments or a section number.
     pub fn title(&self) -> String {
-        let lower = self.text.to_lowercase().replace(['*', '_', '`'], "");
+        let lower = self.text.to_lowercase().replace(['*', '_', '`', COMMENT], "");
         let numbering = crate::pattern!(
             r"^[^\p{L}0-9]*(?:(?:(?:part|section|appendix) \w+|[0-9][0-9.]*|[ivx]+\.)[^\p{L}0-9]+)?"
         );

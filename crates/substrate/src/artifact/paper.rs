@@ -1,86 +1,106 @@
 //! A whole paper, read generously.
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::outline::{self, Kind, Line};
 use super::quotables::{self, Item};
 use super::references::{self, Entry};
-use super::{Fingerprint, Marker, Quotable, Reference};
-use crate::text::markdown::Dialect;
-use crate::text::{Date, DecodeError, FrontMatter, FrontMatterError, fold, front_matter};
+use super::{Citation, Fingerprint, Marker, Quotable, Reference, credit, identity};
+use crate::text::prose::{self, Block, Options, Style};
+use crate::text::{
+    Date, DecodeError, FrontMatter, FrontMatterError, display_text, fold, fold_lower, front_matter,
+    inline_text,
+};
 
 /// Everything that engines read from one paper.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Paper {
+    /// Its name in the papers folder.
     pub slug: String,
     /// From the front matter, else the first H1, else the slug.
     pub title: String,
+    /// From the front matter.
     pub subtitle: Option<String>,
+    /// Its own; once loaded from a shelf, else that of the commit that added it.
     pub date: Option<Date>,
+    /// From the front matter.
     pub authors: Vec<String>,
+    /// From the front matter, as typed.
     pub status: Option<String>,
+    /// Its front matter holds it back.
     pub draft: bool,
+    /// Empty if it has none.
     pub front_matter: FrontMatter,
+    /// In order.
     pub quotables: Vec<Quotable>,
+    /// The lines of the Quotables that are left out, because a template completes them.
+    pub unfilled: Vec<usize>,
+    /// In order.
     pub references: Vec<Reference>,
+    /// In order.
     pub markers: Vec<Marker>,
     /// The whole file.
     pub text: String,
     /// The byte offset at which the front matter ends.
     pub body_start: usize,
+    pub(crate) fingerprint: Fingerprint,
 }
 
 /// Why a file cannot be read as a paper, and what to do about it.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum PaperError {
+    /// Its front matter is broken.
     #[error(transparent)]
     FrontMatter(#[from] FrontMatterError),
+    /// Its name cannot be a slug.
     #[error("its file name has a control character or is not UTF-8")]
     Name,
+    /// It is not text.
     #[error(transparent)]
     Text(#[from] DecodeError),
 }
 
 impl Paper {
+    /// Reads a whole file.
     pub fn parse(slug: &str, text: &str) -> Result<Self, PaperError> {
-        let (front_matter, body) = front_matter::read(text)?;
-        front_matter.mended.clone().map_or(Ok(()), Err)?;
-        let lines = outline::lines(text, text.len() - body.len());
-        let entries = references::entries(&lines);
-        let dialect = references::dialect(&lines, &entries);
-        let references: Vec<_> = entries.iter().map(Entry::read).collect();
-        Ok(Self {
-            quotables: read_quotables(&lines, &dialect, &references),
-            markers: references::markers(&lines, &entries, dialect.numbered),
-            references,
-            text: text.to_owned(),
-            body_start: text.len() - body.len(),
-            ..Self::heading(slug, front_matter, &lines)
-        })
+        Ok(Self { text: text.to_owned(), ..Self::read(slug, text, true)? })
     }
 
     /// All that the index needs: as [`Self::parse`], without the references, markers and text.
     pub(super) fn skim(slug: &str, text: &str) -> Result<Self, PaperError> {
-        let (front_matter, body) = front_matter::read(text)?;
-        front_matter.mended.clone().map_or(Ok(()), Err)?;
-        let lines = outline::lines(text, text.len() - body.len());
-        let dialect = references::dialect(&lines, &references::entries(&lines));
-        let quotables = read_quotables(&lines, &dialect, &[]);
-        Ok(Self { quotables, ..Self::heading(slug, front_matter, &lines) })
+        Self::read(slug, text, false)
     }
 
-    fn heading(slug: &str, front_matter: FrontMatter, lines: &[Line<'_>]) -> Self {
+    fn read(slug: &str, text: &str, with_references: bool) -> Result<Self, PaperError> {
+        let (front_matter, body) = front_matter::read(text)?;
+        front_matter.mended.clone().map_or(Ok(()), Err)?;
+        let body_start = text.len() - body.len();
+        let masked = outline::masked(text, body_start);
+        let lines = outline::lines(&masked, body_start, text);
+        let identities = match &masked {
+            Cow::Borrowed(_) => identities(&lines),
+            Cow::Owned(_) => identities(&outline::lines(text, body_start, text)),
+        };
+        let entries = references::entries(&lines);
+        let options = references::dialect(&lines, &entries);
+        let (references, markers) = if with_references {
+            let references: Vec<_> = entries.iter().map(Entry::read).collect();
+            (references, references::markers(&lines, &entries, options.numbered))
+        } else {
+            Default::default()
+        };
+        let (quotables, unfilled) = read_quotables(&lines, &options, &references, &identities);
         let says = |key, words: &[&str]| {
             let values = front_matter.list(key);
             values.iter().any(|value| words.iter().any(|word| value.eq_ignore_ascii_case(word)))
         };
         let first_heading = || {
             let line = lines.iter().find(|line| line.kind == Kind::Heading(1) && !line.quoted)?;
-            let title = Dialect::default().render(&format!("# {}", line.text)).text;
-            (!title.is_empty()).then_some(title)
+            Some(display_text(&format!("# {}", line.text))).filter(|title| !title.is_empty())
         };
-        Self {
+        Ok(Self {
             slug: slug.to_owned(),
             title: front_matter.text("title").or_else(first_heading).unwrap_or(slug.to_owned()),
             subtitle: front_matter.text("subtitle"),
@@ -89,12 +109,14 @@ impl Paper {
             status: front_matter.text("status"),
             draft: says("status", &["draft"]) || says("draft", &["true", "yes", "on"]),
             front_matter,
-            quotables: Vec::new(),
-            references: Vec::new(),
-            markers: Vec::new(),
+            quotables,
+            unfilled,
+            references,
+            markers,
             text: String::new(),
-            body_start: 0,
-        }
+            body_start,
+            fingerprint: Fingerprint::of(identities.values().map(String::as_str)),
+        })
     }
 
     /// The text after the front matter.
@@ -102,10 +124,12 @@ impl Paper {
         self.text.get(self.body_start..).unwrap_or_default()
     }
 
+    /// What recognises it under another name.
     pub fn fingerprint(&self) -> Fingerprint {
-        Fingerprint::of(self.quotables.iter().map(|quotable| quotable.text.as_str()))
+        self.fingerprint.clone()
     }
 
+    /// The first reference with this id, in any letter case.
     pub fn reference(&self, id: &str) -> Option<&Reference> {
         self.references.iter().find(|reference| reference.id.eq_ignore_ascii_case(id))
     }
@@ -117,39 +141,56 @@ impl Paper {
     }
 }
 
+/// The identity of each item, by its line. Comments count, since they did in what is stored.
+fn identities(lines: &[Line<'_>]) -> HashMap<usize, String> {
+    let Options { numbered, labels, .. } = references::dialect(lines, &references::entries(lines));
+    let known = |item: Item| Some((item.line, identity::of(&item.markdown, numbered, &labels)?));
+    quotables::items(lines).into_iter().filter_map(known).collect()
+}
+
+/// The Quotables, and the lines of those that are left out because a template completes them.
 fn read_quotables(
     lines: &[Line<'_>],
-    dialect: &Dialect,
+    options: &Options,
     references: &[Reference],
-) -> Vec<Quotable> {
+    identities: &HashMap<usize, String>,
+) -> (Vec<Quotable>, Vec<usize>) {
     // Of two with one id, the first counts.
     let by_id: HashMap<_, _> = (references.iter().rev())
         .map(|reference| (reference.id.to_ascii_lowercase(), Arc::new(reference.clone())))
         .collect();
-    let find = |id: &String| by_id.get(&id.to_ascii_lowercase());
-    let mut quotables = Vec::new();
-    for Item { line, markdown } in quotables::items(lines) {
-        let rendered = dialect.inline(&markdown);
-        if !rendered.text.contains(char::is_alphanumeric) {
+    let (mut quotables, mut unfilled) = (Vec::new(), Vec::new());
+    for Item { line, markdown, signed } in quotables::items(lines) {
+        let markdown = outline::unmasked(&markdown);
+        let Block { text, spans, markers, .. } = Block::inline(&markdown, options);
+        let has = |style: Style| spans.iter().any(|span| span.style == style);
+        if !text.contains(char::is_alphanumeric) {
+            continue;
+        } else if has(Style::Gap) {
+            unfilled.push(line);
             continue;
         }
-        let mut seen = HashSet::new();
-        let cited = rendered.cited.iter().flatten().filter_map(find);
-        let cited: Vec<_> = cited.filter(|reference| seen.insert(&reference.id)).cloned().collect();
-        let named = |group: &Vec<String>| -> HashSet<&String> {
-            group.iter().filter_map(|id| find(id)?.source.as_ref()).collect()
+        let cite = |group: &[prose::Marker]| Citation {
+            at: group[0].at,
+            references: group
+                .iter()
+                .filter_map(|it| by_id.get(&it.id.to_ascii_lowercase()))
+                .cloned()
+                .collect(),
         };
-        let in_all = rendered.cited.iter().map(named).reduce(|all, next| &all & &next);
-        let backs_all = |name: &String| in_all.as_ref().is_some_and(|names| names.contains(name));
+        let citations: Vec<_> = markers.chunk_by(|a, b| a.at == b.at).map(cite).collect();
+        let mut seen = HashSet::new();
+        let cited = citations.iter().flat_map(|citation| &citation.references);
         quotables.push(Quotable {
             number: quotables.len() + 1,
-            source: cited.iter().filter_map(|reference| reference.source.clone()).find(backs_all),
-            text: rendered.text,
+            references: cited.filter(|reference| seen.insert(&reference.id)).cloned().collect(),
+            credit: credit(&text, &citations, signed.map(|name| inline_text(&name)).as_deref()),
+            identity: identities.get(&line).cloned().unwrap_or_else(|| fold_lower(&text)),
+            code: has(Style::Code),
+            text,
             markdown,
             line,
-            references: cited,
-            code: rendered.code,
         });
     }
-    quotables
+    (quotables, unfilled)
 }

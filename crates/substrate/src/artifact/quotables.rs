@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::Reference;
 use super::outline::{Kind, Line};
+use super::{Credit, Reference};
 use crate::pattern;
 use crate::text::{is_self_contained, names, numbers};
 
@@ -16,12 +16,15 @@ pub struct Quotable {
     pub text: String,
     /// As written, on one line.
     pub markdown: String,
+    /// Where it starts in the file, from 1.
     pub line: usize,
     /// Those of its references that are defined, in order.
     pub references: Vec<Arc<Reference>>,
     /// It has a code span.
     pub code: bool,
-    pub(super) source: Option<String>,
+    /// What must stand beside it when it is shown away from its paper.
+    pub credit: Credit,
+    pub(super) identity: String,
 }
 
 /// What an engine weighs when it chooses among Quotables.
@@ -50,7 +53,12 @@ impl Quotable {
     /// A short author or publisher that the whole Quotable can be attributed to. There is none
     /// when its parts cite different sources. It may look like a link (`Booking.com`).
     pub fn source(&self) -> Option<&str> {
-        self.source.as_deref()
+        self.credit.name()
+    }
+
+    /// Its words in the form that stored digests are made from, which no release changes.
+    pub fn identity(&self) -> &str {
+        &self.identity
     }
 }
 
@@ -58,6 +66,16 @@ impl Quotable {
 pub(super) struct Item {
     pub line: usize,
     pub markdown: String,
+    /// What follows the dash of a line such as "— Jane Doe" below it.
+    pub signed: Option<String>,
+}
+
+impl Item {
+    /// Takes a line for its signature, if it is one.
+    fn sign(&mut self, line: &str) {
+        let name = line.strip_prefix(['—', '–', '―']).or(line.strip_prefix("-- "));
+        self.signed = self.signed.take().or(name.map(str::to_owned));
+    }
 }
 
 /// The items of every Quotables section.
@@ -143,10 +161,16 @@ fn list_items(section: &[Line<'_>]) -> Vec<Item> {
                     let punctuated = item.markdown.ends_with([':', ';', ',', '.', '*']);
                     item.markdown += if punctuated { " " } else { "; " };
                     item.markdown += line.text;
+                } else {
+                    item.sign(line.text);
                 }
             }
             (Kind::Item(_), _) => {
-                items.push(Item { line: line.number, markdown: unbroken(line).to_owned() });
+                items.push(Item {
+                    line: line.number,
+                    markdown: unbroken(line).to_owned(),
+                    signed: None,
+                });
                 (open, taking, introduced) = (Some(line), true, false);
             }
             (Kind::Text, Some(item)) if same_quote && (inside || !after_blank) => {
@@ -154,6 +178,7 @@ fn list_items(section: &[Line<'_>]) -> Vec<Item> {
                     item.markdown.extend([" ", unbroken(line)]);
                 }
             }
+            (Kind::Text, Some(item)) if inside => item.sign(line.text),
             _ => open = open.filter(|_| inside),
         }
         after_blank = line.kind == Kind::Blank;
@@ -164,14 +189,18 @@ fn list_items(section: &[Line<'_>]) -> Vec<Item> {
 /// Each blockquote paragraph but an introduction, a group's label or an attribution.
 fn quoted_paragraphs(section: &[Line<'_>]) -> Vec<Item> {
     let paragraphs = section.chunk_by(|a, b| a.kind == b.kind && (a.quoted || !b.quoted));
-    let item = |lines: &[Line<'_>]| {
-        let first = lines.first().filter(|first| first.quoted && first.kind == Kind::Text)?;
+    let mut items: Vec<Item> = Vec::new();
+    for lines in paragraphs {
+        let Some(first) = lines.first().filter(|first| first.kind == Kind::Text) else { continue };
         let markdown = lines.iter().map(unbroken).collect::<Vec<_>>().join(" ");
-        let label = first.is_label() && markdown.split(' ').count() < 6;
-        let aside = label || markdown.ends_with(':') || markdown.starts_with(['—', '–', '―']);
-        (!aside).then_some(Item { line: first.number, markdown })
-    };
-    paragraphs.filter_map(item).collect()
+        let is_label = first.is_label() && markdown.split(' ').count() < 6;
+        if markdown.starts_with(['—', '–', '―']) {
+            items.last_mut().into_iter().for_each(|item| item.sign(&markdown));
+        } else if first.quoted && !is_label && !markdown.ends_with(':') {
+            items.push(Item { line: first.number, markdown, signed: None });
+        }
+    }
+    items
 }
 
 /// The line without the backslash of a hard break.

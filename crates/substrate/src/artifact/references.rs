@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use super::attribution;
-use super::outline::{Kind, Line};
+use super::outline::{Kind, Line, unmasked};
 use crate::pattern;
-use crate::text::markdown::{Dialect, numbered_markers};
+use crate::text::prose::{Block, Options, Style, numbered_markers};
 
 /// A footnote, or an entry of the References list. An id that is defined twice gives two.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -15,18 +15,22 @@ pub struct Reference {
     pub id: String,
     /// The display text.
     pub text: String,
+    /// Its first web address.
     pub url: Option<String>,
     /// A short author or publisher, when the text makes one plain.
     pub source: Option<String>,
+    /// Where it starts in the file, from 1.
     pub line: usize,
 }
 
 /// A citation in the body, whether or not its id is defined.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Marker {
+    /// That of the reference it cites.
     pub id: String,
     /// Where it is in the whole file.
     pub range: Range<usize>,
+    /// From 1.
     pub line: usize,
 }
 
@@ -104,14 +108,20 @@ fn opens_references(line: &Line<'_>, no_footnotes: bool) -> bool {
 }
 
 /// How to read this paper's lines: `[1]` is a marker unless the paper cites by footnotes alone.
-pub(super) fn dialect(lines: &[Line<'_>], entries: &[Entry<'_>]) -> Dialect {
+pub(super) fn dialect(lines: &[Line<'_>], entries: &[Entry<'_>]) -> Options {
     let label = |line: &Line<'_>| match line.kind {
         Kind::Definition(label) if !label.starts_with('^') && label.parse::<u16>().is_err() => {
             Some(label.to_lowercase())
         }
         _ => None,
     };
-    Dialect {
+    let is_module = |line: &Line<'_>| {
+        let imports = line.text.starts_with("import ") && line.text.ends_with([';', '"', '\'']);
+        line.kind == Kind::Text && (imports || line.text.starts_with("export const "))
+    };
+    Options {
+        mdx: lines.iter().any(is_module),
+        backticks: false,
         numbered: entries.is_empty() || entries.iter().any(|entry| !entry.footnote),
         labels: lines.iter().filter_map(label).collect(),
     }
@@ -121,8 +131,13 @@ impl Entry<'_> {
     pub fn read(&self) -> Reference {
         let rest = self.lines[1..].iter().map(|line| line.text);
         let markdown = std::iter::once(self.opening).chain(rest).collect::<Vec<_>>().join(" ");
-        let rendered = Dialect::default().inline(&markdown);
-        let url = rendered.link.or_else(|| bare_url(&markdown));
+        let markdown = unmasked(&markdown);
+        let rendered = Block::inline(&markdown, &Options { numbered: false, ..Options::default() });
+        let link = rendered.spans.into_iter().find_map(|span| match span.style {
+            Style::Link(to) if to.starts_with("http") => Some(to),
+            _ => None,
+        });
+        let url = link.or_else(|| bare_url(&markdown));
         Reference {
             id: self.id.clone(),
             source: attribution::short_name(&markdown, url.as_deref()),
@@ -150,7 +165,7 @@ fn bare_url(markdown: &str) -> Option<String> {
 pub(super) fn markers(lines: &[Line<'_>], entries: &[Entry<'_>], numbered: bool) -> Vec<Marker> {
     let listed = entries.iter().filter(|entry| !entry.footnote);
     let listed: HashSet<_> = listed.flat_map(|entry| entry.lines).map(|line| line.number).collect();
-    let code = pattern!(r"``.+?``|`[^`]+`|\\\[|<!--.*?-->");
+    let code = pattern!(r"``.+?``|`[^`]+`|\\\[");
     let mut markers = Vec::new();
     for line in
         lines.iter().filter(|line| line.text.contains('[') && !listed.contains(&line.number))

@@ -72,6 +72,47 @@ fn items_keep_their_references() {
     assert!(second.facts().code && !second.facts().self_contained);
 }
 
+const SITE: &str = "## Quotables
+1. A pan holds 10<sup>4</sup> litres, as in 2011<sup>2</sup>.%%Check with Bo.%%
+%%
+2. Bo made this one up.
+%%
+3. [[Pan 4|The pan]] cost ~~£70~~ ==£50== %%so
+   far%%. ^p4
+4. It fills {{ site.pans }} pans ([map]({{< ref \"map\" >}})).
+5. The brine has 10⁹ cells [1].
+";
+
+#[test]
+fn a_quotable_is_what_the_site_shows() {
+    let paper = parse(SITE);
+    let shown: Vec<_> = paper.quotables.iter().map(|it| (it.line, it.text.as_str())).collect();
+    let first = "A pan holds 10⁴ litres, as in 2011.";
+    assert_eq!(shown, [(2, first), (6, "The pan cost £50."), (9, "The brine has 10⁹ cells.")]);
+    assert_eq!(paper.unfilled, [8]);
+}
+
+#[test]
+fn a_paper_is_known_by_the_words_that_were_stored_for_it() {
+    let paper = parse(SITE);
+    assert_eq!(String::from(paper.fingerprint()), "087993a7770fe92da05f7b17e0a25278f4f16eaa");
+    let identities: Vec<_> = paper.quotables.iter().map(Quotable::identity).collect();
+    assert_eq!(identities[1], "[[pan 4|the pan]] cost ~~£70~~ ==£50== %%so far%%. ^p4");
+    assert_eq!(identities[2], "the brine has 109 cells.");
+}
+
+#[test]
+fn a_signature_stays_with_its_quotation() {
+    for text in [
+        "> Salt keeps.\n>\n> — *Ana Sol*",
+        "> Salt keeps.\n\n— Ana Sol",
+        "- Salt keeps.\n  - — Ana Sol",
+    ] {
+        let paper = parse(&format!("## Quotables\n\n{text}"));
+        assert_eq!(paper.quotables[0].credit, Credit::Speaker("Ana Sol".into()), "{text}");
+    }
+}
+
 #[test]
 fn front_matter_is_read_as_typed() {
     let paper = parse(

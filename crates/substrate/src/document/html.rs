@@ -1,41 +1,45 @@
 //! A web page: its article as Markdown, and the details in its head.
 
-use dom_smoothie::{Config, Readability, TextMode};
+use dom_query::{Document, NodeRef};
+use dom_smoothie::{Config, Readability, ReadabilityError};
 
+use super::nesting::{DEEPEST, is_too_deep};
+use super::to_markdown::to_markdown;
 use super::{
     Details, doi_in,
     person::{self, Person},
     web_address, year_in,
 };
-use crate::{pattern, text::one_line};
+use crate::text::prose::builder::{Builder, VOID, styled_as};
+use crate::text::prose::{Options, Prose};
+use crate::text::{is_in, one_line};
 
 const MOST_ELEMENTS: usize = 200_000;
 
+/// A page that has an article.
 pub struct Page {
-    /// The article as Markdown, without the menus around it.
+    /// The article, without the menus around it.
+    pub prose: Prose,
+    /// The same as Markdown.
     pub text: String,
+    /// What the page says about itself.
     pub details: Details,
     /// The date of publication, as the page writes it.
     pub published: Option<String>,
 }
 
 impl Page {
-    /// The error says why there is no article, and does not name the page.
-    pub fn parse(html: &str) -> Result<Self, String> {
-        super::check_nesting(html)?;
-        let config = Config {
-            text_mode: TextMode::Markdown,
-            max_elements_to_parse: MOST_ELEMENTS,
-            ..Config::default()
-        };
-        let unreadable = |cause| format!("no article could be read from it ({cause})");
-        let mut page = Readability::new(html, None, Some(config)).map_err(unreadable)?;
-        let levels = std::iter::successors(Some(vec![page.doc.root()]), |level| {
-            let next: Vec<_> = level.iter().flat_map(|node| node.element_children()).collect();
-            (!next.is_empty()).then_some(next)
-        });
-        // Tags that the parser rearranges can be deeper than they look.
-        super::nesting::allow(levels.count())?;
+    /// Reads a whole page.
+    pub fn parse(html: &str) -> Result<Self, PageError> {
+        let document = parse(html)?;
+        // Finding the article strips the styles, so what they mean is put into the names first.
+        for node in document.select("[style]").nodes() {
+            if let Some(name) = node.attr("style").and_then(|style| styled_as(&style)) {
+                node.rename(name);
+            }
+        }
+        let config = Config { max_elements_to_parse: MOST_ELEMENTS, ..Config::default() };
+        let mut page = Readability::with_document(document, None, Some(config))?;
 
         let attribute = |selector: &str, name: &str| -> Vec<String> {
             let found = page.doc.select(selector);
@@ -60,11 +64,10 @@ impl Page {
             ..Details::default()
         };
 
-        let article = page.parse().map_err(unreadable)?;
-        // The converter escapes every stop and bracket, which would hide where sentences end.
-        let text = pattern!(r#"\\([.!()+"{}-])"#).replace_all(&article.text_content, "$1");
-        if !text.contains(char::is_alphabetic) {
-            return Err("it has no text, as with a page that scripts fill in".to_owned());
+        let article = page.parse()?;
+        let prose = read(&Document::from(article.content));
+        if !prose.blocks.iter().any(|block| block.text.contains(char::is_alphabetic)) {
+            return Err(PageError::Empty);
         }
         if details.authors.is_empty() {
             let byline = person::byline_pieces(article.byline.as_deref().unwrap_or_default());
@@ -76,14 +79,66 @@ impl Page {
         let published =
             date.into_iter().chain(article.published_time).find(|date| year_in(date).is_some());
         details.year = published.as_deref().and_then(year_in);
-        Ok(Self { text: text.into_owned(), details, published })
+        Ok(Self { text: to_markdown(&prose), prose, details, published })
     }
+}
+
+/// Why no text can be had from a page. It does not name the page.
+#[derive(Debug, thiserror::Error)]
+pub enum PageError {
+    /// Its elements are nested beyond what a browser shows.
+    #[error("its elements are nested deeper than the limit of {DEEPEST}")]
+    TooDeep,
+    /// It has too many elements, or nothing like an article.
+    #[error("no article could be read from it ({0})")]
+    NoArticle(#[from] ReadabilityError),
+    /// It has no words.
+    #[error("it has no text, as with a page that scripts fill in")]
+    Empty,
+}
+
+/// All that a piece of HTML shows, such as the summary of a feed's item.
+pub fn fragment(html: &str) -> Result<Prose, PageError> {
+    Ok(read(&parse(html)?))
+}
+
+fn parse(html: &str) -> Result<Document, PageError> {
+    if is_too_deep(html) {
+        return Err(PageError::TooDeep);
+    }
+    let document = Document::from(html);
+    let levels = std::iter::successors(Some(vec![document.root()]), |level| {
+        let next: Vec<_> = level.iter().flat_map(|node| node.element_children()).collect();
+        (!next.is_empty()).then_some(next)
+    });
+    // Tags that the parser rearranges can be deeper than they look.
+    if levels.count() > DEEPEST { Err(PageError::TooDeep) } else { Ok(document) }
+}
+
+fn read(document: &Document) -> Prose {
+    fn walk(node: &NodeRef<'_>, out: &mut Builder) {
+        for child in node.children_it(false) {
+            if let Some(name) = child.node_name().filter(|_| child.is_element()) {
+                out.open(&name, &|key| child.attr(key).map(String::from));
+                if !is_in(VOID, &name) {
+                    walk(&child, out);
+                    out.close(&name);
+                }
+            } else if child.is_text() {
+                out.text(&child.text());
+            }
+        }
+    }
+    let mut out = Builder::new(&Options::default());
+    walk(&document.root(), &mut out);
+    out.finish()
 }
 
 /// The page's one `h1`, unless it is the site's name, with which a page's title ends.
 fn heading(page: &Readability) -> Option<String> {
     let headings = page.doc.select("h1");
-    let (heading, title) = (one_line(&headings.text()), one_line(&page.doc.select("title").text()));
+    let (heading, title) =
+        (read(&Document::from(headings.html())).text(), one_line(&page.doc.select("title").text()));
     let is_site = title.len() > heading.len() && title.ends_with(&heading);
     (headings.length() == 1 && !heading.is_empty() && !is_site).then_some(heading)
 }
@@ -107,9 +162,23 @@ mod tests {
     }
 
     #[test]
+    fn an_article_keeps_what_a_browser_shows_of_it() {
+        let page = format!(
+            "<title>Brine</title><article><h2>Salt</h2><p>A pan holds 10<sup>4</sup> litres.<sup>8</sup> \
+             It costs <span style='text-decoration: line-through'>$70</span> <b>$50</b> in \
+             <ruby>赤穂<rt>あこう</rt></ruby> (<a href='/a b'>*map*</a>).</p><ol><li>Fill<ul><li>Wait</ul></ol>\
+             <table><tr><th>Pan<th>Days<tr><td>A|B<td>9</table><pre>a\n  b</pre><p>{}</p></article>",
+            "The sun dries it. ".repeat(40)
+        );
+        let Page { text, prose, .. } = Page::parse(&page).unwrap();
+        insta::assert_snapshot!(text.replace("The sun dries it. ", ""));
+        assert_eq!(Prose::markdown(&text).text(), prose.text());
+    }
+
+    #[test]
     fn a_page_of_endless_nesting_is_refused() {
         let refused = Page::parse(&format!("{}Tides.", "<div>".repeat(600))).err();
-        assert!(refused.unwrap().contains("nested"));
+        assert!(refused.unwrap().to_string().contains("nested"));
     }
 
     #[test]

@@ -2,20 +2,20 @@
 //!
 //! A detail is given only where the document states it. Two engines must not cite one PDF in two ways.
 
-mod html;
+pub mod html;
 mod imprint;
 mod nesting;
 mod pdf;
 pub mod person;
 mod title_page;
+pub(crate) mod to_markdown;
 
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-pub use html::Page;
+pub use html::{Page, PageError};
 pub use imprint::{doi_in, imprint, is_imprint, opening_title, opens_text, year_in};
-pub use nesting::check_nesting;
 pub use pdf::{Pdf, is_word};
 use person::Person;
 

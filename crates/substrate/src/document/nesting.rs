@@ -1,18 +1,17 @@
 //! A page's depth, judged before it is parsed: the parser's time grows with the square of it.
 
-use crate::{pattern, text::is_in};
+use crate::pattern;
+use crate::text::{is_in, prose::builder::VOID};
 
 /// As in Chromium.
-const DEEPEST: usize = 512;
+pub(super) const DEEPEST: usize = 512;
 
-/// These never hold one another.
-const FLAT: &str = "a area base br col embed hr img input link meta param source track wbr";
 /// Their end tags may be left out.
 const IMPLIED: &str = "dd dt li option p td th tr";
 const INLINE: &str = "b big code em font i nobr s small span strong sub sup tt u";
 
-/// Refuses HTML whose elements are nested beyond what a browser shows.
-pub fn check_nesting(html: &str) -> Result<(), String> {
+/// Whether elements are nested beyond what a browser shows.
+pub(super) fn is_too_deep(html: &str) -> bool {
     let tags = pattern!(
         r"(?isx)<!--.*?(?:-->|\z) | <(?:script|style)\s*(?:>|\s).*?(?:</(?:script|style)|\z)
         | </?[a-z][^<>]*>"
@@ -27,8 +26,8 @@ pub fn check_nesting(html: &str) -> Result<(), String> {
             open.truncate(open.iter().rposition(|other| *other == name).unwrap_or(open.len()));
         } else if !(name.is_empty()
             || is_empty
-            || is_in("script style", &name)
-            || is_in(FLAT, &name))
+            || is_in("script style a param", &name)
+            || is_in(VOID, &name))
         {
             if is_in(IMPLIED, &name) {
                 while open.pop_if(|top| is_in(INLINE, top)).is_some() {}
@@ -36,16 +35,11 @@ pub fn check_nesting(html: &str) -> Result<(), String> {
             }
             open.push(name);
         }
-        allow(open.len())?;
+        if open.len() > DEEPEST {
+            return true;
+        }
     }
-    Ok(())
-}
-
-pub(super) fn allow(depth: usize) -> Result<(), String> {
-    if depth > DEEPEST {
-        return Err(format!("its elements are nested deeper than the limit of {DEEPEST}"));
-    }
-    Ok(())
+    false
 }
 
 #[cfg(test)]
@@ -64,7 +58,7 @@ mod tests {
             ("<div/>", false),
             ("<ul><li>", false),
         ] {
-            assert_eq!(check_nesting(&piece.repeat(600)).is_ok(), passes, "{piece}");
+            assert_eq!(!is_too_deep(&piece.repeat(600)), passes, "{piece}");
         }
     }
 }

@@ -8,6 +8,37 @@ pub fn escape_html(text: &str) -> String {
     entities.iter().fold(text.to_owned(), |text, (sign, entity)| text.replace(*sign, entity))
 }
 
+/// One line of text as Markdown that shows it unchanged, with no more escapes than that takes.
+pub fn escape_markdown(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    for (at, c) in text.char_indices() {
+        let (before, after) = (&text[..at], &text[at + c.len_utf8()..]);
+        let is_special = match c {
+            '\\' | '`' | '*' | '[' | '<' | '~' | '^' | '{' | '|' => true,
+            '_' => {
+                !(before.ends_with(char::is_alphanumeric)
+                    && after.starts_with(char::is_alphanumeric))
+            }
+            '&' => !after.starts_with(' '),
+            '%' | '=' => after.starts_with(c) || before.ends_with(c),
+            '#' => at == 0 || after.is_empty(),
+            '>' | '-' | '+' => at == 0,
+            ':' => at == 0 && after.starts_with(':'),
+            '.' | ')' => {
+                let is_number = (1..10).contains(&at) && before.bytes().all(|b| b.is_ascii_digit());
+                is_number && !after.starts_with(char::is_alphanumeric)
+            }
+            _ => false,
+        };
+        match c {
+            '•' if at == 0 => out += "&bull;",
+            _ if is_special => out.extend(['\\', c]),
+            _ => out.push(if c.is_control() { ' ' } else { c }),
+        }
+    }
+    out
+}
+
 /// A file name or a slug as one segment of a link.
 pub fn escape_segment(name: &str) -> String {
     let escape = |byte: u8| match byte {

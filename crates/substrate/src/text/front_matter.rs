@@ -161,7 +161,9 @@ fn is_loose_text(line: Option<&str>) -> bool {
     let value = line.and_then(|line| line.split_once(':')).map_or("", |(_, value)| value.trim());
     let is_open = |(open, close)| value.matches(open).count() > value.matches(close).count();
     let quotes = value.matches('"').count();
-    !value.is_empty() && quotes % 2 == 0 && ![('[', ']'), ('{', '}')].into_iter().any(is_open)
+    !value.is_empty()
+        && quotes.is_multiple_of(2)
+        && ![('[', ']'), ('{', '}')].into_iter().any(is_open)
 }
 
 /// A scalar, or an unquoted wikilink, which YAML takes for a list in a list.

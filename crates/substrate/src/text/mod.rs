@@ -7,11 +7,11 @@ mod escape;
 mod faithful;
 mod fold;
 pub mod front_matter;
-pub(crate) mod markdown;
 mod names;
 mod numbers;
 pub mod pattern;
 mod plain;
+pub mod prose;
 mod rank;
 mod retyped;
 mod sentences;
@@ -23,15 +23,17 @@ pub use appeal::{Appeal, appeal, likeness, varied};
 pub use date::{Date, MONTHS, month_number};
 pub use decode::{DecodeError, Decoded, Form, TEXT_LIMIT, decode, decode_as};
 pub use escape::{
-    code_block, escape_html, escape_segment, without_curly_quotes, yaml_quoted, yaml_scalar,
+    code_block, escape_html, escape_markdown, escape_segment, without_curly_quotes, yaml_quoted,
+    yaml_scalar,
 };
 pub use faithful::{Check, Finding, Passage, Source};
+pub(crate) use fold::is_raised;
 pub use fold::{contains_folded, fold, fold_lower};
 pub use front_matter::{FrontMatter, FrontMatterError};
-pub use markdown::display_text;
 pub use names::{Name, names};
 pub use numbers::{Number, numbers};
 pub use plain::{bare_words, capitalised, listed, nearest, one_line, unaccented};
+pub use prose::{display_text, inline_text};
 pub use rank::{Hit, Ranker};
 pub use retyped::straight_toml;
 pub use sentences::{is_self_contained, sentences};

@@ -242,6 +242,11 @@ fn unit_after(text: &str) -> Option<(&'static str, usize)> {
     Some((unit, found[0].len()))
 }
 
+/// Whether a word is a unit that figures are read with.
+pub(super) fn is_unit(word: &str) -> bool {
+    UNITS.iter().any(|(_, names)| is_in(names, word))
+}
+
 pub(super) const CURRENCIES: &str = "$ € £ ¥ ₹";
 
 const SPELLED: [&str; 28] = [

@@ -6,7 +6,7 @@ use super::document::from_file_name;
 use super::{Date, Origin, Source};
 
 pub fn read(file: &str, html: &str, fetched: Stamp) -> Result<Source, String> {
-    let Page { text, details, published } = Page::parse(html)?;
+    let Page { text, details, published, .. } = Page::parse(html).map_err(|it| it.to_string())?;
     let origin = Origin::Folder { file: file.to_owned() };
     let source = Source::new(origin, &from_file_name(file), text, fetched).with(details);
     Ok(Source { date: published.as_deref().and_then(Date::parse), ..source })

@@ -2,7 +2,6 @@
 
 use std::net::SocketAddr;
 
-use dom_smoothie::Readability;
 use substrate::{
     Error, Result,
     document::Page,
@@ -25,21 +24,9 @@ pub fn page(url: &Url, named: &Url) -> Result<Source> {
     }
     let body = text::decode(&response.body).map_or_else(|_| response.text(), |body| body.text);
     let source = if kind.contains("html") {
-        let Page { text, details, published } =
-            Page::parse(&body).map_err(|cause| unreadable(&cause))?;
-        let paragraphs = text
-            .split(
-                "
-
-",
-            )
-            .map(text::display_text)
-            .filter(|words| !words.is_empty());
-        let text = paragraphs.collect::<Vec<_>>().join(
-            "
-
-",
-        );
+        let Page { prose, details, published, .. } =
+            Page::parse(&body).map_err(|cause| unreadable(&cause.to_string()))?;
+        let text = prose.text();
         let published = published.as_deref().and_then(stamp);
         Source::new(&details.title.unwrap_or_default(), Some(url), published, &text)
     } else {
@@ -55,12 +42,7 @@ pub fn plain(html: &str) -> String {
     if !html.contains(['<', '&']) {
         return html.to_owned();
     }
-    if substrate::document::check_nesting(html).is_err() {
-        return String::new();
-    }
-    Readability::new(html, None, None)
-        .map(|page| page.doc.formatted_text().to_string())
-        .unwrap_or_default()
+    substrate::document::html::fragment(html).map(|prose| prose.text()).unwrap_or_default()
 }
 
 /// Follows redirects. Only the host in `named` may be on a private network: a redirect or a

@@ -30,7 +30,8 @@ impl Document {
         let document = match format {
             Format::Markdown | Format::Text => Self::parse(format, text()?),
             Format::Html => {
-                let Page { text, details, .. } = Page::parse(&text()?)?;
+                let Page { text, details, .. } =
+                    Page::parse(&text()?).map_err(|it| it.to_string())?;
                 Self { embedded: details.into(), ..Self::parse(format, text) }
             }
             Format::Pdf => {

@@ -11,7 +11,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fmt;
 use std::ops::Range;
 
-use super::markdown::Dialect;
+use super::prose::{Block, Options};
 use super::{Language, Number, Ranker, fold};
 use mentions::Mentions;
 
@@ -232,7 +232,7 @@ fn with_values(text: &str, numbers: &[Number]) -> String {
 
 fn shown(markdown: &str) -> String {
     let line = one_line(markdown);
-    Dialect { numbered: true, ..Dialect::default() }.inline(&line).text
+    Block::inline(&line, &Options::default()).text
 }
 
 /// The lines joined, without the `>` that continues a blockquote.
