@@ -8,7 +8,7 @@ use crate::{scratch, workspace};
 
 pub struct Need {
     pub name: &'static str,
-    /// It is present if any of these is on PATH. An absolute path is where apt puts a data file;
+    /// It is present if any of these is on PATH. A path in `/usr` is where apt puts a data file;
     /// other systems keep it elsewhere, and are taken to have it.
     probes: &'static [&'static str],
     apt: &'static str,
@@ -28,6 +28,18 @@ const fn need(
 pub const GIT: Need = need("git", &["git"], "git", "git");
 pub const FFMPEG: Need = need("ffmpeg", &["ffmpeg"], "ffmpeg", "ffmpeg");
 pub const ESPEAK: Need = need("espeak-ng", &["espeak-ng"], "espeak-ng", "espeak-ng");
+/// Homebrew has no Chromium any more, and Chrome is not on a Mac's PATH.
+pub const BROWSER: Need = need(
+    "Chromium",
+    &[
+        "chromium",
+        "chromium-browser",
+        "google-chrome",
+        "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    ],
+    "chromium",
+    "google-chrome",
+);
 
 pub const FOR_TESTS: &[Need] = &[
     GIT,
@@ -38,7 +50,7 @@ pub const FOR_TESTS: &[Need] = &[
     need("npx", &["npx"], "npm", "node"),
     need("ps", &["ps"], "procps", ""),
     need("systemd-analyze", &["systemd-analyze"], "systemd", ""),
-    need("Chromium", &["chromium", "chromium-browser", "google-chrome"], "chromium", "chromium"),
+    BROWSER,
     need(
         "Arabic fonts",
         &["/usr/share/fonts/truetype/noto/NotoSansArabic-Bold.ttf"],
@@ -63,13 +75,15 @@ pub const FOR_TESTS: &[Need] = &[
 impl Need {
     pub fn is_missing(&self) -> bool {
         let found = |probe: &&str| {
-            if probe.starts_with('/') {
-                Path::new(probe).exists() || which::which("apt-get").is_err()
-            } else {
-                which::which(probe).is_ok()
-            }
+            probe.starts_with("/usr/")
+                && (Path::new(probe).exists() || which::which("apt-get").is_err())
         };
-        !self.package().is_empty() && !self.probes.iter().any(found)
+        !self.package().is_empty() && self.locate().is_none() && !self.probes.iter().any(found)
+    }
+
+    /// The program, if it is installed.
+    pub fn locate(&self) -> Option<std::path::PathBuf> {
+        self.probes.iter().find_map(|probe| which::which(probe).ok())
     }
 
     fn package(&self) -> &'static str {

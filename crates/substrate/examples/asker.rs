@@ -22,11 +22,13 @@ const BRIEF: Prompt = Prompt::new("judge.md", "Rate each aspect of {{topic}}.");
 struct Asker {
     aspects: Vec<String>,
     sum_up: bool,
+    /// Its own attempt number, with which it asks once and no more.
+    attempt: Option<u32>,
 }
 
 impl Default for Asker {
     fn default() -> Self {
-        Self { aspects: vec!["taste".to_owned()], sum_up: false }
+        Self { aspects: vec!["taste".to_owned()], sum_up: false, attempt: None }
     }
 }
 
@@ -78,7 +80,9 @@ impl Engine for Asker {
     fn work(&self, cx: &Locked<'_>, topic: String) -> Result<Report> {
         let brief = cx.prompt(&BRIEF, &[("topic", &topic)])?;
         let ask = |aspect| Request::new(&topic, "judge", aspect).system(&brief).shared("Be fair.");
-        let requests: Vec<_> = self.aspects.iter().map(ask).collect();
+        let counted =
+            |request: Request| self.attempt.into_iter().fold(request, |r, n| r.attempt(n).tries(1));
+        let requests: Vec<_> = self.aspects.iter().map(ask).map(counted).collect();
         let scores = model::all(cx.ask_all_checked(&requests, |_, rating: Rating| {
             if rating.score == 5 { Err("5 decides nothing".to_owned()) } else { Ok(rating.score) }
         }))?;

@@ -4,8 +4,8 @@ use std::{process::ExitCode, time::Duration};
 
 use serde::{Deserialize, Serialize};
 use substrate::{
-    Check, CommandLine, Context, Engine, ErrorKind, Event, Locked, NoFlags, Pick, Profile, Reply,
-    Report, Result, Status, Stored, Versioned, View,
+    Check, CommandLine, Context, Engine, ErrorKind, Event, LiveCheck, Locked, NoFlags, Pick,
+    Profile, Reply, Report, Result, Status, Stored, Versioned, View,
 };
 
 fn main() -> ExitCode {
@@ -89,7 +89,7 @@ impl Engine for Probe {
         for step in item.steps_done + 1..=STEPS {
             cx.checkpoint()?;
             cx.attempt(&item.name, "", || {
-                self.run_step(cx)?;
+                self.run_step(cx, &item.name)?;
                 cx.update(|change| {
                     let mut queue: Queue = change.load()?;
                     queue
@@ -138,15 +138,20 @@ impl Engine for Probe {
         program.chain(key).collect()
     }
 
+    fn live_checks<'a>(&'a self, cx: &'a View) -> Vec<LiveCheck<'a>> {
+        let call = || self.run_step(cx, "").map(|()| "it ran".to_owned());
+        self.0.step.iter().map(|_| LiveCheck::new("step", "one run, free", call)).collect()
+    }
+
     fn inputs(&self, cx: &View) -> Vec<std::path::PathBuf> {
         vec![cx.dir().join(Queue::FILE)]
     }
 }
 
 impl Probe {
-    fn run_step(&self, cx: &View) -> Result<()> {
+    fn run_step(&self, cx: &View, item: &str) -> Result<()> {
         let Some(step) = &self.0.step else { return Ok(()) };
-        let finished = cx.command(step).output()?;
+        let finished = cx.command(step).env("ITEM", item).output()?;
         match finished.ending {
             substrate::Ending::Exited(0) => Ok(()),
             substrate::Ending::Exited(75) => Err(finished.error().with_kind(ErrorKind::Outage)),

@@ -44,7 +44,7 @@ pub use system::{
 pub use {
     store::{Event, Instance, Stored, Transaction, Versioned, fail_point},
     system::{
-        check::Check,
+        check::{Check, LiveCheck},
         command_line::CommandLine,
         net,
         terminal::{Progress, count, grouped, print, printable, quote, say},

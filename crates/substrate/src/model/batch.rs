@@ -15,9 +15,10 @@ use serde_json::Value;
 use super::budget::Ledger;
 use super::call::Call;
 use super::journal::{self, Generations, Receipt};
-use super::provider::{Completion, Fault, Route, Stop};
+use super::provider::{Charge, Completion, Fault, Route, Stop, refused};
 use super::reply::{Flaw, without_thinking};
 use super::{Answer, Client, Model, Request, Shape, Usage, handoff};
+use crate::system::error::BadReply;
 use crate::{Error, ErrorKind, Event, Progress, Result, count, net, store::EventKind};
 
 /// Reads and checks the reply to the request at an index, given its schema.
@@ -37,7 +38,7 @@ pub(crate) fn ask_all<T: Shape, U, E: Display>(
     let calls = requests.iter().map(|request| {
         let schema = request.schema.clone().or_else(|| schema.clone());
         let generation = generations.as_ref().map_err(Error::clone)?.of(&request.unit);
-        cx.call(Request { schema, ..request.clone() }, generation)
+        cx.after_cut_offs(cx.call(Request { schema, ..request.clone() }, generation)?)
     });
     run(cx, checkpoint, calls.collect(), &mut |index, reply, schema| {
         check(index, T::read(reply, schema)?).map_err(|why| Flaw::Wrong(why.to_string()))
@@ -51,7 +52,8 @@ fn run<U>(
     read: Reader<U>,
 ) -> Vec<Result<Answer<U>>> {
     let (jobs, answers) = Default::default();
-    let mut batch = Batch { cx, checkpoint, read, jobs, answers, progress: None };
+    let mut batch =
+        Batch { cx, checkpoint, read, jobs, answers, answered: Vec::new(), progress: None };
     for (index, call) in calls.into_iter().enumerate() {
         match call {
             Ok(call) => drop(batch.jobs.insert(index, Job::new(call))),
@@ -92,6 +94,8 @@ struct Batch<'a, U> {
     /// Each request is in one of these two, under its index.
     jobs: BTreeMap<usize, Job>,
     answers: BTreeMap<usize, Result<Answer<U>>>,
+    /// The requests that a provider has replied to, and whose prefixes it has therefore cached.
+    answered: Vec<Request>,
     progress: Option<Progress>,
 }
 
@@ -150,6 +154,7 @@ impl Job {
         index: usize,
         read: Reader<U>,
     ) -> Result<Option<Answer<U>>> {
+        let mut refusal = None;
         loop {
             let receipt =
                 match cx.load_at::<Receipt>(journal::path(&self.call.id, journal::RECEIPT))? {
@@ -159,11 +164,11 @@ impl Job {
                     stored => stored,
                 };
             let Some(receipt) = receipt else {
-                return if self.call.number == 1 {
-                    self.call.check_size().map(|()| None)
-                } else {
-                    Ok(None)
-                };
+                if self.call.number == 1 {
+                    self.call.check_size()?;
+                }
+                // A refusal is not asked again, though an answer stored after one is used.
+                return refusal.map_or(Ok(None), Err);
             };
             self.usage += receipt.usage;
             self.duration =
@@ -181,11 +186,16 @@ impl Job {
                 },
             };
             let cut_off = receipt.stop == Stop::CutOff;
+            refusal = (receipt.stop == Stop::Refused).then(|| refused(&self.call, &receipt.notes));
             if self.call.number >= self.call.request.tries {
                 let calls = count(self.call.number as usize, "call");
-                let remedy = if cut_off { ", which `max_output_tokens` can raise" } else { "" };
+                let remedy = if cut_off {
+                    ", which `max_output_tokens` can raise and a lower `thinking` spares"
+                } else {
+                    ""
+                };
                 let message = format!("no usable reply in {calls}: {reason}{remedy}");
-                return Err(Error::bad_item(message));
+                return Err(refusal.unwrap_or(Error::of_reply(BadReply::Unusable, message)));
             }
             let detail = format!("{}: {reason}", self.call.request.who());
             self.reasons =
@@ -249,7 +259,10 @@ impl<U> Batch<'_, U> {
             let local = call.endpoint.local;
             let alike = busy.iter().filter(|other| other.endpoint.local == local).count();
             let twin = busy.iter().any(|other| other.id == call.id);
-            if twin || alike >= self.cx.settings.parallel_calls(local) {
+            // A cache entry exists only once a first reply has begun.
+            let is_cold = busy.iter().any(|other| call.shares_a_cache_with(&other.request))
+                && !self.answered.iter().any(|other| call.shares_a_cache_with(other));
+            if twin || is_cold || alike >= self.cx.settings.parallel_calls(local) {
                 continue;
             }
             let admitted = Route::open(self.cx, &call.endpoint).and_then(|route| {
@@ -299,11 +312,17 @@ impl<U> Batch<'_, U> {
                 Ok(completion) => {
                     let receipt = Receipt::new(&job.call, completion, took, self.cx.now());
                     charges.push((day, job.call.most(), receipt.usage));
+                    self.answered.push(job.call.request.clone());
                     receipts.push((std::mem::take(&mut job.reasons), receipt, job.call.clone()));
                 }
                 Err(fault) => {
-                    charges
-                        .extend((!fault.charged).then(|| (day, job.call.most(), Usage::default())));
+                    let most = job.call.most();
+                    let used = match fault.charge {
+                        Charge::Nothing => Usage::default(),
+                        Charge::Prompt => Call { max_output_tokens: 0, ..job.call.clone() }.most(),
+                        Charge::Most => most,
+                    };
+                    charges.push((day, most, used));
                     faults.push((index, fault));
                 }
             }

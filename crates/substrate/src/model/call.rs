@@ -5,7 +5,7 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::budget::Tokens;
-use super::settings::Endpoint;
+use super::settings::{Endpoint, Thinking};
 use super::{Model, Request, Usage, estimate_tokens, fence, schema};
 use crate::{Error, Result, files, grouped};
 
@@ -25,13 +25,14 @@ pub(super) struct Call {
     /// Counts from 1, as bad replies are asked again.
     pub number: u32,
     /// How often the unit has been asked afresh.
-    generation: u32,
+    pub generation: u32,
 }
 
 impl Call {
     pub fn first(request: Request, endpoint: Endpoint, generation: u32) -> Self {
         let hosted = endpoint.url.is_some() && !endpoint.local;
-        let thinking = if hosted { THINKING_TOKENS } else { 0 };
+        let thinks = endpoint.thinking.map_or(hosted, |level| hosted || level != Thinking::Off);
+        let thinking = if thinks { THINKING_TOKENS } else { 0 };
         let wanted = request.max_output_tokens.unwrap_or(4_096).saturating_add(thinking);
         let max_output_tokens =
             endpoint.max_output_tokens.unwrap_or(wanted.min(endpoint.context_tokens / 3)).max(1);
@@ -48,13 +49,36 @@ impl Call {
             user += &format!("\n\n{}", fence("That reply", reply));
         }
         user += "\n\nWrite the whole reply again, with that put right.";
-        let mut next = Self { user, number: self.number + 1, ..self.clone() }.sealed();
-        if cut_off && self.endpoint.max_output_tokens.is_none() {
-            let free = self.endpoint.context_tokens.saturating_sub(next.input_tokens);
-            next.max_output_tokens =
-                (2 * self.max_output_tokens).min(free).max(self.max_output_tokens);
+        Self { user, number: self.number + 1, ..self.clone() }.sealed().doubled(cut_off.into())
+    }
+
+    /// With a longer reply allowed, as far as the context and the operator's own limit let it.
+    pub fn doubled(mut self, times: u32) -> Self {
+        if self.endpoint.max_output_tokens.is_none() {
+            let free = self.endpoint.context_tokens.saturating_sub(self.input_tokens);
+            let limit = self.max_output_tokens;
+            self.max_output_tokens = (limit << times).min(free).max(limit);
         }
-        next
+        self
+    }
+
+    /// Whether the engine may have asked for this before, in other words or under another number.
+    pub fn is_a_repeat(&self) -> bool {
+        self.request.attempt > 0 || self.generation > 0
+    }
+
+    /// How the ids of this role's calls for this unit begin.
+    pub fn role_prefix(&self) -> String {
+        format!("{}{}-", prefix(&self.request.unit), slug(&self.request.role))
+    }
+
+    /// Whether the calls begin with the same text, long enough for Anthropic to cache.
+    pub fn shares_a_cache_with(&self, other: &Request) -> bool {
+        const SHORTEST_CACHED: usize = 1_024;
+        let Request { system, shared, .. } = &self.request;
+        matches!(self.endpoint.model, Model::Anthropic(_))
+            && (system, shared) == (&other.system, &other.shared)
+            && estimate_tokens(system) + estimate_tokens(shared) >= SHORTEST_CACHED
     }
 
     /// Works out what follows from the text: the id and the size.
@@ -64,7 +88,7 @@ impl Call {
         let parts = json!([unit, role, self.endpoint.model, system, shared, self.user, counters]);
         let digest = files::digest(parts.to_string());
         self.input_tokens = [system, shared, &self.user].map(|t| estimate_tokens(t)).iter().sum();
-        self.id = format!("{}{}-{}", prefix(unit), slug(role), &digest[..12]);
+        self.id = self.role_prefix() + &digest[..12];
         self
     }
 
@@ -114,7 +138,10 @@ impl Call {
     pub fn most(&self) -> Usage {
         let (input, output) = (self.input_tokens as u64, self.max_output_tokens as u64);
         let tokens = match self.endpoint.model {
-            Model::Anthropic(_) => Tokens { cache_write: input, output, ..Tokens::default() },
+            // Claude's newer tokeniser makes about 30% more tokens of the same text.
+            Model::Anthropic(_) => {
+                Tokens { cache_write: input * 13 / 10, output, ..Tokens::default() }
+            }
             _ => Tokens { input, output, ..Tokens::default() },
         };
         tokens.priced(self.endpoint.price)

@@ -7,6 +7,7 @@ use std::sync::atomic::AtomicBool;
 
 use super::call::{self, Call};
 use super::journal::{self, Finished, Receipt};
+use super::provider::Stop;
 use super::{Model, ModelSettings, Request, Usage};
 use crate::{Error, Instance, Result};
 
@@ -45,17 +46,12 @@ impl Client<'_> {
     }
 
     pub fn most(&self, request: &Request) -> Result<Usage> {
-        Ok(self.call(request.clone(), 0)?.most())
+        Ok(self.after_cut_offs(self.call(request.clone(), 0)?)?.most())
     }
 
     pub fn spent_on(&self, unit: &str) -> Result<Usage> {
         let mut total = Usage::default();
-        for name in journal::names(self.dir(), &call::prefix(unit))? {
-            if let Some(id) = name.strip_suffix(journal::RECEIPT) {
-                let receipt = self.load_at::<Receipt>(journal::path(id, journal::RECEIPT))?;
-                total += receipt.map(|receipt| receipt.usage).unwrap_or_default();
-            }
-        }
+        self.receipts(&call::prefix(unit))?.iter().for_each(|receipt| total += receipt.usage);
         Ok(total)
     }
 
@@ -72,6 +68,23 @@ impl Client<'_> {
         let endpoint = self.settings.endpoint(&request.role, request.model.as_ref());
         let endpoint = endpoint.ok_or_else(|| self.no_model(&request.role))?;
         Ok(Call::first(request, endpoint, generation))
+    }
+
+    /// An engine that counts its own attempts gets twice the room after each cut-off reply too.
+    pub(super) fn after_cut_offs(&self, call: Call) -> Result<Call> {
+        const MOST_DOUBLINGS: usize = 2;
+        if !call.is_a_repeat() {
+            return Ok(call);
+        }
+        let earlier = self.receipts(&call.role_prefix())?;
+        let cut_off = earlier.iter().filter(|receipt| receipt.stop == Stop::CutOff);
+        Ok(call.doubled(cut_off.take(MOST_DOUBLINGS).count() as u32))
+    }
+
+    fn receipts(&self, prefix: &str) -> Result<Vec<Receipt>> {
+        let names = journal::names(self.dir(), prefix)?;
+        let ids = names.iter().filter_map(|name| name.strip_suffix(journal::RECEIPT));
+        ids.filter_map(|id| self.load_at(journal::path(id, journal::RECEIPT)).transpose()).collect()
     }
 
     fn no_model(&self, role: &str) -> Error {

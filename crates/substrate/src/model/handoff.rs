@@ -12,7 +12,7 @@ use super::journal::{self, REPLY, REQUEST, Receipt};
 use super::provider::Completion;
 use super::reply::{Flaw, Shape, without_thinking};
 use crate::text::decode::{TEXT_LIMIT, decode};
-use crate::{Error, Event, Result, count, files, redact, store::EventKind};
+use crate::{Error, Event, Result, count, files, store::EventKind, system::secret::without_keys};
 
 /// Turns a finished reply into a receipt, which then stands for both files.
 pub(super) fn collect(cx: &Client, call: &Call) -> Result<Option<Receipt>> {
@@ -67,7 +67,7 @@ fn write(cx: &Client, calls: &[(&Call, Option<&Event>)]) -> Result<()> {
                 call.request.subject(),
                 format!("{}, {}", call.request.who(), path.display()),
             ));
-            tx.write(path, redact(&call.prompt()));
+            tx.write(path, without_keys(&call.prompt()));
             units.insert(unit);
         }
         // The work has moved on, so what this run has not asked for will never be read.

@@ -5,7 +5,7 @@ use super::client::line_to_add;
 use super::journal::{self, REPLY, REQUEST};
 use super::provider::{self, Route};
 use super::settings::Endpoint;
-use super::{Client, Model};
+use super::{Client, Model, Request};
 use crate::{Check, Instance, Result, grouped};
 
 /// The shared keys, for a new `config.toml`.
@@ -28,11 +28,7 @@ pub(crate) fn checks(cx: &Client) -> Vec<Check> {
             format!("{}{}, for {}", endpoint.model, place.unwrap_or_default(), roles.join(", "));
         checks.push(match examine(cx, endpoint) {
             Ok(None) => Check::ok("model", about),
-            Ok(Some(doubt)) => Check::warning(
-                "model",
-                format!("{about}: {doubt}"),
-                "check `model` and `model_url`",
-            ),
+            Ok(Some((doubt, fix))) => Check::warning("model", format!("{about}: {doubt}"), fix),
             Err(error) => Check::failed("model", &error.context(about)),
         });
         if let Some(name) = endpoint.model.program()
@@ -45,15 +41,34 @@ pub(crate) fn checks(cx: &Client) -> Vec<Check> {
     checks
 }
 
-fn examine(cx: &Client, endpoint: &Endpoint) -> Result<Option<String>> {
+fn examine(cx: &Client, endpoint: &Endpoint) -> Result<Option<(String, &'static str)>> {
     if endpoint.model == Model::Files {
         return Ok(None);
     }
     cx.settings.check_priced(endpoint)?;
     match Route::open(cx, endpoint)? {
-        Route::Http { url, key } => provider::ping(endpoint, &url, key.as_ref()),
+        Route::Http(server) => provider::ping(endpoint, &server),
         Route::Program(_) => Ok(None),
     }
+}
+
+/// A small question for each model in use, and the most that asking it can cost.
+pub(crate) fn trials(cx: &Client, unit: &str) -> Vec<(Request, String)> {
+    let asked = endpoints(cx).into_iter().filter(|(endpoint, _)| endpoint.model != Model::Files);
+    let trial = |(endpoint, roles): (Endpoint, Vec<&str>)| {
+        let request = Request::new(unit, *roles.first()?, "What is 2 + 3?").max_output_tokens(500);
+        let request = request.schema(super::schema::of::<Trial>()).tries(1).no_retries();
+        let most = cx.most(&request).ok()?;
+        let price = most.usd.map(|usd| format!(", {}", dollars(usd))).unwrap_or_default();
+        let (model, tokens) = (endpoint.model, grouped(most.tokens()));
+        Some((request, format!("one call to {model}, at most {tokens} tokens{price}")))
+    };
+    asked.filter_map(trial).collect()
+}
+
+#[derive(serde::Deserialize, schemars::JsonSchema)]
+pub(crate) struct Trial {
+    pub sum: i64,
 }
 
 /// The models and their roles, for an engine that has any role.

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::call::{Call, prefix};
 use super::provider::{Completion, Stop};
 use super::{Model, Usage, estimate_tokens};
+use crate::system::secret::without_keys;
 use crate::{
     Error, Event, Result, Stamp, Stored, Transaction, Versioned, count, redact, store::EventKind,
 };
@@ -33,6 +34,9 @@ pub(super) struct Receipt {
     estimated: bool,
     pub duration_ms: u64,
     pub stop: Stop,
+    /// What the provider refused, and why.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
     prompt: String,
     pub reply: String,
 }
@@ -59,8 +63,9 @@ impl Receipt {
             estimated: completion.tokens.is_none(),
             duration_ms: duration.as_millis() as u64,
             stop: completion.stop,
-            prompt: redact(&call.prompt()),
-            reply: redact(&completion.text),
+            notes: completion.notes,
+            prompt: without_keys(&call.prompt()),
+            reply: without_keys(&completion.text),
         }
     }
 
@@ -77,6 +82,7 @@ impl Receipt {
         }
         let left_out = call.request.left_out.as_ref().filter(|_| call.number == 1);
         parts.extend(left_out.map(|what| format!("left out {what}")));
+        parts.extend(self.notes.iter().cloned());
         parts.push(path.display().to_string());
         tx.log(Event::new(EventKind::Called, call.request.subject(), parts.join(", ")));
         tx.save_at(path, self)?;
@@ -161,11 +167,10 @@ pub(super) fn withdraw(
     for id in names.iter().filter_map(|name| name.strip_suffix(REQUEST)).filter(|id| superseded(id))
     {
         let path = path(id, REQUEST);
-        tx.log(Event::new(
-            EventKind::Withdrawn,
-            unit,
-            format!("{} is no longer needed", path.display()),
-        ));
+        let reply = format!("{id}{REPLY}");
+        let kept = names.contains(&reply).then(|| format!("; {reply} is kept, unread"));
+        let detail = format!("{} is no longer needed{}", path.display(), kept.unwrap_or_default());
+        tx.log(Event::new(EventKind::Withdrawn, unit, detail));
         tx.remove(path);
     }
     Ok(names.len())

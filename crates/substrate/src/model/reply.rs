@@ -4,7 +4,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::net::excerpt;
+use crate::{net::excerpt, pattern};
 
 /// What a request asks for: [`Text`], or any type that has a JSON schema.
 pub trait Shape: Sized {
@@ -50,7 +50,7 @@ impl<T: DeserializeOwned + JsonSchema> Shape for T {
     }
 }
 
-/// Finds a `T` in a reply: bare, fenced, wrapped in prose or after a closed `<think>` block.
+/// Finds a `T` in a reply: bare, fenced, wrapped in prose or after a closed block of thinking.
 pub fn parse_json<T: DeserializeOwned>(reply: &str) -> Result<T, Flaw> {
     find_json(without_thinking(reply)?, &Value::Null)
 }
@@ -60,18 +60,39 @@ pub fn json_in<T: DeserializeOwned>(reply: &str) -> Result<T, String> {
     parse_json(reply).map_err(|flaw| flaw.to_string())
 }
 
-/// The reply proper. A tag further in is the reply's own text.
+/// The reply proper, after any thinking in the tags that its model was trained to use: those of
+/// any bracket whose name speaks of thought. A tag further in is the reply's own text.
 pub(super) fn without_thinking(reply: &str) -> Result<&str, Flaw> {
+    let tag = pattern!(
+        r"(?ix) (?:<\|?|◁) (/|end_of_)? (?:begin_of_|\w+:)?
+                (think(?:ing)?|thoughts?|reason(?:ing)?|reflection|scratchpad|analysis) (?:\|?>|▷)
+              | \[ (/)? ((?-i:THINK)) \]
+              | <\|channel\|?> (?:analysis|thought) | (<\|channel\|>final<\|message\|>|<channel\|>)"
+    );
+    let closes = |tag: &regex::Captures| [1, 3, 5].iter().any(|&group| tag.get(group).is_some());
+    let name = |tag: &regex::Captures| Some(tag.get(2).or(tag.get(4))?.as_str().to_lowercase());
     let mut rest = reply.trim_start_matches('\u{feff}').trim();
-    // Some chat templates put the opening tag in the prompt, so only the closing one is seen.
-    if let Some((thinking, after)) = rest.split_once("\n</think>\n")
-        && !thinking.contains("<think>")
-    {
-        rest = after.trim_start();
-    }
-    while let Some(thinking) = rest.strip_prefix("<think>") {
-        let closed = thinking.split_once("</think>");
-        rest = closed.ok_or(Flaw::Unfinished("its <think> block is never closed"))?.1.trim_start();
+    loop {
+        let mut tags = tag.captures_iter(rest);
+        let Some(first) = tags.next() else { break };
+        let place = first.get_match();
+        let end = if closes(&first) {
+            // Some chat templates put the opening tag in the prompt, so only the closing one is seen.
+            let opens_line = place.start() == 0 || rest[..place.start()].ends_with('\n');
+            opens_line.then_some(place.end())
+        } else if place.start() == 0 {
+            let closing = tags.find(|tag| closes(tag) && name(tag) == name(&first));
+            Some(
+                closing
+                    .ok_or(Flaw::Unfinished("its <think> block is never closed"))?
+                    .get_match()
+                    .end(),
+            )
+        } else {
+            None
+        };
+        let Some(end) = end else { break };
+        rest = rest[end..].trim_start();
     }
     if rest.is_empty() { Err(Flaw::Unfinished("it is empty")) } else { Ok(rest) }
 }
@@ -179,6 +200,33 @@ mod tests {
             assert_eq!(parse_json::<Score>(reply).map(|s| s.score), Ok(7), "{reply}");
         }
         assert_eq!(parse_json::<Vec<u8>>("These: [1, 2]"), Ok(vec![1, 2]));
+    }
+
+    #[test]
+    fn thinking_goes_in_any_tags_and_other_tags_stay() {
+        for thinking in [
+            "[THINK]Perhaps rain.[/THINK]",
+            "<thinking>\nPerhaps </think> rain.\n</thinking>\n\n",
+            "<Thought>Rain?</Thought> <reflection>No.</reflection>",
+            "<seed:think>Rain?</seed:think>",
+            "◁think▷Rain?◁/think▷",
+            "<|begin_of_thought|>Rain?<|end_of_thought|>",
+            "<|channel|>analysis<|message|>Rain?<|end|><|start|>assistant<|channel|>final<|message|>",
+            "<|channel>thought\nRain?<channel|>",
+            "Rain?\n</reasoning>\n",
+        ] {
+            assert_eq!(without_thinking(&format!("{thinking}Sun.")), Ok("Sun."), "{thinking}");
+        }
+        for own in [
+            "[Analysis] Sun.",
+            "[think] big",
+            "<b>Sun.</b>",
+            "Close it with </think>.",
+            "A <thought>\n</thought> tag.",
+        ] {
+            assert_eq!(without_thinking(own), Ok(own));
+        }
+        assert!(matches!(without_thinking("[THINK]Rain?"), Err(Flaw::Unfinished(_))));
     }
 
     #[test]

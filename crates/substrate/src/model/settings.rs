@@ -20,6 +20,7 @@ pub(crate) struct ModelSettings {
     context_tokens: Option<NonZeroU32>,
     max_output_tokens: Option<NonZeroU32>,
     model_timeout_seconds: Option<NonZeroU64>,
+    thinking: Option<Thinking>,
     model_retries: Option<u8>,
     parallel_calls: Option<NonZeroUsize>,
     keep_calls_days: Option<u32>,
@@ -37,6 +38,25 @@ struct Role {
     context_tokens: Option<NonZeroU32>,
     max_output_tokens: Option<NonZeroU32>,
     model_timeout_seconds: Option<NonZeroU64>,
+    thinking: Option<Thinking>,
+}
+
+/// How much a model is to think before it answers. Unset, its provider chooses.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, strum::IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum Thinking {
+    Off,
+    Low,
+    Medium,
+    High,
+}
+
+impl Thinking {
+    /// The level's name at a provider that has this name for the lowest.
+    pub fn name(self, off: &'static str) -> &'static str {
+        if self == Self::Off { off } else { self.into() }
+    }
 }
 
 /// A model with everything that a call to it needs.
@@ -52,6 +72,7 @@ pub(crate) struct Endpoint {
     pub context_tokens: usize,
     pub max_output_tokens: Option<usize>,
     pub timeout: Duration,
+    pub thinking: Option<Thinking>,
     pub price: Option<Price>,
 }
 
@@ -69,6 +90,7 @@ impl ModelSettings {
         "context_tokens",
         "max_output_tokens",
         "model_timeout_seconds",
+        "thinking",
         "model_retries",
         "parallel_calls",
         "keep_calls_days",
@@ -122,7 +144,9 @@ impl ModelSettings {
         let own_key = own.and_then(|(_, key)| key).filter(|_| at_home);
 
         let ollama = matches!(model, Model::Ollama(_));
-        let local = ollama || url.as_ref().is_some_and(net::is_loopback);
+        // Ollama passes such a model's calls on to its paid service.
+        let cloud = ollama && model.name().is_some_and(|name| name.ends_with("cloud"));
+        let local = !cloud && (ollama || url.as_ref().is_some_and(net::is_loopback));
         let tokens = |set: Option<NonZeroU32>| set.map(|tokens| tokens.get() as usize);
         let seconds = role.model_timeout_seconds.or(self.model_timeout_seconds);
         let price = self.prices.iter().find(|(priced, _)| {
@@ -143,6 +167,7 @@ impl ModelSettings {
             ),
             max_output_tokens: tokens(role.max_output_tokens.or(self.max_output_tokens)),
             timeout: Duration::from_secs(seconds.map_or(300, NonZeroU64::get).min(86_400)),
+            thinking: role.thinking.or(self.thinking),
             price: price.map(|(_, price)| *price),
         })
     }

@@ -72,6 +72,11 @@ pub(crate) fn field(text: impl Display) -> String {
     if safe.is_empty() { "-".to_owned() } else { safe }
 }
 
+/// A message without its figures, such as a request's id or the time to try again.
+pub(crate) fn gist(message: &str) -> std::borrow::Cow<'_, str> {
+    pattern!(r"\S*[0-9]\S*").replace_all(message, "")
+}
+
 /// A line read back.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 pub struct Entry {
@@ -103,9 +108,7 @@ impl Entry {
         self.event == event.kind && self.subject == event.subject && self.detail == event.detail
     }
 
-    /// The same but for its figures, such as a request's id or the time to try again.
     fn resembles(&self, event: &Event) -> bool {
-        let gist = |detail| pattern!(r"\S*[0-9]\S*").replace_all(detail, "");
         self.event == event.kind
             && self.subject == event.subject
             && (self.detail == event.detail || gist(&self.detail) == gist(&event.detail))

@@ -65,3 +65,17 @@ impl Check {
         self
     }
 }
+
+/// A real call to a service, which `doctor --live` announces before it makes any.
+pub struct LiveCheck<'a> {
+    pub(crate) name: String,
+    pub(crate) cost: String,
+    pub(crate) call: Box<dyn FnOnce() -> Result<String> + 'a>,
+}
+
+impl<'a> LiveCheck<'a> {
+    /// `cost` reads like "one search, free". `call` says in a few words what came back.
+    pub fn new(name: &str, cost: impl Display, call: impl FnOnce() -> Result<String> + 'a) -> Self {
+        Self { name: name.to_owned(), cost: cost.to_string(), call: Box::new(call) }
+    }
+}

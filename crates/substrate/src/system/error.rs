@@ -16,6 +16,7 @@ pub struct Error {
     subject: Option<Box<str>>,
     setting: Option<Box<str>>,
     outage: Option<Outage>,
+    bad_reply: Option<BadReply>,
     logged: bool,
     disk_full: bool,
     cause: Cause,
@@ -62,10 +63,19 @@ pub enum Outage {
     Overloaded,
     /// Something other than the service answered, such as a gateway or a captive portal.
     Foreign,
+    /// The model answers every question with nothing.
+    Empty,
     /// A server error, a broken connection or a failing program.
     Failed,
     /// No reply came in time.
     TimedOut,
+}
+
+/// Why a model's replies made an item a bad one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum BadReply {
+    Refused,
+    Unusable,
 }
 
 impl ErrorKind {
@@ -90,6 +100,7 @@ impl Error {
             subject: None,
             setting: None,
             outage: None,
+            bad_reply: None,
             logged: false,
             disk_full: false,
             cause: Cause(None),
@@ -199,6 +210,19 @@ impl Error {
     /// Who must act.
     pub fn kind(&self) -> ErrorKind {
         self.kind
+    }
+
+    pub(crate) fn of_reply(why: BadReply, message: impl fmt::Display) -> Self {
+        Self { bad_reply: Some(why), ..Self::bad_item(message) }
+    }
+
+    pub(crate) fn is_of_reply(&self) -> bool {
+        self.bad_reply.is_some()
+    }
+
+    /// Whether the model, or its provider, refused the item. Asking again would not help.
+    pub fn is_refusal(&self) -> bool {
+        self.bad_reply == Some(BadReply::Refused)
     }
 
     pub(crate) fn with_outage(mut self, outage: Outage) -> Self {

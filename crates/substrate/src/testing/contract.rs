@@ -21,6 +21,7 @@ macro_rules! contract_tests {
             eight_ticks_at_once_do_the_work_once
             newer_or_damaged_state_is_refused_by_name
             the_log_and_status_tell_the_story
+            work_goes_on_when_a_fault_has_passed
             timers_and_completions_are_printed
             a_kill_at_any_write_loses_nothing
             a_full_disk_at_any_write_loses_nothing
@@ -263,6 +264,63 @@ pub fn the_log_and_status_tell_the_story(scenario: &Scenario) {
     sandbox.advance(Duration::from_secs(12 * 60 * 60));
     sandbox.run(&["status"]).ok().says("ticks have stopped");
     sandbox.run(&["status", "--check"]).exits(1);
+}
+
+/// The rule of healing: after each fault, ticks alone finish the work and leave no need.
+pub fn work_goes_on_when_a_fault_has_passed(scenario: &Scenario) {
+    const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+    let clock_a_year_ahead = |sandbox: &Sandbox| {
+        let now = sandbox.now();
+        // A setting that is refused makes a tick that sees the time and does no work.
+        let config = fs::read(sandbox.state("config.toml")).unwrap_or_default();
+        sandbox.config("tick_minuts = 1");
+        sandbox.tick().exits(1);
+        sandbox.config(config);
+        sandbox.advance(365 * DAY);
+        sandbox.tick();
+        sandbox.set_now(now);
+    };
+    let empty_replies = |sandbox: &Sandbox| {
+        let uses_models = sandbox.run(&["status"]).stdout.lines().any(|line| {
+            line.trim().strip_prefix("Model").is_some_and(|model| model.trim() != "none")
+        });
+        for _ in (0..4).filter(|_| uses_models) {
+            let run = sandbox.run(&["tick", "--set", "model=command:true"]);
+            assert!(matches!(run.code, Some(0 | 75)), "{run}");
+        }
+    };
+    let kills_days_apart = |sandbox: &Sandbox| {
+        let now = sandbox.now();
+        for days in [6, 4, 2] {
+            sandbox.set_now(now.minus(days * DAY));
+            let before = Snapshot::of(sandbox);
+            let is_in_a_step = |point: usize| {
+                before.restore(sandbox);
+                let marker = || fs::read(sandbox.state("started.json")).ok();
+                let earlier = marker();
+                let killed = sandbox.run_failing(&["tick"], "kill", point);
+                killed.is_none() || marker().is_some_and(|marker| Some(marker) != earlier)
+            };
+            (1..).any(is_in_a_step);
+        }
+        sandbox.set_now(now);
+    };
+    let (sandbox, _kept) = scenario.arranged();
+    let (start, now) = (Snapshot::of(&sandbox), sandbox.now());
+    let faults = [
+        ("a clock a year ahead", clock_a_year_ahead as fn(&Sandbox)),
+        ("empty replies", empty_replies),
+        ("kills days apart", kills_days_apart),
+    ];
+    for (name, fault) in faults {
+        start.restore(&sandbox);
+        sandbox.set_now(now);
+        fault(&sandbox);
+        sandbox.settle();
+        let status = sandbox.run(&["status", "--json"]).ok().json();
+        let is_done = status["queued"] == 0 && status["healthy"] == true;
+        assert!(is_done, "after {name}: {status:#}\n{}", sandbox.log());
+    }
 }
 
 pub fn timers_and_completions_are_printed(scenario: &Scenario) {

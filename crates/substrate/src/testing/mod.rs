@@ -14,7 +14,7 @@ mod sweep;
 pub use contract::Scenario;
 pub use inputs::saved_forms;
 pub use repo::Repo;
-pub use sandbox::{NOW, Run, Sandbox, eventually, write};
+pub use sandbox::{NOW, Run, Sandbox, browser, eventually, write};
 pub use scripted::{Asked, Say, ScriptedModel};
 pub use server::{Received, Response, Server};
 pub use sweep::Snapshot;

@@ -119,6 +119,10 @@ impl Sandbox {
 
     /// Puts one of this machine's programs on the sandbox's PATH.
     pub fn allow(&self, program: &str) {
+        if program == "chromium" {
+            // A browser finds its own files from its path, so it is not linked.
+            return drop(self.script(program, &format!("exec {} \"$@\"", crate::quote(browser()))));
+        }
         let Ok(real) = which::which(program) else {
             panic!("this test needs `{program}`; `cargo xtask test --install` installs it");
         };
@@ -244,6 +248,16 @@ impl Sandbox {
         fs::create_dir_all(self.state("")).unwrap();
         crate::store::Lock::wait(&self.state("tick.lock")).unwrap()
     }
+}
+
+/// Chromium or Chrome, wherever this system keeps it.
+pub fn browser() -> PathBuf {
+    let on_a_mac = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome";
+    let names = ["chromium", "chromium-browser", "google-chrome", on_a_mac];
+    let found = names.into_iter().find_map(|name| which::which(name).ok());
+    found.unwrap_or_else(|| {
+        panic!("this test needs a browser; `cargo xtask test --install` adds one")
+    })
 }
 
 /// Writes a file and its folders.

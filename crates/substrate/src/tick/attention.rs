@@ -1,6 +1,9 @@
 //! Runs `on_attention` once for each thing that starts to need a person.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    time::Duration,
+};
 
 use serde::{Deserialize, Serialize};
 
@@ -9,6 +12,9 @@ use crate::{
     CommandLine, Context, Error, ErrorKind, Event, Result, Status, Stored, Versioned, files,
     printable, say, store::EventKind,
 };
+
+/// Some mailers send in the background, and systemd ends what a tick leaves running.
+const MAILER_WAIT: Duration = Duration::from_secs(10);
 
 /// Digests of the needs that have been announced and still stand.
 #[derive(Default, PartialEq, Serialize, Deserialize)]
@@ -68,22 +74,21 @@ fn announce(
     if after == before {
         return Ok(());
     }
-    // Recorded first: a crash may lose a message, but never repeats one.
-    cx.update(|change| change.save(&after))?;
     let new = needs.iter().filter(|(key, _)| !before.needs.contains(*key));
     let message: String = new.clone().map(|(_, need)| format!("{}: {need}\n", cx.name())).collect();
     if message.is_empty() {
-        return Ok(());
+        return cx.update(|change| change.save(&after));
     }
-    match cx.command(command).dir(cx.home()).stdin(printable(&message)).run() {
-        Ok(_) => cx.update(|change| {
-            new.for_each(|(_, need)| change.log(Event::new(EventKind::Notified, "", need)));
-            Ok(())
-        }),
-        Err(error) => {
-            cx.update(|change| change.save(&before))?;
-            cx.log_condition(&Event::new(EventKind::NotNotified, "", error.message()))?;
-            Err(error)
-        }
+    // A disk that cannot record the message would have it sent at every tick.
+    cx.update(|change| change.save(&before))?;
+    let command = cx.command(command).dir(cx.home()).wait_for_group(MAILER_WAIT);
+    if let Err(error) = command.stdin(printable(&message)).run() {
+        cx.log_condition(&Event::new(EventKind::NotNotified, "", error.message()))?;
+        return Err(error);
     }
+    // Recorded last: a crash may repeat a message, but never loses one.
+    cx.update(|change| {
+        new.for_each(|(_, need)| change.log(Event::new(EventKind::Notified, "", need)));
+        change.save(&after)
+    })
 }

@@ -42,7 +42,11 @@ enum Shared {
         check: bool,
     },
     /// Check the settings and all that they need, and name each fix
-    Doctor,
+    Doctor {
+        /// Also make one small real call to each service; says first what that may cost
+        #[arg(long)]
+        live: bool,
+    },
     /// Show the end of log.md
     Log(LogFlags),
     /// Print, install or remove a systemd or launchd timer
@@ -150,9 +154,13 @@ fn dispatch<E: Engine>(matches: &ArgMatches) -> Result<Reply> {
                 }
             }
         }
-        Shared::Doctor => {
+        Shared::Doctor { live } => {
             let (cx, engine, _) = open(false)?;
-            doctor::examine(&cx, &engine).reply()
+            let mut findings = doctor::examine(&cx, &engine);
+            if let (true, Ok(engine)) = (live, &engine) {
+                findings.add(doctor::call_services(&cx, engine));
+            }
+            findings.reply()
         }
         Shared::Log(flags) => {
             show_log::show(&View::new(E::PROFILE, globals(matches)?, true)?, &flags)

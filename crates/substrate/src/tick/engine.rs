@@ -4,7 +4,9 @@ use std::{fmt::Display, path::PathBuf};
 
 use serde::de::DeserializeOwned;
 
-use crate::{Check, Context, Locked, Profile, Reply, Report, Result, Setting, Status, View};
+use crate::{
+    Check, Context, LiveCheck, Locked, Profile, Reply, Report, Result, Setting, Status, View,
+};
 
 /// Methods added in later releases will have defaults.
 pub trait Engine: Sized {
@@ -39,6 +41,12 @@ pub trait Engine: Sized {
 
     /// Checks of the programs, folders and secrets that the current settings need.
     fn doctor(&self, _cx: &View) -> Vec<Check> {
+        Vec::new()
+    }
+
+    /// For `doctor --live`: one small real call to each configured service but the models. None
+    /// may publish anything.
+    fn live_checks<'a>(&'a self, _cx: &'a View) -> Vec<LiveCheck<'a>> {
         Vec::new()
     }
 

@@ -13,6 +13,8 @@ use crate::{
 
 /// A laptop that sleeps for a night is not worth a line.
 const LONG_GAP: Duration = Duration::from_secs(24 * 60 * 60);
+/// A clock that goes on by more than this between ticks, and then comes back, was wrong.
+const LEAP: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Heartbeat {
@@ -27,6 +29,12 @@ pub(super) struct Heartbeat {
     /// next year must not hold back real ticks.
     latest: Stamp,
     latest_real: Option<Stamp>,
+    /// The times before and after the clock's last [`LEAP`].
+    #[serde(default)]
+    leap: Option<(Stamp, Stamp)>,
+    /// When the current run of ticks with the clock behind began, by that clock.
+    #[serde(default)]
+    behind_since: Option<Stamp>,
 }
 
 impl Versioned for Heartbeat {
@@ -46,15 +54,23 @@ impl Heartbeat {
 
     pub(super) fn begin(cx: &Instance, tick: u64, last: Option<&Self>) -> Self {
         let at = cx.now();
-        let real = cx.fixed_now.is_none().then_some(at);
+        let seen = last.and_then(|last| last.latest(cx)).unwrap_or(at);
+        let (latest, latest_real) = match cx.fixed_now {
+            Some(_) => (seen.max(at), last.and_then(|last| last.latest_real)),
+            None => (last.map_or(at, |last| last.latest.max(at)), Some(seen.max(at))),
+        };
+        let ongoing = |since: Option<Stamp>| since.map(|since| since.min(at));
+        let behind_since = ongoing(last.and_then(|last| last.behind_since)).unwrap_or(at);
         Self {
             tick,
             at,
             outcome: None,
             detail: String::new(),
-            waiting_since: last.and_then(|last| last.waiting_since),
-            latest: last.map_or(at, |last| last.latest.max(at)),
-            latest_real: last.and_then(|last| last.latest_real).max(real),
+            waiting_since: ongoing(last.and_then(|last| last.waiting_since)),
+            latest,
+            latest_real,
+            leap: (at.since(seen) > LEAP).then_some((seen, at)).or(last.and_then(|last| last.leap)),
+            behind_since: (at < seen).then_some(behind_since),
         }
     }
 
@@ -76,11 +92,15 @@ impl Heartbeat {
             );
         }
         let Some(latest) = self.latest(cx) else { return events };
-        if now < latest.min(*at) {
+        if let Some(seen) = self.seen(cx).filter(|&seen| seen != latest) {
+            tell(EventKind::Clock, format!("it was ahead when it said {seen}, and is trusted now"));
+        } else if now < latest.min(*at) {
             let span = spoken(at.since(now));
             tell(
                 EventKind::Clock,
-                format!("set back by {span} or more; nothing is sent before {latest}"),
+                format!(
+                    "set back by {span} or more; nothing is sent before {latest}, or for a day"
+                ),
             );
         } else if *at < latest && latest <= now {
             tell(EventKind::Clock, "it is no longer behind".to_owned());
@@ -110,8 +130,16 @@ impl Heartbeat {
         durable::replace_unflushed(&cx.dir().join(Self::FILE), &store::to_json(self)?)
     }
 
-    /// The time that this run's clock should not be before.
+    /// The time that this run's clock should not be before. The earlier clock is taken to have
+    /// been the wrong one if this has come back from a leap, or has run on for a day.
     pub(super) fn latest(&self, cx: &Instance) -> Option<Stamp> {
+        let (seen, now) = (self.seen(cx)?, cx.now());
+        let is_back = self.leap.is_some_and(|(from, to)| from <= now && to.since(now) > LEAP / 2);
+        let has_lasted = self.behind_since.is_some_and(|since| now.since(since) >= LONG_GAP);
+        Some(if is_back || has_lasted { seen.min(now) } else { seen })
+    }
+
+    fn seen(&self, cx: &Instance) -> Option<Stamp> {
         if cx.fixed_now.is_some() { Some(self.latest) } else { self.latest_real }
     }
 }

@@ -79,7 +79,7 @@ fn advance<E: Engine>(cx: &Locked<'_>, engine: Result<&E>, beat: &Heartbeat) -> 
     cx.clear_scratch()?;
     let engine = engine?;
     cx.models().prune(|| cx.check_clock().is_ok())?;
-    match tracing::info_span!("pick").in_scope(|| engine.pick(cx))? {
+    match pick(cx, engine)? {
         Pick::Idle(reason) => Ok(Report::idle(reason)),
         Pick::Work(work) => {
             beat.save(cx)?;
@@ -87,6 +87,13 @@ fn advance<E: Engine>(cx: &Locked<'_>, engine: Result<&E>, beat: &Heartbeat) -> 
             cx.clear_scratch().and(report)
         }
     }
+}
+
+fn pick<E: Engine>(cx: &Context, engine: &E) -> Result<Pick<E::Work>> {
+    let _span = tracing::info_span!("pick").entered();
+    let work =
+        cx.around_stalled(|| engine.pick(cx).ok().filter(|pick| matches!(pick, Pick::Work(_))))?;
+    work.map_or_else(|| engine.pick(cx), Ok)
 }
 
 /// Logs how the tick ended, unless the engine has.
@@ -104,7 +111,7 @@ fn dry_run<E: Engine>(cx: &Context, engine: &E) -> Result<Report> {
     if journal::needs_recovery(cx.dir()) {
         return Ok(Report::idle("dry run: would first finish a change that was interrupted"));
     }
-    Ok(match engine.pick(cx)? {
+    Ok(match pick(cx, engine)? {
         Pick::Idle(reason) => Report::idle(reason),
         Pick::Work(work) => Report::idle(format!("dry run: would {work}")),
     })

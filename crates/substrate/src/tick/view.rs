@@ -3,6 +3,7 @@
 use std::{
     ops::Deref,
     path::{Path, PathBuf},
+    sync::Mutex,
     time::Duration,
 };
 
@@ -42,6 +43,8 @@ pub struct View {
     pub(super) globals: Globals,
     pub(super) papers: Papers,
     pub(super) calls: model::Calls,
+    /// Items that seem to be set aside for one `pick`, so that others get their turn.
+    pub(super) passed_over: Mutex<Vec<String>>,
 }
 
 impl Deref for View {
@@ -57,8 +60,8 @@ impl View {
     pub(super) fn new(profile: Profile, globals: Globals, read_only: bool) -> Result<Self> {
         let home = home::find(globals.home.as_deref(), profile.name)?;
         let instance = Instance::new(profile.name, home, globals.now, read_only);
-        let (settings, papers, calls) = Default::default();
-        Ok(Self { instance, profile, settings, globals, papers, calls })
+        let (settings, papers, calls, passed_over) = Default::default();
+        Ok(Self { instance, profile, settings, globals, papers, calls, passed_over })
     }
 
     pub(super) fn configure(&mut self, settings: Settings) {
@@ -135,7 +138,10 @@ impl View {
             Some(latest) if self.now() < latest => {
                 let file = self.dir().join(Heartbeat::FILE);
                 Err(Error::outage(format!("the clock is earlier than the last tick, at {latest}"))
-                    .hint(format!("set the clock; if it is right now, delete {}", file.display())))
+                    .hint(format!(
+                        "set the clock; if it is right, wait a day or delete {}",
+                        file.display()
+                    )))
             }
             _ => Ok(()),
         }

@@ -112,3 +112,18 @@ fn a_secrets_file_that_others_can_read_is_refused() {
     fs::set_permissions(sandbox.state("secrets.env"), fs::Permissions::from_mode(0o644)).unwrap();
     sandbox.tick().exits(1).says("chmod 600");
 }
+
+#[test]
+fn a_token_in_an_address_is_stored_in_the_config_and_nowhere_else() {
+    let sandbox = probe();
+    let set = "step=echo https://a.example/f/0123456789abcdef0123456789?token=letmein";
+    let shown = sandbox.run(&["init", "--set", set]).ok().to_string() + &sandbox.log();
+    assert_eq!(shown.matches("https://a.example/f/[secret]?token=[secret]").count(), 2, "{shown}");
+    assert!(sandbox.read(sandbox.state("config.toml")).contains(&set[5..]));
+}
+
+#[test]
+fn doctor_calls_a_service_only_with_live() {
+    let sandbox = with_step("echo refused >&2; exit 1");
+    insta::assert_snapshot!(sandbox.transcript(&[&["doctor"], &["doctor", "--live"]]));
+}

@@ -169,3 +169,21 @@ fn a_timer_that_would_differ_from_the_shell_is_refused_with_the_fix() {
     let units: String = units.map(|file| sandbox.read(file)).collect();
     assert!(units.contains(&path) && !units.contains("-secret"));
 }
+
+#[test]
+fn launchd_is_given_time_to_end_the_old_job_and_its_first_tick_is_reported() {
+    let sandbox = probe();
+    // The old job is seen twice more after `bootout`, and cannot be replaced until it has gone.
+    let script = r#"cd; case $1 in
+        print) if [ -e new ]; then echo 'last exit code = 78: EX_CONFIG'; else echo >> asked; [ $(wc -l < asked) -le 2 ]; fi;;
+        bootstrap) [ $(wc -l < asked) -gt 2 ] && touch new;;
+    esac"#;
+    sandbox.script("launchctl", script);
+    let home = sandbox.path("user/Documents/work");
+    let run =
+        sandbox.run(&["--home", home.to_str().unwrap(), "timer", "install", "--format", "launchd"]);
+    run.ok()
+        .says("keeps timers out of")
+        .says("exited with 78; see")
+        .says("Library/Logs/siblings-probe");
+}

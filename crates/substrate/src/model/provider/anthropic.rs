@@ -1,20 +1,17 @@
 //! Anthropic's Messages API.
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
-use super::{Completion, Fault, Stop, http};
-use crate::Secret;
+use super::{Completion, Fault, Server, Stop, http};
 use crate::model::budget::Tokens;
 use crate::model::call::Call;
+use crate::model::settings::Thinking;
 use crate::net::{self, Url};
 
-pub(super) fn send(call: &Call, url: &Url, key: Option<&Secret>) -> Result<Completion, Fault> {
-    let reply =
-        http::post(call, net::join(&base(url), "messages"), key, body(call), |body, said| {
-            let about_schema =
-                ["output_config", "output format", "schema"].iter().any(|word| said.contains(word));
-            about_schema && body.remove("output_config").is_some()
-        })?;
+pub(super) fn send(call: &Call, server: &Server) -> Result<Completion, Fault> {
+    let url = net::join(&base(&server.url), "messages");
+    let (reply, mut notes) = http::post(call, server, url, body(call), adapt)?;
+    notes.extend(reply["stop_details"]["category"].as_str().map(|why| format!("category `{why}`")));
     let blocks = reply["content"].as_array().ok_or_else(|| http::foreign(&reply.to_string()))?;
     let texts = blocks.iter().filter(|block| block["type"] == "text");
     Ok(Completion {
@@ -22,6 +19,7 @@ pub(super) fn send(call: &Call, url: &Url, key: Option<&Secret>) -> Result<Compl
         stop: stop(&reply),
         tokens: tokens(&reply["usage"]),
         usd: None,
+        notes,
     })
 }
 
@@ -42,9 +40,32 @@ fn body(call: &Call) -> Value {
         body["system"] = json!([system]);
     }
     if let Some(schema) = call.strict_schema() {
-        body["output_config"] = json!({"format": {"type": "json_schema", "schema": schema}});
+        body["output_config"]["format"] = json!({"type": "json_schema", "schema": schema});
+    }
+    if let Some(thinking) = call.endpoint.thinking {
+        // Some models always think, and can only be told to think little.
+        body["output_config"]["effort"] = thinking.name("low").into();
+        if thinking == Thinking::Off {
+            body["thinking"] = json!({"type": "disabled"});
+        }
     }
     body
+}
+
+fn adapt(body: &mut Map<String, Value>, said: &str) -> Option<&'static str> {
+    if said.contains("thinking") && body.remove("thinking").is_some() {
+        return Some("thinking");
+    }
+    let about_schema =
+        ["output_config", "output format", "schema"].iter().any(|w| said.contains(w));
+    let field =
+        if said.contains("effort") { "effort" } else { about_schema.then_some("format")? };
+    let config = body.get_mut("output_config")?.as_object_mut()?;
+    config.remove(field)?;
+    if config.is_empty() {
+        body.remove("output_config");
+    }
+    Some(field)
 }
 
 pub(super) fn base(url: &Url) -> Url {

@@ -27,6 +27,9 @@ pub(super) fn send(call: &Call, program: Program) -> Result<Completion, Fault> {
     if let Some(name) = call.endpoint.model.name() {
         program = program.args(["--model", name]);
     }
+    if let Some(thinking) = call.endpoint.thinking {
+        program = program.args(["--effort", thinking.name("low")]);
+    }
     if let Some(schema) = call.strict_schema() {
         program = program.args(["--json-schema", &schema.to_string()]);
     }
@@ -54,7 +57,13 @@ pub(super) fn send(call: &Call, program: Program) -> Result<Completion, Fault> {
         stop => stop,
     };
     let usd = reply["total_cost_usd"].as_f64().filter(|usd| *usd >= 0.0);
-    Ok(Completion { text, stop, tokens: anthropic::tokens(&reply["usage"]), usd })
+    Ok(Completion {
+        text,
+        stop,
+        tokens: anthropic::tokens(&reply["usage"]),
+        usd,
+        notes: Vec::new(),
+    })
 }
 
 fn failure(call: &Call, reply: &Value, text: &str) -> Fault {
@@ -63,8 +72,14 @@ fn failure(call: &Call, reply: &Value, text: &str) -> Fault {
     let status = match reply["api_error_status"].as_u64().and_then(|status| status.try_into().ok())
     {
         Some(status) => status,
-        None if pattern!(r"(?i)/login|not logged in|invalid api key").is_match(said) => 401,
-        None if pattern!(r"(?i)prompt is too long").is_match(said) => 413,
+        None if pattern!(
+            r"(?i)/login|not logged in|invalid api key|failed to authenticate|oauth"
+        )
+        .is_match(said) =>
+        {
+            401
+        }
+        None if said.to_lowercase().contains("prompt is too long") => 413,
         None => {
             let message = format!("`claude` failed: {}", excerpt(said));
             return Fault { passing: false, ..Fault::outage(Outage::Failed, message) };

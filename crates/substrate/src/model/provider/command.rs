@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Completion, Fault};
+use super::{Charge, Completion, Fault};
 use crate::child::{Ending, Finished, Program, locate};
 use crate::model::Model;
 use crate::model::call::Call;
@@ -42,7 +42,7 @@ pub(super) fn failure(finished: &Finished) -> Fault {
             let seconds = limit.as_secs_f32();
             Fault::outage(Outage::TimedOut, format!("timed out after {seconds} s and was stopped"))
         }
-        Ending::Overflowed(_) => Fault { charged: true, ..error.into() },
+        Ending::Overflowed(_) => Fault { charge: Charge::Most, ..error.into() },
         Ending::Exited(code) if SET_UP.contains(&code) => error.into(),
         Ending::Exited(_) | Ending::Signalled(_) => {
             let error = Error::outage(error.message()).with_outage(Outage::Failed);

@@ -1,14 +1,14 @@
 //! Ollama's own API, which alone can set the context size and turn truncation off.
 
-use serde_json::json;
+use serde_json::{Map, Value, json};
 
-use super::{Completion, Fault, Stop, http, openai};
-use crate::Secret;
+use super::{Completion, Fault, Server, Stop, http, openai};
 use crate::model::budget::Tokens;
 use crate::model::call::Call;
+use crate::model::settings::Thinking;
 use crate::net::{self, Url};
 
-pub(super) fn send(call: &Call, base: &Url, key: Option<&Secret>) -> Result<Completion, Fault> {
+pub(super) fn send(call: &Call, server: &Server) -> Result<Completion, Fault> {
     let mut body = json!({
         "model": call.endpoint.model.name(),
         "messages": openai::messages(call),
@@ -20,7 +20,10 @@ pub(super) fn send(call: &Call, base: &Url, key: Option<&Secret>) -> Result<Comp
     if call.request.schema.is_some() {
         body["format"] = call.strict_schema().unwrap_or(json!("json"));
     }
-    let reply = http::post(call, url(base, "chat"), key, body, |_, _| false)?;
+    if let Some(level) = call.endpoint.thinking {
+        body["think"] = if level == Thinking::Off { json!(false) } else { json!(level.name("")) };
+    }
+    let (reply, notes) = http::post(call, server, url(&server.url, "chat"), body, adapt)?;
     let text =
         reply["message"]["content"].as_str().ok_or_else(|| http::foreign(&reply.to_string()))?;
     let cut_off = reply["done_reason"] == "length" || reply["done"] == false;
@@ -30,7 +33,15 @@ pub(super) fn send(call: &Call, base: &Url, key: Option<&Secret>) -> Result<Comp
         stop: if cut_off { Stop::CutOff } else { Stop::Done },
         tokens: counts.map(|(input, output)| Tokens { input, output, ..Tokens::default() }),
         usd: None,
+        notes,
     })
+}
+
+/// Most models that think take no level, and the others take no `think` at all.
+fn adapt(body: &mut Map<String, Value>, said: &str) -> Option<&'static str> {
+    let refused = said.contains("think").then(|| body.remove("think"))??;
+    body.extend(refused.is_string().then(|| ("think".to_owned(), json!(true))));
+    Some("think")
 }
 
 pub(super) fn url(base: &Url, method: &str) -> Url {

@@ -2,16 +2,14 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Completion, Fault, Stop, http};
-use crate::Secret;
+use super::{Completion, Fault, Server, Stop, http};
 use crate::model::budget::Tokens;
 use crate::model::call::Call;
 use crate::net::{self, Url};
 
-pub(super) fn send(call: &Call, url: &Url, key: Option<&Secret>) -> Result<Completion, Fault> {
-    let body = body(call, url);
-    let url = net::join(&http::trimmed(url, &["/chat/completions"]), "chat/completions");
-    let reply = http::post(call, url, key, body, adapt)?;
+pub(super) fn send(call: &Call, server: &Server) -> Result<Completion, Fault> {
+    let url = url(&server.url, "chat/completions");
+    let (reply, notes) = http::post(call, server, url, body(call, &server.url), adapt)?;
 
     let (choice, message) = (&reply["choices"][0], &reply["choices"][0]["message"]);
     if !message.is_object() {
@@ -32,7 +30,11 @@ pub(super) fn send(call: &Call, url: &Url, key: Option<&Secret>) -> Result<Compl
         content => refusal.or(content.as_str()).unwrap_or_default().to_owned(),
     };
     let usd = reply["usage"]["cost"].as_f64().filter(|usd| *usd >= 0.0);
-    Ok(Completion { text, stop, tokens: tokens(&reply["usage"]), usd })
+    Ok(Completion { text, stop, tokens: tokens(&reply["usage"]), usd, notes })
+}
+
+pub(super) fn url(base: &Url, path: &str) -> Url {
+    net::join(&http::trimmed(base, &["/chat/completions"]), path)
 }
 
 fn body(call: &Call, url: &Url) -> Value {
@@ -46,6 +48,9 @@ fn body(call: &Call, url: &Url) -> Value {
         let schema = json!({"name": "reply", "strict": true, "schema": schema});
         body["response_format"] = json!({"type": "json_schema", "json_schema": schema});
     }
+    if let Some(thinking) = call.endpoint.thinking {
+        body["reasoning_effort"] = thinking.name("none").into();
+    }
     body
 }
 
@@ -55,23 +60,32 @@ pub(super) fn messages(call: &Call) -> Value {
     messages.map(|(role, content)| json!({"role": role, "content": content})).collect()
 }
 
-fn adapt(body: &mut Map<String, Value>, said: &str) -> bool {
+fn adapt(body: &mut Map<String, Value>, said: &str) -> Option<&'static str> {
     if said.contains("max_completion_tokens")
         && let Some(limit) = body.remove("max_tokens")
     {
         body.insert("max_completion_tokens".to_owned(), limit);
-        return true;
+        return Some("max_tokens");
     }
-    (said.contains("response_format") || said.contains("schema"))
-        && body.remove("response_format").is_some()
+    let signs = [
+        ("reasoning", "reasoning_effort"),
+        ("think", "reasoning_effort"),
+        ("response_format", "response_format"),
+        ("schema", "response_format"),
+    ];
+    let mut fields = signs.into_iter().filter(|(sign, _)| said.to_lowercase().contains(sign));
+    fields.find_map(|(_, field)| body.remove(field).map(|_| field))
 }
 
 fn tokens(usage: &Value) -> Option<Tokens> {
-    let input = usage["prompt_tokens"].as_u64().filter(|tokens| *tokens > 0)?;
-    let cache_read =
-        usage["prompt_tokens_details"]["cached_tokens"].as_u64().unwrap_or(0).min(input);
-    let output = usage["completion_tokens"].as_u64()?;
-    Some(Tokens { input: input - cache_read, cache_read, cache_write: 0, output })
+    let prompt = usage["prompt_tokens"].as_u64().filter(|tokens| *tokens > 0)?;
+    let detail = |name| usage["prompt_tokens_details"][name].as_u64().unwrap_or(0);
+    let cache_read = detail("cached_tokens").min(prompt);
+    let cache_write = detail("cache_write_tokens").min(prompt - cache_read);
+    // Gemini bills its thinking as output, and shows it only in the total.
+    let rest = usage["total_tokens"].as_u64().unwrap_or(0).saturating_sub(prompt);
+    let output = usage["completion_tokens"].as_u64().unwrap_or(0).max(rest);
+    Some(Tokens { input: prompt - cache_read - cache_write, cache_read, cache_write, output })
 }
 
 #[cfg(test)]
@@ -86,6 +100,7 @@ mod tests {
             ("max_output_tokens = 900", "max_completion_tokens", 900),
             ("model_url = 'https://router.example'", "max_tokens", 8_692),
             ("model_url = 'http://localhost:1'", "max_tokens", 500),
+            ("model_url = 'http://localhost:1'\nthinking = 'low'", "max_tokens", 8_692),
         ] {
             let settings: ModelSettings =
                 toml::from_str(&format!("model = 'openai:m'\n{setting}")).unwrap();

@@ -9,10 +9,10 @@ use std::{
         mpsc::{self, Receiver, RecvTimeoutError, Sender},
     },
     thread,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
-use rustix::process::{Pid, Signal, kill_process_group};
+use rustix::process::{Pid, Signal, kill_process_group, test_kill_process_group};
 
 use super::{Ending, Finished, Program};
 
@@ -59,6 +59,10 @@ pub(super) fn supervise(
     let status = child.wait();
     let _ = notices.send(Notice::Ended);
     let stopped = timer.join().ok().flatten();
+    let ended = Instant::now();
+    while ended.elapsed() < program.group_wait && test_kill_process_group(group).is_ok() {
+        thread::sleep(Duration::from_millis(20));
+    }
     drop(leader);
     let status = fed.and(status)?;
 

@@ -63,6 +63,7 @@ pub struct Program {
     timeout: Duration,
     output_limit: usize,
     outlives: bool,
+    group_wait: Duration,
 }
 
 impl Program {
@@ -81,6 +82,7 @@ impl Program {
             timeout: Duration::from_secs(60),
             output_limit: 256 << 20,
             outlives: false,
+            group_wait: Duration::ZERO,
         }
     }
 
@@ -138,6 +140,11 @@ impl Program {
         self
     }
 
+    /// As [`Self::let_finish`], and waits this long at most for its background processes too.
+    pub(crate) fn wait_for_group(self, group_wait: Duration) -> Self {
+        Self { group_wait, ..self.let_finish() }
+    }
+
     /// Its stdout, or an error unless it succeeds.
     pub fn run(self) -> Result<Vec<u8>> {
         self.output()?.stdout_if_ok()
@@ -191,7 +198,8 @@ fn missing(name: &str) -> Error {
     }
     let (apt, brew) = match name {
         "ffprobe" => ("ffmpeg", "ffmpeg"),
-        "pdftotext" | "pdfinfo" => ("poppler-utils", "poppler"),
+        "pdftotext" | "pdfinfo" | "pdftoppm" => ("poppler-utils", "poppler"),
+        "tesseract" => ("tesseract-ocr", "tesseract"),
         "git" | "ffmpeg" | "espeak-ng" | "pandoc" => (name, name),
         _ => ("", ""),
     };

@@ -19,6 +19,7 @@ use setting::resolve_paths;
 use crate::{
     Error, Profile, Result, files, pattern,
     store::home,
+    system::secret::hide_credentials_in,
     text::{Decoded, straight_toml},
 };
 
@@ -65,7 +66,7 @@ impl Layers {
             }
         }
         for (key, value) in &layers.rest {
-            layers.refuse_passwords(key, value)?;
+            layers.guard_credentials(key, value)?;
         }
         Ok(layers)
     }
@@ -87,18 +88,22 @@ impl Layers {
             .map_err(|error| self.explain(&error.path().to_string(), error.inner().message()))
     }
 
-    fn refuse_passwords(&self, key: &str, value: &Value) -> Result<()> {
+    /// Refuses an address with a password, and keeps any other credential out of all output.
+    fn guard_credentials(&self, key: &str, value: &Value) -> Result<()> {
         match value {
             Value::String(text) if has_password(text) => Err(self
                 .fault(key, &format!("`{key}` is a URL with a password in it"))
                 .hint("remove it; use an SSH key, a git credential helper or secrets.env")),
             Value::Array(items) => {
-                items.iter().try_for_each(|item| self.refuse_passwords(key, item))
+                items.iter().try_for_each(|item| self.guard_credentials(key, item))
             }
             Value::Table(table) => table.iter().try_for_each(|(inner, item)| {
-                self.refuse_passwords(&format!("{key}.{inner}"), item)
+                self.guard_credentials(&format!("{key}.{inner}"), item)
             }),
-            _ => Ok(()),
+            other => {
+                other.as_str().into_iter().for_each(hide_credentials_in);
+                Ok(())
+            }
         }
     }
 }

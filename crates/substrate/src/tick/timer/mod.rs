@@ -133,8 +133,15 @@ pub(super) fn run(
         }
         (TimerCommand::Install(choice), None) => {
             let job = Job::new(cx)?;
-            rehearsal::rehearse(cx, &job, overrides, &doctor())?;
-            install(cx, job, choice.format.unwrap_or(Format::HOST))
+            let (findings, format) = (doctor(), choice.format.unwrap_or(Format::HOST));
+            rehearsal::rehearse(cx, &job, overrides, &findings)?;
+            if format == Format::Launchd {
+                let folders = cx.folders()?.into_iter().map(|folder| folder.display().to_string());
+                let checked = findings.checks.into_iter().map(|check| check.detail);
+                let places = checked.chain(folders).chain(cx.paper_settings().repo.clone());
+                launchd::warn_of_private_folders(&places.collect::<Vec<_>>());
+            }
+            install(cx, job, format)
         }
     }
 }

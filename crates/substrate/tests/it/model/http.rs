@@ -8,17 +8,17 @@ use substrate::testing::{Response, Sandbox, Server};
 use super::{GOOD, asker, assert_result, calls, spent};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-enum Wire {
+pub(super) enum Wire {
     Anthropic,
     OpenAi,
     Ollama,
 }
 
-const WIRES: [Wire; 3] = [Wire::Anthropic, Wire::OpenAi, Wire::Ollama];
+pub(super) const WIRES: [Wire; 3] = [Wire::Anthropic, Wire::OpenAi, Wire::Ollama];
 
 impl Wire {
     /// Every reply is 100 tokens in and 20 out, and comes with thinking in the provider's place for it.
-    fn reply(self, text: &str, cut_off: bool) -> Response {
+    pub(super) fn reply(self, text: &str, cut_off: bool) -> Response {
         let stop = |cut, done| if cut_off { cut } else { done };
         let thought = r#"{"score": 1}"#;
         Response::json(
@@ -41,7 +41,7 @@ impl Wire {
         )
     }
 
-    fn error(self, status: u16, kind: &str, message: &str) -> Response {
+    pub(super) fn error(self, status: u16, kind: &str, message: &str) -> Response {
         let body = match self {
             Self::Anthropic => {
                 json!({"type": "error", "error": {"type": kind, "message": message}})
@@ -64,7 +64,7 @@ impl Wire {
     }
 
     /// A server that gives these responses in turn, and good replies after them.
-    fn serve(self, responses: Vec<Response>, config: &str) -> (Server, Sandbox) {
+    pub(super) fn serve(self, responses: Vec<Response>, config: &str) -> (Server, Sandbox) {
         let responses = Arc::new(Mutex::new(responses.into_iter()));
         let server = Server::start(move |_| {
             responses.lock().unwrap().next().unwrap_or(self.reply(GOOD, false))
@@ -249,11 +249,13 @@ fn thinking_is_dropped_from_json_and_from_text() {
 
 #[test]
 fn a_refusal_is_never_content() {
-    let anthropic = json!({"content": [{"type": "text", "text": GOOD}], "stop_reason": "refusal"});
+    let anthropic = json!({"content": [{"type": "text", "text": GOOD}], "stop_reason": "refusal", "stop_details": {"type": "refusal", "category": "bio"}});
     let openai = json!({"choices": [{"message": {"content": null, "refusal": "No."}, "finish_reason": "stop"}]});
     for (wire, body) in [(Wire::Anthropic, anthropic), (Wire::OpenAi, openai)] {
-        let (_server, sandbox) = wire.serve(vec![Response::json(200, body); 2], "");
-        sandbox.tick().exits(1).says("the model refused");
+        let (server, sandbox) = wire.serve(vec![Response::json(200, body); 2], "");
+        sandbox.tick().exits(1).says("the model refused").says("`roles.judge.model`");
+        assert_eq!(server.requests().len(), 1);
+        assert_eq!(sandbox.log().contains("category `bio`"), wire == Wire::Anthropic);
         assert!(
             sandbox.events("called")[0].detail.contains("about "),
             "unreported tokens are estimated"

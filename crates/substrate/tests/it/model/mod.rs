@@ -6,6 +6,7 @@ mod http;
 mod journal;
 mod keys;
 mod programs;
+mod services;
 
 use std::path::PathBuf;
 

@@ -39,7 +39,8 @@ fn each_fault_of_a_command_has_its_message_and_exit_code() {
         ("no-such-tool", 1, "exit code 127"),
         (r#"echo '{"score": 7'"#, 1, "its JSON stops before the end"),
         ("echo '<think>Well'", 1, "never closed"),
-        ("true", 1, "it is empty"),
+        ("true", 75, "answers every question with nothing"),
+        ("grep ready; true", 1, "it is empty"),
         ("cat /dev/zero", 1, "more than the 8 MiB limit"),
     ] {
         let sandbox = asker("model = 'command:rate'");
@@ -102,6 +103,7 @@ fn each_fault_of_claude_has_its_message_and_exit_code() {
         (failed(json!(529), "Overloaded"), 75, "overloaded"),
         (failed(json!(401), "expired"), 1, "log in"),
         (failed(Value::Null, "Not logged in"), 1, "log in"),
+        (failed(Value::Null, "Failed to authenticate: OAuth session expired"), 1, "`pass_env`"),
         (failed(Value::Null, "Prompt is too long"), 1, "lower `context_tokens`"),
         (json!({"subtype": "error_during_execution", "errors": ["broke"]}), 75, "failed: broke"),
         (json!({"type": "other"}), 75, "printed no result"),
