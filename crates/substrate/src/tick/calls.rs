@@ -61,15 +61,15 @@ impl Context {
 impl Locked<'_> {
     /// Asks one question, or finds its stored answer.
     pub fn ask<T: Shape>(&self, request: &Request) -> Result<Answer<T>> {
-        self.ask_checked(request, Ok)
+        self.ask_checked(request, Ok::<T, Error>)
     }
 
     /// As [`Self::ask`], with a `check` whose error makes the reply a bad one and tells the model
     /// why. It sees stored replies too, so it must give the same result each time.
-    pub fn ask_checked<T: Shape, U>(
+    pub fn ask_checked<T: Shape, U, E: Display>(
         &self,
         request: &Request,
-        mut check: impl FnMut(T) -> Result<U, String>,
+        mut check: impl FnMut(T) -> Result<U, E>,
     ) -> Result<Answer<U>> {
         let mut answers =
             self.ask_all_checked(std::slice::from_ref(request), |_, reply| check(reply));

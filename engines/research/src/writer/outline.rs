@@ -64,7 +64,7 @@ impl Writer<'_> {
         let kept: Vec<&str> = fit.kept.iter().map(|&at| cards[at].as_str()).collect();
         let request =
             fit.note().into_iter().fold(build(&kept.join("\n\n"))?, model::Request::left_out);
-        let accept = |plan: Plan| Ok((self.sections(&plan)?, plan));
+        let accept = |plan: Plan| Ok::<_, String>((self.sections(&plan)?, plan));
         let (sections, plan) = self.cx.ask_checked(&request, accept)?.value;
         if sections.is_empty() {
             let why = tidy(&plan.thesis);
