@@ -12,7 +12,6 @@
     allow(dead_code, reason = "engines use more of these modules")
 )]
 
-#[allow(missing_docs)]
 pub mod artifact;
 #[cfg(feature = "document")]
 #[allow(missing_docs)]
@@ -28,7 +27,6 @@ pub mod store;
 mod system;
 #[cfg(feature = "testing")]
 pub mod testing;
-#[allow(missing_docs)]
 pub mod text;
 #[cfg(feature = "engine")]
 mod tick;

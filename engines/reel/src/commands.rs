@@ -105,7 +105,9 @@ fn refusal(entry: &Entry, reason: &Ineligible) -> Error {
     Error::attention(format!("{} cannot be rendered: {reason}", entry.slug)).hint(match reason {
         Ineligible::Malformed(_) => "correct the paper and commit it",
         Ineligible::Held(_) => "wait for the hold to end, or remove it and commit that",
-        Ineligible::Draft => "commit it with another status; `reel preview` works on drafts",
+        Ineligible::Draft | Ineligible::Retracted => {
+            "commit it with another status; `reel preview` works on drafts"
+        }
         Ineligible::NoQuotables => "add a list under a `## Quotables` heading and commit it",
     })
 }

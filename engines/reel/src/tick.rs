@@ -65,6 +65,7 @@ fn ineligible_group(reason: &Ineligible) -> &'static str {
         Ineligible::Malformed(_) => "malformed",
         Ineligible::Held(_) => "held",
         Ineligible::Draft => "in draft",
+        Ineligible::Retracted => "retracted",
         Ineligible::NoQuotables => "without Quotables",
     }
 }

@@ -32,7 +32,16 @@ pub(super) enum NodeKind {
 
 /// The entries at these paths. A path that ends in `/` gives what is in it.
 pub(super) fn list<G: Git>(git: &G, commit: &str, paths: &[&str]) -> Result<Vec<Node>, G::Error> {
-    let output = git.run(&[&["ls-tree", "-z", "--full-tree", commit, "--"], paths].concat(), "")?;
+    tree(git, &[&[commit, "--"], paths].concat())
+}
+
+/// Every file and link under a folder, however deep.
+pub(super) fn files<G: Git>(git: &G, commit: &str, folder: &str) -> Result<Vec<Node>, G::Error> {
+    tree(git, &["-r", commit, "--", folder])
+}
+
+fn tree<G: Git>(git: &G, args: &[&str]) -> Result<Vec<Node>, G::Error> {
+    let output = git.run(&[&["ls-tree", "-z", "--full-tree"], args].concat(), "")?;
     let node = |record: &str| {
         let (facts, path) = record.split_once('\t')?;
         let kind = match facts.get(..3)? {
@@ -101,7 +110,7 @@ pub(super) fn dates_added<G: Git>(
     folder: &str,
 ) -> Result<HashMap<String, Date>, G::Error> {
     let format = ["--name-only", "--format=/%cd", "--date=format-local:%Y-%m-%dT%H:%M"];
-    let output = log(git, commit, &[&["--diff-filter=A"], &format[..]].concat(), folder)?;
+    let output = log(git, commit, &[&["--diff-filter=A"], &format[..]].concat(), &[folder])?;
     let mut dates = HashMap::new();
     let mut date = None;
     for field in output.split('\0').map(|field| field.trim_start_matches('\n')) {
@@ -114,21 +123,26 @@ pub(super) fn dates_added<G: Git>(
     Ok(dates)
 }
 
-/// The blob that a file had when it was deleted or renamed.
+/// The blob that the last of these files to go had when it was deleted or renamed.
 pub(super) fn last_blob<G: Git>(
     git: &G,
     commit: &str,
-    path: &str,
+    paths: &[&str],
 ) -> Result<Option<String>, G::Error> {
     let options = ["-1", "--full-history", "--diff-filter=D", "--raw", "--no-abbrev", "--format="];
-    let output = log(git, commit, &options, path)?;
+    let output = log(git, commit, &options, paths)?;
     let record = output.trim_start_matches(['\0', '\n']).strip_prefix(":100");
     Ok(record.and_then(|record| record.split(' ').nth(2)).map(str::to_owned))
 }
 
 /// `git log`, whatever the user's settings for it.
-fn log<G: Git>(git: &G, commit: &str, options: &[&str], path: &str) -> Result<String, G::Error> {
+fn log<G: Git>(
+    git: &G,
+    commit: &str,
+    options: &[&str],
+    paths: &[&str],
+) -> Result<String, G::Error> {
     let fixed = ["log", "-z", "--root", "--no-renames", "--no-follow", "--no-show-signature"];
-    let output = git.run(&[&fixed, options, &["--no-color", commit, "--", path]].concat(), "")?;
+    let output = git.run(&[&fixed, options, &["--no-color", commit, "--"], paths].concat(), "")?;
     Ok(String::from_utf8_lossy(&output).into_owned())
 }

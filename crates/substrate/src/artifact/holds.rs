@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
-use crate::text::straight_toml;
+use super::folder::slug_in;
+use crate::text::{DecodeError, straight_toml};
 
 /// One `[[hold]]` of `content/coordination/<engine>.toml`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -24,65 +25,103 @@ pub(crate) enum Until {
     Exists(String),
 }
 
+/// Why a file of holds cannot be trusted.
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub(super) enum HoldsError {
+    #[error("{0} is a link or of the wrong kind")]
+    WrongKind(String),
+    #[error(transparent)]
+    Text(#[from] DecodeError),
+    #[error("line {line}: {}", cause.message())]
+    Toml { line: usize, cause: Box<toml::de::Error> },
+    #[error("`{0}` is not under a `[[hold]]` line")]
+    Outside(String),
+    #[error("hold {0} {1}")]
+    Hold(usize, #[source] Flaw),
+}
+
+/// What is wrong with one hold.
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub(super) enum Flaw {
+    #[error("is not a table")]
+    NoTable,
+    #[error("needs text for `{0}`")]
+    NoText(String),
+    #[error("has `{0}`, which is not slug, until, until_exists or adr")]
+    UnknownKey(String),
+    #[error("needs exactly one of `until` and `until_exists`")]
+    Ends,
+    #[error("has no `{0}`")]
+    Missing(&'static str),
+    #[error("has `until = {0}`, which is not a time like 2027-01-31T09:00:00Z")]
+    Time(String),
+    #[error("has `{0}`, which is not a path from the top of the repository")]
+    Path(String),
+}
+
 /// Reads a file of holds. Anything unexpected is an error, since a hold may be an embargo.
-pub(super) fn parse(text: &str) -> Result<Vec<Hold>, String> {
+pub(super) fn parse(text: &str) -> Result<Vec<Hold>, HoldsError> {
     let text = straight_toml(text);
-    let table: Table = text.parse().map_err(|error: toml::de::Error| {
-        let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or("");
-        format!("line {}: {}", before.matches('\n').count() + 1, error.message())
+    let table: Table = text.parse().map_err(|cause: toml::de::Error| {
+        let before = cause.span().and_then(|span| text.get(..span.start)).unwrap_or("");
+        HoldsError::Toml { line: before.matches('\n').count() + 1, cause: cause.into() }
     })?;
     let mut listed = Vec::new();
     for (key, value) in table {
         match (key.to_lowercase().as_str(), value) {
             ("hold" | "holds", Value::Array(holds)) => listed.extend(holds),
             ("hold" | "holds", lone) => listed.push(lone),
-            _ => return Err(format!("`{key}` is not under a `[[hold]]` line")),
+            _ => return Err(HoldsError::Outside(key)),
         }
     }
     let numbered = listed.into_iter().zip(1..);
     numbered
-        .map(|(value, number)| hold(value).map_err(|why| format!("hold {number} {why}")))
+        .map(|(value, number)| hold(value).map_err(|why| HoldsError::Hold(number, why)))
         .collect()
 }
 
-fn hold(value: Value) -> Result<Hold, String> {
-    let Value::Table(table) = value else { return Err("is not a table".into()) };
+fn hold(value: Value) -> Result<Hold, Flaw> {
+    let Value::Table(table) = value else { return Err(Flaw::NoTable) };
     let (mut slug, mut adr, mut ends) = (None, None, Vec::new());
     for (key, value) in table {
         let text = match value {
             Value::String(text) if !text.trim().is_empty() => text.trim().to_owned(),
             Value::Datetime(time) => time.to_string(),
-            _ => return Err(format!("needs text for `{key}`")),
+            _ => return Err(Flaw::NoText(key)),
         };
         match key.to_lowercase().as_str() {
-            "slug" => slug = Some(text.strip_suffix(".md").unwrap_or(&text).to_owned()),
+            "slug" => slug = Some(slug_in(&text).unwrap_or(&text).to_owned()),
             "adr" => adr = Some(path(&text)?),
             "until" => ends.push(Until::Time(time(&text)?)),
             "until_exists" => ends.push(Until::Exists(path(&text)?)),
-            _ => return Err(format!("has `{key}`, which is not slug, until, until_exists or adr")),
+            _ => return Err(Flaw::UnknownKey(key)),
         }
     }
     let (Some(until), None) = (ends.pop(), ends.pop()) else {
-        return Err("needs exactly one of `until` and `until_exists`".into());
+        return Err(Flaw::Ends);
     };
-    Ok(Hold { slug: slug.ok_or("has no `slug`")?, until, adr: adr.ok_or("has no `adr`")? })
+    Ok(Hold {
+        slug: slug.ok_or(Flaw::Missing("slug"))?,
+        until,
+        adr: adr.ok_or(Flaw::Missing("adr"))?,
+    })
 }
 
 /// A day means its start, and a time without an offset is in UTC.
-fn time(text: &str) -> Result<String, String> {
+fn time(text: &str) -> Result<String, Flaw> {
     let parsed = text.parse::<toml::value::Datetime>().ok();
     let Some((date, parsed)) = parsed.and_then(|parsed| Some((parsed.date?, parsed))) else {
-        return Err(format!("has `until = {text}`, which is not a time like 2027-01-31T09:00:00Z"));
+        return Err(Flaw::Time(text.to_owned()));
     };
     let clock = parsed.time.map_or((0, 0, None), |time| (time.hour, time.minute, time.second));
     let offset = parsed.offset.map_or("Z".to_owned(), |offset| offset.to_string());
     Ok(format!("{date}T{:02}:{:02}:{:02}{offset}", clock.0, clock.1, clock.2.unwrap_or(0)))
 }
 
-fn path(text: &str) -> Result<String, String> {
+fn path(text: &str) -> Result<String, Flaw> {
     let parts: Vec<_> = text.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();
     if parts.is_empty() || parts.contains(&"..") || text.contains(char::is_control) {
-        return Err(format!("has `{text}`, which is not a path from the top of the repository"));
+        return Err(Flaw::Path(text.to_owned()));
     }
     Ok(parts.join("/"))
 }
@@ -120,7 +159,7 @@ mod tests {
             ("[[hold]]\nuntil = 'Friday'", "not a time"),
             ("[[hold]]\nadr = '../b'", "not a path"),
         ] {
-            let error = parse(text).unwrap_err();
+            let error = parse(text).unwrap_err().to_string();
             assert!(error.contains(cause), "{text}: {error}");
         }
     }

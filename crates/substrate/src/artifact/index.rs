@@ -6,12 +6,14 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
 
+use super::folder::{self, FORMS, PassedOver};
 use super::git::{self, Git, Node, NodeKind};
-use super::{Fingerprint, Hold, Paper, PaperError, Until, holds};
+use super::holds::HoldsError;
+use super::{Fingerprint, Hold, Paper, PaperError, PaperSettings, Until, holds};
 use crate::text::{Date, DecodeError, decode};
 
 /// Raise this whenever the same file would be summarised differently.
-const PARSER: u32 = 2;
+const PARSER: u32 = 3;
 
 const COORDINATION: &str = "content/coordination";
 
@@ -20,10 +22,13 @@ pub(crate) struct Index {
     parser: u32,
     pub commit: String,
     pub folder: String,
+    all_forms: bool,
     /// The folder is a file, a symbolic link or a submodule.
     pub folder_is_link: bool,
     /// By slug.
     pub papers: Vec<Row>,
+    /// The folder's other files, by name.
+    pub passed_over: BTreeMap<String, PassedOver>,
     pub holds: Vec<Hold>,
     /// Why the holds cannot be trusted.
     pub broken_holds: Option<String>,
@@ -36,6 +41,8 @@ pub(crate) struct Index {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Row {
     pub slug: String,
+    /// From the repository's top.
+    pub path: String,
     pub blob: String,
     /// When it was committed; looked up only if it has no date of its own.
     pub added: Option<Date>,
@@ -52,18 +59,28 @@ pub(crate) struct Summary {
     pub odd_date: Option<String>,
     pub status: Option<String>,
     pub draft: bool,
+    pub retracted: bool,
+    /// The Unix time of the latest of its dates.
+    pub not_before: Option<i64>,
+    /// Empty unless the front matter names it.
+    pub page: String,
+    pub unfilled: Vec<usize>,
     pub quotables: usize,
     pub fingerprint: Fingerprint,
     pub malformed: Option<String>,
 }
 
 impl Index {
-    pub fn is_current(&self, commit: &str, folder: &str) -> bool {
-        self.parser == PARSER && self.commit == commit && self.folder == folder
+    pub fn is_current(&self, commit: &str, settings: &PaperSettings) -> bool {
+        self.reads_alike(settings) && self.commit == commit && self.folder == settings.papers
     }
 
-    pub fn paper_path(folder: &str, slug: &str) -> String {
-        format!("{folder}/{slug}.md").trim_start_matches('/').to_owned()
+    fn reads_alike(&self, settings: &PaperSettings) -> bool {
+        self.parser == PARSER && self.all_forms == settings.all_paper_forms
+    }
+
+    fn paper_path(folder: &str, slug: &str, form: &str) -> String {
+        format!("{folder}/{slug}{form}").trim_start_matches('/').to_owned()
     }
 
     /// Where an engine's holds are.
@@ -76,25 +93,26 @@ impl Index {
         self,
         git: &G,
         commit: &str,
-        folder: &str,
+        settings: &PaperSettings,
         engine: &str,
     ) -> Result<Self, G::Error> {
+        let (folder, all_forms) = (settings.papers.as_str(), settings.all_paper_forms);
         let inside = if folder.is_empty() { ".".to_owned() } else { format!("{folder}/") };
         let mut index = Self {
             parser: PARSER,
             commit: commit.into(),
             folder: folder.into(),
+            all_forms,
             ..Self::default()
         };
-        let nodes = git::list(git, commit, &[&inside])?;
+        let nodes = git::files(git, commit, &inside)?;
         if nodes.is_empty() && !folder.is_empty() {
             index.folder_is_link = !git::list(git, commit, &[folder])?.is_empty();
         }
-        // Git lists `a.md` after `a.MD`, so that one is kept.
-        let files: BTreeMap<_, _> =
-            nodes.iter().filter_map(|node| Some((slug(node)?, node))).collect();
+        let (files, passed_over) = folder::sort(&nodes, folder, all_forms);
+        index.passed_over = passed_over;
 
-        let seen = if self.parser == PARSER { self.papers } else { Vec::new() };
+        let seen = if self.reads_alike(settings) { self.papers } else { Vec::new() };
         let (mut summaries, mut added) = (HashMap::new(), HashMap::new());
         for row in seen {
             added.extend(row.added.map(|date| ((row.slug, row.blob.clone()), date)));
@@ -102,7 +120,7 @@ impl Index {
         }
         let unseen = files.values().map(|node| &*node.id).filter(|id| !summaries.contains_key(*id));
         git::read_blobs(git, &Vec::from_iter(BTreeSet::from_iter(unseen)), |id, blob| {
-            summaries.insert(id.to_owned(), summarise(blob));
+            summaries.insert(id.to_owned(), summarise(blob, all_forms));
         })?;
         for (&slug, node) in &files {
             let key = (slug.to_owned(), node.id.clone());
@@ -110,15 +128,15 @@ impl Index {
             if slug.contains(|c: char| c.is_control() || c == char::REPLACEMENT_CHARACTER) {
                 summary.malformed = Some(PaperError::Name.to_string());
             }
-            index.papers.push(Row { added: added.remove(&key), slug: key.0, blob: key.1, summary });
+            let (added, path) = (added.remove(&key), node.path.clone());
+            index.papers.push(Row { added, path, slug: key.0, blob: key.1, summary });
         }
 
         let undated = |row: &Row| row.summary.date.is_none() && row.added.is_none();
         if index.papers.iter().any(undated) {
             let mut dates = git::dates_added(git, commit, &inside)?;
-            let rows = index.papers.iter_mut().zip(files.values());
-            for (row, node) in rows.filter(|(row, _)| undated(row)) {
-                row.added = dates.remove(&node.path);
+            for row in index.papers.iter_mut().filter(|row| undated(row)) {
+                row.added = dates.remove(&row.path);
             }
         }
         index.read_holds(git, engine)?;
@@ -131,17 +149,15 @@ impl Index {
         let relevant =
             |node: &&Node| node.path == COORDINATION || node.path.eq_ignore_ascii_case(&wanted);
         for node in nodes.iter().filter(relevant) {
-            let mut read = Err(format!("{} is a link or of the wrong kind", node.path));
+            let mut read = Err(HoldsError::WrongKind(node.path.clone()));
             if node.kind == NodeKind::File && node.path != COORDINATION {
                 git::read_blobs(git, &[&node.id], |_, blob| {
-                    read = text(blob)
-                        .map_err(|why| why.to_string())
-                        .and_then(|text| holds::parse(&text));
+                    read = text(blob).map_err(Into::into).and_then(|text| holds::parse(&text));
                 })?;
             }
             match read {
                 Ok(holds) => self.holds.extend(holds),
-                Err(why) => self.broken_holds = Some(why),
+                Err(why) => self.broken_holds = Some(why.to_string()),
             }
         }
         for hold in &self.holds {
@@ -162,13 +178,14 @@ impl Index {
                 self.broken_holds.get_or_insert(why);
             }
             let plain = hold.slug != "*" && !hold.slug.contains(['/', '\0']);
+            let paths = FORMS.map(|form| Self::paper_path(&self.folder, &hold.slug, form));
             if plain
                 && !self.papers.iter().any(|row| row.slug == hold.slug)
                 && let Some(id) =
-                    git::last_blob(git, &self.commit, &Self::paper_path(&self.folder, &hold.slug))?
+                    git::last_blob(git, &self.commit, &paths.each_ref().map(String::as_str))?
             {
                 git::read_blobs(git, &[&id], |_, blob| {
-                    self.departed.insert(hold.slug.clone(), summarise(blob).fingerprint);
+                    self.departed.insert(hold.slug.clone(), summarise(blob, true).fingerprint);
                 })?;
             }
         }
@@ -176,38 +193,49 @@ impl Index {
     }
 }
 
-/// The slug of an entry of the papers folder, if it is a paper.
-fn slug(node: &Node) -> Option<&str> {
-    let (slug, ending) = node.path.rsplit('/').next()?.rsplit_once('.')?;
-    let stem = slug.split('.').next()?;
-    let is_markdown = node.kind == NodeKind::File && ending.eq_ignore_ascii_case("md");
-    (is_markdown && !stem.is_empty() && !stem.eq_ignore_ascii_case("readme")).then_some(slug)
-}
-
 /// Reads one blob as a paper.
 pub(crate) fn load<G: Git>(
     git: &G,
     slug: &str,
     id: &str,
+    all_forms: bool,
 ) -> Result<Result<Paper, PaperError>, G::Error> {
     let mut paper = None;
     git::read_blobs(git, &[id], |_, blob| {
-        paper =
-            Some(text(blob).map_err(PaperError::from).and_then(|text| Paper::parse(slug, &text)));
+        paper = Some(read(blob, all_forms, |text| Paper::parse(slug, text)));
     })?;
     paper.ok_or_else(|| git.missing(id))
+}
+
+/// Loose front matter is one of the forms that count only with `all_paper_forms`.
+fn read(
+    blob: Option<&[u8]>,
+    all_forms: bool,
+    parse: impl Fn(&str) -> Result<Paper, PaperError>,
+) -> Result<Paper, PaperError> {
+    let paper = parse(&text(blob)?)?;
+    paper
+        .front_matter
+        .mended
+        .clone()
+        .filter(|_| !all_forms)
+        .map_or(Ok(paper), |why| Err(why.into()))
 }
 
 fn text(blob: Option<&[u8]>) -> Result<String, DecodeError> {
     Ok(decode(blob.ok_or(DecodeError::TooLarge)?)?.text)
 }
 
-fn summarise(blob: Option<&[u8]>) -> Summary {
-    match text(blob).map_err(PaperError::from).and_then(|text| Paper::skim("", &text)) {
+fn summarise(blob: Option<&[u8]>, all_forms: bool) -> Summary {
+    match read(blob, all_forms, |text| Paper::skim("", text)) {
         Ok(paper) => Summary {
             fingerprint: paper.fingerprint(),
             odd_date: paper.front_matter.text("date").filter(|_| paper.date.is_none()),
             quotables: paper.quotables.len(),
+            retracted: paper.is_retracted(),
+            not_before: paper.not_before(),
+            page: paper.page(),
+            unfilled: paper.unfilled,
             title: paper.title,
             date: paper.date,
             status: paper.status,

@@ -2,6 +2,7 @@
 
 mod attribution;
 mod fingerprint;
+mod folder;
 mod git;
 mod holds;
 mod identity;
@@ -25,6 +26,7 @@ pub use references::{Marker, Reference};
 pub use settings::{Barrier, PaperSettings, is_url};
 pub use shelf::{Entry, Ineligible, Problem, Shelf};
 
+pub(crate) use folder::PassedOver;
 pub(crate) use git::Git;
 pub(crate) use holds::{Hold, Until};
 pub(crate) use index::{Index, Row, load};

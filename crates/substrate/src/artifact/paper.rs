@@ -6,12 +6,13 @@ use std::sync::Arc;
 
 use super::outline::{self, Kind, Line};
 use super::quotables::{self, Item};
-use super::references::{self, Entry};
-use super::{Citation, Fingerprint, Marker, Quotable, Reference, credit, identity};
+use super::{
+    Citation, Fingerprint, Marker, Quotable, Reference, attribution, credit, identity, references,
+};
 use crate::text::prose::{self, Block, Options, Style};
 use crate::text::{
-    Date, DecodeError, FrontMatter, FrontMatterError, display_text, fold, fold_lower, front_matter,
-    inline_text,
+    Date, DecodeError, FrontMatter, FrontMatterError, bare_words, display_text, fold, fold_lower,
+    front_matter, inline_text, is_in,
 };
 
 /// Everything that engines read from one paper.
@@ -29,7 +30,7 @@ pub struct Paper {
     pub authors: Vec<String>,
     /// From the front matter, as typed.
     pub status: Option<String>,
-    /// Its front matter holds it back.
+    /// Its front matter says that it is a draft, unpublished or retracted.
     pub draft: bool,
     /// Empty if it has none.
     pub front_matter: FrontMatter,
@@ -75,7 +76,6 @@ impl Paper {
 
     fn read(slug: &str, text: &str, with_references: bool) -> Result<Self, PaperError> {
         let (front_matter, body) = front_matter::read(text)?;
-        front_matter.mended.clone().map_or(Ok(()), Err)?;
         let body_start = text.len() - body.len();
         let masked = outline::masked(text, body_start);
         let lines = outline::lines(&masked, body_start, text);
@@ -86,16 +86,13 @@ impl Paper {
         let entries = references::entries(&lines);
         let options = references::dialect(&lines, &entries);
         let (references, markers) = if with_references {
-            let references: Vec<_> = entries.iter().map(Entry::read).collect();
+            let references: Vec<_> =
+                entries.iter().map(|it| it.read(attribution::short_name)).collect();
             (references, references::markers(&lines, &entries, options.numbered))
         } else {
             Default::default()
         };
         let (quotables, unfilled) = read_quotables(&lines, &options, &references, &identities);
-        let says = |key, words: &[&str]| {
-            let values = front_matter.list(key);
-            values.iter().any(|value| words.iter().any(|word| value.eq_ignore_ascii_case(word)))
-        };
         let first_heading = || {
             let line = lines.iter().find(|line| line.kind == Kind::Heading(1) && !line.quoted)?;
             Some(display_text(&format!("# {}", line.text))).filter(|title| !title.is_empty())
@@ -107,7 +104,7 @@ impl Paper {
             date: front_matter.text("date").and_then(|date| Date::parse(&date)),
             authors: [front_matter.list("authors"), front_matter.list("author")].concat(),
             status: front_matter.text("status"),
-            draft: says("status", &["draft"]) || says("draft", &["true", "yes", "on"]),
+            draft: is_draft(&front_matter) || is_retracted(&front_matter),
             front_matter,
             quotables,
             unfilled,
@@ -119,7 +116,25 @@ impl Paper {
         })
     }
 
-    /// The text after the front matter.
+    /// The name of its page on the site: the front matter's `slug`, else its own.
+    pub fn page(&self) -> String {
+        let stated = self.front_matter.text("slug").map(|slug| slug.trim_matches('/').to_owned());
+        stated.filter(|slug| !slug.is_empty()).unwrap_or_else(|| self.slug.clone())
+    }
+
+    /// Whether its front matter says so.
+    pub fn is_retracted(&self) -> bool {
+        is_retracted(&self.front_matter)
+    }
+
+    /// The Unix time of the latest of its dates, before which a site does not build its page.
+    pub(super) fn not_before(&self) -> Option<i64> {
+        let keys = ["date", "publishDate", "publish_date", "pubDate", "published"];
+        let dates = keys.into_iter().filter_map(|key| self.front_matter.text(key));
+        dates.filter_map(|date| Date::instant(&date).or(Date::find(&date).map(Date::unix))).max()
+    }
+
+    /// The text after the front matter, comments and all.
     pub fn body(&self) -> &str {
         self.text.get(self.body_start..).unwrap_or_default()
     }
@@ -139,6 +154,23 @@ impl Paper {
         let text = fold(text);
         self.quotables.iter().any(|quotable| fold(&quotable.text) == text)
     }
+}
+
+fn is_draft(keys: &FrontMatter) -> bool {
+    says(keys, "status", "draft")
+        || says(keys, "draft", "true yes on")
+        || ["published", "publish"].into_iter().any(|key| says(keys, key, "false no off"))
+}
+
+/// The status may go on, as in "Retracted, see the notice".
+fn is_retracted(keys: &FrontMatter) -> bool {
+    let opens = |status: &String| bare_words(status).next().map(str::to_lowercase);
+    keys.list("status").iter().filter_map(opens).any(|word| is_in("retracted withdrawn", &word))
+        || says(keys, "retracted", "true yes on")
+}
+
+fn says(keys: &FrontMatter, key: &str, words: &str) -> bool {
+    keys.list(key).iter().any(|value| is_in(words, &value.to_lowercase()))
 }
 
 /// The identity of each item, by its line. Comments count, since they did in what is stored.

@@ -29,6 +29,7 @@ pub struct Quotable {
 
 /// What an engine weighs when it chooses among Quotables.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
 pub struct Facts {
     pub words: usize,
     pub number: bool,
@@ -39,6 +40,7 @@ pub struct Facts {
 }
 
 impl Quotable {
+    /// What can be told of it without a model.
     pub fn facts(&self) -> Facts {
         let words = self.text.split_whitespace();
         Facts {

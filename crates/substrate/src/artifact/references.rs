@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use super::attribution;
 use super::outline::{Kind, Line, unmasked};
 use crate::pattern;
 use crate::text::prose::{Block, Options, Style, numbered_markers};
@@ -128,7 +127,8 @@ pub(super) fn dialect(lines: &[Line<'_>], entries: &[Entry<'_>]) -> Options {
 }
 
 impl Entry<'_> {
-    pub fn read(&self) -> Reference {
+    /// `short_name` finds the source in an entry's Markdown and address.
+    pub fn read(&self, short_name: fn(&str, Option<&str>) -> Option<String>) -> Reference {
         let rest = self.lines[1..].iter().map(|line| line.text);
         let markdown = std::iter::once(self.opening).chain(rest).collect::<Vec<_>>().join(" ");
         let markdown = unmasked(&markdown);
@@ -140,7 +140,7 @@ impl Entry<'_> {
         let url = link.or_else(|| bare_url(&markdown));
         Reference {
             id: self.id.clone(),
-            source: attribution::short_name(&markdown, url.as_deref()),
+            source: short_name(&markdown, url.as_deref()),
             text: rendered.text,
             url,
             line: self.lines[0].number,

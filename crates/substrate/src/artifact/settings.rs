@@ -16,6 +16,8 @@ pub struct PaperSettings {
     pub papers: String,
     /// How far a commit must have gone.
     pub barrier: Barrier,
+    /// More than `SLUG.md` with strict front matter counts as a paper.
+    pub all_paper_forms: bool,
 }
 
 /// How far a commit must have gone before its papers count.
@@ -30,7 +32,7 @@ pub enum Barrier {
 }
 
 impl PaperSettings {
-    pub(crate) const KEYS: &[&str] = &["repo", "branch", "papers", "barrier"];
+    pub(crate) const KEYS: &[&str] = &["repo", "branch", "papers", "barrier", "all_paper_forms"];
     pub(crate) const TEMPLATE: &str = "\
 # The git repository of papers: a path, or a URL to mirror. Unset, the engine is idle.
 # repo = \"~/site\"
@@ -38,6 +40,9 @@ impl PaperSettings {
 # The branch, and the folder of papers in it.
 # branch = \"main\"
 # papers = \"content/whitepapers\"
+
+# Papers may be SLUG.markdown, SLUG.mdx and SLUG/index.md as well as SLUG.md.
+all_paper_forms = true
 
 # \"upstream\" reads only what is pushed, if the branch has an upstream; \"local\" reads every commit.
 # barrier = \"upstream\"
@@ -70,6 +75,7 @@ impl Default for PaperSettings {
             branch: "main".to_owned(),
             papers: "content/whitepapers".to_owned(),
             barrier: Barrier::default(),
+            all_paper_forms: false,
         }
     }
 }

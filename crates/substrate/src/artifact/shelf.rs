@@ -2,7 +2,10 @@
 
 use std::{fmt, path::Path};
 
-use crate::artifact::{self, Fingerprint, Hold, Index, Paper, PaperSettings, Row, Snapshot, Until};
+use super::folder::slug_in;
+use crate::artifact::{
+    self, Fingerprint, Hold, Index, Paper, PaperSettings, PassedOver, Row, Snapshot, Until,
+};
 use crate::text::{Date, fold_lower};
 use crate::{Error, Result, Stamp};
 
@@ -10,42 +13,61 @@ use crate::{Error, Result, Stamp};
 pub struct Shelf {
     snapshot: Snapshot,
     engine: &'static str,
-    folder: String,
+    settings: PaperSettings,
     entries: Vec<Entry>,
     problems: Vec<Problem>,
+    omissions: Vec<Problem>,
     broken_holds: Option<Error>,
 }
 
 /// What is known of a paper without reading it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Entry {
+    /// Its name in the papers folder.
     pub slug: String,
+    /// Its file, from the repository's top.
+    pub path: String,
+    /// The name of its page on the site: the front matter's `slug`, else its own.
+    pub page: String,
+    /// From the front matter, else the first H1, else the slug.
     pub title: String,
     /// Its own, else that of the commit that added it.
     pub date: Option<Date>,
     /// The git id of its content, which changes whenever the paper does.
     pub blob: String,
+    /// How many it has.
     pub quotables: usize,
+    /// From the front matter, as typed.
     pub status: Option<String>,
+    /// What recognises it under another name.
     pub fingerprint: Fingerprint,
+    /// Why it is not to be used now.
     pub ineligible: Option<Ineligible>,
 }
 
 /// Why a paper is not to be used. A hold comes before any other reason.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Ineligible {
+    /// By a hold or by its date, "until …".
     Held(String),
+    /// With the cause.
     Malformed(String),
+    /// Its front matter says that it is a draft, or not published.
     Draft,
+    /// Its front matter says so.
+    Retracted,
+    /// It offers nothing to quote.
     NoQuotables,
 }
 
 /// Something in the repository that a person should put right, though work goes on.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Problem {
-    /// A slug.
+    /// A slug, or the names of files.
     pub subject: String,
+    /// What is the matter.
     pub message: String,
+    /// What to do; empty if nothing need be.
     pub fix: String,
 }
 
@@ -70,8 +92,8 @@ impl Shelf {
         let folder = settings.papers.as_str();
         let cached = cached.and_then(|bytes| serde_json::from_slice(&bytes).ok());
         let mut index: Index = cached.unwrap_or_default();
-        if !index.is_current(&snapshot.commit, folder) {
-            index = index.advance(&snapshot, &snapshot.commit, folder, engine)?;
+        if !index.is_current(&snapshot.commit, settings) {
+            index = index.advance(&snapshot, &snapshot.commit, settings, engine)?;
             save(&serde_json::to_vec(&index).unwrap_or_default());
         }
         if index.folder_is_link {
@@ -83,27 +105,32 @@ impl Shelf {
         let mut shelf = Self {
             snapshot,
             engine,
-            folder: folder.to_owned(),
+            settings: settings.clone(),
             entries: Vec::with_capacity(index.papers.len()),
             problems: Vec::new(),
+            omissions: Vec::new(),
             broken_holds: None,
         };
-        std::mem::take(&mut index.papers).into_iter().for_each(|row| shelf.add(row));
+        std::mem::take(&mut index.papers).into_iter().for_each(|row| shelf.add(row, now));
+        shelf.pass_over(&index);
         shelf.apply_holds(&index, now);
         Ok(shelf)
     }
 
+    /// The id of the commit that was read.
     pub fn commit(&self) -> &str {
         &self.snapshot.commit
     }
 
+    /// Its first seven digits.
     pub fn short_commit(&self) -> &str {
         self.commit().get(..7).unwrap_or(self.commit())
     }
 
     /// "content/whitepapers on origin/main at 3f2a1c9".
     pub fn place(&self) -> String {
-        let folder = if self.folder.is_empty() { "the top folder" } else { &self.folder };
+        let folder = &self.settings.papers;
+        let folder = if folder.is_empty() { "the top folder" } else { folder };
         format!("{folder} on {} at {}", self.snapshot.branch, self.short_commit())
     }
 
@@ -112,10 +139,12 @@ impl Shelf {
         &self.entries
     }
 
+    /// The papers that may be used now.
     pub fn eligible(&self) -> impl Iterator<Item = &Entry> {
         self.entries.iter().filter(|entry| entry.ineligible.is_none())
     }
 
+    /// The paper with exactly this slug.
     pub fn entry(&self, slug: &str) -> Option<&Entry> {
         let found = self.entries.binary_search_by(|entry| entry.slug.as_str().cmp(slug));
         self.entries.get(found.ok()?)
@@ -123,8 +152,7 @@ impl Shelf {
 
     /// The paper that a person named, by its slug or file name.
     pub fn require(&self, slug: &str) -> Result<&Entry> {
-        let stem = slug.rsplit('/').next().and_then(|name| name.strip_suffix(".md"));
-        self.as_typed(slug).or_else(|| self.as_typed(stem?)).ok_or_else(|| {
+        self.as_typed(slug).or_else(|| self.as_typed(slug_in(slug)?)).ok_or_else(|| {
             let list = format!("`{} papers` lists those that are committed there", self.engine);
             Error::usage(format!("there is no paper `{slug}` in {}", self.place())).hint(match self
                 .nearest(slug)
@@ -150,8 +178,10 @@ impl Shelf {
 
     /// Reads a paper in full. A malformed one is a bad item.
     pub fn load(&self, entry: &Entry) -> Result<Paper> {
-        let paper = artifact::load(&self.snapshot, &entry.slug, &entry.blob)?.map_err(|why| {
-            let message = format!("cannot read {}: {why}", self.path(&entry.slug));
+        let all_forms = self.settings.all_paper_forms;
+        let paper = artifact::load(&self.snapshot, &entry.slug, &entry.blob, all_forms)?;
+        let paper = paper.map_err(|why| {
+            let message = format!("cannot read {}: {why}", entry.path);
             Error::bad_item(message).hint("correct the paper and commit it").about(&entry.slug)
         })?;
         Ok(Paper { date: entry.date, ..paper })
@@ -162,21 +192,35 @@ impl Shelf {
         self.problems.clone()
     }
 
+    /// The files and Quotables that are passed over, which may well be meant and so is no fault.
+    pub fn omissions(&self) -> &[Problem] {
+        &self.omissions
+    }
+
     /// Why the holds cannot be trusted, in which case every paper is held.
     pub fn broken_holds(&self) -> Option<Error> {
         self.broken_holds.clone()
     }
 
-    fn add(&mut self, Row { slug, blob, added, summary }: Row) {
+    fn add(&mut self, Row { slug, path, blob, added, summary }: Row, now: Stamp) {
+        let due = summary.not_before.map(Stamp::from_unix).filter(|due| *due > now);
         let ineligible = match summary.malformed {
             Some(why) => {
-                let fix = format!("correct {} and commit it", self.path(&slug));
+                let fix = format!("correct {path} and commit it");
                 self.report(&slug, format!("malformed: {why}"), fix);
                 Some(Ineligible::Malformed(why))
             }
+            None if summary.retracted => Some(Ineligible::Retracted),
             None if summary.draft => Some(Ineligible::Draft),
-            None => (summary.quotables == 0).then_some(Ineligible::NoQuotables),
+            None if summary.quotables == 0 => Some(Ineligible::NoQuotables),
+            None => due.map(|due| Ineligible::Held(format!("until {due} (its date)"))),
         };
+        for line in summary.unfilled {
+            let why = format!(
+                "a template fills in part of the Quotable on line {line}, so it is passed over"
+            );
+            self.omit(&slug, &why, "to use it, write its words out");
+        }
         if let Some(date) = summary.odd_date {
             let message = format!("its date `{date}` is not clear, so its commit's date is used");
             self.report(&slug, message, "write it like 2026-05-06".to_owned());
@@ -184,6 +228,8 @@ impl Shelf {
         self.entries.push(Entry {
             title: if summary.title.is_empty() { slug.clone() } else { summary.title },
             date: summary.date.or(added),
+            page: if summary.page.is_empty() { slug.clone() } else { summary.page },
+            path,
             slug,
             blob,
             quotables: summary.quotables,
@@ -191,6 +237,29 @@ impl Shelf {
             fingerprint: summary.fingerprint,
             ineligible,
         });
+    }
+
+    fn pass_over(&mut self, index: &Index) {
+        for (kind, why, fix) in [
+            (
+                PassedOver::OtherForm,
+                "only SLUG.md counts",
+                "to read it, set `all_paper_forms = true` in config.toml",
+            ),
+            (PassedOver::Shadowed, "another file has its slug", "rename one of the two"),
+            (PassedOver::NoPaper, "not a paper", ""),
+        ] {
+            let names = index.passed_over.iter().filter(|(_, other)| **other == kind);
+            let names: Vec<_> = names.map(|(name, _)| name.as_str()).collect();
+            if !names.is_empty() {
+                self.omit(&names.join(", "), &format!("passed over: {why}"), fix);
+            }
+        }
+    }
+
+    fn omit(&mut self, subject: &str, message: &str, fix: &str) {
+        let subject = subject.replace(char::is_control, "?");
+        self.omissions.push(Problem { subject, message: message.into(), fix: fix.into() });
     }
 
     fn apply_holds(&mut self, index: &Index, now: Stamp) {
@@ -234,10 +303,6 @@ impl Shelf {
         self.problems.push(Problem { subject: slug.to_owned(), message, fix });
     }
 
-    fn path(&self, slug: &str) -> String {
-        Index::paper_path(&self.folder, slug)
-    }
-
     fn nearest(&self, slug: &str) -> Option<&str> {
         crate::text::nearest(slug, self.entries.iter().map(|entry| entry.slug.as_str()))
     }
@@ -256,6 +321,7 @@ impl fmt::Display for Ineligible {
             Self::Held(until) => write!(f, "held {until}"),
             Self::Malformed(why) => write!(f, "malformed: {why}"),
             Self::Draft => f.write_str("draft"),
+            Self::Retracted => f.write_str("retracted"),
             Self::NoQuotables => f.write_str("no Quotables"),
         }
     }
@@ -264,6 +330,7 @@ impl fmt::Display for Ineligible {
 /// The message and the next step, without the subject.
 impl fmt::Display for Problem {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}. Next: {}", self.message, self.fix)
+        let next = if self.fix.is_empty() { "" } else { ". Next: " };
+        write!(f, "{}{next}{}", self.message, self.fix)
     }
 }

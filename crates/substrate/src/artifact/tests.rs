@@ -130,13 +130,17 @@ fn front_matter_is_read_as_typed() {
 }
 
 #[test]
-fn only_the_word_draft_holds_a_paper_back() {
+fn front_matter_holds_a_paper_back_only_in_so_many_words() {
     for (line, draft) in [
         ("status: draft", true),
         ("STATUS: \"Draft\" # for now", true),
         ("status: “draft”", true),
         ("status: final\nstatus: draft", true),
         ("draft: true", true),
+        ("published: False", true),
+        ("publish: no", true),
+        ("status: Retracted, see the notice", true),
+        ("published: 2020-01-01\npublish: true\nstatus: not retracted", false),
         ("draft: false", false),
         ("status: drafted", false),
     ] {

@@ -68,8 +68,15 @@ impl Papers {
                     _ => Check::ok("repo", found),
                 });
                 checks.extend(shelf.broken_holds().map(|error| Check::failed("holds", &error)));
-                for Problem { subject, message, fix } in shelf.problems() {
-                    checks.push(Check::warning("paper", format!("{subject}: {message}"), fix));
+                for Problem { subject, message, fix } in
+                    shelf.problems().iter().chain(shelf.omissions())
+                {
+                    let found = format!("{subject}: {message}");
+                    checks.push(if fix.is_empty() {
+                        Check::ok("paper", found)
+                    } else {
+                        Check::warning("paper", found, fix)
+                    });
                 }
             }
         }

@@ -86,13 +86,13 @@ fn named(charset: &str) -> Option<&'static Encoding> {
     Encoding::for_label_no_replacement(label.trim_matches(['"', '\'', ' ']).as_bytes())
 }
 
-/// The encoding that the head of an HTML page names.
+/// The encoding that the head of an HTML page or a feed names.
 fn declared(bytes: &[u8]) -> Option<&'static Encoding> {
     let head = &bytes[..bytes.len().min(4_096)];
     if !head.trim_ascii_start().starts_with(b"<") {
         return None;
     }
-    let meta = pattern!(r#"(?i-u)<meta\s(?u:[^>])*charset=["']?([\w-]+)"#);
+    let meta = pattern!(r#"(?i-u)<(?:meta|\?xml)\s(?u:[^>])*(?:charset|encoding)\s*=\s*["']?([\w-]+)"#);
     named(&meta.captures(&String::from_utf8_lossy(head))?[1])
 }
 
@@ -210,6 +210,8 @@ mod tests {
         let saved = |text: &str| encoding_rs::ISO_8859_2.encode(text).0.into_owned();
         let page = format!("<html>\n<META Charset='latin2'>{text}");
         assert_eq!(decode(&saved(&page)).unwrap().text, page);
+        let feed = format!("<?xml version='1.0' encoding=\"ISO-8859-2\"?><rss>{text}");
+        assert_eq!(decode(&saved(&feed)).unwrap().text, feed);
         for charset in ["ISO-8859-2", "text/html; Charset=\"iso-8859-2\"; x=y"] {
             let page = format!("<meta charset=koi8-r>{text}");
             assert_eq!(decode_as(&saved(&page), Some(charset)).unwrap().text, page);

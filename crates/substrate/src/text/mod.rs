@@ -1,9 +1,12 @@
-//! Pure functions of text. This module imports nothing from the rest of the crate.
+//! Pure functions of text: one reader for each kind of it.
 
+#[cfg(feature = "engine")]
 mod appeal;
 mod date;
 pub mod decode;
 mod escape;
+#[cfg(feature = "engine")]
+#[allow(missing_docs)]
 mod faithful;
 mod fold;
 pub mod front_matter;
@@ -12,13 +15,16 @@ mod numbers;
 pub mod pattern;
 mod plain;
 pub mod prose;
+#[cfg(feature = "engine")]
 mod rank;
 mod retyped;
 mod sentences;
 pub(crate) mod words;
+#[cfg(feature = "engine")]
 mod x_length;
 pub mod yaml;
 
+#[cfg(feature = "engine")]
 pub use appeal::{Appeal, appeal, likeness, varied};
 pub use date::{Date, MONTHS, month_number};
 pub use decode::{DecodeError, Decoded, Form, TEXT_LIMIT, decode, decode_as};
@@ -26,6 +32,7 @@ pub use escape::{
     code_block, escape_html, escape_markdown, escape_segment, without_curly_quotes, yaml_quoted,
     yaml_scalar,
 };
+#[cfg(feature = "engine")]
 pub use faithful::{Check, Finding, Passage, Source};
 pub(crate) use fold::is_raised;
 pub use fold::{contains_folded, fold, fold_lower};
@@ -34,10 +41,12 @@ pub use names::{Name, names};
 pub use numbers::{Number, numbers};
 pub use plain::{bare_words, capitalised, listed, nearest, one_line, unaccented};
 pub use prose::{display_text, inline_text};
+#[cfg(feature = "engine")]
 pub use rank::{Hit, Ranker};
 pub use retyped::straight_toml;
 pub use sentences::{is_self_contained, sentences};
 pub use words::{
     Language, content_words, has_phrase, is_in, is_unspaced, terms, word_count, words,
 };
+#[cfg(feature = "engine")]
 pub use x_length::{x_length, x_links};

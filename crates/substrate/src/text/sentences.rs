@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::names::is_everyday;
 use super::plain::one_line;
-use super::words::{Language, words};
+use super::words::{Language, is_in, words};
 use crate::pattern;
 
 /// [`Language::sentences`] in English.
@@ -132,8 +132,7 @@ fn stops(language: &str, block: &str) -> Vec<usize> {
 /// connective, and points at no other part of its document.
 pub fn is_self_contained(sentence: &str) -> bool {
     let opener = pattern!(
-        r"(?xi)^\W*(?:(?:as\ of|by|in|since|per|today|now)\b[^,]{0,40},\ (?:this|that|these|those)|
-        this|these|those|that|it|its|they|their|them|he|she|his|her|such|here|
+        r"(?xi)^\W*(?:this|these|those|that|it|its|they|their|them|he|she|his|her|such|here|
         both\ (?:are|were|have|of)|each\ of|and|but|or|so|yet|also|however|thus|hence|therefore|
         then|instead|otherwise|moreover|furthermore|additionally|meanwhile|nevertheless|nonetheless|
         consequently|similarly|likewise|conversely|finally|again|another|as\ a\ result|as\ such|
@@ -148,7 +147,28 @@ pub fn is_self_contained(sentence: &str) -> bool {
         \b(?:Part\ [IVX]+|(?:Table|Figure|Fig\.)\ [0-9]+|Appendix\ [A-Z])\b|:\s*$"
     );
     let sentence = one_line(sentence);
-    !opener.is_match(&sentence) && !pointer.is_match(&sentence)
+    !opener.is_match(&sentence) && !pointer.is_match(&sentence) && !opening_leans(&sentence)
+}
+
+/// "In both cases, …" and "By 1990, it rose" lean on an earlier sentence. An opening phrase has
+/// no subject of its own, as "When Darwin landed, he…" has, that a pronoun could stand for.
+fn opening_leans(sentence: &str) -> bool {
+    const PREPOSITIONS: &str = "about across after against among around as at before between by
+        despite during following for from in like of on over per since through throughout to today
+        now under unlike until upon with within without";
+    let sentence = sentence.to_lowercase();
+    let Some((phrase, rest)) = sentence.split_once(", ") else { return false };
+    let phrase: Vec<_> = words(phrase).map(|(_, word)| word).collect();
+    let Some((first, others)) = phrase.split_first().filter(|_| phrase.len() <= 8) else {
+        return false;
+    };
+    let is_phrase = is_in(PREPOSITIONS, first) || first.ends_with("ed") || *first == "according";
+    let is_clause =
+        others.iter().any(|word| word.ends_with("ed") || is_in("is was were had", word));
+    let points = others.iter().any(|word| is_in("this these those such both", word));
+    let next = words(rest).next().map_or("", |(_, word)| word);
+    let is_pronoun = is_in("this that these those it its they their he his she her", next);
+    is_phrase && !is_clause && (points || is_pronoun || others.first() == Some(&"that"))
 }
 
 /// Paragraphs, list items, headings and table rows: no sentence runs from one into the next.
@@ -259,6 +279,11 @@ mod tests {
             ("\"This makes tides weak.\"", false),
             ("By 2020, that gauge had failed.", false),
             ("As\u{a0}a result, tides are weak.", false),
+            ("Throughout the long war, he dredged the port.", false),
+            ("Based on this survey, tides are weak.", false),
+            ("In both cases, tides are weak.", false),
+            ("After Darwin landed, he timed the tide.", true),
+            ("In 1990, the gauge failed.", true),
             ("However, tides are weak.", false),
             ("Tides are weak (see above).", false),
             ("Part III explains why tides are weak.", false),

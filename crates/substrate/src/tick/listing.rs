@@ -46,7 +46,10 @@ impl Shelf {
             self.place()
         ));
         lines.extend(
-            self.problems().iter().map(|problem| format!("{}: {problem}", problem.subject)),
+            self.problems()
+                .iter()
+                .chain(self.omissions())
+                .map(|problem| format!("{}: {problem}", problem.subject)),
         );
         lines.join("\n")
     }

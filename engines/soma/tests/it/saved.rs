@@ -35,12 +35,12 @@ fn a_note_or_a_log_that_cannot_be_read_is_refused_by_name() {
     sandbox.oversized(sandbox.state("vault").join(WINNERS));
     sandbox.pipe(sandbox.state("vault/pipe.md"));
     sandbox.put("rich.md", r"{\rtf1\ansi Harbour Board cut ferry fares}");
-    sandbox.put("colon.md", "---\ntitle: Fares: down\n---\nHarbour Board cut ferry fares.");
+    sandbox.put("open.md", "---\ntitle: [Fares\n---\nHarbour Board cut ferry fares.");
     for (args, cause) in [
         (&["validate", "[[huge]]"][..], "huge.md: it is larger than the 16 MiB limit"),
         (&["validate", "[[pipe]]"], "pipe.md: it is a pipe"),
         (&["validate", "[[rich]]"], "rich.md: it is rich text"),
-        (&["validate", "[[colon]]"], "colon.md: the front matter is not valid YAML at line 2"),
+        (&["validate", "[[open]]"], "open.md: the front matter is not valid YAML at line 2"),
         (&["review"], "winners-log.md: it is larger than the 16 MiB limit"),
     ] {
         sandbox.run(args).exits(1).says(cause);

@@ -134,6 +134,7 @@ fn nothing_to_post(queue: &Queue, shelf: &Shelf) -> String {
             (Some(Outcome::SameAs(_)), _) => (3, "renamed or copied"),
             (_, Some(Ineligible::Held(_))) => (4, "held"),
             (_, Some(Ineligible::Draft)) => (5, "in draft"),
+            (_, Some(Ineligible::Retracted)) => (8, "retracted"),
             (_, Some(Ineligible::NoQuotables)) => (6, "without Quotables"),
             (_, Some(Ineligible::Malformed(_))) => (7, "malformed"),
             (None, None) if queued.contains(paper.slug.as_str()) => (0, "queued"),

@@ -1,6 +1,7 @@
 //! Committed papers, read from real repositories by the `reader` example.
 
 mod barrier;
+mod forms;
 mod holds;
 mod reading;
 
