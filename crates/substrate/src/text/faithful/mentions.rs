@@ -4,12 +4,11 @@ use std::collections::{HashMap, HashSet};
 
 use super::{Finding, Source};
 use crate::pattern;
-use crate::text::MONTHS;
-use crate::text::Number;
 use crate::text::fold::without_accents;
-use crate::text::names::{Shape, possible_names, shape};
+use crate::text::names::{Shape, names, possible_names, shape};
 use crate::text::numbers::{CURRENCIES, is_year};
 use crate::text::words::{is_in, without_possessive, words};
+use crate::text::{Date, MONTHS, Number};
 
 /// Everything that a source mentions.
 #[derive(Clone, Debug, Default)]
@@ -31,9 +30,11 @@ impl Mentions {
             for number in numbers {
                 all.numbers.entry(number.value).or_default().push((number.unit, index));
             }
-            for date in pattern!(r"[0-9]{4}-([01][0-9])").captures_iter(passage) {
-                let month = date[1].parse().ok().and_then(|month: usize| month.checked_sub(1));
-                all.words.extend(month.and_then(|month| MONTHS.get(month)).map(|name| key(name)));
+            // "2024-02" supports "February".
+            for (dash, _) in passage.match_indices('-').filter(|(dash, _)| *dash >= 4) {
+                let date = passage.get(dash - 4..dash + 3).and_then(Date::parse);
+                let month = date.and_then(|date| MONTHS.get(usize::from(date.month?) - 1));
+                all.words.extend(month.map(|name| key(name)));
             }
             all.add_words(passage, index);
         }
@@ -76,16 +77,48 @@ impl Mentions {
 }
 
 impl Source {
-    /// What a folded sentence mentions and this source does not.
-    pub(super) fn missing(&self, sentence: &str) -> Vec<Finding> {
-        let numbers = self.language.numbers(sentence).into_iter();
-        let numbers = numbers.filter(|number| !self.has_number(number));
-        let names = possible_names(sentence).into_iter().filter(|name| !self.has_name(&name.text));
+    /// What a folded sentence mentions and this source does not, and whether that is certain.
+    pub(super) fn missing(&self, sentence: &str) -> Vec<(Finding, bool)> {
+        let mut found = Vec::new();
+        for number in self.language.numbers(sentence).into_iter().filter(|n| !self.has_number(n)) {
+            // "Five prerequisites" may count the items of a list.
+            let is_count = number.unit.is_none()
+                && !number.text.contains(char::is_numeric)
+                && number.value.parse().is_ok_and(|count: u8| count <= 12);
+            found.push((Finding::Number(number.text), !is_count));
+        }
+        let certain = names(sentence);
+        for name in possible_names(sentence).into_iter().filter(|name| !self.has_name(&name.text)) {
+            // Any word has a capital where it opens a sentence.
+            let only_opens = name.range.start == 0 && shape(&name.text) == Shape::Capitalised;
+            let is_certain = certain.contains(&name) && !only_opens && !self.may_name(&name.text);
+            found.push((Finding::Name(name.text), is_certain));
+        }
         let quotations = quotations(sentence).filter(|quoted| !self.has_quotation(quoted));
-        (numbers.map(|number| Finding::Number(number.text)))
-            .chain(names.map(|name| Finding::Name(name.text)))
-            .chain(quotations.map(|quoted| Finding::Quotation(quoted.to_owned())))
-            .collect()
+        found.extend(quotations.map(|quoted| (Finding::Quotation(quoted.to_owned()), true)));
+        found
+    }
+
+    /// Whether the source may have this name in another form: its words apart, as its initials, or
+    /// spelled out, as "request for proposals" spells out "RFPs".
+    fn may_name(&self, name: &str) -> bool {
+        let initials = |text: &str, all: bool| -> String {
+            let kept = words(text).filter(|(_, word)| all || !self.language.is_stop_word(word));
+            kept.filter_map(|(_, word)| key(word).chars().next()).collect()
+        };
+        let spells_out = |word: &str| {
+            let letters = word.trim_end_matches('s');
+            let is_acronym = letters.len() > 2 && letters.chars().all(char::is_uppercase);
+            let has = |all| initials(&self.mentions.sequence, all).contains(&key(letters));
+            is_acronym && (has(true) || has(false))
+        };
+        let short = initials(name, false);
+        short.len() > 2
+            && self.mentions.words.contains(&short)
+            && !self.mentions.ordinary.contains(&short)
+            || words(name).all(|(_, word)| {
+                word.starts_with(char::is_alphabetic) && (self.has_name(word) || spells_out(word))
+            })
     }
 
     /// Numbers put in the place of one in the `closest` passage, which the source has only in

@@ -11,7 +11,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fmt;
 use std::ops::Range;
 
-use super::prose::{Block, Options};
+use super::prose::{Block, Options, comments};
 use super::{Language, Number, Ranker, fold};
 use mentions::Mentions;
 
@@ -38,9 +38,12 @@ pub struct Passage {
 }
 
 /// What the check found.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Check {
+    /// Every way in which the sentence seems to depart from the source.
     pub findings: Vec<Finding>,
+    /// Those of the findings that are certain: a figure, name or quotation that the source lacks.
+    pub vetoes: Vec<Finding>,
     /// How much of the sentence the passages cover, from 0 to 1.
     pub score: f64,
     /// The closest passage, then up to two that cover what it does not.
@@ -54,15 +57,24 @@ pub struct Check {
 pub enum Finding {
     /// The source lacks it, or has it only about something else and gives another for this.
     Number(String),
+    /// The source lacks this name.
     Name(String),
+    /// The source lacks these words in this order.
     Quotation(String),
+    /// The source's hedge, which the sentence lacks.
     DroppedHedge(String),
+    /// The source's clause, which the sentence turns round.
     ReversedNegation(String),
 }
 
 impl Check {
     /// The score from which a sentence counts as drawn from its source.
     pub const SUPPORTED: f64 = 0.5;
+
+    /// The findings that are only guesses, for a judge who can read to weigh.
+    pub fn notes(&self) -> impl Iterator<Item = &Finding> {
+        self.findings.iter().filter(|finding| !self.vetoes.contains(finding))
+    }
 
     /// Nothing was invented or turned round. Enough for a hook or connecting prose.
     pub fn is_faithful(&self) -> bool {
@@ -92,11 +104,18 @@ impl fmt::Display for Finding {
 }
 
 impl Source {
+    /// Prepares an English source.
     pub fn new(text: &str) -> Self {
         Self::in_language(Language::English, text)
     }
 
+    /// Prepares a source. Its comments are no part of what it says.
     pub fn in_language(language: Language, text: &str) -> Self {
+        let mut text = text.to_owned();
+        for comment in comments(&text) {
+            text.replace_range(comment.clone(), &" ".repeat(comment.len()));
+        }
+        let text = text.as_str();
         let passage = |range: Range<usize>| Passage { text: shown(&text[range.clone()]), range };
         let passages: Vec<_> = pieces(language, text).into_iter().map(passage).collect();
         let folded: Vec<_> = passages.iter().map(|passage| fold(&passage.text)).collect();
@@ -120,11 +139,13 @@ impl Source {
             return check;
         }
         let mut checks = self.check_all(sentence).into_iter().map(|(_, check)| check);
-        let empty = Check { findings: vec![], score: 0.0, passages: vec![], verbatim: false };
-        let mut all = checks.next().unwrap_or(empty);
+        let mut all = checks.next().unwrap_or_default();
         let mut known: HashSet<_> = all.findings.iter().cloned().collect();
         for check in checks {
-            all.findings.extend(check.findings.into_iter().filter(|new| known.insert(new.clone())));
+            for new in check.findings.into_iter().filter(|new| known.insert(new.clone())) {
+                all.vetoes.extend(check.vetoes.contains(&new).then(|| new.clone()));
+                all.findings.push(new);
+            }
             extend_distinct(&mut all.passages, check.passages);
             all.passages.truncate(SHARES.len());
             all.score = all.score.min(check.score);
@@ -144,7 +165,7 @@ impl Source {
 
     fn verbatim(&self, sentence: &str) -> Option<Check> {
         let passage = self.passages[*self.wordings.get(&wording(sentence))?].clone();
-        Some(Check { findings: vec![], score: 1.0, passages: vec![passage], verbatim: true })
+        Some(Check { score: 1.0, passages: vec![passage], verbatim: true, ..Check::default() })
     }
 
     fn compare(&self, sentence: &str) -> Check {
@@ -172,8 +193,11 @@ impl Source {
             score += gain;
         }
 
-        let mut findings = Vec::new();
-        extend_distinct(&mut findings, self.missing(sentence));
+        let (mut findings, mut vetoes) = (Vec::new(), Vec::new());
+        for (finding, is_certain) in self.missing(sentence) {
+            extend_distinct(&mut vetoes, Vec::from_iter(is_certain.then(|| finding.clone())));
+            extend_distinct(&mut findings, vec![finding]);
+        }
         let closest = chosen.first().map_or(0.0, |index| share(*index, &terms));
         if let Some(&index) = chosen.first() {
             let misplaced = self.misplaced(sentence, index, |index, value| {
@@ -190,7 +214,7 @@ impl Source {
             .map(|passage| stance::compare(self.language, sentence, passage, closest));
         extend_distinct(&mut findings, stances.min_by_key(Vec::len).unwrap_or_default());
         let passages = chosen.into_iter().map(|index| self.passages[index].clone()).collect();
-        Check { findings, score: f64::min(score, 1.0), passages, verbatim: false }
+        Check { findings, vetoes, score: f64::min(score, 1.0), passages, verbatim: false }
     }
 }
 

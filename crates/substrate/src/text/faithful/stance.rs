@@ -235,7 +235,7 @@ fn affirmer<'a, 'b>(
         // may be where the denial ends.
         let inside = 5 * clause.shares(denied) >= 4 * clause.terms.len()
             && !denial.has_any("without")
-            && !pattern!(r"(?i)^(when|if|where|since|once)\b").is_match(clause.text);
+            && !clause.opens_with("when if where since once");
         // Beside "A works, but B does not work", "A works" restates the first clause.
         let restates_another = own.iter().any(|sibling| {
             !sibling.negative()
@@ -329,6 +329,10 @@ impl<'a> Clause<'a> {
                 && !self.has_any("different")
                 && denial.has_any("different")
             || self.has_any("less") && denial.text.contains(" as ") && !denial.has_any("less")
+    }
+
+    fn opens_with(&self, list: &str) -> bool {
+        words(self.text).next().is_some_and(|(_, word)| is_in(list, &word.to_lowercase()))
     }
 
     fn has_any(&self, list: &str) -> bool {

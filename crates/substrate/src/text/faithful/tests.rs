@@ -216,3 +216,33 @@ fn text_without_stops_is_compared_in_pieces() {
     assert!(check.is_supported(), "{check:?}");
     assert!(check.passages[0].text.contains("gate 500") && check.passages[0].text.len() <= 4_000);
 }
+
+#[test]
+fn only_what_the_source_surely_lacks_is_a_veto() {
+    let source = Source::new(&format!("{SOURCE} The port sent a request for proposals."));
+    for (sentence, is_certain) in [
+        ("Maersk spent $1B on cranes.", true),
+        ("Maersk bought cranes in Antwerp.", true),
+        ("Pilots board. Holmes tested the GPT-5 planner.", true),
+        ("The plan is \"a careful and bold step\".", true),
+        ("The port sent an XYZ.", true),
+        ("The port sent an RFP.", false),
+        ("The report names six kinds of craft.", false),
+        ("Automation cut waiting by 70% over 30 days.", false),
+        ("Congestion fell with automation.", false),
+        ("The new lock reduces flooding.", false),
+        ("Dredging harms the oyster beds.", false),
+    ] {
+        let check = source.check(sentence);
+        assert_eq!(!check.vetoes.is_empty(), is_certain, "{sentence}: {check:?}");
+        assert_eq!(check.vetoes.len() + check.notes().count(), check.findings.len());
+    }
+}
+
+#[test]
+fn a_comment_is_no_evidence() {
+    let text = "Tugs tow. %%The fee is $900.%% <!-- Ask Ines. --> Pilots board.";
+    let source = Source::new(text);
+    assert_eq!(source.check("The fee is $900, says Ines.").vetoes.len(), 2);
+    assert_eq!(&text[source.check("Pilots board.").passages[0].range.clone()], "Pilots board.");
+}
