@@ -14,7 +14,6 @@
 
 pub mod artifact;
 #[cfg(feature = "document")]
-#[allow(missing_docs)]
 pub mod document;
 #[cfg(feature = "engine")]
 pub mod files;

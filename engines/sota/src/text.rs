@@ -4,14 +4,6 @@ use substrate::{
     pattern,
     text::{Language, bare_words, one_line, unaccented},
 };
-use unicode_normalization::UnicodeNormalization;
-
-/// With each accent joined to its letter. Text from macOS may have them apart, which would cut
-/// names and phrases in two.
-pub fn composed(text: String) -> String {
-    // The first byte of every common accent that stands alone.
-    if text.as_bytes().contains(&0xcc) { text.nfc().collect() } else { text }
-}
 
 /// Plain text as Markdown that shows it unchanged, in pandoc as on GitHub. `Code` stays code.
 pub fn escape(text: &str) -> String {

@@ -6,13 +6,12 @@ use dom_smoothie::{Config, Readability, ReadabilityError};
 use super::nesting::{DEEPEST, is_too_deep};
 use super::to_markdown::to_markdown;
 use super::{
-    Details, doi_in,
-    person::{self, Person},
-    web_address, year_in,
+    details::{Details, doi_in, web_address},
+    person,
 };
 use crate::text::prose::builder::{Builder, VOID, styled_as};
 use crate::text::prose::{Options, Prose};
-use crate::text::{is_in, one_line};
+use crate::text::{Date, is_in, one_line};
 
 const MOST_ELEMENTS: usize = 200_000;
 
@@ -70,15 +69,14 @@ impl Page {
             return Err(PageError::Empty);
         }
         if details.authors.is_empty() {
-            let byline = person::byline_pieces(article.byline.as_deref().unwrap_or_default());
-            let names = byline.iter().filter(|piece| person::is_name(piece));
-            details.authors = names.filter_map(|name| Person::parse(name)).collect();
+            details.authors = person::in_byline(article.byline.as_deref().unwrap_or_default()).0;
         }
         details.title =
             details.title.or(Some(one_line(&article.title))).filter(|title| !title.is_empty());
         let published =
-            date.into_iter().chain(article.published_time).find(|date| year_in(date).is_some());
-        details.year = published.as_deref().and_then(year_in);
+            date.into_iter().chain(article.published_time).find(|date| Date::find(date).is_some());
+        details.date = published.as_deref().and_then(Date::find);
+        details.publisher = article.site_name.map(|name| one_line(&name));
         Ok(Self { text: to_markdown(&prose), prose, details, published })
     }
 }
@@ -157,7 +155,7 @@ mod tests {
         );
         let Page { text, details, .. } = Page::parse(&page).unwrap();
         assert!(text.contains("The tide rises") && !text.contains("alert"), "{text}");
-        assert_eq!((details.title.as_deref(), details.year), (Some("Sea & tides"), Some(1891)));
+        assert_eq!((details.title.as_deref(), details.year()), (Some("Sea & tides"), Some(1891)));
         assert_eq!(details.authors[0].full(), "Irene Adler");
     }
 

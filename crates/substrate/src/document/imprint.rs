@@ -1,115 +1,98 @@
-//! What the lines of a first page say: where and when it appeared, and where its text begins.
+//! Where and when a document appeared, from the lines that stand round its title and its text.
 
-use super::Details;
+use super::details::{Details, arxiv_in, doi_in};
 use crate::{
     pattern,
-    text::{one_line, word_count},
+    text::{Date, Language, word_count},
 };
 
-/// The year, venue and identifiers. `head` is what stands above the text, `foot` the page's last
-/// lines, where a bare date could be anything.
-pub fn imprint(head: &[&str], foot: &[&str]) -> Details {
-    let all = || head.iter().chain(foot).map(|line| line.trim());
-    let labelled = pattern!(
-        r"(?i)^(?:published(?: on| online)?|publication date|date|year|fecha|publicado|año)\s*:\s*(.{4,40})$|^(?:published|publicado)(?: on| online| el)? (.{4,30})$"
-    );
-    let labelled = all().filter_map(|line| labelled.captures(line));
-    let labelled = labelled.filter_map(|found| year_in(&found[0])).next();
+#[derive(Default)]
+pub struct Imprint {
+    /// Running heads, stamps and small print, and what stands above the title.
+    pub margin: Vec<String>,
+    /// What stands between the title and the text. Addresses here have numbers like years.
+    pub byline: Vec<String>,
+}
 
-    let lines: Vec<_> = all().collect();
-    let is_venue =
-        |line: &&str| is_imprint(line) && !pattern!(r"^(?:arXiv|©|Copyright)").is_match(line);
-    // A venue's line often runs on, and the copyright notice after it may give another year.
-    let venue =
-        lines.iter().position(is_venue).map(|at| lines[at..lines.len().min(at + 2)].join(" "));
-    let cited = venue.as_deref().and_then(|venue| {
-        pattern!(r"^(.{10,200}?),? (?:pages|pp\.) (\d+) ?[–-]+ ?(\d+)").captures(venue)
-    });
-    let venue_year = venue.as_deref().and_then(|venue| {
-        year_in(&pattern!(r"\d+ ?[–-]+ ?\d+|(?i:vol(?:ume)?\.?) \d+").replace_all(venue, ""))
-    });
+impl Imprint {
+    pub fn read(&self) -> Details {
+        let all = || self.margin.iter().chain(&self.byline).map(String::as_str);
+        let labelled = pattern!(
+            r"(?i)\b(?:published(?: on| online)?|publicado(?: el)?|(?:publication )?date:|year:|fecha:|año:):? (.{4,24})"
+        );
+        let labelled = all().find_map(|line| {
+            let rest = labelled.captures(line)?.get(1)?.as_str();
+            Date::find(rest).filter(|_| !rest.starts_with(char::is_lowercase))
+        });
+        // Days on the way to print, or of a download, are not those of publication.
+        let is_other_day = pattern!(
+            r"(?i)receiv|revis|accept|submit|download|access|retriev|licen[cs]e|arxiv|grant|earlier|preliminary|(?<rights>©|copyright|\(c\)|\bc\W{1,4}[12]\d{3})|rights reserved"
+        );
+        let notes = self.margin.iter().filter_map(|line| match is_other_day.captures(line) {
+            Some(found) => found.name("rights").map(|rights| &line[..rights.start()]),
+            None => Some(line.as_str()),
+        });
+        let venues =
+            notes.chain(self.byline.iter().map(String::as_str).filter(|line| is_venue(line)));
+        let in_venue =
+            venues.filter(|line| !is_sentence(line) || is_venue(line)).find_map(year_apart);
+        let stamp = all().find(|line| arxiv_in(line).is_some() && line.contains('['));
+        let stamped = stamp.and_then(|line| Date::find(line.split_once(']')?.1));
+        let bare = self.byline.iter().find_map(|line| {
+            Date::parse(line)
+                .filter(|date| date.month.is_some() || (1900..2100).contains(&date.year))
+        });
+        let is_rights = |line: &&str| {
+            ["©", "Copyright", "rights reserved"].iter().any(|sign| line.contains(sign))
+        };
+        let copyright = all().filter(is_rights).find_map(year_apart);
 
-    let stamp = pattern!(r"^arXiv:(\d{4}\.\d{4,5})(?:v\d+)?\s+\[[^\]]+\]\s+(\d.*)");
-    let stamp = all().find_map(|line| stamp.captures(line));
-    let date = pattern!(
-        r"(?xi)^(?:\d{4}-\d\d-\d\d|(?:\d{1,2}\ (?:de\ )?)?
-        (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|ene|abr|ago|dic)[a-z]{0,7}\.?\ 
-        (?:\d{1,2},?\ |de\ )?\d{4})$"
-    );
-    let bare = head.iter().find(|line| date.is_match(line.trim())).and_then(|line| year_in(line));
-    let copyright = pattern!(r"^(?:Copyright )?(?:©|\(c\)|Copyright) ?(\d{4})(?:[ .,]|$)");
-    let copyright = all().find_map(|line| year_in(&copyright.captures(line)?[1]));
-    let doi = pattern!(r"(?i)^(?:doi\b|https?://(?:dx\.)?doi\.org/)");
-    Details {
-        year: (labelled.or(venue_year))
-            .or_else(|| year_in(&stamp.as_ref()?[2]))
-            .or(bare)
-            .or(copyright),
-        venue: cited.as_ref().map(|found| found[1].to_owned()),
-        pages: cited.as_ref().map(|found| format!("{}–{}", &found[2], &found[3])),
-        arxiv: stamp.as_ref().map(|found| found[1].to_owned()),
-        doi: all().filter(|line| doi.is_match(line)).find_map(doi_in),
-        ..Details::default()
+        // A venue's line often runs on.
+        let venue = self.margin.iter().position(|line| is_venue(line));
+        let venue = venue.map(|at| self.margin[at..self.margin.len().min(at + 2)].join(" "));
+        let cited = pattern!(r"^(.{10,200}?),? (?:pages|pp\.) (\d+) ?[–-]+ ?(\d+)");
+        let cited = venue.as_deref().and_then(|venue| cited.captures(venue));
+        Details {
+            date: labelled.or(in_venue).or(stamped).or(bare).or(copyright),
+            venue: cited.as_ref().map(|found| found[1].to_owned()),
+            pages: cited.as_ref().map(|found| format!("{}–{}", &found[2], &found[3])),
+            arxiv: stamp.and_then(arxiv_in),
+            doi: all().filter(|line| !is_sentence(line)).find_map(doi_in),
+            ..Details::default()
+        }
     }
 }
 
-/// Whether a line says where or when the document appeared.
-pub fn is_imprint(line: &str) -> bool {
-    let imprint = pattern!(
-        r"^(?:arXiv:\d|Proceedings of|Findings of|Transactions of|Journal of|Published (?:as|in|at)|©|Copyright\b)|\(\w+ (?:19|20)\d\d\), \p{Lu}.*\.$"
-    );
-    imprint.is_match(line)
+/// A year that is no part of a range of pages, an address or an identifier.
+fn year_apart(line: &str) -> Option<Date> {
+    let words =
+        line.split([' ', '(', ')', ',', ';', '©']).map(|word| word.trim_end_matches(['.', ':']));
+    let is_place =
+        |word: &str| ["vol", "volume", "no", "p", "page", "box"].contains(&&*word.to_lowercase());
+    let pairs = std::iter::once("").chain(words.clone()).zip(words);
+    let mut years =
+        pairs.filter(|(before, _)| !is_place(before)).filter_map(|(_, word)| word.parse().ok());
+    years
+        .find(|year| (1900..2100).contains(year))
+        .filter(|_| !line.contains('@'))
+        .map(Date::of_year)
+}
+
+fn is_sentence(line: &str) -> bool {
+    let is_plain =
+        |word: &&str| word.chars().all(char::is_lowercase) && !Language::English.is_stop_word(word);
+    line.split_whitespace().filter(is_plain).count() > 2 && word_count(line) > 6
+}
+
+/// Whether a line says in what the document appeared.
+pub fn is_venue(line: &str) -> bool {
+    pattern!(r"^(?:arXiv:\d|(?:In |This paper is included in the )?Proceedings of|(?:Findings|Transactions|Journal) of|Published (?:as|in|at)|(?:To appear|Appears|Appeared) (?:in|at)|©|Copyright\b)").is_match(line)
 }
 
 /// Whether the title page ends and the text begins at this line.
 pub fn opens_text(line: &str) -> bool {
     let opener = pattern!(
-        r"(?i)^[#*\s]*(?:(?:1|I)\.?\s+)?(?:abstract|summary|introduction|resumen|introducción)\b(?:[\s*]*$|[*\s]*[.:—–-])"
+        r"(?i)^(?:(?:1|I)\.?\s+)?(?:a ?b ?s ?t ?r ?a ?c ?t|summary|introduction|resumen|introducción|摘\s?要)(?:\s*$|\s*[.:：—–\t-])"
     );
     opener.is_match(line)
-}
-
-/// The first line of plain text and those that plainly continue it, unless they are a sentence.
-pub fn opening_title(opening: &str) -> Option<String> {
-    let mut lines =
-        opening.lines().map(str::trim).skip_while(|line| line.is_empty() || is_imprint(line));
-    let mut title = lines.next()?.to_owned();
-    for line in lines.take(2) {
-        let is_open =
-            pattern!(r"(?:[:-]| \p{Ll}{1,3}| (?:using|with|from|through))$").is_match(&title);
-        if line.is_empty() || !(is_open || line.starts_with(char::is_lowercase)) {
-            break;
-        }
-        title = format!("{title} {line}");
-    }
-    let is_sentence =
-        word_count(&title) > 22 || title.ends_with(['.', ',']) || title.contains(". ");
-    (!is_sentence).then(|| one_line(&title))
-}
-
-/// The year of a date in any common form.
-pub fn year_in(date: &str) -> Option<u16> {
-    let year = pattern!(r"(?:^|\D)(1[5-9]\d\d|20\d\d)(?:[01]\d[0-3]\d)?(?:\D|$)");
-    year.captures(date)?[1].parse().ok()
-}
-
-pub fn doi_in(text: &str) -> Option<String> {
-    let doi = pattern!(r#"\b10\.\d{4,9}/[^\s"<>{}\\]+"#).find(text)?;
-    Some(doi.as_str().trim_end_matches(['.', ',', ';']).to_owned())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_title_is_the_top_of_the_page_without_the_volume_or_the_authors() {
-        let title = |page| opening_title(page).unwrap_or_default();
-        assert_eq!(
-            title("Proceedings of a Meeting\nTides:\nA Survey\nHarbour Board"),
-            "Tides: A Survey"
-        );
-        assert_eq!(title("Tides of Fundy\nHarbour Board"), "Tides of Fundy");
-        assert_eq!(title("The tide is out.\n"), "");
-    }
 }

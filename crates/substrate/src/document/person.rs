@@ -4,27 +4,27 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     pattern,
-    text::{bare_words, is_in, one_line, unaccented},
+    text::{bare_words, capitalised, is_in, one_line, unaccented},
 };
 
 /// An organisation has only a family name.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Person {
+    /// Names or initials.
     pub given: String,
+    /// With its particles.
     pub family: String,
 }
 
 const PARTICLES: &str = "van von de del della der den di da dos du la le las los ter ten bin al el";
 
 const ORGANISATIONS: &str = "academy administration agency ai association authority bank board
-    bureau center centre centro college commission committee company computer consortium corp
-    corporation council departamento department dept division editorial engineering facultad
-    faculty foundation fundacion gmbh google government group hospital inc informatics institut
-    institute instituto international lab laboratories laboratory labs llc ltd microsoft ministerio
-    ministry museum national observatory office organisation organization press program programme
-    project research school science sciences service society staff survey systems team tech
-    technologies technology trust union universidad universidade universita universitat universite
-    university";
+    bureau center centre centro commission committee company computer consortium corp corporation
+    council dept division editorial engineering foundation fundacion gmbh google government group
+    hospital inc informatics international lab labs llc ltd microsoft ministerio ministry museum
+    national observatory office organisation organization press program programme project research
+    school science sciences service society staff survey systems team tech technologies technology
+    trust union";
 
 const NOT_NAMES: &str = "a abstract an analysis anonymous appendix article author authors chapter
     conference contents copyright draft edition for from guide in introduction journal keywords
@@ -38,37 +38,40 @@ impl Person {
         let name =
             one_line(&pattern!(r"<[^>]*>|\([^)]*\)|\S+@\S+|\[\[|\]\]").replace_all(name, ""));
         let name = name.trim_matches([',', ';', ' ', '"']);
-        let placeholder = pattern!(r"(?i)^(?:unknown|n/?a|none|null|anon(?:ymous)?|desconocido)$");
-        if !name.contains(char::is_alphabetic) || placeholder.is_match(name) {
+        let placeholders = "unknown n/a na none null anon anonymous desconocido";
+        if !name.contains(char::is_alphabetic) || is_in(placeholders, &name.to_lowercase()) {
             return None;
         }
         // Title pages often print names in capitals.
-        let is_shouted = pattern!(r"^\P{Ll}* \P{Ll}*\p{Lu}{3}$| \p{Lu}{4,}$").is_match(name)
-            && !is_organisation(name);
-        let calmed = pattern!(r"\B\p{Lu}+")
-            .replace_all(name, |found: &regex::Captures| found[0].to_lowercase());
-        let name = if is_shouted { &calmed } else { name };
+        let is_shouted =
+            |word: &str| word.len() > 3 && !word.contains(|c: char| c.is_lowercase() || c == '.');
+        let name = match name.rsplit_once(' ') {
+            Some((_, last))
+                if (is_shouted(last) || !name.contains(char::is_lowercase))
+                    && !is_initials(last)
+                    && !is_organisation(name) =>
+            {
+                let words = name.split_inclusive([' ', '-', '.', '\'', '’']);
+                words.map(|word| capitalised(&word.to_lowercase())).collect()
+            }
+            _ => name.to_owned(),
+        };
         let parts: Vec<_> = name.split(' ').collect();
-        let (given, family) = if is_organisation(name) {
-            (String::new(), name.to_owned())
+        let (given, family) = if is_organisation(&name) {
+            (String::new(), name.clone())
         } else if let Some((family, given)) = name.split_once(',') {
             (given.trim().to_owned(), family.trim().to_owned())
-        } else if let [family @ .., initials] = &parts[..]
-            && family.len() == 1
-            && pattern!(r"^(?:\p{Lu}\.?){1,2}$").is_match(initials)
+        } else if let [family, initials] = parts[..]
+            && is_initials(initials)
         {
-            ((*initials).to_owned(), family.join(" "))
+            (initials.to_owned(), family.to_owned())
         } else {
-            let has_suffix = parts.len() > 2 && pattern!(r" (?:Jr|Sr|II|III)\.?$").is_match(name);
+            let has_suffix = parts.len() > 2 && is_suffix(parts[parts.len() - 1]);
             let last = parts.len() - 1 - usize::from(has_suffix);
             // "Van" and "Al" are given names too, but only as the first.
-            let is_particle = |at: usize| {
-                is_in(
-                    PARTICLES,
-                    &if at == 0 { parts[at].to_owned() } else { unaccented(parts[at]) },
-                )
-            };
-            let start = (0..last).find(|&at| is_particle(at)).unwrap_or(last);
+            let plain =
+                |at: usize| if at == 0 { parts[at].to_owned() } else { unaccented(parts[at]) };
+            let start = (0..last).find(|&at| is_in(PARTICLES, &plain(at))).unwrap_or(last);
             (parts[..start].join(" "), parts[start..].join(" "))
         };
         Some(Self { given, family })
@@ -79,26 +82,38 @@ impl Person {
         Self { given: String::new(), family: "others".to_owned() }
     }
 
+    /// "Given Family".
     pub fn full(&self) -> String {
         format!("{} {}", self.given, self.family).trim().to_owned()
     }
 }
 
+/// "S", "JH" or "J. H.".
+fn is_initials(text: &str) -> bool {
+    let letters = text.matches(char::is_alphabetic).count();
+    (1..=2.max(text.matches('.').count())).contains(&letters)
+        && text.chars().all(|c| c.is_uppercase() || ". -".contains(c))
+}
+
+fn is_suffix(word: &str) -> bool {
+    is_in("Jr Sr II III", word.trim_end_matches('.'))
+}
+
 /// The people in one field, however they are separated.
 pub fn list(field: &str) -> Vec<Person> {
-    let et_al = pattern!(r"(?i),? (?:et al\.?|and others)\s*$");
-    let names = et_al.replace(without_by(field), "");
+    let field = without_by(field).trim();
+    let shortened =
+        ["et al.", "et al", "and others"].iter().find_map(|end| field.strip_suffix(end));
     let mut people = Vec::new();
-    for group in names.split(';') {
-        let pieces: Vec<_> = pattern!(r",? (?:and|&) ").split(group).collect();
-        let is_one = is_organisation(group) && !pieces.iter().any(|piece| is_name(piece.trim()));
-        if is_one {
+    for group in shortened.unwrap_or(field).split(';') {
+        let pieces: Vec<_> = group.split(" and ").flat_map(|part| part.split(" & ")).collect();
+        if is_organisation(group) && !pieces.iter().any(|piece| is_name(piece.trim())) {
             people.extend(Person::parse(group));
         } else {
             people.extend(pieces.into_iter().flat_map(split_at_commas));
         }
     }
-    if et_al.is_match(field) && !people.is_empty() {
+    if shortened.is_some() && !people.is_empty() {
         people.push(Person::others());
     }
     people
@@ -108,48 +123,71 @@ pub fn list(field: &str) -> Vec<Person> {
 fn split_at_commas(text: &str) -> Vec<Person> {
     let parts: Vec<_> = text.split(',').map(str::trim).filter(|part| !part.is_empty()).collect();
     let is_whole = |part: &&str| {
-        part.split(' ').filter(|word| !is_in(PARTICLES, word)).count() > 1
-            && !pattern!(r"^(?:\p{Lu}\.[ -]?)+$").is_match(part)
+        part.split(' ').filter(|word| !is_in(PARTICLES, word)).count() > 1 && !is_initials(part)
     };
     let has_initials = parts.iter().skip(1).step_by(2).all(|part| part.ends_with('.'));
     if parts.iter().all(is_whole) || parts.len() % 2 == 1 || (parts.len() > 2 && !has_initials) {
-        let names = parts.iter().flat_map(|part| pattern!(r" y ").split(part));
-        names.filter_map(Person::parse).collect()
+        parts.iter().flat_map(|part| part.split(" y ")).filter_map(Person::parse).collect()
     } else {
         parts.chunks(2).filter_map(|pair| Person::parse(&pair.join(", "))).collect()
     }
 }
 
-/// The pieces of a printed line of authors, without the marks that point to affiliations.
-pub fn byline_pieces(line: &str) -> Vec<String> {
-    let pieces = pattern!(r"[,;·•|\d*∗†‡§¶◦⋆♠♣♦♥¹²³⁴⁵]+|(?:^|\s+)(?:and|AND|&|y)(?:\s|$)|\s{2,}");
-    pieces.split(without_by(line)).map(one_line).filter(|piece| !piece.is_empty()).collect()
+/// The people in a printed line, and whether it holds nothing else but their affiliations.
+pub fn in_byline(line: &str) -> (Vec<Person>, bool) {
+    let separator = pattern!(r"[,·•|\t\d*∗†‡§¶◦⋆♠♣♦♥✉¹²³⁴⁵]+|(?:^|\s+)(?:and|AND|&|y)(?:\s|$)");
+    let (mut people, mut is_whole) = (Vec::new(), true);
+    for group in without_by(line).split(';') {
+        // What follows an institution is its address.
+        let pieces = separator
+            .split(group)
+            .map(one_line)
+            .filter(|piece| piece.len() > 1 && !is_suffix(piece));
+        for piece in pieces.take_while(|piece| !is_organisation(piece) && !piece.contains('@')) {
+            is_whole &= is_name(&piece);
+            people.extend(Person::parse(&piece).filter(|_| is_name(&piece)));
+        }
+    }
+    (people, is_whole)
+}
+
+/// Whether a line names people, and nothing else but their affiliations.
+pub fn has_names(line: &str) -> bool {
+    matches!(in_byline(line), (people, true) if !people.is_empty())
 }
 
 fn without_by(line: &str) -> &str {
-    ["By ", "by "].iter().find_map(|by| line.strip_prefix(by)).unwrap_or(line)
+    ["By ", "by ", "Por ", "por "].iter().find_map(|by| line.strip_prefix(by)).unwrap_or(line)
 }
 
 /// Whether a piece of a title page has the shape of a person's name.
-pub fn is_name(piece: &str) -> bool {
+fn is_name(piece: &str) -> bool {
     let parts: Vec<_> = piece.split(' ').filter(|part| !is_in(PARTICLES, part)).collect();
-    let shaped = |part: &&str| pattern!(r"^\p{Lu}[\p{L}\p{M}'’.-]*$").is_match(part);
-    let is_initial = |part: &&str| part.ends_with('.') && part.chars().count() <= 5;
-    let spelled = parts.iter().filter(|part| !is_initial(part));
+    let is_shaped = |part: &&str| {
+        part.starts_with(char::is_uppercase)
+            && part.chars().all(|c| c.is_alphabetic() || "'’.-".contains(c))
+            && !part.split('-').any(|half| half.len() > 4 && half.starts_with(char::is_lowercase))
+    };
+    let spelled = parts.iter().filter(|part| !is_initials(part));
     (2..=4).contains(&parts.len())
-        && parts.iter().all(shaped)
+        && parts.iter().all(is_shaped)
         && (1..=3).contains(&spelled.clone().count())
-        && parts.last().is_some_and(|last| !last.ends_with('.'))
+        && parts.last().is_some_and(|last| !last.ends_with('.') || is_suffix(last))
         && !spelled.into_iter().any(|part| is_in(NOT_NAMES, &unaccented(part)))
         && !is_organisation(piece)
-        && !pattern!(r"-\p{Ll}{5}").is_match(piece)
 }
 
+/// Whether a name is that of a body, and so not one to take apart.
 pub fn is_organisation(text: &str) -> bool {
-    let lower = unaccented(text);
     // "Ai" is also a family name.
-    bare_words(&lower)
-        .any(|word| is_in(ORGANISATIONS, word) && (word != "ai" || text.contains("AI")))
+    let is_listed = |word| is_in(ORGANISATIONS, word) && (word != "ai" || text.contains("AI"));
+    is_institution(text) || bare_words(&unaccented(text)).any(is_listed)
+}
+
+/// Whether a line names a university or a part of one, as the head of a thesis does.
+pub fn is_institution(text: &str) -> bool {
+    let starts = ["universi", "institut", "depart", "facul", "college", "laborator"];
+    bare_words(&unaccented(text)).any(|word| starts.iter().any(|start| word.starts_with(start)))
 }
 
 #[cfg(test)]

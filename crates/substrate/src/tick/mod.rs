@@ -7,6 +7,8 @@ mod cli;
 mod config;
 mod context;
 mod doctor;
+#[cfg(feature = "document")]
+mod documents;
 mod engine;
 mod folders;
 mod heartbeat;

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use substrate::document::year_in;
+
 use substrate::pattern;
 use substrate::text::{MONTHS, month_number};
 
@@ -37,7 +37,12 @@ impl Date {
             Some(Self::new(found["year"].parse().ok()?, Some(month_number(&found["month"])?), day))
         });
         let early = || pattern!(r"\b[12][0-9]{3}\b").find(text)?.as_str().parse().ok();
-        in_words.or_else(|| year_in(text).or_else(early).map(Self::of_year))
+        in_words.or_else(|| {
+            substrate::text::Date::find(text)
+                .map(|date| date.year)
+                .or_else(early)
+                .map(Self::of_year)
+        })
     }
 
     pub fn of_year(year: u16) -> Self {

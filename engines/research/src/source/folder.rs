@@ -5,7 +5,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use substrate::{Error, Result, View, document::Pdf, files};
+use substrate::{Error, Result, View, files};
 
 use super::{Format, Source};
 
@@ -66,7 +66,10 @@ impl Listing {
         let name = path.strip_prefix(folder).unwrap_or(&path).to_string_lossy().into_owned();
         if let Some(format) = Format::of(&path) {
             self.files.push(File { path, name, format });
-        } else if Format::is_unsupported(&path) {
+        } else if ["doc", "docx", "epub", "odt", "rst", "rtf"]
+            .iter()
+            .any(|kind| name.to_lowercase().ends_with(kind))
+        {
             self.skipped.push(format!("{name} is not Markdown, text, HTML or PDF"));
         }
     }
@@ -81,7 +84,8 @@ impl File {
     pub fn source(&self, cx: &View) -> Result<Source, String> {
         let unreadable = |error: Error| error.message().to_owned();
         let source = if self.is_pdf() {
-            Pdf::open(cx, &self.path).and_then(|pdf| Source::from_pdf(&self.name, pdf, cx.now()))
+            let pdf = cx.documents().read(&self.path).map_err(|cause| cause.to_string());
+            pdf.map(|pdf| Source::from_pdf(&self.name, pdf, cx.now()))
         } else {
             let text = files::read_text(&self.path).map_err(unreadable)?.text;
             Source::from_text(&self.name, &text, self.format, cx.now())

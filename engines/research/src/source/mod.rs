@@ -97,10 +97,11 @@ impl Source {
         if !details.sure_authors().is_empty() {
             self = self.by(details.sure_authors().iter().map(Person::full));
         }
+        let year = details.year();
         let title = details.title.map(|title| short_line(&title)).filter(|title| !title.is_empty());
         Self {
             title: title.unwrap_or(self.title),
-            date: self.date.or(details.year.map(Date::of_year)),
+            date: self.date.or(year.map(Date::of_year)),
             url: self.url.or(details.url),
             ..self
         }
@@ -197,7 +198,11 @@ pub mod tests {
     #[test]
     fn authors_in_doubt_are_not_printed() {
         let authors = substrate::document::person::list("Adler, Irene");
-        let sure = Details { authors, year: Some(1891), ..Details::default() };
+        let sure = Details {
+            authors,
+            date: Some(substrate::text::Date::of_year(1891)),
+            ..Details::default()
+        };
         let unsure = Details { authors_unsure: true, ..sure.clone() };
         assert_eq!(source("Text.").with(sure).reference(), "Irene Adler, *Note*, 1891.");
         assert_eq!(source("Text.").with(unsure).reference(), "*Note*, 1891.");

@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 use std::time::Duration;
 
 use substrate::net::{self, Request, Response};
-use substrate::{Error, Result, View, document::Pdf, text};
+use substrate::{Error, Result, View, text};
 use url::{Position, Url};
 
 use super::Sources;
@@ -53,7 +53,8 @@ impl<'a> Fetcher<'a> {
         let (name, now) = (name.unwrap_or_default(), cx.now());
         let read = match format {
             Format::Pdf => {
-                Pdf::from_bytes(cx, &response.body).and_then(|pdf| Source::from_pdf(name, pdf, now))
+                let pdf = cx.documents().pdf(name.as_ref(), &response.body);
+                pdf.map(|pdf| Source::from_pdf(name, pdf, now)).map_err(|cause| cause.to_string())
             }
             _ => text::decode(&response.body)
                 .map_err(|cause| cause.to_string())

@@ -3,33 +3,28 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use substrate::{
-    document::{person::Person, web_address},
+    document::{Details, latex, person::Person, web_address},
     text::{bare_words, capitalised, is_in, unaccented},
 };
 
-use super::{CitationMap, Style, Target, normal_form};
-use crate::{
-    text::escape,
-    wording::Wording,
-    work::{Metadata, Work, bibtex},
-};
+use super::{CitationMap, Style, Target, bibtex, normal_form};
+use crate::{text::escape, wording::Wording, work::Work};
 
 /// Standings that a reader of the reference should know of.
 const NOTABLE: &str = "draft deferred preprint rejected retracted superseded withdrawn";
 
 /// The cited works, sorted by first author. A work's number is its place, from 1.
-pub struct Bibliography<'a>(Vec<(&'a Work, String)>);
+pub struct Bibliography<'a>(Vec<&'a Work>);
 
 impl<'a> Bibliography<'a> {
     /// A cited form that no work has is left out.
     pub fn new(works: &'a [Work], cited: &[String]) -> Self {
         let cited: BTreeSet<_> = cited.iter().map(|form| normal_form(form)).collect();
-        let keyed = works.iter().zip(keys(works));
+
         let mut entries: Vec<_> =
-            keyed.filter(|(w, _)| cited.contains(&normal_form(&w.form))).collect();
-        entries.sort_by_key(|(work, _)| {
-            (unaccented(&name(work)), work.metadata.year, work.form.clone())
-        });
+            works.iter().filter(|w| cited.contains(&normal_form(&w.form))).collect();
+        entries
+            .sort_by_key(|work| (unaccented(&name(work)), work.details.year(), work.form.clone()));
         Self(entries)
     }
 
@@ -38,11 +33,11 @@ impl<'a> Bibliography<'a> {
     }
 
     pub fn incomplete(&self) -> usize {
-        self.0.iter().filter(|(work, _)| !work.metadata.gaps().is_empty()).count()
+        self.0.iter().filter(|work| !work.details.gaps().is_empty()).count()
     }
 
     fn numbered(&self) -> impl Iterator<Item = (u32, &Work, &str)> {
-        (1..).zip(&self.0).map(|(number, (work, key))| (number, *work, key.as_str()))
+        (1..).zip(&self.0).map(|(number, work)| (number, *work, work.key.as_str()))
     }
 
     pub fn map(&self) -> CitationMap {
@@ -63,11 +58,11 @@ impl<'a> Bibliography<'a> {
             // "2024a" promises a "2024b", which may not have been cited.
             let is_twin = |other: &Work| {
                 other.form != work.form
-                    && other.metadata.year == work.metadata.year
+                    && other.details.year() == work.details.year()
                     && unaccented(&name(other)) == unaccented(&name(work))
             };
-            let letter = if self.0.iter().any(|(other, _)| is_twin(other)) { letter } else { "" };
-            let text = reference(&titled(work), letter, !work.metadata.gaps().is_empty(), wording);
+            let letter = if self.0.iter().any(|other| is_twin(other)) { letter } else { "" };
+            let text = reference(&titled(work), letter, !work.details.gaps().is_empty(), wording);
             match style {
                 Style::Portable => format!("[^{number}]: {text}"),
                 _ => format!("### {number} {{#ref-{number}}}\n\n{text}"),
@@ -76,9 +71,9 @@ impl<'a> Bibliography<'a> {
         match style {
             // Citation styles do not print an entry's note, so its gaps are marked here.
             Style::Keys => {
-                let incomplete = self.0.iter().filter(|(work, _)| !work.metadata.gaps().is_empty());
+                let incomplete = self.0.iter().filter(|work| !work.details.gaps().is_empty());
                 let marks =
-                    incomplete.map(|(_, key)| format!("\n\n`{key}` ({})", wording.incomplete));
+                    incomplete.map(|work| format!("\n\n`{}` ({})", work.key, wording.incomplete));
                 format!("::: {{#refs}}\n:::{}", marks.collect::<String>())
             }
             _ => entries.collect::<Vec<_>>().join("\n\n"),
@@ -88,22 +83,22 @@ impl<'a> Bibliography<'a> {
     pub fn bib_file(&self, wording: &Wording) -> String {
         let entries = self.numbered().map(|(_, work, key)| {
             let incomplete =
-                (!work.metadata.gaps().is_empty()).then(|| format!("({})", wording.incomplete));
-            let notes: Vec<_> = standing(&work.metadata).into_iter().chain(incomplete).collect();
-            let note = (!notes.is_empty()).then(|| ("note", bibtex::escape(&notes.join(" "))));
+                (!work.details.gaps().is_empty()).then(|| format!("({})", wording.incomplete));
+            let notes: Vec<_> = standing(&work.details).into_iter().chain(incomplete).collect();
+            let note = (!notes.is_empty()).then(|| ("note", latex::escape(&notes.join(" "))));
             bibtex::entry(key, &titled(work), note.as_slice())
         });
         entries.collect::<Vec<_>>().join("\n")
     }
 }
 
-fn titled(work: &Work) -> Metadata {
-    Metadata { title: Some(work.title()), ..work.metadata.clone() }
+fn titled(work: &Work) -> Details {
+    Details { title: Some(work.title()), ..work.details.clone() }
 }
 
 /// A standing that changes how a work should be read, such as "Withdrawn".
-pub fn standing(metadata: &Metadata) -> Option<String> {
-    metadata.status.as_deref().filter(|status| is_in(NOTABLE, &unaccented(status))).map(capitalised)
+pub fn standing(details: &Details) -> Option<String> {
+    details.status.as_deref().filter(|status| is_in(NOTABLE, &unaccented(status))).map(capitalised)
 }
 
 /// "Darwin, G. H."
@@ -120,34 +115,39 @@ fn with_initials(person: &Person) -> String {
 }
 
 /// One reference as Markdown. `letter` tells two works of one author and year apart.
-pub fn reference(metadata: &Metadata, letter: &str, incomplete: bool, wording: &Wording) -> String {
+pub fn reference(details: &Details, letter: &str, incomplete: bool, wording: &Wording) -> String {
     let name = |person: &Person| {
         if *person == Person::others() { "et al.".to_owned() } else { with_initials(person) }
     };
-    let names: Vec<_> = metadata.authors.iter().map(name).collect();
+    let names: Vec<_> = details.authors.iter().map(name).collect();
     let authors = match names.split_last() {
         Some((last, rest)) if !rest.is_empty() && last != "et al." => {
             format!("{}, & {last}", rest.join(", "))
         }
         _ => names.join(", "),
     };
-    let date = match metadata.year {
+    let editors = if names.len() > 1 { " (Eds.)" } else { " (Ed.)" };
+    let authors = if details.is_edited { authors + editors } else { authors };
+    let date = match details.year() {
         Some(year) => format!("({year}{letter})."),
         None if letter.is_empty() => format!("({}).", wording.no_date),
         None => format!("({}-{letter}).", wording.no_date),
     };
-    let title = escape(metadata.title.as_deref().unwrap_or_default().trim_end_matches('.'));
-    let standing = standing(metadata).map(|standing| format!(" ({standing})")).unwrap_or_default();
+    let title = escape(details.title.as_deref().unwrap_or_default().trim_end_matches('.'));
+    let standing = standing(details).map(|standing| format!(" ({standing})")).unwrap_or_default();
     let stop = if title.ends_with(['?', '!']) && standing.is_empty() { "" } else { "." };
     let title = format!("*{title}*{standing}{stop}");
     let mut parts =
         if authors.is_empty() { vec![title, date] } else { vec![escape(&authors), date, title] };
     let pages =
-        metadata.pages.as_ref().map(|pages| format!(", {}", escape(pages))).unwrap_or_default();
-    parts.extend(metadata.venue.as_ref().map(|venue| format!("{}{pages}.", escape(venue))));
-    let doi = metadata.doi.as_ref().map(|doi| format!("https://doi.org/{doi}"));
-    let preprint = metadata.arxiv.as_deref().map(|id| format!("https://arxiv.org/abs/{id}"));
-    let address = doi.or_else(|| metadata.url.clone()).or(preprint);
+        details.pages.as_ref().map(|pages| format!(", {}", escape(pages))).unwrap_or_default();
+    parts.extend(details.venue.as_ref().map(|venue| format!("{}{pages}.", escape(venue))));
+    let publisher = details.publisher.as_ref().filter(|_| details.venue.is_none());
+    parts
+        .extend(publisher.map(|publisher| format!("{}.", escape(publisher.trim_end_matches('.')))));
+    let doi = details.doi.as_ref().map(|doi| format!("https://doi.org/{doi}"));
+    let preprint = details.arxiv.as_deref().map(|id| format!("https://arxiv.org/abs/{id}"));
+    let address = doi.or_else(|| details.url.clone()).or(preprint);
     parts.extend(address.and_then(|address| web_address(&address)).map(|address| {
         format!("[{}]({})", escape(&address), address.replace('(', "%28").replace(')', "%29"))
     }));
@@ -158,12 +158,12 @@ pub fn reference(metadata: &Metadata, letter: &str, incomplete: bool, wording: &
 /// The first author's family name, or else the first words of the title.
 fn name(work: &Work) -> String {
     let title = work.title();
-    let title = if work.metadata.title.is_some() {
+    let title = if work.details.title.is_some() {
         title
     } else {
-        substrate::pattern!(r"^[\d_ -]+|\.\w+$").replace_all(&title, "").replace(['-', '_'], " ")
+        title.rsplit_once('.').map_or(&*title, |(stem, _)| stem).replace(['-', '_'], " ")
     };
-    let (text, limit) = match work.metadata.authors.first() {
+    let (text, limit) = match work.details.authors.first() {
         Some(author) => (author.family.as_str(), 5),
         None => (title.as_str(), 3),
     };
@@ -178,31 +178,32 @@ fn name(work: &Work) -> String {
     }
     match pieces.join(" ") {
         name if name.is_empty() => "Untitled".to_owned(),
-        name if work.metadata.authors.is_empty() || !name.contains(char::is_uppercase) => {
+        name if work.details.authors.is_empty() || !name.contains(char::is_uppercase) => {
             capitalised(&name)
         }
         name => name,
     }
 }
 
-/// Gives each work its `Author Year`, with a letter where several would share one.
+/// Gives each work its `Author Year`, with a letter where several would share one, and its key.
 pub fn assign_forms(works: &mut [Work]) {
     let mut groups = BTreeMap::<_, Vec<&mut Work>>::new();
-    for work in works {
-        groups.entry((unaccented(&name(work)), work.metadata.year)).or_default().push(work);
+    for work in works.iter_mut() {
+        groups.entry((unaccented(&name(work)), work.details.year())).or_default().push(work);
     }
     for mut group in groups.into_values() {
         group.sort_by_key(|work| (unaccented(&work.title()), work.files.clone()));
         let is_shared = group.len() > 1;
         for (index, work) in group.into_iter().enumerate() {
             let letter = if is_shared { letters(index) } else { String::new() };
-            work.form = match work.metadata.year {
+            work.form = match work.details.year() {
                 Some(year) => format!("{} {year}{letter}", name(work)),
                 None if is_shared => format!("{} n.d.-{letter}", name(work)),
                 None => format!("{} n.d.", name(work)),
             };
         }
     }
+    assign_keys(works);
 }
 
 /// a, b, … z, aa, ab, …
@@ -211,24 +212,25 @@ fn letters(index: usize) -> String {
     if index < 26 { last.to_string() } else { format!("{}{last}", letters(index / 26 - 1)) }
 }
 
-/// Each work's BibTeX key: the user's own, else one made from its form. No two are alike.
-pub fn keys(works: &[Work]) -> Vec<String> {
-    let own = |work: &Work| work.metadata.entry.as_ref().map(|entry| entry.key.clone());
+/// A work keeps the key that it has, if any. No two are alike.
+fn assign_keys(works: &mut [Work]) {
+    let own = |work: &Work| {
+        let listed = work.details.entry.as_ref().map(|entry| entry.key.clone());
+        [listed, Some(work.key.clone())].into_iter().flatten().find(|key| !key.is_empty())
+    };
     let reserved: BTreeSet<_> = works.iter().filter_map(own).collect();
     let mut taken = BTreeSet::new();
-    let key = |work: &Work| {
+    for work in works {
         let made = || bare_words(&unaccented(&work.form)).collect::<String>();
         let (base, is_own) = own(work).map_or_else(|| (made(), false), |key| (key, true));
-        let mut key = base.clone();
+        work.key = base.clone();
         for number in 2.. {
-            if (is_own || !reserved.contains(&key)) && taken.insert(key.clone()) {
+            if (is_own || !reserved.contains(&work.key)) && taken.insert(work.key.clone()) {
                 break;
             }
-            key = format!("{base}-{number}");
+            work.key = format!("{base}-{number}");
         }
-        key
-    };
-    works.iter().map(key).collect()
+    }
 }
 
 #[cfg(test)]
@@ -249,7 +251,8 @@ mod tests {
         let work = |author: &str, year, title: Option<&str>| {
             let (authors, title) = (person::list(author), title.map(str::to_owned));
             let file = "2024-01-02-harbour_notes.md".into();
-            Work::new(vec![file], Metadata { authors, year, title, ..Metadata::default() }, vec![])
+            let date = Option::map(year, substrate::text::Date::of_year);
+            Work::new(vec![file], Details { authors, date, title, ..Details::default() })
         };
         let mut works = [
             work("John Watson", Some(2024), Some("Waves")),

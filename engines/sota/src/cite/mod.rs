@@ -1,6 +1,7 @@
 //! Citations: finding `[Author Year]` in Markdown, numbering the works, and converting.
 
 pub mod bibliography;
+pub mod bibtex;
 mod convert;
 mod map;
 pub mod scan;

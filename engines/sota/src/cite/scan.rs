@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use pulldown_cmark::{Event, Options, Parser, Tag};
-use substrate::{artifact::front_matter, pattern, text::one_line};
+use substrate::{pattern, text::front_matter, text::one_line};
 
 /// One pair of brackets with at least one citation inside.
 #[derive(Debug)]

@@ -107,7 +107,7 @@ impl Found {
         let phrases: Vec<_> = phrases.iter().filter_map(|phrase| Phrase::new(phrase)).collect();
         let measures = corpus.survey(|document| {
             let mentions: Vec<_> = phrases.iter().map(|phrase| phrase.mentions(document)).collect();
-            (mentions, language_of(document.body()))
+            (mentions, language_of(&document.text))
         });
         let mut best = BTreeMap::new();
         for phrase in 0..phrases.len() {

@@ -6,19 +6,20 @@ use std::{
 };
 
 use substrate::{
-    Context, Error, ErrorKind, Event, Reply, Result, Transaction, count, files, model, print,
-    quote, say,
+    Context, Error, ErrorKind, Event, Reply, Result, Transaction, count,
+    document::{Details, Library},
+    files, model, print, quote, say,
     text::{Language, one_line},
 };
 
 use super::{approve, gather};
 use crate::{
-    cite::bibliography,
+    cite::bibtex,
     paths::{check_writable, shown},
     plan::{self, DIMENSIONS, Place, Plan, file::PlanFile, planner, show},
     reviews::{Review, Reviews},
     text::kebab,
-    work::{Metadata, Work, bibtex},
+    work::Work,
     write::has_writer,
 };
 
@@ -173,22 +174,25 @@ fn list_incomplete(change: &mut Transaction, plan: &Plan, works: &[Work]) -> Res
         .map(|bytes| files::decode_file(&path, bytes))
         .transpose()?
         .unwrap_or_default();
-    let mut listed = bibtex::Library::default();
+    let mut listed = Library::default();
     listed.add(&file.text);
-    let keyed = works.iter().zip(bibliography::keys(works));
-    let incomplete: Vec<_> = keyed.filter(|(work, _)| !work.metadata.gaps().is_empty()).collect();
-    let entry = |(work, key): &(&Work, String)| {
+
+    let incomplete: Vec<_> = works.iter().filter(|work| !work.details.gaps().is_empty()).collect();
+    let entry = |work: &&Work| {
         let source = work.files.first().filter(|source| !listed.names_file(source))?;
         let mut fields: Vec<_> =
-            work.metadata.gaps().into_iter().map(|gap| (gap, String::new())).collect();
+            work.details.gaps().into_iter().map(|gap| (gap, String::new())).collect();
         fields.push(("file", plan.listed(source).name.trim_start_matches("../").to_owned()));
-        let (mut known, mut note) = (work.metadata.clone(), String::new());
+        let (mut known, mut note) = (work.details.clone(), String::new());
         if known.authors_unsure && !known.authors.is_empty() {
             let names: Vec<_> = known.authors.iter().map(|author| author.full()).collect();
             note = format!("% The authors may be: {}\n", names.join(" and "));
-            known = Metadata { authors: Vec::new(), ..known };
+            known = Details { authors: Vec::new(), ..known };
         }
-        Some(format!("\n{note}{}", bibtex::entry(key, &known, &fields)))
+        if let Some(title) = known.title.take_if(|_| work.details.title_unsure) {
+            note += &format!("% The title may be: {title}\n");
+        }
+        Some(format!("\n{note}{}", bibtex::entry(&work.key, &known, &fields)))
     };
     let entries: String = incomplete.iter().filter_map(entry).collect();
     if !entries.is_empty() {

@@ -2,13 +2,17 @@
 
 use std::{collections::BTreeSet, path::PathBuf};
 
-use substrate::{files, pattern, text::unaccented};
+use substrate::{
+    document::Details,
+    files,
+    text::{is_in, unaccented},
+};
 
-use crate::work::{Metadata, Work};
+use crate::work::Work;
 
 pub struct Version {
     file: PathBuf,
-    metadata: Metadata,
+    details: Details,
     title: Vec<String>,
     first_author: Option<String>,
     is_preprint: bool,
@@ -25,34 +29,34 @@ pub fn works(versions: Vec<Version>) -> Vec<Work> {
         }
     }
     let work = |mut group: Vec<Version>| {
-        group.sort_by_key(|v| (v.is_preprint, v.metadata.gaps().len(), v.file.clone()));
+        group.sort_by_key(|v| (v.is_preprint, v.details.gaps().len(), v.file.clone()));
         let files = group.iter().map(|version| version.file.clone()).collect();
-        let mut versions = group.into_iter().map(|version| version.metadata);
+        let mut versions = group.into_iter().map(|version| version.details);
         let first = versions.next().unwrap_or_default();
         // A preprint's standing is not that of the published work.
-        let metadata = versions.fold(first, |all, more| all.or(Metadata { status: None, ..more }));
-        Work::new(files, metadata, Vec::new())
+        let details = versions.fold(first, |all, more| all.or(Details { status: None, ..more }));
+        Work::new(files, details)
     };
     groups.into_iter().map(work).collect()
 }
 
 impl Version {
-    pub fn new(file: PathBuf, metadata: Metadata, body: &str) -> Self {
-        let title = metadata.title_words().into_iter();
-        let is_noise = |word: &String| pattern!(r"^(?:preprint|arxiv|pdf|v\d)$").is_match(word);
+    pub fn new(file: PathBuf, details: Details, body: &str) -> Self {
+        let title = details.title_words().into_iter();
+        let is_noise = |word: &String| is_in("preprint arxiv pdf v1 v2 v3 v4", word);
         Self {
             file,
             title: title.filter(|word| !is_noise(word)).collect(),
-            first_author: metadata.authors.first().map(|person| unaccented(&person.family)),
-            is_preprint: metadata.is_preprint(),
+            first_author: details.authors.first().map(|person| unaccented(&person.family)),
+            is_preprint: details.is_preprint(),
             digest: files::digest(body.trim()),
-            metadata,
+            details,
         }
     }
 
     fn is(&self, other: &Self) -> bool {
-        let (a, b) = (&self.metadata, &other.metadata);
-        if a.has_doi_of(b) || (a.arxiv.is_some() && a.arxiv == b.arxiv) {
+        let (a, b) = (&self.details, &other.details);
+        if a.has_identifier_of(b) {
             return true;
         }
         let same_author = self.first_author.as_ref().zip(other.first_author.as_ref());
@@ -64,8 +68,8 @@ impl Version {
             return self.title == other.title || self.title.is_empty() || other.title.is_empty();
         }
         let one_is_preprint = self.is_preprint != other.is_preprint;
-        let differ =
-            a.year.zip(b.year).is_some_and(|(a, b)| a != b) || (a.doi.is_some() && b.doi.is_some());
+        let differ = a.year().zip(b.year()).is_some_and(|(a, b)| a != b)
+            || (a.doi.is_some() && b.doi.is_some());
         if differ && !one_is_preprint {
             return false;
         }
@@ -79,7 +83,7 @@ impl Version {
     /// Publishers change a word or two, but "Part 2" is another paper.
     fn is_retitled(&self, other: &Self) -> bool {
         let [a, b] = [self, other].map(|version| BTreeSet::from_iter(&version.title));
-        let is_number = |word: &&String| pattern!(r"^(?:\d+|[ivx]+)$").is_match(word);
+        let is_number = |word: &&String| word.chars().all(|c| c.is_numeric() || "ivx".contains(c));
         a.intersection(&b).count() * 10 >= a.union(&b).count().max(1) * 7
             && !a.symmetric_difference(&b).any(is_number)
     }
@@ -91,14 +95,14 @@ mod tests {
     use substrate::document::person;
 
     fn version(title: &str, author: &str, year: u16, url: &str) -> Version {
-        let metadata = Metadata {
+        let details = Details {
             title: Some(title.to_owned()),
             authors: person::list(author),
-            year: Some(year),
+            date: Some(substrate::text::Date::of_year(year)),
             url: Some(url.to_owned()),
-            ..Metadata::default()
+            ..Details::default()
         };
-        Version::new(url.into(), metadata, url)
+        Version::new(url.into(), details, url)
     }
 
     #[test]
@@ -112,6 +116,6 @@ mod tests {
             version("Tides of the North Sea II", "Irene Adler", 2021, "arxiv sequel"),
         ]);
         assert_eq!(works[0].files, ["journal", "arxiv"].map(PathBuf::from));
-        assert_eq!((works.len(), works[0].metadata.year), (4, Some(2020)));
+        assert_eq!((works.len(), works[0].details.year()), (4, Some(2020)));
     }
 }

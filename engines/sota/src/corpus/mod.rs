@@ -1,25 +1,21 @@
 //! The user's folders of sources and wiki pages, and the works that they hold.
 
-mod document;
 mod merge;
-mod opening;
-mod pdf;
 pub mod topic;
+mod wiki;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
     path::{Path, PathBuf},
-    sync::atomic::{AtomicUsize, Ordering},
 };
 
-pub use document::Document;
-use substrate::{View, document::Format, files, pattern};
-use walkdir::WalkDir;
-
-use crate::{
-    text::kebab,
-    work::{Work, bibtex::Library},
+use substrate::{
+    View,
+    document::{Document, Folder, Format, Library, ReadError, Skipped},
+    text::Date,
 };
+
+use crate::{paths::shown, text::kebab, work::Work};
 
 pub struct Corpus<'a> {
     cx: &'a View,
@@ -27,83 +23,61 @@ pub struct Corpus<'a> {
     /// Where a wiki link can lead, by the name of the file.
     linkable: BTreeMap<String, Vec<PathBuf>>,
     library: Library,
-    /// What could not be used, and why.
-    pub skipped: BTreeSet<(PathBuf, String)>,
+    pub skipped: BTreeSet<Skipped>,
+}
+
+/// What the folders hold, but for the engine's own files.
+pub fn list(cx: &View, roots: &[PathBuf]) -> Folder {
+    let (state, mut all) = (cx.home().join("state"), Folder::default());
+    for root in roots {
+        let Folder { files, bibs, skipped } =
+            Folder::list(root, &|path| path == state || is_ours(path));
+        all.files.extend(files);
+        all.bibs.extend(bibs);
+        all.skipped.extend(skipped);
+    }
+    all.files.sort();
+    all.files.dedup();
+    all
+}
+
+fn is_ours(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    name.contains(".sota.")
+        || (name.starts_with("sota-") && Date::in_name(&name).is_some() && name.contains('.'))
+}
+
+/// `None` for a file that this engine wrote.
+fn usable(document: Document) -> Result<Option<Document>, ReadError> {
+    if document.front.text("type").is_some_and(|kind| kind.starts_with("sota-")) {
+        return Ok(None);
+    }
+    let has_text =
+        document.text.contains(char::is_alphanumeric) || wiki::links(&document).is_some();
+    if has_text { Ok(Some(document)) } else { Err(ReadError::Empty) }
 }
 
 impl<'a> Corpus<'a> {
     /// Lists the files. `out` is the folder of the plan, where the user completes metadata.
     pub fn open(cx: &'a View, roots: &[PathBuf], out: &Path) -> Self {
-        let mut corpus = Self {
-            cx,
-            files: Vec::new(),
-            linkable: BTreeMap::new(),
-            library: Library::default(),
-            skipped: BTreeSet::new(),
-        };
-        let found: BTreeSet<_> = roots.iter().flat_map(|root| corpus.walk(root)).collect();
-        let (bibs, documents): (Vec<_>, _) =
-            found.into_iter().partition(|file| Format::of(file).is_none());
-        corpus.files = documents;
+        let Folder { files, mut bibs, mut skipped } = list(cx, roots);
 
         // A wiki's sources usually stand beside it.
         let wikis = roots.iter().filter(|root| root.ends_with("wiki"));
         let beside = wikis.map(|wiki| wiki.with_file_name("sources"));
         let beside: Vec<_> = beside.filter(|dir| dir.is_dir() && !roots.contains(dir)).collect();
-        let beside: Vec<_> = beside.iter().flat_map(|dir| corpus.walk(dir)).collect();
-        for file in corpus.files.iter().chain(&beside).filter(|file| Format::of(file).is_some()) {
+        let mut linkable = BTreeMap::<_, Vec<_>>::new();
+        for file in files.iter().chain(&list(cx, &beside).files) {
             let name = kebab(&file.file_stem().unwrap_or_default().to_string_lossy());
-            corpus.linkable.entry(name).or_default().push(file.clone());
+            linkable.entry(name).or_default().push(file.clone());
         }
 
         let completed = std::fs::read_dir(out).into_iter().flatten().flatten().map(|e| e.path());
         let completed: BTreeSet<_> =
             completed.filter(|file| file.to_string_lossy().ends_with(".missing.bib")).collect();
-        for bib in bibs.into_iter().chain(completed) {
-            let problems = match files::read_text(&bib) {
-                Ok(file) => corpus.library.add(&file.text),
-                Err(error) => vec![document::cause(&error, &bib)],
-            };
-            corpus.skipped.extend(problems.into_iter().map(|problem| (bib.clone(), problem)));
-        }
-        corpus
-    }
-
-    /// The documents and `.bib` files under a folder, but for hidden ones and our own.
-    fn walk(&mut self, root: &Path) -> Vec<PathBuf> {
-        let state = self.cx.home().join("state");
-        let entries = WalkDir::new(root).follow_links(true).into_iter().filter_entry(|entry| {
-            let name = entry.file_name().to_string_lossy();
-            let is_ours =
-                pattern!(r"^sota-.*-\d{4}-\d\d-\d\d\.(?:\w+\.)?\w+$|\.sota\.\w+$").is_match(&name);
-            let is_hidden = name.starts_with('.') || name == "node_modules";
-            entry.depth() == 0 || !(is_ours || is_hidden || entry.path() == state)
-        });
-        let mut found = Vec::new();
-        for entry in entries {
-            match entry {
-                Ok(entry) if entry.file_type().is_file() => {
-                    let path = entry.into_path();
-                    let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
-                    if Format::of(&path).is_some() || extension == "bib" {
-                        found.push(path);
-                    } else if Format::is_unsupported(&path) {
-                        self.skipped.insert((path, "save it as Markdown, HTML or PDF".to_owned()));
-                    }
-                }
-                Ok(_) => {}
-                Err(error) => {
-                    // A link that leads nowhere, such as an editor's lock, never meets the filter.
-                    let name = error.path().and_then(Path::file_name).unwrap_or_default();
-                    if let Some((path, cause)) = error.path().zip(error.io_error())
-                        && !name.as_encoded_bytes().starts_with(b".")
-                    {
-                        self.skipped.insert((path.to_owned(), cause.to_string()));
-                    }
-                }
-            }
-        }
-        found
+        bibs.extend(completed);
+        let library = Library::read(&bibs, &mut skipped);
+        Self { cx, files, linkable, library, skipped: skipped.into_iter().collect() }
     }
 
     /// Reads every file, on all cores, keeping only what `measure` makes of each.
@@ -111,25 +85,22 @@ impl<'a> Corpus<'a> {
         &mut self,
         measure: impl Fn(&Document) -> T + Sync,
     ) -> Vec<(PathBuf, T)> {
-        let (next, cx) = (AtomicUsize::new(0), self.cx);
-        let read = || {
-            let turns = std::iter::from_fn(|| self.files.get(next.fetch_add(1, Ordering::Relaxed)));
-            let measured = |file| Document::read(cx, file).map(|read| read.as_ref().map(&measure));
-            turns.map(|file| (file.clone(), measured(file))).collect::<Vec<_>>()
-        };
-        let cores = std::thread::available_parallelism().map_or(1, |cores| cores.get().min(8));
-        let results: BTreeMap<_, _> = std::thread::scope(|scope| {
-            let readers: Vec<_> = (0..cores).map(|_| scope.spawn(read)).collect();
-            readers.into_iter().flat_map(|reader| reader.join().unwrap_or_default()).collect()
+        self.each(&self.files.clone(), measure)
+    }
+
+    fn each<T: Send>(
+        &mut self,
+        files: &[PathBuf],
+        keep: impl Fn(&Document) -> T + Sync,
+    ) -> Vec<(PathBuf, T)> {
+        let (results, skipped) = self.cx.documents().each(files, |file, document| {
+            let kept = usable(document).map_err(|cause| Skipped::new(file, cause))?;
+            Ok(kept.map(|document| (file.to_owned(), keep(&document))))
         });
-        let mut measures = Vec::new();
-        for (file, result) in results {
-            match result {
-                Ok(measure) => measures.extend(measure.map(|measure| (file, measure))),
-                Err(cause) => drop(self.skipped.insert((file, cause))),
-            }
-        }
-        measures
+        self.skipped.extend(skipped);
+        let kept =
+            |result: Result<_, _>| result.map_err(|skipped| self.skipped.insert(skipped)).ok()?;
+        results.into_iter().filter_map(kept).collect()
     }
 
     /// The source files behind a page: itself, or for a wiki page those that it links to.
@@ -138,7 +109,7 @@ impl<'a> Corpus<'a> {
         let mut queue = std::collections::VecDeque::from([page.to_owned()]);
         while let Some(file) = queue.pop_front() {
             let Some(document) = self.read(&file) else { continue };
-            let Some(links) = document.wiki_links() else {
+            let Some(links) = wiki::links(&document) else {
                 sources.push(file);
                 continue;
             };
@@ -148,7 +119,7 @@ impl<'a> Corpus<'a> {
                     None => {
                         let cause =
                             format!("its link [[{link}]] leads to no file; the rest is used");
-                        self.skipped.insert((file.clone(), cause));
+                        self.skipped.insert(Skipped::new(&file, cause));
                     }
                 }
             }
@@ -164,8 +135,10 @@ impl<'a> Corpus<'a> {
             if Format::of(target).is_some() { target.file_stem() } else { target.file_name() };
         let name = kebab(&name?.to_string_lossy());
         let undated = || {
-            let date = pattern!(r"^\d{4}-?\d\d-?\d\d-");
-            self.linkable.iter().find(|(stem, _)| date.replace(stem, "") == name && **stem != name)
+            let is_date = |start: &str| {
+                !start.contains(char::is_alphabetic) && Date::in_name(start).is_some()
+            };
+            self.linkable.iter().find(|(stem, _)| stem.strip_suffix(&name).is_some_and(is_date))
         };
         let others = |files: &'_ Vec<PathBuf>| {
             let folder = target.parent().unwrap_or(Path::new(""));
@@ -183,37 +156,43 @@ impl<'a> Corpus<'a> {
         let mut versions = Vec::new();
         for file in files.iter().filter(|file| seen.insert(*file)) {
             let Some(document) = self.read(file) else { continue };
-            let (stated, inferred) = document.metadata(file);
-            let listed = self.library.find(file, &stated.clone().or(inferred.clone()));
-            let metadata = stated.or(listed).or(inferred);
-            versions.push(merge::Version::new(file.clone(), metadata, document.body()));
+            versions.push(merge::Version::new(
+                file.clone(),
+                document.details(&self.library),
+                &document.text,
+            ));
         }
         merge::works(versions)
     }
 
     /// Reads the text of each work, and gives each its citation form.
-    pub fn complete(&mut self, works: Vec<Work>) -> Vec<Work> {
-        let read = |work: Work| {
-            let document = work.files.first().and_then(|file| self.read(file));
-            let passages = document.map(|document| document.passages()).unwrap_or_default();
-            Work::new(work.files, work.metadata, passages)
-        };
-        let mut works: Vec<_> = works.into_iter().map(read).collect();
+    pub fn complete(&mut self, mut works: Vec<Work>) -> Vec<Work> {
+        for work in &mut works {
+            if let Some(document) = work.files.first().and_then(|file| self.read(file)) {
+                work.read(&document);
+            }
+        }
         crate::cite::bibliography::assign_forms(&mut works);
         works
     }
 
     fn read(&mut self, file: &Path) -> Option<Document> {
-        Document::read(self.cx, file).unwrap_or_else(|cause| {
-            self.skipped.insert((file.to_owned(), cause));
+        self.cx.documents().read(file).and_then(usable).unwrap_or_else(|cause| {
+            self.skipped.insert(Skipped::new(file, cause));
             None
         })
     }
 
-    /// One line for each thing that was skipped.
+    /// One line for each cause for which files were skipped.
     pub fn warnings(&self) -> Vec<String> {
-        let line =
-            |(file, cause): &(PathBuf, String)| format!("{}: {cause}", crate::paths::shown(file));
-        self.skipped.iter().map(line).collect()
+        let mut causes = BTreeMap::<_, Vec<_>>::new();
+        self.skipped
+            .iter()
+            .for_each(|file| causes.entry(&file.cause).or_default().push(shown(&file.path)));
+        let lines = causes.into_iter().flat_map(|(cause, files)| {
+            let groups = files.chunks(if files.len() > 5 { files.len() } else { 1 });
+            groups.map(|files| format!("{}: {cause}", files.join(", "))).collect::<Vec<_>>()
+        });
+        lines.collect()
     }
 }

@@ -2,9 +2,10 @@
 
 use std::collections::HashMap;
 
-use substrate::text::{Language, bare_words, is_in, unaccented};
-
-use super::Document;
+use substrate::{
+    document::Document,
+    text::{Language, bare_words, is_in, is_unspaced, unaccented},
+};
 
 /// Words of a request that say nothing about its subject.
 const FILLER: &str = "approaches methods overview recent review survey techniques enfoques metodos";
@@ -58,7 +59,7 @@ impl Phrase {
         let text = substrate::text::fold_lower(text);
         let is_grammar =
             |word| Language::English.is_stop_word(word) || is_in(SPANISH_GRAMMAR, word);
-        let content = bare_words(&text).filter(|word| !is_grammar(word));
+        let content = tokens(&text).filter(|word| !is_grammar(word));
         let all: Vec<_> = content.map(unaccented).take(16).collect();
         let mut kept: Vec<_> = all.iter().filter(|word| !is_in(FILLER, word)).collect();
         if kept.is_empty() {
@@ -74,8 +75,13 @@ impl Phrase {
     }
 
     pub fn mentions(&self, document: &Document) -> Mentions {
-        let mut mentions = self.count(document.body());
-        mentions.in_labels = self.count(&document.labels()).counts.iter().map(|&n| n > 0).collect();
+        let mut mentions = self.count(&document.text);
+        // In the title and the tags, a single mention is not a passing one.
+        let title = document.front.text("title").or_else(|| document.shown.title.clone());
+        let tags =
+            ["tags", "keywords", "aliases"].into_iter().flat_map(|key| document.front.list(key));
+        let labels = title.into_iter().chain(tags).collect::<Vec<_>>().join(" . ");
+        mentions.in_labels = self.count(&labels).counts.iter().map(|&n| n > 0).collect();
         mentions
     }
 
@@ -85,7 +91,7 @@ impl Phrase {
         let (mut together, mut acronyms, mut length) = (0, 0, 0);
         let (mut previous, mut last_hit) = ("", None::<(usize, usize)>);
         let mut stems = HashMap::new();
-        for word in bare_words(&text) {
+        for word in tokens(&text) {
             length += 1;
             acronyms += u32::from(self.acronym.as_deref() == Some(word));
             for term in self.terms.iter().filter(|term| term.matches(previous, word, &mut stems)) {
@@ -106,6 +112,27 @@ impl Phrase {
     }
 }
 
+/// The words. Of a script without spaces, each pair of characters counts as one.
+fn tokens(text: &str) -> impl Iterator<Item = &str> {
+    bare_words(text).flat_map(|mut rest| {
+        let mut is_paired = false;
+        std::iter::from_fn(move || {
+            let mut chars = rest.chars();
+            let (first, second) = (chars.next()?, chars.next().filter(|c| is_unspaced(*c)));
+            let (length, step) = match is_unspaced(first) {
+                true => (first.len_utf8() + second.map_or(0, char::len_utf8), first.len_utf8()),
+                false => rest.find(is_unspaced).map_or((rest.len(), rest.len()), |at| (at, at)),
+            };
+            // The last character of a run was in the pair before it.
+            let is_repeat = std::mem::replace(&mut is_paired, length > step) && length == step;
+            let token = (!is_repeat).then_some(&rest[..length]);
+            rest = &rest[step..];
+            Some(token)
+        })
+        .flatten()
+    })
+}
+
 impl Term {
     fn new(word: &str, covers: std::ops::Range<usize>) -> Self {
         let stems = LANGUAGES.map(|language| stem(language, word));
@@ -121,6 +148,9 @@ impl Term {
         word: &str,
         known: &mut HashMap<String, [String; 2]>,
     ) -> bool {
+        if self.prefix.starts_with(is_unspaced) {
+            return word.starts_with(&self.prefix);
+        }
         let first = self.prefix.as_bytes().first();
         let mut is_form = |form: &str| {
             if !known.contains_key(form) {
@@ -213,7 +243,8 @@ mod tests {
     fn is_about(topic: &str, text: &str) -> bool {
         let phrase = Phrase::new(topic).unwrap();
         let text = format!("{text}\n\n{}", "Other words fill the page. ".repeat(40));
-        let mentions = phrase.mentions(&Document::parse(Format::Markdown, text));
+        let mentions =
+            phrase.mentions(&Document::parse("a.md".as_ref(), &text, Format::Markdown).unwrap());
         matches!(relevance(&[&mentions])[0], Relevance::About(_))
     }
 
@@ -226,6 +257,8 @@ mod tests {
             ("the tide gauges", "Gauging of tides. "),
             ("evaluación de mareas", "Las evaluaciones de la marea. "),
             ("energia", "La energi\u{301}a. "),
+            ("潮汐发电", "沿海的潮汐发电站很多。"),
+            ("潮力タービン", "この潮力タービンは静かだ。"),
         ] {
             assert!(is_about(topic, &mention.repeat(3)), "{topic}");
             assert!(!is_about(topic, mention), "{topic}");

@@ -5,17 +5,12 @@ use std::path::{Path, PathBuf};
 use regex::Captures;
 use substrate::{
     Error, Result,
-    artifact::{FrontMatter, front_matter},
+    document::{Details, Library},
     files, pattern,
+    text::{FrontMatter, front_matter},
 };
 
-use crate::{
-    cite::bibliography::reference,
-    plan::is_language_code,
-    text::outside_code,
-    wording,
-    work::{Metadata, bibtex::Library},
-};
+use crate::{cite::bibliography::reference, plan::is_language_code, text::outside_code, wording};
 
 pub struct Report {
     pub language: String,
@@ -65,10 +60,11 @@ impl Report {
             );
         }
         let has_key =
-            |entry: &Metadata, key: &str| entry.entry.as_ref().is_some_and(|own| own.key == key);
+            |entry: &Details, key: &str| entry.entry.as_ref().is_some_and(|own| own.key == key);
         let part = |found: &Captures| {
             let key = found[1].trim_matches(['{', '}']);
-            let number = library.entries().position(|entry| has_key(entry, key)).map(|at| at + 1);
+            let number =
+                library.entries().iter().position(|entry| has_key(entry, key)).map(|at| at + 1);
             let locator =
                 found.get(2).map(|text| format!(" ({})", text.as_str())).unwrap_or_default();
             number.map_or_else(|| found[0].to_owned(), |n| format!("^[{n}](#ref-{n})^{locator}"))
@@ -99,14 +95,14 @@ fn typeset(body: &str, cite: impl Fn(&str) -> String, entry: impl Fn(&str) -> St
             entry(found.get(1).or(found.get(2)).map_or("", |number| number.as_str()))
         },
     );
-    let one = r"(?:\^\[\d+\]\(#ref-\d+\)\^|\[\^\d+\])(?: \(pp?\. [\d–-]+\))?";
+    let one = r"(?:\^\[\d+\]\(#ref-\d+\)\^|\[\^\d+\])(?: \((?:pp?\.|PDF sheet) [\w:–-]+\))?";
     let Ok(run) = regex::Regex::new(&format!(" ?{one}(?:, {one})*")) else {
         return body.into_owned();
     };
     outside_code(&body, |plain| {
         let runs = run.replace_all(plain, |found: &Captures| {
-            let marks =
-                pattern!(r"\[\^?(\d+)\](?:\(#ref-\d+\)\^)?( \(p[^)]+\))?").captures_iter(&found[0]);
+            let marks = pattern!(r"\[\^?(\d+)\](?:\(#ref-\d+\)\^)?( \([pP][^)]+\))?")
+                .captures_iter(&found[0]);
             let links = marks.map(|mark| {
                 format!("[{0}{1}](#ref-{0})", &mark[1], mark.get(2).map_or("", |m| m.as_str()))
             });

@@ -40,8 +40,8 @@ impl Checked {
         let mut files_of = |source: &Listed| {
             let found = locate(&plan, &corpus, source).and_then(|file| {
                 let sources = corpus.sources_of(&file);
-                let skipped = corpus.skipped.iter().find(|(skipped, _)| *skipped == file);
-                let cause = skipped.map_or("it leads to no source", |(_, cause)| cause);
+                let skipped = corpus.skipped.iter().find(|skipped| skipped.path == file);
+                let cause = skipped.map_or("it leads to no source", |skipped| &skipped.cause);
                 let cause = format!("`{}` cannot be used: {cause}", source.name);
                 let fault =
                     Fault::new(source.line, cause, "mend the file, or remove it from the list");

@@ -3,9 +3,8 @@
 use std::ops::Range;
 
 use substrate::{
-    Error, Result, Stamp,
-    artifact::front_matter,
-    files, pattern, quote,
+    Error, Result, Stamp, files, pattern, quote,
+    text::front_matter,
     text::{Decoded, fold, is_in, one_line, yaml_scalar},
 };
 
@@ -342,7 +341,7 @@ fn page_lines(plan: &Plan, pages: &[Listed], works: &[Work], indent: &str) -> St
     let line = |page: &Listed| {
         let file = resolve(&plan.base(), &page.name);
         let work = works.iter().find(|work| work.files.contains(&file));
-        let title = work.and_then(|work| work.metadata.title.as_deref());
+        let title = work.and_then(|work| work.details.title.as_deref());
         let note = title.map(|title| format!("  # {}", shorten(&one_line(title), 14)));
         format!("{indent}- {}{}\n", yaml_scalar(&page.name), note.unwrap_or_default())
     };

@@ -17,7 +17,7 @@ pub fn text(plan: &Plan, works: &[Work], has_writer: bool) -> String {
     let work_line = |work: &Work| {
         let files: Vec<_> =
             work.files.iter().map(|file| format!("`{}`", plan.listed(file).name)).collect();
-        let gap = if work.metadata.gaps().is_empty() {
+        let gap = if work.details.gaps().is_empty() {
             String::new()
         } else {
             format!(" ({})", all.incomplete)
@@ -52,14 +52,14 @@ pub fn text(plan: &Plan, works: &[Work], has_writer: bool) -> String {
 pub fn json(plan: &Plan, works: &[Work]) -> Value {
     let work = |work: &Work| {
         let files: Vec<_> = work.files.iter().map(|file| plan.listed(file).name).collect();
-        let authors: Vec<_> = work.metadata.authors.iter().map(|author| author.full()).collect();
+        let authors: Vec<_> = work.details.authors.iter().map(|author| author.full()).collect();
         json!({
             "files": files,
             "citation": work.form,
-            "title": work.metadata.title,
+            "title": work.details.title,
             "authors": authors,
-            "year": work.metadata.year,
-            "missing": work.metadata.gaps(),
+            "year": work.details.year(),
+            "missing": work.details.gaps(),
         })
     };
     let dimension = |Dimension { id, name, axis, sources, .. }: &Dimension| {

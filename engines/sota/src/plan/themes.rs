@@ -40,7 +40,7 @@ pub fn propose(plan: &Plan, works: &[Work]) -> Vec<Dimension> {
             && stems.iter().all(|stem| is_topic(stem) || vocabulary::is_general(stem))
     };
     // A word in every title names the series, as "RFC" does.
-    let titles: Vec<_> = works.iter().map(|work| work.metadata.title_words()).collect();
+    let titles: Vec<_> = works.iter().map(|work| work.details.title_words()).collect();
     let names_series = |phrase: &Phrase| {
         let word = unaccented(&phrase.text());
         titles.iter().all(|title| title.contains(&word))

@@ -91,7 +91,7 @@ pub fn phrases(works: &[Work]) -> Vec<Phrase> {
     let mut number = 0;
     for (index, work) in works.iter().enumerate() {
         counter.add(
-            work.metadata.title.as_deref().unwrap_or(""),
+            work.details.title.as_deref().unwrap_or(""),
             work.language,
             index,
             Spot::Label(IN_TITLE),

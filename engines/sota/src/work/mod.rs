@@ -1,46 +1,44 @@
 //! A work: what the review cites. It has metadata, and passages of text.
 
-pub mod bibtex;
-mod metadata;
 pub mod passage;
 
 use std::{path::PathBuf, sync::OnceLock};
 
-pub use metadata::Metadata;
 pub use passage::Passage;
 use substrate::{
-    document::person::Person,
+    document::{Details, Document, person::Person},
     text::{Language, Ranker, Source},
 };
 
-use crate::text::escape;
+use crate::text::{escape, language_of};
 
+#[derive(Default)]
 pub struct Work {
     /// The files that hold it. The first is the one that is read and cited.
     pub files: Vec<PathBuf>,
-    pub metadata: Metadata,
+    pub details: Details,
     pub passages: Vec<Passage>,
+    /// The entries of its own reference list.
+    pub references: Vec<String>,
     pub language: Language,
     /// What a synthesizer writes in brackets, such as `Darwin 1879a`. No two works share one.
     pub form: String,
+    /// Its BibTeX key: the user's own, else one made from its form.
+    pub key: String,
     source: OnceLock<Source>,
     ranker: OnceLock<Ranker>,
 }
 
 impl Work {
-    pub fn new(files: Vec<PathBuf>, metadata: Metadata, passages: Vec<Passage>) -> Self {
-        let prose = passages.iter().filter(|passage| passage.is_prose).take(12);
-        let opening: Vec<_> = prose.map(|passage| passage.text.as_str()).collect();
-        let language = crate::text::language_of(&opening.join(" "));
-        Self {
-            files,
-            metadata,
-            passages,
-            language,
-            form: String::new(),
-            source: OnceLock::new(),
-            ranker: OnceLock::new(),
-        }
+    /// With no text yet.
+    pub fn new(files: Vec<PathBuf>, details: Details) -> Self {
+        Self { files, details, ..Self::default() }
+    }
+
+    pub fn read(&mut self, document: &Document) {
+        (self.passages, self.references) = passage::read(document);
+        let opening: Vec<_> = self.opening().take(12).map(|passage| &*passage.text).collect();
+        self.language = language_of(&opening.join(" "));
     }
 
     pub fn file_name(&self) -> String {
@@ -50,17 +48,17 @@ impl Work {
 
     /// Its title, or failing that the name of its file.
     pub fn title(&self) -> String {
-        self.metadata.title.clone().unwrap_or_else(|| self.file_name())
+        self.details.title.clone().unwrap_or_else(|| self.file_name())
     }
 
     /// Who wrote it, when, and its standing, in one line for a model.
     pub fn description(&self) -> String {
-        let Metadata { authors, year, status, venue, .. } = &self.metadata;
+        let Details { authors, status, venue, .. } = &self.details;
         let names: Vec<_> = authors.iter().map(Person::full).collect();
         let facts = [
             ("Title", Some(self.title())),
             ("Authors", Some(names.join(", ")).filter(|names| !names.is_empty())),
-            ("Year", year.map(|year| year.to_string())),
+            ("Year", self.details.year().map(|year| year.to_string())),
             ("Venue", venue.clone()),
             ("Status", status.clone()),
         ];
@@ -70,9 +68,7 @@ impl Work {
 
     /// Its prose from the abstract on, past any title page.
     pub fn opening(&self) -> impl Iterator<Item = &Passage> {
-        let is_abstract = |passage: &Passage| {
-            substrate::pattern!(r"(?i)^(?:abstract|resumen)$").is_match(&passage.heading)
-        };
+        let is_abstract = |passage: &Passage| passage.is_under(&["abstract", "resumen"]);
         let start = self.passages.iter().take(12).position(is_abstract).unwrap_or(0);
         self.passages[start..].iter().filter(|passage| passage.is_prose)
     }
@@ -105,7 +101,9 @@ impl Work {
 #[cfg(test)]
 impl Work {
     pub fn sample(form: &str, markdown: &str) -> Self {
-        let passages = passage::from_markdown(markdown);
-        Self { form: form.to_owned(), ..Self::new(vec![], Metadata::default(), passages) }
+        let format = substrate::document::Format::Markdown;
+        let mut work = Self { form: form.to_owned(), ..Self::default() };
+        work.read(&Document::parse("a.md".as_ref(), markdown, format).unwrap());
+        work
     }
 }

@@ -113,7 +113,7 @@ impl<'a> Assembler<'a> {
             .collect();
         let is_cited = |form: &str| cited.iter().any(|forms| forms.contains(form));
         let works: Vec<_> = checked.works.iter().filter(|work| is_cited(&work.form)).collect();
-        let years: BTreeSet<_> = works.iter().filter_map(|work| work.metadata.year).collect();
+        let years: BTreeSet<_> = works.iter().filter_map(|work| work.details.year()).collect();
         let years = match (years.first(), years.last()) {
             (Some(first), Some(last)) if first < last => format!(", dated from {first} to {last}"),
             _ => String::new(),
@@ -176,7 +176,7 @@ impl<'a> Assembler<'a> {
         let works =
             self.checked.works.iter().filter(|work| self.checker.work(&work.form).is_some());
         let works = works.map(|work| {
-            let status = work.metadata.status.as_ref().map(|status| format!(" ({status})"));
+            let status = work.details.status.as_ref().map(|status| format!(" ({status})"));
             format!("[{}] {}{}\n", work.form, work.title(), status.unwrap_or_default())
         });
         let dimensions = (1..).zip(&self.checked.plan.dimensions).zip(self.sections);

@@ -176,7 +176,9 @@ impl<'a> Checker<'a> {
             let page =
                 part.locator.as_deref().and_then(|text| pattern!(r"^pp?\. ?(\d+)").captures(text));
             let has = |page: &str| {
-                work.passages.iter().any(|p| p.page.is_some_and(|n| n.to_string() == page))
+                work.passages
+                    .iter()
+                    .any(|p| p.page.as_ref().is_some_and(|p| p.printed.as_deref() == Some(page)))
             };
             if let Some(page) = page.filter(|page| !has(&page[1])) {
                 unknown.push(format!("[{}] has no page {}", work.form, &page[1]));

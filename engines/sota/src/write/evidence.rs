@@ -89,7 +89,7 @@ fn header(work: &Work) -> String {
 }
 
 fn place(passage: &Passage) -> String {
-    let page = passage.page.map(|page| format!("p. {page}"));
+    let page = passage.page.as_ref().map(|page| page.locator());
     let heading = Some(passage.heading.clone()).filter(|heading| !heading.is_empty());
     let parts: Vec<_> = heading.into_iter().chain(page).collect();
     if parts.is_empty() { "§".to_owned() } else { format!("§ {}", parts.join(", ")) }

@@ -44,9 +44,13 @@ pub fn section(plan: &Plan, task: &Task) -> Outcome {
             if group[0].1 >= CENTRAL { wording.map_at_length } else { wording.map_in_part };
         blocks.push(format!("### {heading}"));
         for (work, _, Quotation { text, passage }) in group {
-            let page = passage.page.map(|page| format!(", p. {page}")).unwrap_or_default();
+            let page = passage
+                .page
+                .as_ref()
+                .map(|page| format!(", {}", page.locator()))
+                .unwrap_or_default();
             let standing =
-                standing(&work.metadata).map(|text| format!(" ({text})")).unwrap_or_default();
+                standing(&work.details).map(|text| format!(" ({text})")).unwrap_or_default();
             let heading = Some(&passage.heading)
                 .filter(|heading| !heading.is_empty() && passage.page.is_none());
             let heading =

@@ -1,6 +1,6 @@
 //! Makes a model's Markdown fit under a section heading, with nothing in it that acts.
 
-use substrate::{artifact::front_matter, pattern};
+use substrate::{pattern, text::front_matter};
 
 use crate::text::outside_code;
 
