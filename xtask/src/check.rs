@@ -47,6 +47,10 @@ enum Part {
     Install,
     /// The manual's CronJobs pass a real Kubernetes API server
     Kubernetes,
+    /// Recorded requests pass the makers' SDK types, and X's signatures pass oauthlib
+    Sdk,
+    /// Ten minutes of mutated input for each parser
+    Fuzz,
     /// Real model servers
     Live,
     /// The `nli` judge with real models, which it downloads
@@ -70,6 +74,12 @@ pub fn release(options: &ReleaseOptions) -> Result<()> {
             Part::NewEngine => new_engine::try_in_a_copy()?,
             Part::Install => crate::install::check()?,
             Part::Kubernetes => crate::manual::kubernetes::run(options.install)?,
+            Part::Sdk => crate::sdk::check()?,
+            Part::Fuzz => {
+                const SECONDS: &str = "SIBLINGS_FUZZ_SECONDS";
+                let mut tests = cargo(&["test", "--workspace", "--", "--show-output", "fuzz_"]);
+                run(tests.env(SECONDS, std::env::var(SECONDS).as_deref().unwrap_or("600")))?;
+            }
             Part::Live => live::run(&live::Options { install: options.install })?,
             Part::Nli => crate::nli::check()?,
             Part::Bench => bench::run(&bench::Options::default())?,

@@ -15,6 +15,7 @@ mod nli;
 mod programs;
 mod scratch;
 mod scripts;
+mod sdk;
 mod server;
 mod tidy;
 #[cfg(test)]

@@ -77,7 +77,9 @@ impl Settings {
                 let has_other_key = values.contains_key(&key.replace("model", "api_key_env"));
                 let own: &[&str] = match provider(text).as_str() {
                     "claude-cli" | "command" => LOGIN,
-                    "anthropic" if !has_other_key => &["ANTHROPIC_API_KEY"],
+                    "anthropic" if !has_other_key => {
+                        &["ANTHROPIC_API_KEY", "ANTHROPIC_WORKSPACE_ID"]
+                    }
                     "openai" if !has_other_key => &["OPENAI_API_KEY"],
                     "anthropic" | "openai" | "ollama" => &[],
                     _ => continue,
@@ -118,10 +120,13 @@ mod tests {
             ("", ""),
             ("model=files", ""),
             ("model=ollama:qwen3:8b", ""),
-            ("model=Anthropic:big", "ANTHROPIC_API_KEY"),
+            ("model=Anthropic:big", "ANTHROPIC_API_KEY ANTHROPIC_WORKSPACE_ID"),
             ("model=\"openai:big\"", "OPENAI_API_KEY"),
             ("model=openai:big api_key_env=ROUTER_KEY", "ROUTER_KEY"),
-            ("model=files xpost.roles.reviewer.model=anthropic:big", "ANTHROPIC_API_KEY"),
+            (
+                "model=files xpost.roles.reviewer.model=anthropic:big",
+                "ANTHROPIC_API_KEY ANTHROPIC_WORKSPACE_ID",
+            ),
             ("model=anthropic:big xpost.model=none", ""),
             ("reel.model=anthropic:big", ""),
             ("model=claude-cli", login),

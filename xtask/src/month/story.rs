@@ -86,7 +86,7 @@ fn outputs(life: &Life, engine: &str, lines: &[Line]) {
             let archives = operator::CONTESTS.map(|name| format!("{name}/candidates/archive"));
             let files = archives.iter().flat_map(|archive| stems(archive, ".md"));
             (
-                &["submitted", "evaluated or promoted"],
+                &["submitted or requeued", "evaluated or promoted"],
                 files.map(|stem| stem[7..].to_owned()).collect(),
             )
         }

@@ -1,9 +1,8 @@
 //! Nothing lost or doubled. The judges are the remote, the user's folders and the model's own
 //! record, never an engine's state.
 
-use std::{collections::BTreeMap, path::PathBuf};
+use std::path::PathBuf;
 
-use serde_json::Value;
 use substrate::testing::Repo;
 
 use super::{
@@ -105,7 +104,8 @@ fn scenes(life: &Life) {
     }
 }
 
-/// Each text that the creator wrote is in the archive once, with one score.
+/// Each text that the creator wrote is in the archive, with one score for each time that it was
+/// queued: once, and perhaps again under a later brief.
 fn candidates(life: &Life) {
     let written: Vec<String> = life.world.with_replies("loop", |replies| {
         let firsts = replies.values().map(|replies| replies[0]);
@@ -114,27 +114,27 @@ fn candidates(life: &Life) {
             .map(|reply| reply.text.clone())
             .collect()
     });
-    let (mut archived, mut scores) = (Vec::new(), BTreeMap::<String, usize>::new());
+    let (mut archived, mut scores) = (Vec::new(), 0);
     for contest in CONTESTS {
         archived.extend(texts(life, &format!("{contest}/candidates/archive"), ".md"));
-        for text in texts(life, &format!("{contest}/evaluations"), ".json") {
-            let id = serde_json::from_str::<Value>(&text).unwrap()["candidate_id"].to_string();
-            *scores.entry(id).or_default() += 1;
-        }
+        scores += files(life, &format!("{contest}/evaluations"), ".json").len();
     }
+    let queued = life.operator.briefs.len() * ROUNDS + life.of("loop").events("requeued").len();
+    assert_eq!([archived.len(), scores], [queued; 2]);
+    archived.sort();
+    archived.dedup();
     assert_one_each("candidates", &written, &archived);
-    assert_eq!(archived.len(), life.operator.briefs.len() * ROUNDS);
-    assert!(scores.len() == archived.len() && scores.values().all(|n| *n == 1), "{scores:#?}");
 }
 
-/// A prompt is paid for again only if a crash took its reply, or the operator ran `retry`.
+/// A prompt is paid for again only if a crash took its reply, or a new brief has its
+/// candidate judged again.
 fn calls(life: &Life, engine: &str) {
-    let retried = life.of(engine).events("retried");
-    let retried: Vec<_> = retried.iter().filter(|entry| entry.actor == "operator").collect();
+    let requeued = life.of(engine).events("requeued");
     life.world.with_replies(engine, |by_prompt| {
         assert!(!by_prompt.is_empty(), "{engine} never asked the model");
         for (prompt, replies) in by_prompt {
-            let afresh = retried.iter().filter(|entry| names(prompt, &entry.subject)).count();
+            let texts = requeued.iter().filter_map(|entry| entry.detail.split(['“', '”']).nth(1));
+            let afresh = texts.filter(|text| prompt.contains(text)).count();
             let lost = replies.iter().filter(|reply| reply.excused).count();
             assert!(
                 replies.len() <= 1 + afresh + lost,

@@ -181,6 +181,19 @@ mod tests {
     }
 
     #[test]
+    fn fuzz_log_lines() {
+        crate::testing::fuzz(
+            &["- 2026-01-01T00:00:00Z | tick 9 | paid | a | <b> ![c](d)"],
+            |text| {
+                Entry::parse(text);
+                let event = Event::new("added", text, text);
+                let line = event.line(Stamp::default(), Actor::Operator);
+                assert!(Entry::parse(line.strip_suffix('\n').unwrap()).unwrap().records(&event));
+            },
+        );
+    }
+
+    #[test]
     fn a_condition_is_news_when_it_changes_but_not_when_only_its_figures_do() {
         let event = |text: &str| {
             let (kind, detail) = text.split_once(':').unwrap();

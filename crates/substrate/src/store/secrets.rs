@@ -110,6 +110,13 @@ mod tests {
     }
 
     #[test]
+    fn fuzz_secrets() {
+        crate::testing::fuzz(&["# note\nexport A = \"b\" # c\nD=“e”\nF=g #h"], |text| {
+            drop(parse(text))
+        });
+    }
+
+    #[test]
     fn a_bad_line_is_named_by_number_only() {
         assert_eq!(parse("A=1\npasted-key").unwrap_err(), 2);
         assert_eq!(parse("A=\"unclosed").unwrap_err(), 1);

@@ -127,12 +127,12 @@ pub fn every_key_of_the_template_is_accepted(scenario: &Scenario) {
     sandbox.run(&["init"]).ok();
     let template = sandbox.read(sandbox.state("config.toml"));
     for line in template.lines().filter(|line| !line.is_empty()) {
-        assert!(
-            line.starts_with('#') && !line.starts_with("# ["),
-            "not a comment or a dotted key: {line}"
-        );
-        if pattern!(r#"^# [a-z_]+(\.[^ ]+)* = "#).is_match(line) {
-            sandbox.config(&line[2..]);
+        let setting = line.strip_prefix("# ").unwrap_or(line);
+        let is_key = pattern!(r#"^[a-z_]+(\.[^ ]+)* = "#).is_match(setting);
+        let is_comment = line.starts_with('#') && !setting.starts_with('[');
+        assert!(is_key || is_comment, "not a comment or a dotted key: {line}");
+        if is_key {
+            sandbox.config(setting);
             // Only a fault in the file itself is given a line. A value may still need another.
             let run = sandbox.run(&["timer", "print"]);
             assert!(!run.stderr.contains("config.toml, line"), "{line}\n{run}");

@@ -4,6 +4,7 @@
 
 #[doc(hidden)]
 pub mod contract;
+mod fuzz;
 mod inputs;
 mod repo;
 mod sandbox;
@@ -12,6 +13,7 @@ mod server;
 mod sweep;
 
 pub use contract::Scenario;
+pub use fuzz::fuzz;
 pub use inputs::saved_forms;
 pub use repo::Repo;
 pub use sandbox::{NOW, Run, Sandbox, browser, eventually, write};

@@ -200,6 +200,7 @@ fn serve(
 ) -> io::Result<()> {
     stream.set_nodelay(true)?;
     let request = read_request(&stream)?;
+    record(&request)?;
     shared.requests.lock().unwrap_or_else(PoisonError::into_inner).push(request.clone());
     shared.most_open.fetch_max(shared.open.fetch_add(1, SeqCst) + 1, SeqCst);
     let response = handler(&request);
@@ -220,6 +221,19 @@ fn serve(
         io::copy(&mut stream, &mut io::sink())?;
     }
     Ok(())
+}
+
+/// Saves the request in the folder `SIBLINGS_RECORD`, for a check against the makers' own code.
+fn record(request: &Received) -> io::Result<()> {
+    let Some(folder) = std::env::var_os("SIBLINGS_RECORD") else { return Ok(()) };
+    let Received { method, path, raw_query, .. } = request;
+    let host = request.header("host").unwrap_or_default();
+    let record = serde_json::json!({
+        "method": method, "url": format!("http://{host}{path}"), "query": raw_query,
+        "authorization": request.header("authorization"), "body": request.json(),
+    });
+    let record = record.to_string();
+    std::fs::write(std::path::Path::new(&folder).join(crate::files::digest(&record)), record)
 }
 
 fn read_request(stream: &TcpStream) -> io::Result<Received> {

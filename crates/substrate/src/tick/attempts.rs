@@ -9,8 +9,8 @@ use std::{collections::BTreeMap, sync::PoisonError, time::Duration};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Error, ErrorKind, Event, Locked, Result, Stamp, Stored, Transaction, Versioned, View, files,
-    model, redact,
+    Error, ErrorKind, Event, Locked, Pick, Result, Stamp, Stored, Transaction, Versioned, View,
+    files, model, redact,
     store::{
         self, EventKind,
         durable::{self, Op},
@@ -63,6 +63,13 @@ impl Failures {
         (at..at.plus(DAY.min(at.since(since) / 4))).contains(&now)
     }
 
+    /// With one item, its own fault cannot be told from a passing one. So it gets another try a
+    /// day after it was set aside, and then after two, four and eight days more.
+    fn is_due_another_try(&self, now: Stamp) -> bool {
+        let extra = self.count.checked_sub(LIMIT).filter(|extra| *extra < 4);
+        extra.zip(self.at).is_some_and(|(extra, at)| now.since(at) >= DAY * (1 << extra))
+    }
+
     fn outage(&self) -> Error {
         Error::outage(format!("several items fail alike: {}", self.reason))
             .hint("fix the cause if it lasts; they use no attempt, and go on by themselves")
@@ -96,15 +103,18 @@ impl View {
     /// The items that `pick` must pass over.
     pub fn set_aside(&self) -> Result<SetAside> {
         let mut attempts: Attempts = self.load()?;
-        let passed_over = self.passed_over.lock().unwrap_or_else(PoisonError::into_inner);
-        let stalled = attempts.items.iter_mut().filter(|(name, _)| passed_over.contains(name));
-        stalled.for_each(|(_, failures)| failures.count = LIMIT);
+        if let Some(passed_over) = &*self.passed_over.lock().unwrap_or_else(PoisonError::into_inner)
+        {
+            attempts.items.retain(|_, failures| !failures.is_due_another_try(self.now()));
+            let stalled = attempts.items.iter_mut().filter(|(name, _)| passed_over.contains(name));
+            stalled.for_each(|(_, failures)| failures.count = LIMIT);
+        }
         Ok(SetAside(attempts))
     }
 
-    /// The first work that `pick` finds while the stalled items seem to be set aside: all of them,
-    /// and then all but one, taken in turn. So they hold up neither other work nor each other.
-    pub(super) fn around_stalled<W>(&self, pick: impl Fn() -> Option<W>) -> Result<Option<W>> {
+    /// Calls `pick` while the stalled items seem to be set aside: all of them, then all but one in
+    /// turn, and then none. So they hold up neither other work nor each other.
+    pub(super) fn pick_in_turn<W>(&self, pick: impl Fn() -> Result<Pick<W>>) -> Result<Pick<W>> {
         let mut stalled = Vec::from_iter(self.load::<Attempts>()?.items);
         stalled.retain(|(_, failures)| failures.alike_since.is_some());
         stalled.sort_by_key(|(_, failures)| (failures.is_resting(self.now()), failures.at));
@@ -114,11 +124,13 @@ impl View {
         let mut turns =
             [None].into_iter().chain(names.iter().map(Some)).filter(|_| !names.is_empty());
         let work = turns.find_map(|turn| {
-            pass_over(names.iter().filter(|name| Some(*name) != turn).cloned().collect());
-            pick()
+            pass_over(Some(names.iter().filter(|name| Some(*name) != turn).cloned().collect()));
+            pick().ok().filter(|pick| matches!(pick, Pick::Work(_)))
         });
-        pass_over(Vec::new());
-        Ok(work)
+        pass_over(Some(Vec::new()));
+        let picked = work.map_or_else(pick, Ok);
+        pass_over(None);
+        picked
     }
 }
 
@@ -196,7 +208,8 @@ impl Locked<'_> {
             let mut attempts: Attempts = change.load()?;
             let earlier = attempts.items.remove(subject).filter(|item| item.revision == *revision);
             let mut own = Failures { revision: revision.clone(), ..earlier.unwrap_or_default() };
-            if own.at.is_some_and(|last| at.since(last) > (DAY / 2).max(2 * self.interval())) {
+            let is_apart = |last| at.since(last) > (DAY / 2).max(2 * self.interval());
+            if own.count < LIMIT && own.at.is_some_and(is_apart) {
                 own.forget_kills();
             }
             (own.at, own.reason) = (Some(at), redact(error.unwrap_or(&killed).message()));

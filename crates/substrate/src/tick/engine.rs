@@ -5,7 +5,7 @@ use std::{fmt::Display, path::PathBuf};
 use serde::de::DeserializeOwned;
 
 use crate::{
-    Check, Context, LiveCheck, Locked, Profile, Reply, Report, Result, Setting, Status, View,
+    Check, Context, LiveCheck, Locked, Pick, Profile, Reply, Report, Result, Setting, Status, View,
 };
 
 /// Methods added in later releases will have defaults.
@@ -59,14 +59,6 @@ pub trait Engine: Sized {
     fn init(&self, _cx: &Context, _flags: Self::InitFlags) -> Result<Vec<Setting>> {
         Ok(Vec::new())
     }
-}
-
-/// What a tick will do.
-pub enum Pick<W> {
-    /// This unit of work.
-    Work(W),
-    /// The reason is logged whenever it changes, so it should hold no countdown.
-    Idle(String),
 }
 
 /// For an engine with no flags of its own.

@@ -134,7 +134,9 @@ impl Heartbeat {
     /// been the wrong one if this has come back from a leap, or has run on for a day.
     pub(super) fn latest(&self, cx: &Instance) -> Option<Stamp> {
         let (seen, now) = (self.seen(cx)?, cx.now());
-        let is_back = self.leap.is_some_and(|(from, to)| from <= now && to.since(now) > LEAP / 2);
+        let is_back = self
+            .leap
+            .is_some_and(|(from, to)| from <= now && to <= seen && to.since(now) > LEAP / 2);
         let has_lasted = self.behind_since.is_some_and(|since| now.since(since) >= LONG_GAP);
         Some(if is_back || has_lasted { seen.min(now) } else { seen })
     }

@@ -120,6 +120,20 @@ mod tests {
     use super::*;
 
     #[test]
+    fn fuzz_settings() {
+        let samples = ["t.k=[\"x\"]\n# a = 1\nB = “two” # mine\n[t]\nk = { j = 1 }\n"];
+        crate::testing::fuzz(&samples, |text| {
+            let (setting, file) = text.split_once('\n').unwrap_or((text, ""));
+            let file = Decoded { text: file.to_owned(), ..Decoded::default() };
+            if let (Ok(setting), Ok((text, _))) =
+                (setting.parse(), config::parse(Path::new("c"), &file))
+            {
+                store(&text, &setting);
+            }
+        });
+    }
+
+    #[test]
     fn a_stored_value_changes_nothing_else() {
         for (before, set, after) in [
             ("# Why.\n# a = 1\n# b = 2\n", "a=5", "# Why.\na = 5\n# b = 2\n"),

@@ -7,6 +7,14 @@ use serde_json::Value;
 
 use crate::{Error, ErrorKind, Result, print, store::EventKind};
 
+/// What a tick will do.
+pub enum Pick<W> {
+    /// This unit of work.
+    Work(W),
+    /// The reason is logged whenever it changes, so it should hold no countdown.
+    Idle(String),
+}
+
 /// The result of one tick.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[must_use]

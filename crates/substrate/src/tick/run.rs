@@ -90,10 +90,7 @@ fn advance<E: Engine>(cx: &Locked<'_>, engine: Result<&E>, beat: &Heartbeat) -> 
 }
 
 fn pick<E: Engine>(cx: &Context, engine: &E) -> Result<Pick<E::Work>> {
-    let _span = tracing::info_span!("pick").entered();
-    let work =
-        cx.around_stalled(|| engine.pick(cx).ok().filter(|pick| matches!(pick, Pick::Work(_))))?;
-    work.map_or_else(|| engine.pick(cx), Ok)
+    tracing::info_span!("pick").in_scope(|| cx.pick_in_turn(|| engine.pick(cx)))
 }
 
 /// Logs how the tick ended, unless the engine has.

@@ -43,8 +43,8 @@ pub struct View {
     pub(super) globals: Globals,
     pub(super) papers: Papers,
     pub(super) calls: model::Calls,
-    /// Items that seem to be set aside for one `pick`, so that others get their turn.
-    pub(super) passed_over: Mutex<Vec<String>>,
+    /// While `pick` runs, the items that seem to be set aside so that others get their turn.
+    pub(super) passed_over: Mutex<Option<Vec<String>>>,
 }
 
 impl Deref for View {

@@ -43,6 +43,38 @@ fn two_bad_items_hold_up_no_other_and_are_tried_ever_less_often() {
 }
 
 #[test]
+fn an_item_that_was_set_aside_gets_four_more_tries_over_a_fortnight() {
+    let sandbox = with_step("exit 1");
+    (0..3).for_each(|_| drop(sandbox.tick().exits(1)));
+    let tried_on = |_: &u32| {
+        sandbox.advance(24 * HOUR);
+        sandbox.tick().code == Some(1)
+    };
+    assert_eq!(Vec::from_iter((1..40).filter(tried_on)), [1, 3, 7, 15]);
+    assert_eq!(sandbox.read("user/told").lines().count(), 1);
+
+    sandbox.run(&["retry", "first"]).ok();
+    (0..3).for_each(|_| drop(sandbox.tick().exits(1)));
+    sandbox.script("step", "true");
+    sandbox.advance(24 * HOUR);
+    assert_eq!(sandbox.settle(), 1);
+}
+
+#[test]
+fn a_clock_that_has_leapt_and_come_back_is_still_watched() {
+    let sandbox = with_step("true");
+    let now = sandbox.now();
+    for time in [now, now.plus(365 * 24 * HOUR), now.plus(3 * HOUR)] {
+        sandbox.set_now(time);
+        sandbox.run(&["add", &time.unix().to_string()]).ok();
+        sandbox.settle();
+    }
+    sandbox.set_now(now.plus(HOUR));
+    sandbox.run(&["add", "early"]).ok();
+    sandbox.tick().exits(75).says("the clock is earlier");
+}
+
+#[test]
 fn what_an_earlier_release_set_aside_stays_so() {
     let sandbox = with_items("exit 1", &["second", "third"]);
     let item = r#"{"revision": "", "count": 3, "reason": "`step` failed with exit code 1"}"#;
@@ -53,6 +85,7 @@ fn what_an_earlier_release_set_aside_stays_so() {
     let codes: Vec<_> = (0..4).map(|_| sandbox.tick().code.unwrap()).collect();
     assert_eq!(codes, [1, 1, 1, 75]);
     sandbox.script("step", "true");
+    sandbox.advance(48 * HOUR);
     assert_eq!(sandbox.settle(), 2);
     sandbox.run(&["status", "--check"]).exits(1).says("probe retry first");
 }
