@@ -32,18 +32,18 @@ mod tick;
 
 pub use artifact::{Barrier, PaperSettings};
 pub use system::{
-    child::{self, Ending, Finished, Program},
     clock::{self, Stamp},
     error::{Error, ErrorKind, Outage, Result},
-    secret::{Secret, redact},
 };
 #[cfg(feature = "engine")]
 pub use {
     store::{Event, Instance, Stored, Transaction, Versioned, fail_point},
     system::{
         check::{Check, LiveCheck},
+        child::{self, Ending, Finished, Program},
         command_line::CommandLine,
         net,
+        secret::{Secret, redact},
         terminal::{Progress, count, grouped, print, printable, quote, say},
     },
     tick::{

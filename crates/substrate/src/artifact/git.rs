@@ -3,16 +3,20 @@
 use std::collections::HashMap;
 
 use crate::text::{Date, TEXT_LIMIT};
+use crate::{Error, Result};
 
 /// A way to run git in one repository, with literal pathspecs and with times in UTC.
-pub(crate) trait Git {
-    type Error;
-
+pub(crate) trait Git: Send + Sync {
     /// The output of a command that succeeded.
-    fn run(&self, args: &[&str], input: &str) -> Result<Vec<u8>, Self::Error>;
+    fn run(&self, args: &[&str], input: &str) -> Result<Vec<u8>>;
+
+    /// The error for a repository that cannot be read.
+    fn unreadable(&self, cause: &str) -> Error;
 
     /// The error for an object that the repository should have and lacks.
-    fn missing(&self, id: &str) -> Self::Error;
+    fn missing(&self, id: &str) -> Error {
+        self.unreadable(&format!("the object {id} is missing"))
+    }
 }
 
 /// An entry of a tree.
@@ -31,16 +35,16 @@ pub(super) enum NodeKind {
 }
 
 /// The entries at these paths. A path that ends in `/` gives what is in it.
-pub(super) fn list<G: Git>(git: &G, commit: &str, paths: &[&str]) -> Result<Vec<Node>, G::Error> {
+pub(super) fn list(git: &dyn Git, commit: &str, paths: &[&str]) -> Result<Vec<Node>> {
     tree(git, &[&[commit, "--"], paths].concat())
 }
 
 /// Every file and link under a folder, however deep.
-pub(super) fn files<G: Git>(git: &G, commit: &str, folder: &str) -> Result<Vec<Node>, G::Error> {
+pub(super) fn files(git: &dyn Git, commit: &str, folder: &str) -> Result<Vec<Node>> {
     tree(git, &["-r", commit, "--", folder])
 }
 
-fn tree<G: Git>(git: &G, args: &[&str]) -> Result<Vec<Node>, G::Error> {
+fn tree(git: &dyn Git, args: &[&str]) -> Result<Vec<Node>> {
     let output = git.run(&[&["ls-tree", "-z", "--full-tree"], args].concat(), "")?;
     let node = |record: &str| {
         let (facts, path) = record.split_once('\t')?;
@@ -56,11 +60,11 @@ fn tree<G: Git>(git: &G, args: &[&str]) -> Result<Vec<Node>, G::Error> {
 
 /// Hands over each blob, or `None` for one over the text limit, which is never read.
 /// They come in batches, so that memory does not grow with their number.
-pub(super) fn read_blobs<G: Git>(
-    git: &G,
+pub(super) fn read_blobs(
+    git: &dyn Git,
     ids: &[&str],
     mut each: impl FnMut(&str, Option<&[u8]>),
-) -> Result<(), G::Error> {
+) -> Result<()> {
     if ids.is_empty() {
         return Ok(());
     }
@@ -104,11 +108,11 @@ pub(super) fn read_blobs<G: Git>(
 const BATCH_BYTES: usize = 4 << 20;
 
 /// When each file under `folder` was last added, by its path.
-pub(super) fn dates_added<G: Git>(
-    git: &G,
+pub(super) fn dates_added(
+    git: &dyn Git,
     commit: &str,
     folder: &str,
-) -> Result<HashMap<String, Date>, G::Error> {
+) -> Result<HashMap<String, Date>> {
     let format = ["--name-only", "--format=/%cd", "--date=format-local:%Y-%m-%dT%H:%M"];
     let output = log(git, commit, &[&["--diff-filter=A"], &format[..]].concat(), &[folder])?;
     let mut dates = HashMap::new();
@@ -124,11 +128,7 @@ pub(super) fn dates_added<G: Git>(
 }
 
 /// The blob that the last of these files to go had when it was deleted or renamed.
-pub(super) fn last_blob<G: Git>(
-    git: &G,
-    commit: &str,
-    paths: &[&str],
-) -> Result<Option<String>, G::Error> {
+pub(super) fn last_blob(git: &dyn Git, commit: &str, paths: &[&str]) -> Result<Option<String>> {
     let options = ["-1", "--full-history", "--diff-filter=D", "--raw", "--no-abbrev", "--format="];
     let output = log(git, commit, &options, paths)?;
     let record = output.trim_start_matches(['\0', '\n']).strip_prefix(":100");
@@ -136,12 +136,7 @@ pub(super) fn last_blob<G: Git>(
 }
 
 /// `git log`, whatever the user's settings for it.
-fn log<G: Git>(
-    git: &G,
-    commit: &str,
-    options: &[&str],
-    paths: &[&str],
-) -> Result<String, G::Error> {
+fn log(git: &dyn Git, commit: &str, options: &[&str], paths: &[&str]) -> Result<String> {
     let fixed = ["log", "-z", "--root", "--no-renames", "--no-follow", "--no-show-signature"];
     let output = git.run(&[&fixed, options, &["--no-color", commit, "--"], paths].concat(), "")?;
     Ok(String::from_utf8_lossy(&output).into_owned())

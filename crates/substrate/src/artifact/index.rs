@@ -10,6 +10,7 @@ use super::folder::{self, FORMS, PassedOver};
 use super::git::{self, Git, Node, NodeKind};
 use super::holds::HoldsError;
 use super::{Fingerprint, Hold, Paper, PaperError, PaperSettings, Until, holds};
+use crate::Result;
 use crate::text::{Date, DecodeError, decode};
 
 /// Raise this whenever the same file would be summarised differently.
@@ -89,13 +90,13 @@ impl Index {
     }
 
     /// The index of `commit`, reading only the blobs that this one has not seen.
-    pub fn advance<G: Git>(
+    pub fn advance(
         self,
-        git: &G,
+        git: &dyn Git,
         commit: &str,
         settings: &PaperSettings,
         engine: &str,
-    ) -> Result<Self, G::Error> {
+    ) -> Result<Self> {
         let (folder, all_forms) = (settings.papers.as_str(), settings.all_paper_forms);
         let inside = if folder.is_empty() { ".".to_owned() } else { format!("{folder}/") };
         let mut index = Self {
@@ -143,7 +144,7 @@ impl Index {
         Ok(index)
     }
 
-    fn read_holds<G: Git>(&mut self, git: &G, engine: &str) -> Result<(), G::Error> {
+    fn read_holds(&mut self, git: &dyn Git, engine: &str) -> Result<()> {
         let wanted = Self::holds_path(engine);
         let nodes = git::list(git, &self.commit, &[COORDINATION, &format!("{COORDINATION}/")])?;
         let relevant =
@@ -194,12 +195,12 @@ impl Index {
 }
 
 /// Reads one blob as a paper.
-pub(crate) fn load<G: Git>(
-    git: &G,
+pub(crate) fn load(
+    git: &dyn Git,
     slug: &str,
     id: &str,
     all_forms: bool,
-) -> Result<Result<Paper, PaperError>, G::Error> {
+) -> Result<Result<Paper, PaperError>> {
     let mut paper = None;
     git::read_blobs(git, &[id], |_, blob| {
         paper = Some(read(blob, all_forms, |text| Paper::parse(slug, text)));

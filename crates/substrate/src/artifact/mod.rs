@@ -1,5 +1,6 @@
 //! Committed papers: their front matter, Quotables, references and holds, and the index of them.
 
+#[cfg(feature = "engine")]
 mod attribution;
 mod fingerprint;
 mod folder;
@@ -18,6 +19,7 @@ mod snapshot;
 mod tests;
 
 pub use crate::text::{FrontMatter, front_matter};
+#[cfg(feature = "engine")]
 pub use attribution::{Citation, Credit, credit};
 pub use fingerprint::Fingerprint;
 pub use paper::{Paper, PaperError};
@@ -30,4 +32,6 @@ pub(crate) use folder::PassedOver;
 pub(crate) use git::Git;
 pub(crate) use holds::{Hold, Until};
 pub(crate) use index::{Index, Row, load};
+#[cfg(feature = "engine")]
+pub(crate) use snapshot::QUIET;
 pub(crate) use snapshot::Snapshot;

@@ -4,15 +4,15 @@ use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+#[cfg(feature = "engine")]
+use super::attribution::{Citation, credit, short_name};
 use super::outline::{self, Kind, Line};
 use super::quotables::{self, Item};
-use super::{
-    Citation, Fingerprint, Marker, Quotable, Reference, attribution, credit, identity, references,
-};
+use super::{Fingerprint, Marker, Quotable, Reference, identity, references};
 use crate::text::prose::{self, Block, Options, Style};
 use crate::text::{
     Date, DecodeError, FrontMatter, FrontMatterError, bare_words, display_text, fold, fold_lower,
-    front_matter, inline_text, is_in,
+    front_matter, is_in,
 };
 
 /// Everything that engines read from one paper.
@@ -85,9 +85,10 @@ impl Paper {
         };
         let entries = references::entries(&lines);
         let options = references::dialect(&lines, &entries);
+        #[cfg(not(feature = "engine"))]
+        let short_name = |_: &str, _: Option<&str>| None;
         let (references, markers) = if with_references {
-            let references: Vec<_> =
-                entries.iter().map(|it| it.read(attribution::short_name)).collect();
+            let references: Vec<_> = entries.iter().map(|it| it.read(short_name)).collect();
             (references, references::markers(&lines, &entries, options.numbered))
         } else {
             Default::default()
@@ -192,8 +193,8 @@ fn read_quotables(
         .map(|reference| (reference.id.to_ascii_lowercase(), Arc::new(reference.clone())))
         .collect();
     let (mut quotables, mut unfilled) = (Vec::new(), Vec::new());
-    for Item { line, markdown, signed } in quotables::items(lines) {
-        let markdown = outline::unmasked(&markdown);
+    for item in quotables::items(lines) {
+        let (line, markdown) = (item.line, outline::unmasked(&item.markdown));
         let Block { text, spans, markers, .. } = Block::inline(&markdown, options);
         let has = |style: Style| spans.iter().any(|span| span.style == style);
         if !text.contains(char::is_alphanumeric) {
@@ -202,21 +203,24 @@ fn read_quotables(
             unfilled.push(line);
             continue;
         }
-        let cite = |group: &[prose::Marker]| Citation {
-            at: group[0].at,
-            references: group
-                .iter()
-                .filter_map(|it| by_id.get(&it.id.to_ascii_lowercase()))
-                .cloned()
-                .collect(),
-        };
-        let citations: Vec<_> = markers.chunk_by(|a, b| a.at == b.at).map(cite).collect();
+        let find = |marker: &prose::Marker| by_id.get(&marker.id.to_ascii_lowercase()).cloned();
         let mut seen = HashSet::new();
-        let cited = citations.iter().flat_map(|citation| &citation.references);
         quotables.push(Quotable {
             number: quotables.len() + 1,
-            references: cited.filter(|reference| seen.insert(&reference.id)).cloned().collect(),
-            credit: credit(&text, &citations, signed.map(|name| inline_text(&name)).as_deref()),
+            references: markers
+                .iter()
+                .filter_map(find)
+                .filter(|it| seen.insert(it.id.clone()))
+                .collect(),
+            #[cfg(feature = "engine")]
+            credit: {
+                let cite = |group: &[prose::Marker]| Citation {
+                    at: group[0].at,
+                    references: group.iter().filter_map(find).collect(),
+                };
+                let citations: Vec<_> = markers.chunk_by(|a, b| a.at == b.at).map(cite).collect();
+                credit(&text, &citations, item.signed.as_deref().map(prose::inline_text).as_deref())
+            },
             identity: identities.get(&line).cloned().unwrap_or_else(|| fold_lower(&text)),
             code: has(Style::Code),
             text,

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use super::Reference;
 use super::outline::{Kind, Line};
-use super::{Credit, Reference};
 use crate::pattern;
+#[cfg(feature = "engine")]
 use crate::text::{is_self_contained, names, numbers};
 
 /// One item of a Quotables section.
@@ -23,7 +24,8 @@ pub struct Quotable {
     /// It has a code span.
     pub code: bool,
     /// What must stand beside it when it is shown away from its paper.
-    pub credit: Credit,
+    #[cfg(feature = "engine")]
+    pub credit: super::Credit,
     pub(super) identity: String,
 }
 
@@ -41,6 +43,7 @@ pub struct Facts {
 
 impl Quotable {
     /// What can be told of it without a model.
+    #[cfg(feature = "engine")]
     pub fn facts(&self) -> Facts {
         let words = self.text.split_whitespace();
         Facts {
@@ -54,6 +57,7 @@ impl Quotable {
 
     /// A short author or publisher that the whole Quotable can be attributed to. There is none
     /// when its parts cite different sources. It may look like a link (`Booking.com`).
+    #[cfg(feature = "engine")]
     pub fn source(&self) -> Option<&str> {
         self.credit.name()
     }

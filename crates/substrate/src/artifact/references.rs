@@ -16,7 +16,7 @@ pub struct Reference {
     pub text: String,
     /// Its first web address.
     pub url: Option<String>,
-    /// A short author or publisher, when the text makes one plain.
+    /// A short author or publisher, when the text makes one plain. The reader alone finds none.
     pub source: Option<String>,
     /// Where it starts in the file, from 1.
     pub line: usize,

@@ -93,7 +93,7 @@ impl Shelf {
         let cached = cached.and_then(|bytes| serde_json::from_slice(&bytes).ok());
         let mut index: Index = cached.unwrap_or_default();
         if !index.is_current(&snapshot.commit, settings) {
-            index = index.advance(&snapshot, &snapshot.commit, settings, engine)?;
+            index = index.advance(&*snapshot.git, &snapshot.commit, settings, engine)?;
             save(&serde_json::to_vec(&index).unwrap_or_default());
         }
         if index.folder_is_link {
@@ -179,7 +179,7 @@ impl Shelf {
     /// Reads a paper in full. A malformed one is a bad item.
     pub fn load(&self, entry: &Entry) -> Result<Paper> {
         let all_forms = self.settings.all_paper_forms;
-        let paper = artifact::load(&self.snapshot, &entry.slug, &entry.blob, all_forms)?;
+        let paper = artifact::load(&*self.snapshot.git, &entry.slug, &entry.blob, all_forms)?;
         let paper = paper.map_err(|why| {
             let message = format!("cannot read {}: {why}", entry.path);
             Error::bad_item(message).hint("correct the paper and commit it").about(&entry.slug)

@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::reading::{Reading, quiet_git};
 use crate::artifact::Snapshot;
 use crate::store::Lock;
 use crate::{Error, ErrorKind, Instance, Program, Result, Stamp, files};
@@ -94,7 +95,7 @@ pub(super) fn exists(dir: &Path) -> bool {
 /// Git in the operator's repository.
 pub(super) fn git_in(cx: &Instance, dir: &Path) -> Program {
     // Without a ceiling, git would take a plain folder for the repository that contains it.
-    let git = Snapshot::quiet(cx.program("git"));
+    let git = quiet_git(cx);
     git.env("GIT_CEILING_DIRECTORIES", dir.parent().unwrap_or(dir)).arg("-C").arg(dir)
 }
 
@@ -103,7 +104,7 @@ pub(super) fn git(cx: &Instance, dir: &Path) -> Program {
     let settings =
         ["core.hooksPath=/dev/null", "gc.autoDetach=false", "maintenance.autoDetach=false"];
     let settings = settings.into_iter().flat_map(|setting| ["-c", setting]);
-    Snapshot::quiet(cx.program("git")).arg("--git-dir").arg(dir).args(settings)
+    quiet_git(cx).arg("--git-dir").arg(dir).args(settings)
 }
 
 /// The remote branch as last fetched. A dry run that must fetch does so into a temporary folder.
@@ -132,7 +133,7 @@ pub(super) fn snapshot(cx: &Instance, origin: &Origin<'_>, fetch: Fetch) -> Resu
     })?;
     let branch = origin.known_to.map_or(name.to_owned(), |_| format!("{}/{name}", origin.remote));
     let mirror_head = (!cx.read_only()).then(|| dir.join("HEAD"));
-    Ok(Snapshot { commit, branch, git: git(cx, &dir), mirror_head, _scratch: scratch })
+    Ok(Reading { branch, git: git(cx, &dir), mirror_head, _scratch: scratch }.at(commit))
 }
 
 /// Fetches into the mirror, first healing whatever a kill or a full disk left of it.
@@ -192,7 +193,7 @@ pub(super) fn unmoved_upstream(cx: &Instance, repository: &Checkout<'_>) -> Opti
     fetched.at = cx.now();
     fetched.save(cx);
     let mirror_head = (!cx.read_only()).then(|| dir(cx).join("HEAD"));
-    Some(Snapshot { commit, branch, git: git(cx, &dir(cx)), mirror_head, _scratch: None })
+    Some(Reading { branch, git: git(cx, &dir(cx)), mirror_head, _scratch: None }.at(commit))
 }
 
 /// Replaces `dir` with an empty repository, which appears whole or not at all.
@@ -205,8 +206,7 @@ fn make(cx: &Instance, dir: &Path) -> Result<()> {
     for old in [dir, &staged].into_iter().filter(|old| old.exists()) {
         fs::remove_dir_all(old).map_err(|cause| Error::io("remove", old, cause))?;
     }
-    let init =
-        Snapshot::quiet(cx.program("git")).args(["init", "--quiet", "--bare", "--template="]);
+    let init = quiet_git(cx).args(["init", "--quiet", "--bare", "--template="]);
     init.arg(&staged).run().map_err(|error| error.context("cannot make a mirror"))?;
     fs::rename(&staged, dir).map_err(|cause| Error::io("create", dir, cause))
 }

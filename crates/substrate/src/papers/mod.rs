@@ -1,6 +1,7 @@
 //! An engine's way to the committed papers: its repository, its mirror and its cache.
 
 mod mirror;
+mod reading;
 mod repository;
 
 use std::{path::PathBuf, sync::OnceLock};

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::mirror::{self, Checkout, Fetch, Origin};
+use super::reading::Reading;
 use crate::artifact::{PaperSettings, Snapshot, is_url};
 use crate::{Error, ErrorKind, Instance, Program, Result};
 
@@ -117,7 +118,7 @@ impl Repository {
             return mirror::snapshot(cx, &origin, fetch);
         }
         let (commit, branch) = (local.commit.clone(), self.branch.clone());
-        Ok(Snapshot { commit, branch, git: self.git(cx)?, mirror_head: None, _scratch: None })
+        Ok(Reading { branch, git: self.git(cx)?, mirror_head: None, _scratch: None }.at(commit))
     }
 
     /// Where the branch and its upstream are recorded, however git stores its refs.

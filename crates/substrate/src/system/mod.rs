@@ -2,6 +2,7 @@
 
 #[cfg(feature = "engine")]
 pub(crate) mod check;
+#[cfg(feature = "engine")]
 pub mod child;
 pub mod clock;
 #[cfg(feature = "engine")]
@@ -9,6 +10,7 @@ pub(crate) mod command_line;
 pub(crate) mod error;
 #[cfg(feature = "engine")]
 pub mod net;
+#[cfg(feature = "engine")]
 pub(crate) mod secret;
 #[cfg(feature = "engine")]
 pub(crate) mod terminal;

@@ -92,7 +92,8 @@ fn declared(bytes: &[u8]) -> Option<&'static Encoding> {
     if !head.trim_ascii_start().starts_with(b"<") {
         return None;
     }
-    let meta = pattern!(r#"(?i-u)<(?:meta|\?xml)\s(?u:[^>])*(?:charset|encoding)\s*=\s*["']?([\w-]+)"#);
+    let meta =
+        pattern!(r#"(?i-u)<(?:meta|\?xml)\s(?u:[^>])*(?:charset|encoding)\s*=\s*["']?([\w-]+)"#);
     named(&meta.captures(&String::from_utf8_lossy(head))?[1])
 }
 

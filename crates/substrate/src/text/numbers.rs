@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use super::Language;
 use super::fold::{fold, is_raised};
+use super::units::UNITS;
+pub(super) use super::units::is_year;
 use super::words::{is_in, words};
 use crate::pattern;
 
@@ -157,10 +159,6 @@ fn share_across_range(text: &str, low: &mut Reading, high: &mut Reading) {
     low.unit = low.unit.or(high.unit);
 }
 
-pub(super) fn is_year(digits: &str) -> bool {
-    digits.len() == 4 && digits.parse().is_ok_and(|year: u32| (1500..2200).contains(&year))
-}
-
 /// The value of `seven` or `twenty-five`, and where it ends.
 fn spelled(text: &str, at: usize, word: &str) -> Option<(String, usize)> {
     let value = |word: &str| match word.to_ascii_lowercase().as_str() {
@@ -242,11 +240,6 @@ fn unit_after(text: &str) -> Option<(&'static str, usize)> {
     Some((unit, found[0].len()))
 }
 
-/// Whether a word is a unit that figures are read with.
-pub(super) fn is_unit(word: &str) -> bool {
-    UNITS.iter().any(|(_, names)| is_in(names, word))
-}
-
 pub(super) const CURRENCIES: &str = "$ € £ ¥ ₹";
 
 const SPELLED: [&str; 28] = [
@@ -278,46 +271,6 @@ const SPELLED: [&str; 28] = [
     "seventy",
     "eighty",
     "ninety",
-];
-
-const UNITS: &[(&str, &str)] = &[
-    ("%", "% percent per_cent pct por_ciento"),
-    ("pp", "pp percentage_point percentage_points"),
-    ("bp", "bp bps basis_point basis_points"),
-    ("x", "x × times fold veces"),
-    ("$", "dollar dollars usd dólares"),
-    ("€", "€ euro euros eur"),
-    ("£", "gbp pound pounds"),
-    ("¥", "yen yuan"),
-    ("₹", "rupee rupees"),
-    ("ns", "ns nanosecond nanoseconds"),
-    ("µs", "µs μs microsecond microseconds"),
-    ("ms", "ms millisecond milliseconds"),
-    ("second", "sec secs second seconds segundos"),
-    ("minute", "min mins minute minutes minutos"),
-    ("hour", "h hr hrs hour hours horas"),
-    ("day", "day days días"),
-    ("week", "week weeks semanas"),
-    ("month", "month months meses"),
-    ("year", "yr yrs year years años"),
-    ("KB", "kb kilobyte kilobytes"),
-    ("MB", "mb megabyte megabytes"),
-    ("GB", "gb gigabyte gigabytes"),
-    ("TB", "tb terabyte terabytes"),
-    ("mm", "mm millimetre millimetres millimeter millimeters"),
-    ("cm", "cm centimetre centimetres centimeter centimeters"),
-    ("metre", "m metre metres meter meters metros"),
-    ("km", "km kilometre kilometres kilometer kilometers kilómetros"),
-    ("foot", "ft foot feet"),
-    ("mile", "mi mile miles"),
-    ("mg", "mg milligram milligrams"),
-    ("kg", "kg kilogram kilograms"),
-    ("tonne", "ton tons tonne tonnes"),
-    ("kW", "kw kilowatt kilowatts"),
-    ("MW", "mw megawatt megawatts"),
-    ("GW", "gw gigawatt gigawatts"),
-    ("°C", "°c"),
-    ("°F", "°f"),
 ];
 
 #[cfg(test)]

@@ -4,9 +4,10 @@ use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::ops::Range;
 
+use super::Language;
 use super::names::is_everyday;
 use super::plain::one_line;
-use super::words::{Language, is_in, words};
+use super::words::{is_in, words};
 use crate::pattern;
 
 /// [`Language::sentences`] in English.

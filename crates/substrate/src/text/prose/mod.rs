@@ -18,8 +18,6 @@ pub(crate) use raised::numbered_markers;
 pub use raised::{is_citation, subscript, superscript};
 pub use site::{code_ranges, comments, without_comments};
 
-use super::sentences::sentences;
-
 /// The text on one line, without markup or footnote markers.
 pub fn display_text(markdown: &str) -> String {
     let options = Options { numbered: false, ..Options::default() };
@@ -204,10 +202,12 @@ impl Block {
     }
 
     /// The sentences, as ranges of the text. Code never ends one; a marker after a stop does.
+    #[cfg(feature = "engine")]
     pub fn sentences(&self) -> Vec<Range<usize>> {
         let mut masked = self.text.clone();
         for span in self.spans.iter().filter(|span| span.style == Style::Code) {
-            masked.replace_range(span.range.clone(), &format!("{:x<1$}", "X", span.range.len()));
+            let word = "x".repeat(span.range.len()).replacen('x', "X", 1);
+            masked.replace_range(span.range.clone(), &word);
         }
         let stops = self.markers.iter().map(|marker| marker.at).filter(|&at| {
             let (before, after) = masked.split_at(at);
@@ -217,7 +217,7 @@ impl Block {
         });
         let (mut ranges, mut start) = (Vec::new(), 0);
         for end in stops.chain([masked.len()]) {
-            let found = sentences(&masked[start..end]).into_iter();
+            let found = super::sentences(&masked[start..end]).into_iter();
             ranges.extend(found.map(|range| range.start + start..range.end + start));
             start = end;
         }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::pattern;
-use crate::text::numbers::{is_unit, is_year};
+use crate::text::units::{is_unit, is_year};
 use crate::text::words::is_unspaced;
 
 /// Whether `raised`, in small type above the line between `before` and `after`, is a citation or
