@@ -5,6 +5,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
 
 use super::folder::{self, FORMS, PassedOver};
 use super::git::{self, Git, Node, NodeKind};
@@ -14,7 +15,7 @@ use crate::Result;
 use crate::text::{Date, DecodeError, decode};
 
 /// Raise this whenever the same file would be summarised differently.
-const PARSER: u32 = 3;
+const PARSER: u32 = 4;
 
 const COORDINATION: &str = "content/coordination";
 
@@ -167,8 +168,10 @@ impl Index {
                 Until::Time(_) => None,
             };
             for path in awaited.into_iter().chain([&hold.adr]) {
+                let spellings: [String; 2] = [path.nfc().collect(), path.nfd().collect()];
                 if !self.present.contains(path)
-                    && !git::list(git, &self.commit, &[path])?.is_empty()
+                    && !git::list(git, &self.commit, &[path, &spellings[0], &spellings[1]])?
+                        .is_empty()
                 {
                     self.present.insert(path.clone());
                 }

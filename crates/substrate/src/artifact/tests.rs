@@ -235,8 +235,9 @@ proptest! {
         }
         prop_assert!(text::sentences(&input).is_sorted_by(|a, b| a.end <= b.start));
         prop_assert!(text::numbers(&input).is_sorted_by(|a, b| a.range.end <= b.range.start));
-        let source = Source::new(&input);
-        prop_assert!(source.check_all(&input).iter().all(|(_, check)| check.is_supported()));
+        let public = text::prose::without_comments(&input);
+        let source = Source::new(&public);
+        prop_assert!(source.check_all(&public).iter().all(|(_, check)| check.is_supported()));
         let other: String = pieces.iter().rev().copied().collect();
         prop_assert!((0.0..=1.0).contains(&source.check(&other).score));
         let _ = holds::parse(&input);

@@ -35,8 +35,8 @@ const TEMPLATES: [(&str, &str); 3] = [("{{", "}}"), ("{%", "%}"), ("<%", "%>")];
 
 /// Where the comments of every kind are, outside code.
 pub fn comments(markdown: &str) -> Vec<Range<usize>> {
-    if !COMMENTS.iter().any(|(open, _)| markdown.contains(&open[..open.len().min(2)]))
-        && !markdown.contains("{%")
+    if !markdown.contains(['{', '\x1b'])
+        && !["<!--", "%%", "<%"].iter().any(|it| markdown.contains(it))
     {
         return Vec::new();
     }
@@ -110,7 +110,7 @@ struct Edit {
 /// In order. Only one that was made ahead of the scan can lie inside another.
 fn edits(text: &str, is_mdx: bool) -> Vec<Edit> {
     let marks = pattern!(
-        r#"(?xm) \\[[:punct:]] | <!-- | %% | <% | == | \{
+        r#"(?xm) \\[[:punct:]] | \x1b\[[0-9;]*[A-Za-z] | <!-- | %% | <% | == | \{
         | !?\[\[[^\[\]\n]+\]\] | \[![A-Za-z-]+\][+-]?
         | \^\[(?:[^\[\]]|\[[^\[\]]*\])*\] | \^[+−-]?[A-Za-z0-9]+\^ | ~[0-9]+~ | \^[A-Za-z0-9-]+[\ \t]*$
         | </?[A-Z][a-z][A-Za-z0-9.]*(?:\s(?:[^<>{}"]|"[^"]*"|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\})*)?/?>
@@ -158,6 +158,8 @@ impl Scan<'_> {
                     .or_else(|| self.template(start))
                     .or_else(|| self.expression(start))
             }
+            // Text that was saved from a terminal has its colour codes.
+            [0x1b, ..] => self.hide(at),
             b"==" => self.highlight(at),
             [b'!', b'[', b'[', ..] => self.put(at, "![]()"),
             [b'[', b'[', ..] if after.starts_with('(') => None,

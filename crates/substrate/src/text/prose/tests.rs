@@ -102,6 +102,7 @@ fn what_a_page_hides_is_not_prose() {
             "One.\n\n{% comment %}\nNo.\n\nNo.\n{% endcomment %}\n\n[//]: # (No.)\n\nTwo.",
             "One.¶Two.",
         ),
+        ("\x1b[1;32m- One.\x1b[0m", "One."),
         ("One %% no end\n\nTwo.", "One¶Two."),
         ("Two.\n\n%% no end\n\nNo.", "Two."),
         ("`%%a%% {{ b }}` and \\%%c\n\n```\n%%time\n```", "%%a%% {{ b }} and %%c¶%%time\n"),

@@ -73,3 +73,17 @@ fn a_page_is_named_by_its_front_matter_or_else_by_its_file() {
     let pages: Vec<_> = shelf.entries().iter().map(|entry| entry.page.as_str()).collect();
     assert_eq!(pages, ["sea-salt", "tea"]);
 }
+
+#[test]
+fn a_hold_may_name_a_bundle_and_spell_accents_either_way() {
+    let (sandbox, repo) = reader();
+    sandbox.config(format!("{}\nall_paper_forms = true", repo.setting()));
+    repo.write("content/whitepapers/salt/index.md", paper("Salt"));
+    repo.write("décision.md", "Wait.");
+    let hold = "[[hold]]\nslug = 'salt/index.md'\nuntil = 2030-01-01\nadr = 'de\u{301}cision.md'";
+    repo.write("content/coordination/reader.toml", hold);
+    repo.git(&["add", "."]);
+    repo.commit_paper("tea", paper("Tea"));
+    repo.git(&["commit", "--quiet", "--allow-empty", "--message", "Hold one"]);
+    assert_eq!(eligible(&sandbox), "tea");
+}
