@@ -13,6 +13,9 @@ use serde::de::DeserializeOwned;
 
 use crate::workspace;
 
+/// Overrides the encoder that `research init` names, so that no check downloads it unasked.
+pub const ENCODER: &str = "SIBLINGS_RESEARCH_ENCODER__MODEL";
+
 pub struct Scratch {
     root: PathBuf,
     binaries: PathBuf,
@@ -56,6 +59,7 @@ impl Scratch {
         command.envs(env::var_os("PATH").map(|path| ("PATH", path)));
         command.env("HOME", self.path("user")).env("SIBLINGS_HOME", &self.root);
         command.envs([("TZ", "UTC"), ("LANG", "C.UTF-8"), ("GIT_CONFIG_NOSYSTEM", "1")]);
+        command.env(ENCODER, "none");
         // Keeps the checkout's own repository out of sight.
         command.envs(self.root.parent().map(|target| ("GIT_CEILING_DIRECTORIES", target)));
         command

@@ -26,7 +26,7 @@ fn init(scratch: &Scratch, engine: &str, home: &str, repo: &str) {
     run(&["init", "--set", &format!("repo={repo}")]).unwrap();
     if engine == "research" {
         let folder = format!("sources.folder={}", demo.join("sources").display());
-        run(&["init", "--set", &folder]).unwrap();
+        run(&["init", "--set", &folder, "--set", "encoder.model=none"]).unwrap();
         let topic = workspace::read(&demo.join("topic.txt")).unwrap();
         run(&["add", topic.trim(), "--slug", "voyage"]).unwrap();
     }

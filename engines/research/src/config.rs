@@ -3,15 +3,21 @@
 use serde::Deserialize;
 use substrate::{Error, Result, View, pattern};
 
+use crate::evidence::Judge;
 use crate::gates::Tiers;
-use crate::judge::{Judge, nli};
+use crate::neural::{self, Task};
 use crate::roadmap::Entry;
 use crate::web::Sources;
+
+/// The roles that a model can have.
+pub const WRITER: &str = "writer";
+pub const JUDGE: &str = "judge";
 
 #[derive(Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     pub(crate) sources: Sources,
+    pub(crate) encoder: neural::Settings,
     pub(crate) authors: Vec<String>,
     pub(crate) papers_per_day: usize,
     pub(crate) require_approval: bool,
@@ -19,13 +25,14 @@ pub struct Config {
     pub(crate) tiers: Tiers,
     pub(crate) auto_accept_topics: bool,
     judge: Option<Judge>,
-    pub(crate) nli: nli::Settings,
+    pub(crate) nli: neural::Settings,
 }
 
 impl Default for Config {
     fn default() -> Self {
         Self {
             sources: Sources::default(),
+            encoder: neural::Settings::default(),
             authors: vec!["Siblings research".to_owned()],
             papers_per_day: 4,
             require_approval: false,
@@ -33,14 +40,15 @@ impl Default for Config {
             tiers: Tiers::default(),
             auto_accept_topics: false,
             judge: None,
-            nli: nli::Settings::default(),
+            nli: neural::Settings::default(),
         }
     }
 }
 
 impl Config {
     pub(crate) fn validate(&self) -> Result<()> {
-        self.nli.validate(crate::neural::Task::Entailment)?;
+        self.nli.validate(Task::Entailment)?;
+        self.encoder.validate(Task::Similarity)?;
         let is_host =
             |host: &&String| pattern!(r"^[A-Za-z0-9-]+(\.[A-Za-z0-9-]+)*$").is_match(host);
         let tiers =
@@ -59,7 +67,7 @@ impl Config {
     pub(crate) fn no_sources(&self, entry: Option<&Entry>) -> Option<Error> {
         let has_any = self.sources.folder.is_some()
             || !self.sources.providers().is_empty()
-            || entry.is_some_and(|entry| !entry.urls.is_empty());
+            || entry.is_some_and(|entry| !entry.urls.is_empty() || !entry.source_files.is_empty());
         (!has_any).then(|| {
             Error::attention("no folder of sources is set, and `sources.search` is empty")
                 .hint("name a folder with `research init --set sources.folder=DIR`")
@@ -67,12 +75,12 @@ impl Config {
     }
 
     pub(crate) fn judge(&self, cx: &View) -> Judge {
-        let has_model = cx.model_for(crate::judge::ROLE).is_some();
+        let has_model = cx.model_for(JUDGE).is_some();
         self.judge.unwrap_or(if has_model { Judge::Model } else { Judge::Lexical })
     }
 }
 
 /// Whether papers are written by a model.
 pub fn has_writer(cx: &View) -> bool {
-    cx.model_for(crate::writer::ROLE).is_some()
+    cx.model_for(WRITER).is_some()
 }

@@ -3,7 +3,6 @@
 use serde::{Deserialize, Serialize};
 use substrate::{Stamp, Versioned, files};
 
-use crate::judge::{Judge, Judged};
 use crate::prose::plain;
 use crate::source::{Date, Source};
 
@@ -21,6 +20,26 @@ pub struct Evidence {
 
 impl Versioned for Evidence {
     const VERSION: u32 = 1;
+}
+
+/// From the weakest to the strongest.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Judge {
+    /// The faithful-text check alone.
+    Lexical,
+    /// That check, and then an entailment model in this process.
+    Nli,
+    /// That check, and then the model of the role `judge`.
+    Model,
+}
+
+/// A judge and its model, as the evidence file names them.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Judged {
+    pub judge: Judge,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub judge_model: Option<String>,
 }
 
 /// What may be published about a source: not its text, and not where it is on disk.

@@ -6,7 +6,7 @@ use crate::{
     config::{Config, has_writer},
     judge::{Judge, nli},
     phases,
-    progress::Desk,
+    progress::PaperDir,
     roadmap::{self, Roadmap, Status as Stage},
     ship::{self, Destination},
     source::folder,
@@ -18,9 +18,9 @@ pub fn status(cx: &View, config: &Config) -> Result<Status> {
     let (backlog, mut working, mut awaiting) =
         (roadmap.queue(Stage::Backlog), Vec::new(), Vec::new());
     for entry in roadmap.queue(Stage::InFlight) {
-        match Desk::of(cx, &entry.slug).progress(cx)? {
+        match PaperDir::of(cx, &entry.slug).progress(cx)? {
             progress if progress.awaits_approval(config.require_approval) => {
-                awaiting.push(&entry.slug)
+                awaiting.push((&entry.slug, progress.caveat()))
             }
             progress => working.push(format!("{}, at its {} phase", entry.slug, progress.phase)),
         }
@@ -30,8 +30,8 @@ pub fn status(cx: &View, config: &Config) -> Result<Status> {
     backlog.iter().take(1).for_each(|entry| status.fact("Next", &entry.slug));
     status.fact("Shipped", count(roadmap.queue(Stage::Shipped).len(), "paper"));
 
-    for slug in awaiting {
-        status.awaits(slug, format!("read the draft with `research show {slug}`, then `research approve {slug}` or `research reject {slug}`"));
+    for (slug, caveat) in awaiting {
+        status.awaits(slug, format!("read the draft with `research show {slug}`, then `research approve {slug}` or `research reject {slug}`{caveat}"));
     }
     for entry in roadmap.queue(Stage::Proposed) {
         status.awaits(
@@ -93,6 +93,7 @@ pub fn doctor(cx: &View, config: &Config) -> Vec<Check> {
         let check = nli::check(cx, &config.nli);
         checks.push(if has_writer(cx) { check } else { check.optional() });
     }
+    checks.extend(crate::gather::encoder::check(cx, &config.encoder));
     checks.extend(config.no_sources(None).map(|error| Check::failed("sources", &error)));
     checks.extend(config.sources.folder.as_deref().map(sources));
     // Only the settings are checked, since a search may cost money.

@@ -1,6 +1,6 @@
 //! Turns a roadmap of topics into cited papers and commits them.
 //!
-//! A topic goes from the [`roadmap`] through the [`phases`]: its sources are copied into a
+//! A topic goes from the [`roadmap`] through the [`phases`]: [`gather`] copies its sources into a
 //! [`dossier`], a model's [`writer`] or the model-free [`brief`] makes a paper of them, the
 //! [`gates`] check it, and [`ship`] commits it with its [`evidence`].
 //!
@@ -10,12 +10,13 @@ mod brief;
 mod commands;
 mod config;
 mod dossier;
+mod events;
 mod evidence;
 mod gates;
+mod gather;
 mod health;
 mod judge;
 mod masthead;
-#[expect(dead_code, reason = "the encoder has no caller yet")]
 mod neural;
 mod phases;
 mod progress;
@@ -52,7 +53,7 @@ impl Engine for Research {
     const PROFILE: Profile =
         Profile::new("research", env!("CARGO_PKG_DESCRIPTION"), Duration::from_secs(10 * 60))
             .config_template(include_str!("../config.toml"))
-            .path_keys(&["sources.folder", "nli.folder"])
+            .path_keys(&["sources.folder", "nli.folder", "encoder.folder"])
             .longest_step(Duration::from_secs(30 * 60))
             .roles(&[writer::ROLE, judge::ROLE])
             .writes_papers();

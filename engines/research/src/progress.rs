@@ -21,6 +21,9 @@ pub struct Progress {
     /// Since when the operator's checkout has been too busy to commit in.
     pub busy_since: Option<Stamp>,
     pub commit: Option<String>,
+    /// Why the sources of a finished draft may not cover its topic.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub doubt: Option<String>,
 }
 
 impl Versioned for Progress {
@@ -39,16 +42,29 @@ pub enum Phase {
 }
 
 impl Progress {
+    pub fn needs_approval(&self, required: bool) -> bool {
+        required || self.doubt.is_some()
+    }
+
+    /// The doubt as a clause, or nothing.
+    pub fn caveat(&self) -> String {
+        let clause = |why| format!(", since the sources may not cover the topic ({why})");
+        self.doubt.as_ref().map(clause).unwrap_or_default()
+    }
+
     /// Whether only the operator's word is missing.
     pub fn awaits_approval(&self, required: bool) -> bool {
-        required && self.phase == Phase::Ship && self.approved.is_none() && self.commit.is_none()
+        self.needs_approval(required)
+            && self.phase == Phase::Ship
+            && self.approved.is_none()
+            && self.commit.is_none()
     }
 }
 
 /// `papers/<slug>/`.
-pub struct Desk(PathBuf);
+pub struct PaperDir(PathBuf);
 
-impl Desk {
+impl PaperDir {
     pub fn of(cx: &View, slug: &Slug) -> Self {
         Self(cx.dir().join("papers").join(slug.as_str()))
     }

@@ -5,7 +5,7 @@ use std::fmt;
 use substrate::{Error, Pick, Result, View, count};
 
 use crate::config::{Config, has_writer};
-use crate::progress::{Desk, Phase};
+use crate::progress::{PaperDir, Phase};
 use crate::roadmap::{Entry, Roadmap, Slug, Status};
 use crate::ship;
 
@@ -26,7 +26,7 @@ pub fn pick(cx: &View, config: &Config) -> Result<Pick<Work>> {
     }
     let mut awaiting = Vec::new();
     for entry in roadmap.queue(Status::InFlight) {
-        let progress = Desk::of(cx, &entry.slug).progress(cx)?;
+        let progress = PaperDir::of(cx, &entry.slug).progress(cx)?;
         if !progress.awaits_approval(config.require_approval) {
             return Ok(Pick::Work(Work {
                 slug: entry.slug.clone(),

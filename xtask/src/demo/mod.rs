@@ -64,6 +64,11 @@ pub struct Plan {
 }
 
 impl Plan {
+    /// They are searched with the encoder, which is downloaded. The demo's own need no network.
+    fn has_own_sources(&self) -> bool {
+        self.sources.canonicalize().ok() != sample("sources").canonicalize().ok()
+    }
+
     pub fn of_samples(settings: Settings) -> Self {
         Self { sources: sample("sources"), topic: None, settings }
     }

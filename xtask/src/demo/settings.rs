@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use super::ACTS;
 
 /// How a server is reached from here.
-const NETWORK: &[&str] = &[
+pub(super) const NETWORK: &[&str] = &[
     "HTTP_PROXY",
     "HTTPS_PROXY",
     "NO_PROXY",

@@ -173,7 +173,16 @@ impl Stage {
         let mut command = self.scratch.command(self.engine, args);
         // Git keeps the demo's own settings even if a model's program is given the real HOME.
         command.env("GIT_CONFIG_GLOBAL", self.scratch.path("user/.gitconfig"));
-        let needed = self.plan.settings.variables(self.engine);
+        let mut needed = self.plan.settings.variables(self.engine);
+        if self.engine == "research" && self.plan.has_own_sources() {
+            command.env_remove(crate::scratch::ENCODER);
+            needed.extend(
+                super::settings::NETWORK
+                    .iter()
+                    .chain(&["HF_ENDPOINT"])
+                    .map(|name| (*name).to_owned()),
+            );
+        }
         command.envs(env::vars_os().filter(|(name, _)| needed.iter().any(|n| name == n.as_str())));
         command
     }

@@ -94,6 +94,7 @@ impl Reader {
         let mut command = self.sandbox.sealed(self.sandbox.path("bin").join(program));
         command.current_dir(self.sandbox.path("user"));
         command.env_remove("SIBLINGS_HOME").env("EDITOR", "editor");
+        command.env(crate::scratch::ENCODER, "none");
         command
     }
 

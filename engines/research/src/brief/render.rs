@@ -1,132 +1,97 @@
 //! Writes the chosen passages as a paper, with footnotes made from the sources' stored metadata.
 
-use super::quote::Quote;
-use super::survey::Role;
-use super::{Assignment, Chapter, Group, Passage};
+use super::Assignment;
+use super::lines::Line;
+use super::select::Passage;
+use super::themes::Theme;
+use crate::dossier::Dossier;
+use crate::gates::EXTRACTIVE;
 use crate::masthead::Masthead;
-use crate::prose::{markdown, word_count};
-use crate::source::Source;
+use crate::prose::markdown;
 
-/// Passages shorter than this share a paragraph with the next.
-const SHORT_PARAGRAPH: usize = 35;
+/// Passages of one source share a paragraph until it has this many words.
+const PARAGRAPH: usize = 60;
 const METHOD: &str = "Each cited sentence is quoted from its source, and none was written for this brief. \
-    A name in square brackets stands where the source speaks of itself. \
-    A linking word or a pointer to other text may be left out at either end of a sentence.";
+    Where a numbered document speaks of itself, its number is given.";
 
-pub fn paper(assignment: &Assignment, chapters: &[Chapter], quotables: &[&Quote]) -> String {
-    let mut blocks = vec![masthead(assignment, chapters)];
-    let point = |chapter: &Chapter| {
-        let dateline = chapter.source.dateline().map(|line| format!("**{}** ", markdown(&line)));
-        format!("- {}{}", dateline.unwrap_or_default(), cited(&chapter.summary, chapters))
-    };
-    let summary: Vec<String> =
-        chapters.iter().filter(|chapter| !chapter.summary.is_empty()).map(point).collect();
-    if !summary.is_empty() {
-        blocks.extend(["## Summary".to_owned(), summary.join("\n")]);
+pub fn paper(
+    assignment: &Assignment,
+    dossier: &Dossier,
+    summary: &[Passage],
+    themes: &[Theme],
+    quotables: &[&Line],
+) -> String {
+    let mut notes = Notes { dossier, cited: Vec::new() };
+    let mut blocks = Vec::new();
+    if let Some((opening, points)) = summary.split_first() {
+        blocks.extend(["## Summary".to_owned(), notes.paragraph(opening, true)]);
+        let points = Vec::from_iter(
+            points.iter().map(|point| format!("- {}", notes.paragraph(point, true))),
+        );
+        blocks.extend((!points.is_empty()).then(|| points.join("\n")));
+    }
+    for theme in themes {
+        blocks.push(format!("## {}", markdown(theme.heading)));
+        let (mut last, mut words) = (None::<(usize, bool)>, 0);
+        for passage in &theme.passages {
+            let voice = Some((passage[0].source, passage[0].is_voiced));
+            let is_new = last.is_none_or(|(source, _)| source != passage[0].source);
+            let opens = voice != last || words >= PARAGRAPH;
+            let text = notes.paragraph(passage, is_new || opens && passage[0].is_voiced);
+            match blocks.last_mut() {
+                Some(open) if !opens => open.extend([" ", &text]),
+                _ => {
+                    blocks.push(text);
+                    words = 0;
+                }
+            }
+            (last, words) = (voice, words + passage.iter().map(|line| line.words).sum::<usize>());
+        }
     }
     blocks.push(format!("*{METHOD}*"));
-    for (note, chapter) in (1..).zip(chapters) {
-        blocks.extend(section(assignment, chapter, note, chapters));
+    if !quotables.is_empty() {
+        let items =
+            (1..).zip(quotables).map(|(number, line)| format!("{number}. {}", notes.cited(line)));
+        blocks.extend(["## Quotable Findings".to_owned(), Vec::from_iter(items).join("\n")]);
     }
-    let quotable =
-        |(number, quote): (usize, &&Quote)| format!("{number}. {}", cited([*quote], chapters));
-    blocks.push("## Quotable Findings".to_owned());
-    blocks.push((1..).zip(quotables).map(quotable).collect::<Vec<_>>().join("\n"));
     blocks.push("## References".to_owned());
+    let sources = Vec::from_iter(notes.cited.iter().map(|&at| &dossier.sources[at]));
     blocks.extend(
-        (1..)
-            .zip(chapters)
-            .map(|(note, chapter)| format!("[^{note}]: {}", chapter.source.reference())),
+        (1..).zip(&sources).map(|(note, source)| format!("[^{note}]: {}", source.reference())),
     );
-    blocks.join("\n\n") + "\n"
-}
 
-fn masthead(assignment: &Assignment, chapters: &[Chapter]) -> String {
-    let years: Option<Vec<u16>> =
-        chapters.iter().map(|chapter| Some(chapter.source.date?.year)).collect();
-    let years = years.unwrap_or_default();
+    let years: Vec<u16> =
+        Option::from_iter(sources.iter().map(|source| Some(source.date?.year))).unwrap_or_default();
     let span = match (years.iter().min(), years.iter().max()) {
         (Some(first), Some(last)) if first < last => format!(", {first} to {last}"),
         _ => String::new(),
     };
-    let masthead = Masthead {
-        title: &assignment.title,
-        subtitle: &format!("An evidence brief from {} sources{span}", chapters.len()),
-        date: &assignment.date,
-        authors: &assignment.authors,
-        profile: assignment.profile,
-        writer: super::WRITER,
-    };
-    masthead.to_string()
+    let Assignment { title, date, authors, profile, .. } = *assignment;
+    let subtitle = &format!("An evidence brief from {} sources{span}", sources.len());
+    let masthead = Masthead { title, subtitle, date, authors, profile, writer: EXTRACTIVE };
+    format!("{masthead}\n\n{}\n", blocks.join("\n\n"))
 }
 
-fn section(
-    assignment: &Assignment,
-    chapter: &Chapter,
-    note: usize,
-    chapters: &[Chapter],
-) -> Vec<String> {
-    // A source on another subject, quoted for one part, goes under the name of that part.
-    let promoted = match chapter.groups.as_slice() {
-        [Group { theme: Some(theme), .. }]
-            if chapter.role == Role::Partial
-                && assignment.topic.is_named_by(theme)
-                && word_count(theme) > 1 =>
-        {
-            Some(theme.as_str())
-        }
-        _ => None,
-    };
-    let subject = match chapter.source.subject().split_once(": ") {
-        Some((prefix, rest)) if prefix.eq_ignore_ascii_case(&assignment.title) => rest,
-        _ => chapter.source.subject(),
-    };
-    let mut blocks = vec![
-        format!("## {}", markdown(promoted.unwrap_or(subject))),
-        format!("{}[^{note}]", chapter.source.introduction()),
-    ];
-    for group in &chapter.groups {
-        blocks.extend(
-            group
-                .theme
-                .as_ref()
-                .filter(|_| promoted.is_none())
-                .map(|theme| format!("### {}", markdown(theme))),
-        );
-        let mut paragraph: Passage = Vec::new();
-        for passage in &group.passages {
-            if let Some(witness) = chapters.iter().map(|other| other.source).find(|source| {
-                source.sha256 != chapter.source.sha256
-                    && passage.iter().any(|quote| quote.source == source.sha256)
-            }) {
-                blocks.push(format!(
-                    "**{}** {}",
-                    markdown(&credit(witness)),
-                    cited(passage, chapters)
-                ));
-                continue;
-            }
-            if paragraph.iter().map(|quote| quote.words).sum::<usize>() >= SHORT_PARAGRAPH {
-                blocks.push(cited(&std::mem::take(&mut paragraph), chapters));
-            }
-            paragraph.extend(passage.iter().cloned());
-        }
-        blocks.extend((!paragraph.is_empty()).then(|| cited(&paragraph, chapters)));
+/// Numbers the sources in the order in which they are first cited.
+struct Notes<'a> {
+    dossier: &'a Dossier,
+    cited: Vec<usize>,
+}
+
+impl Notes<'_> {
+    /// With `label`, after its speaker or its source's date and status, where the reader needs them.
+    fn paragraph(&mut self, passage: Passage, label: bool) -> String {
+        let source = &self.dossier.sources[passage[0].source];
+        let lead = if passage[0].is_voiced { Some(source.speaker()) } else { source.dateline() };
+        let lead = lead.filter(|_| label).map(|lead| format!("**{}**", markdown(&lead)));
+        Vec::from_iter(lead.into_iter().chain(passage.iter().map(|line| self.cited(line))))
+            .join(" ")
     }
-    blocks
-}
 
-/// What goes before a source's sentence that stands in the section of another.
-pub fn credit(source: &Source) -> String {
-    let name = source.label().map(|(label, _)| label.to_owned()).or_else(|| source.short_name());
-    format!("From {}:", name.as_deref().unwrap_or("another source").trim_matches(['[', ']']))
-}
-
-/// A source's footnote has the number of its chapter.
-fn cited<'q>(quotes: impl IntoIterator<Item = &'q Quote>, chapters: &[Chapter]) -> String {
-    let with_note = |quote: &Quote| {
-        let index = chapters.iter().position(|chapter| chapter.source.sha256 == quote.source)?;
-        Some(format!("{}[^{}]", markdown(&quote.text), index + 1))
-    };
-    quotes.into_iter().filter_map(with_note).collect::<Vec<_>>().join(" ")
+    fn cited(&mut self, line: &Line) -> String {
+        let note = self.cited.iter().position(|&at| at == line.source).unwrap_or(self.cited.len());
+        self.cited.extend((note == self.cited.len()).then_some(line.source));
+        let (open, close) = if line.is_voiced { ("“", "”") } else { ("", "") };
+        format!("{open}{}{close}[^{}]", markdown(&line.text), note + 1)
+    }
 }

@@ -1,313 +1,141 @@
-//! Chooses one source's passages: the one for the summary, then the best of its sections.
+//! Takes the best sentence that says something new, with those that complete it, until the brief is full.
 
-use std::collections::{BTreeSet, HashMap};
-use std::{cell::OnceCell, rc::Rc};
+use substrate::text::is_self_contained;
 
-use substrate::text::Source as Evidence;
+use super::lines::{Line, Terms};
+use crate::dossier::{Choice, Dossier};
+use crate::prose::plain;
 
-use super::quotables::appeal;
-use super::quote::{Quote, is_first_person};
-use super::reading::Reading;
-use super::survey::Role;
-use super::weights::Weights;
-use super::zone::{self, Zone};
-use super::{Chapter, Group, Passage, wording};
-use crate::gates;
-use crate::prose::markdown;
+/// About seven minutes' reading.
+const WORDS: usize = 1_400;
+const SUMMARY_POINTS: usize = 4;
+const LONGEST_PASSAGE: usize = 3;
+/// The most sources that are sure of a passage.
+const MOST_SOURCES: usize = 40;
+/// Beside the best line's value. A brief ends early sooner than go below it.
+const LEAST_VALUE: f64 = 0.25;
+/// A line with this share of its terms in one that is already taken only repeats it.
+const REPEAT: f64 = 0.7;
 
-/// The least score of a sentence that opens a passage, and of one that continues it.
-const WORTH_QUOTING: f64 = 2.0;
-/// The same for a brief that would fail without it.
-const WORTH_A_LAST_PLACE: f64 = 1.4;
-const WORTH_CONTINUING: f64 = 0.9;
-const SUMMARY_WORDS: usize = 80;
-const DEFINITION_WORDS: usize = 50;
-const PASSAGE_WORDS: usize = 85;
-const PASSAGES_A_GROUP: usize = 3;
-/// On average.
-const WORDS_A_PASSAGE: usize = 30;
+/// Sentences that follow each other in their source.
+pub type Passage<'a> = &'a [Line];
 
-/// The terms of every sentence chosen so far, from any source.
-#[derive(Default)]
-pub struct Said(Vec<BTreeSet<String>>);
-
-impl Said {
-    /// The last `own` sentences are those of its passage, whose words it is bound to share.
-    fn has(&self, quote: &Quote, own: usize) -> bool {
-        self.0.iter().rev().skip(own).any(|said| {
-            let shared = said.intersection(&quote.terms).count();
-            let mostly = |whole: usize, percent: usize| 100 * shared >= percent * whole;
-            mostly(quote.terms.len(), 75) && mostly(said.len(), 40)
-                || mostly(said.len(), 80) && mostly(quote.terms.len(), 50)
-        })
-    }
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Substance {
-    Solid,
-    /// One fair sentence, which earns a place only in a brief that is short of sources.
-    Slight,
-}
-
-#[derive(Clone)]
-pub struct Selector<'a, 'r> {
-    reading: &'r Reading<'a>,
-    role: Role,
-    weights: &'r Weights,
-    /// Those not yet used.
-    quotes: HashMap<usize, Quote>,
-    evidence: Rc<OnceCell<Evidence>>,
-    summary: Passage,
-    testimony: Option<Quote>,
-}
-
-impl<'a, 'r> Selector<'a, 'r> {
-    pub fn new(
-        reading: &'r Reading<'a>,
-        role: Role,
-        weights: &'r Weights,
-        quotes: HashMap<usize, Quote>,
-    ) -> Self {
-        Self {
-            reading,
-            role,
-            weights,
-            quotes,
-            evidence: Rc::default(),
-            summary: Vec::new(),
-            testimony: None,
-        }
-    }
-
-    /// How much the source has to say, or `None` if nothing in it is worth quoting.
-    pub fn substance(&self) -> Option<Substance> {
-        let worthy =
-            || self.quotes.values().filter(|quote| quote.opens && quote.score >= self.bar());
-        match worthy().count() {
-            _ if self.role == Role::Devoted => {
-                self.quotes.values().any(|quote| quote.opens).then_some(Substance::Solid)
-            }
-            0 => self
-                .quotes
-                .values()
-                .any(|quote| quote.opens && quote.score >= WORTH_A_LAST_PLACE)
-                .then_some(Substance::Slight),
-            1 if worthy().all(|quote| quote.score < self.bar() + 1.0) => Some(Substance::Slight),
-            _ => Some(Substance::Solid),
-        }
-    }
-
-    /// Sets aside the source's main point for the summary, and tells whether it has one. A source
-    /// on another subject gives its best passage only if the summary is `thin`.
-    pub fn summarise(&mut self, thin: bool, said: &mut Said) -> bool {
-        let ranked = self.ranked();
-        let in_lead = |line: &&usize| self.reading.lines[**line].zone == Zone::Lead;
-        let opening = ranked.iter().filter(in_lead).min().filter(|_| self.role == Role::Devoted);
-        let mut heads: Vec<usize> = self
-            .reading
-            .thesis
+/// The summary, which opens with what the subject is, and the rest.
+pub fn passages<'a>(
+    lines: &'a [Line],
+    title: &Terms,
+    dossier: &Dossier,
+) -> (Vec<Passage<'a>>, Vec<Passage<'a>>) {
+    let weight = |source| match dossier.finding(source) {
+        Some(found) if found.choice == Choice::Required => found.score.max(0.7),
+        Some(found) => found.score,
+        None => 1.0,
+    };
+    let weights: Vec<f64> = (0..dossier.sources.len()).map(weight).collect();
+    let mut picker = Picker {
+        lines,
+        free: vec![true; lines.len()],
+        said: Terms::new(),
+        shares: weights.iter().map(|weight| weight.powi(2)).collect(),
+        taken: vec![0; weights.len()],
+        words: 0,
+    };
+    // What the subject is: a definition of its weightiest words, or what the best source sets out to do.
+    let opens = |line: &Line| {
+        let keyword = |term| dossier.keywords.get(term).copied().unwrap_or(0.0);
+        let aptness = line
+            .defined
             .iter()
-            .filter(|line| ranked.contains(line))
-            .chain(opening)
-            .copied()
-            .collect();
-        if self.role == Role::Devoted || thin && self.reading.thesis.is_none() {
-            heads.extend(&ranked);
-        }
-        let most = |head: usize| {
-            if self.quotes.get(&head).is_some_and(|quote| quote.cut) { 0 } else { SUMMARY_WORDS }
+            .map(|term| if title.contains(term) { 1.0 } else { 0.5 * keyword(term) })
+            .sum::<f64>()
+            / line.defined.len().max(1) as f64;
+        line.relevance * (1.0 + 2.0 * aptness.powi(2) + 2.0 * f64::from(line.is_thesis))
+            / (1.0 + 0.5 * f64::from(line.is_voiced))
+    };
+    let mut summary = Vec::from_iter(picker.take(opens, 2));
+    for _ in 0..SUMMARY_POINTS.min(lines.len() / 4) {
+        let taken = picker.taken.clone();
+        let bias = |line: &Line| {
+            if taken[line.source] == 0 { opens(line).sqrt() * line.relevance } else { 0.0 }
         };
-        let heads: Vec<(usize, usize)> = heads.into_iter().map(|head| (head, most(head))).collect();
-        self.summary = heads
-            .into_iter()
-            .find_map(|(head, most)| self.take(head, most, said))
-            .unwrap_or_default();
-        !self.summary.is_empty()
+        summary.extend(picker.take(bias, 1));
     }
+    if dossier.is_series() {
+        summary.sort_by_key(|passage| dossier.sources[passage[0].source].date);
+    }
+    let mut sources = Vec::from_iter(0..weights.len());
+    sources.sort_by(|&a, &b| weights[b].total_cmp(&weights[a]));
+    let mut body = Vec::new();
+    for source in sources.into_iter().take(MOST_SOURCES) {
+        if picker.taken[source] == 0 {
+            body.extend(picker.take(|line| f64::from(line.source == source), LONGEST_PASSAGE));
+        }
+    }
+    let least = LEAST_VALUE
+        * lines.iter().filter(|line| !line.is_thesis).map(Line::value).fold(0.0, f64::max);
+    while picker.words < WORDS
+        && let Some(passage) = picker.take(|line| f64::from(line.value() >= least), LONGEST_PASSAGE)
+    {
+        body.push(passage);
+    }
+    (summary, body)
+}
 
-    /// Makes up for a thesis that cannot stand alone, with another source's word on this one, or
-    /// else with a definition of what the thesis only names.
-    pub fn supplement(&mut self, testimony: Vec<Quote>, said: &mut Said) {
-        let Some(thesis) = self.summary.first().filter(|_| self.role == Role::Devoted) else {
-            return;
+struct Picker<'a> {
+    lines: &'a [Line],
+    /// Neither taken nor a repeat of one that is.
+    free: Vec<bool>,
+    said: Terms,
+    /// For each source, its claim on the reader's time, and how many passages it has given.
+    shares: Vec<f64>,
+    taken: Vec<usize>,
+    words: usize,
+}
+
+impl<'a> Picker<'a> {
+    /// The passage of at most `longest` lines that opens best, with each opening weighed by `bias`.
+    fn take(&mut self, bias: impl Fn(&Line) -> f64, longest: usize) -> Option<Passage<'a>> {
+        let lines = self.lines;
+        let merit = |at: usize| {
+            let line = &lines[at];
+            let turn =
+                self.shares[line.source].max(0.01) / (1.0 + 0.12 * self.taken[line.source] as f64);
+            (at, bias(line) * turn * self.fresh_value(line))
         };
-        let (cut, source) = (thesis.cut, self.reading.source);
-        if appeal(thesis, source).is_some() && !is_first_person(&thesis.text) {
-            return;
-        }
-        let defines = |line: &usize| {
-            self.quotes
-                .get(line)
-                .is_some_and(|q| cut && q.defines && self.weights.names_coinage(&q.text))
-        };
-        let definitions: Vec<usize> = self.ranked().into_iter().filter(defines).collect();
-        let definition =
-            definitions.into_iter().find_map(|head| self.take(head, DEFINITION_WORDS, said));
-        let best = testimony.into_iter().max_by_key(|quote| appeal(quote, source).is_some());
-        said.0.extend(best.iter().map(|quote| quote.terms.clone()));
-        self.summary.extend(definition.unwrap_or_default());
-        self.testimony = best;
-    }
-
-    /// Fills the source's own chapter with about `budget` words. A Quotable has to be in the body,
-    /// so the best `showpieces` candidates go in first.
-    pub fn chapter(
-        mut self,
-        budget: usize,
-        showpieces: usize,
-        said: &mut Said,
-    ) -> Option<Chapter<'a>> {
-        let mut groups: Vec<(Option<usize>, Vec<Passage>)> = Vec::new();
-        let mut spent = 0;
-        let mut heads = self.ranked();
-        let appeal_of =
-            |line: &usize| Some((*line, appeal(self.quotes.get(line)?, self.reading.source)?));
-        let mut best: Vec<(usize, f64)> = heads.iter().filter_map(appeal_of).collect();
-        best.sort_by(|a, b| b.1.total_cmp(&a.1));
-        best.truncate(showpieces);
-        heads.splice(0..0, best.iter().map(|(line, _)| *line));
-        // A source with few headings would otherwise be heard less than one with many.
-        let themes = BTreeSet::from_iter(heads.iter().map(|head| self.theme_of(*head))).len();
-        let per_group = PASSAGES_A_GROUP.max(budget / WORDS_A_PASSAGE / themes.max(1));
-        for (place, head) in heads.into_iter().enumerate() {
-            let heading = self.theme_of(head);
-            let group = groups.iter().position(|(theme, _)| *theme == heading);
-            let room = match group.and_then(|at| groups.get(at)) {
-                Some((theme, passages)) => {
-                    passages.len() < per_group + usize::from(theme.is_none())
-                }
-                None => groups.len() <= budget / 55,
-            };
-            // A source on the very topic is worth hearing even where it has few fine sentences.
-            let on_topic = self.quotes.get(&head).is_some_and(|quote| quote.on_topic);
-            let allowance = match self.role {
-                Role::Devoted if on_topic && spent < 2 * budget / 3 => 0.5,
-                Role::Devoted if spent < budget / 3 => 0.4,
-                _ => 0.0,
-            };
-            let score = self.quotes.get(&head).map_or(f64::MIN, |quote| quote.score);
-            let is_needed = (groups.is_empty() && place >= best.len()
-                || place < best.len() && showpieces > 1)
-                && score >= WORTH_A_LAST_PLACE;
-            if !is_needed && (spent >= budget || !room || score + allowance < self.bar()) {
-                continue;
-            }
-            let Some(passage) = self.take(head, PASSAGE_WORDS, said) else { continue };
-            spent += passage.iter().map(|quote| quote.words).sum::<usize>();
-            match group.and_then(|at| groups.get_mut(at)) {
-                Some((_, passages)) => passages.push(passage),
-                None => groups.push((heading, vec![passage])),
-            }
-        }
-        groups.sort_by_key(|(heading, _)| *heading);
-        if let Some(quote) = self.testimony.take() {
-            match groups.first_mut() {
-                Some((None, passages)) => passages.push(vec![quote]),
-                _ => groups.insert(0, (None, vec![vec![quote]])),
-            }
-        }
-        let group = |(heading, mut passages): (Option<usize>, Vec<Passage>)| {
-            passages.sort_by_key(|passage| {
-                passage
-                    .first()
-                    .map(|quote| (quote.source == self.reading.source.sha256, quote.line))
-            });
-            let theme =
-                heading.and_then(|at| zone::theme(&self.reading.prose.headings.get(at)?.text));
-            Group { theme: theme.map(str::to_owned), passages }
-        };
-        let groups: Vec<Group> = groups.into_iter().map(group).collect();
-        let mut chapter =
-            Chapter { source: self.reading.source, role: self.role, summary: self.summary, groups };
-        if chapter.groups.is_empty() && !chapter.summary.is_empty() {
-            // Its one passage is better under its introduction than far from an empty section.
-            chapter
-                .groups
-                .push(Group { theme: None, passages: vec![std::mem::take(&mut chapter.summary)] });
-        }
-        (!chapter.groups.is_empty()).then_some(chapter)
-    }
-
-    /// A source that is about something else has to say more to earn a place.
-    fn bar(&self) -> f64 {
-        WORTH_QUOTING + if self.role == Role::Devoted { 0.0 } else { 0.3 }
-    }
-
-    /// The lines that may open a passage, best first.
-    fn ranked(&self) -> Vec<usize> {
-        let mut heads: Vec<&Quote> = self.quotes.values().filter(|quote| quote.opens).collect();
-        heads.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.line.cmp(&b.line)));
-        heads.iter().map(|quote| quote.line).collect()
-    }
-
-    /// The nearest heading above a line that names a theme.
-    fn theme_of(&self, line: usize) -> Option<usize> {
-        let (prose, line) = (&self.reading.prose, &self.reading.lines[line]);
-        let parent = |at: &usize| prose.headings.get(*at)?.parent;
-        let is_theme = |at: &usize| {
-            !prose.is_title(*at)
-                && zone::theme(&prose.headings[*at].text).is_some()
-                && (prose.headings[*at].level <= 3 || self.role == Role::Partial)
-        };
-        let trail = std::iter::successors(self.reading.block(line).heading, parent);
-        trail.filter(|_| line.zone != Zone::Problem).find(is_theme)
-    }
-
-    /// Takes a sentence and those that continue it, up to `most` words.
-    fn take(&mut self, head: usize, most: usize, said: &mut Said) -> Option<Passage> {
-        let first =
-            self.quotes.remove(&head).filter(|quote| self.is_new_and_faithful(quote, said, 0))?;
-        let mut words = first.words;
-        said.0.push(first.terms.clone());
-        let mut passage = vec![first];
-        for line in head + 1.. {
-            let Some(next) =
-                self.quotes.get(&line).filter(|_| !self.reading.lines[line].opens_block)
-            else {
-                break;
-            };
-            let fits =
-                words + next.words <= most && passage.len() < 4 && self.continues(next, &passage);
-            if !(fits || wording::qualifies(&next.text))
-                || !self.is_new_and_faithful(next, said, passage.len())
-            {
-                break;
-            }
-            words += next.words;
-            said.0.push(next.terms.clone());
-            passage.extend(self.quotes.remove(&line));
-        }
-        // "This has many uses." is only a bridge to a sentence that did not fit.
-        if passage.len() > 1
-            && passage
-                .last()
-                .is_some_and(|last| last.terms.len() <= 5 && last.text.starts_with("This "))
+        let open = (0..lines.len()).rev().filter(|&at| self.free[at] && lines[at].stands_alone);
+        let (first, _) =
+            open.map(merit).filter(|(_, merit)| *merit > 0.0).max_by(|a, b| a.1.total_cmp(&b.1))?;
+        let (opening, mut end) = (&lines[first], first + 1);
+        let least = 0.6 * self.fresh_value(opening);
+        self.mark(opening);
+        while let Some(next) = lines[..lines.len().min(first + longest)].get(end)
+            && (next.source, next.place)
+                == (opening.source, (opening.place.0, opening.place.1 + end - first))
+            && self.free[end]
+            && next.is_voiced == opening.is_voiced
+            && self.fresh_value(next) >= least
+            && (next.stands_alone
+                || opening.is_thesis
+                || is_self_contained(&plain(&format!("{} {}", opening.text, next.text))))
         {
-            passage.pop();
+            self.mark(next);
+            end += 1;
         }
-        Some(passage)
+        self.taken[opening.source] += 1;
+        Some(&lines[first..end])
     }
 
-    fn continues(&self, next: &Quote, passage: &Passage) -> bool {
-        let before: Vec<&str> = passage.iter().map(|quote| quote.text.as_str()).collect();
-        let from_the_top = passage.first().is_some_and(|head| head.leads);
-        let is_narrative = self.reading.thesis.is_none() && self.role == Role::Devoted;
-        (from_the_top && is_narrative || wording::is_resolved_by(&next.text, &before.join(" ")))
-            && (next.score >= WORTH_CONTINUING
-                || (is_narrative || !next.opens && passage.len() == 1) && next.score >= 0.3)
-            && (self.role == Role::Devoted || next.on_topic || !wording::is_new_subject(&next.text))
+    fn fresh_value(&self, line: &Line) -> f64 {
+        let new = line.terms.iter().filter(|term| !self.said.contains(*term)).count();
+        line.value() * (0.4 + new as f64 / line.terms.len().max(8) as f64)
     }
 
-    /// The gates' own check, so that an edit which changed the meaning costs a sentence, not the paper.
-    fn is_new_and_faithful(&self, quote: &Quote, said: &Said, own: usize) -> bool {
-        (self.reading.thesis == Some(quote.line) && !said.0.contains(&quote.terms)
-            || !said.has(quote, own))
-            && gates::unfinished(&quote.text).is_none()
-            && self
-                .evidence
-                .get_or_init(|| gates::evidence_of(self.reading.source))
-                .check(&markdown(&quote.text))
-                .is_supported()
+    fn mark(&mut self, line: &Line) {
+        for (other, free) in self.lines.iter().zip(&mut self.free).filter(|(_, free)| **free) {
+            *free = (other.terms.intersection(&line.terms).count() as f64)
+                < REPEAT * other.terms.len() as f64;
+        }
+        self.said.extend(line.terms.iter().cloned());
+        self.words += line.words;
     }
 }

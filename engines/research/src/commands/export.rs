@@ -9,24 +9,24 @@ use crate::{
     config::Config,
     evidence::{Cited, Claim, Evidence, Support, Verdict},
     gates::{Rules, Verified},
-    progress::Desk,
+    progress::PaperDir,
     prose::plain,
     roadmap::Roadmap,
 };
 
 pub fn run(cx: &Context, config: &Config, name: &str) -> Result<Reply> {
     let entry = Roadmap::load(cx)?.require(name)?.clone();
-    let (slug, desk) = (entry.slug.as_str(), Desk::of(cx, &entry.slug));
+    let (slug, dir) = (entry.slug.as_str(), PaperDir::of(cx, &entry.slug));
     let unready = |why: String| {
         Error::attention(format!("cannot export {slug}: {why}"))
             .hint(format!("see where it stands with `research show {slug}`"))
     };
-    let text = desk.draft_if_present()?.ok_or_else(|| unready("it has no draft".to_owned()))?;
-    let shipped: Option<Evidence> = cx.load_at(desk.evidence_path())?;
+    let text = dir.draft_if_present()?.ok_or_else(|| unready("it has no draft".to_owned()))?;
+    let shipped: Option<Evidence> = cx.load_at(dir.evidence_path())?;
     let evidence = match shipped.filter(|evidence| evidence.paper_sha256 == files::digest(&text)) {
         Some(evidence) => evidence,
         None => {
-            let dossier = desk.dossier(cx)?;
+            let dossier = dir.dossier(cx)?;
             let rules = Rules {
                 profile: Some(entry.profile),
                 dossier: Some(&dossier),
@@ -50,7 +50,7 @@ pub fn run(cx: &Context, config: &Config, name: &str) -> Result<Reply> {
     let page = Environment::new()
         .render_named_str("paper.html", include_str!("../../templates/paper.html"), values)
         .map_err(|cause| Error::attention(format!("cannot lay out {slug}: {cause}")))?;
-    let path = desk.export_path();
+    let path = dir.export_path();
     cx.update(|tx| {
         tx.write(&path, page);
         Ok(())

@@ -1,9 +1,11 @@
 //! The commands beside the shared ones.
 
+mod add;
 mod edit;
 mod export;
 mod inspect;
 mod quotables;
+mod show;
 mod support;
 
 use std::path::PathBuf;
@@ -11,16 +13,14 @@ use std::path::PathBuf;
 use substrate::{Context, Reply, Result};
 
 use crate::config::Config;
-use crate::gates::Profile;
-use crate::roadmap::{DEFAULT_PRIORITY, Slug, Tier};
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
     /// Put a topic on the roadmap
-    Add(Add),
+    Add(add::Add),
     /// List the topics, in the order of work
     Roadmap,
-    /// Show a paper's phase, sources, gate report and draft
+    /// Show a paper's phase, every source that was considered, its gate report and draft
     Show {
         /// The topic, as `roadmap` names it
         slug: String,
@@ -66,35 +66,11 @@ pub enum Command {
     },
 }
 
-#[derive(Debug, clap::Args)]
-pub struct Add {
-    /// The paper's title. Its words are what the sources are searched for
-    title: String,
-    /// The paper's file name, without .md [default: made from the title]
-    #[arg(long)]
-    slug: Option<Slug>,
-    /// S is written first, C last
-    #[arg(long, default_value_t, ignore_case = true)]
-    tier: Tier,
-    /// Within a tier, the lowest number is written first
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_PRIORITY, allow_negative_numbers = true)]
-    priority: i64,
-    /// What matters most in the topic; it steers the search and the writing
-    #[arg(long, value_name = "TEXT")]
-    brief: Option<String>,
-    /// A page or PDF to fetch as a source; may be repeated
-    #[arg(long = "url", value_name = "URL")]
-    urls: Vec<String>,
-    /// How many sources of which standing the paper must cite
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    profile: Profile,
-}
-
 pub fn run(cx: &Context, config: &Config, command: Command) -> Result<Reply> {
     match command {
-        Command::Add(topic) => edit::add(cx, config, topic),
-        Command::Roadmap => inspect::roadmap(cx, config),
-        Command::Show { slug } => inspect::show(cx, config, &slug),
+        Command::Add(topic) => add::run(cx, config, topic),
+        Command::Roadmap => show::roadmap(cx, config),
+        Command::Show { slug } => show::show(cx, config, &slug),
         Command::Approve { slug } => edit::approve(cx, config, &slug),
         Command::Reject { slug } => edit::reject(cx, &slug),
         Command::Retry { slug } => edit::retry(cx, &slug),

@@ -28,7 +28,9 @@ pub(super) fn match_sources<'a>(
         // A footnote goes on until a blank line or the next footnote.
         let ends =
             lines.get(at + 1).is_none_or(|next| next.trim().is_empty() || next.starts_with("[^"));
-        let (_, source) = written.iter().find(|(text, _)| ends && text == words)?;
+        let (_, source) = written
+            .iter()
+            .find(|(text, _)| ends && text.replace('\\', "") == words.replace('\\', ""))?;
         Some((reference.id.as_str(), *source))
     };
     paper.references.iter().filter_map(pair).collect()

@@ -6,7 +6,7 @@ use substrate::text::{self, fold_lower};
 
 use super::{Draft, Fault, Outcome, excerpt};
 use crate::evidence::{Claim, Support, Verdict};
-use crate::prose::{Kind, Prose, markdown, plain};
+use crate::prose::{self, Kind, markdown, plain};
 use crate::source::Source;
 
 /// In characters. A table or a listing can read as one very long sentence.
@@ -21,7 +21,7 @@ pub(super) fn faithful(draft: &Draft) -> (Outcome, Vec<Claim>) {
     let Some(sources) = &draft.sources else {
         return (Outcome::without_dossier(), Vec::new());
     };
-    let extractive = draft.field("writer").as_deref() == Some(crate::brief::WRITER);
+    let extractive = draft.field("writer").as_deref() == Some(super::EXTRACTIVE);
     let witnesses: HashMap<&str, Witness> =
         sources.iter().map(|(id, source)| (*id, Witness::new(source))).collect();
     let (mut faults, mut claims) = (Vec::new(), Vec::new());
@@ -64,6 +64,7 @@ pub fn quoted(mut sentences: Vec<text::Passage>) -> String {
 pub struct Witness {
     evidence: text::Source,
     short_name: Option<String>,
+    label: Option<String>,
     /// Each sentence, and its folded form.
     sentences: Vec<(String, String)>,
 }
@@ -71,17 +72,27 @@ pub struct Witness {
 impl Witness {
     pub fn new(source: &Source) -> Self {
         let mut sentences = Vec::new();
-        let blocks = Prose::parse(&source.text).blocks;
+        let blocks = prose::read(&source.text).blocks;
         // What a source quotes is not its own word.
-        for block in blocks.iter().filter(|block| block.kind != Kind::Quote) {
+        for block in blocks.iter().filter(|block| {
+            !block.quoted && !matches!(block.kind, Kind::Code(_) | Kind::Heading(_))
+        }) {
             let texts = block.sentences().into_iter().map(|range| plain(&block.text[range]));
             sentences.extend(texts.map(|text| (text.clone(), fold_lower(&text))));
         }
-        Self { evidence: evidence_of(source), short_name: source.short_name(), sentences }
+        Self {
+            evidence: evidence_of(source),
+            short_name: source.short_name(),
+            label: source.label().map(|(label, _)| label.to_owned()),
+            sentences,
+        }
     }
 
     /// The verdict and the supporting passage, or why there is none.
     pub fn hear(&self, sentence: &str, must_quote: bool) -> Result<(Verdict, String), String> {
+        // A brief puts a source's own voice in quotation marks.
+        let bare = sentence.strip_prefix('“').and_then(|rest| rest.strip_suffix('”'));
+        let sentence = bare.filter(|bare| self.original_of(bare).is_some()).unwrap_or(sentence);
         let check = self.evidence.check(&markdown(sentence));
         if let Some(finding) = check.findings.first() {
             return Err(finding.to_string());
@@ -106,13 +117,14 @@ impl Witness {
         }
     }
 
-    /// The sentence of the source that holds these words, but for the source's name in brackets.
+    /// The sentence of the source that holds these words, but for its name where it speaks of itself.
     fn original_of(&self, quotation: &str) -> Option<&str> {
         let words = quotation.trim_end_matches('.');
-        let pieces: Vec<String> = match &self.short_name {
-            Some(name) => words.split(name).map(|piece| fold_lower(&plain(piece))).collect(),
-            None => vec![fold_lower(&plain(words))],
-        };
+        let words =
+            self.short_name.as_ref().map_or(words.to_owned(), |name| words.replace(name, "\0"));
+        let words = self.label.as_ref().map_or(words.clone(), |label| words.replace(label, "\0"));
+        let pieces: Vec<String> =
+            words.split('\0').map(|piece| fold_lower(&plain(piece))).collect();
         let holds = |folded: &str| {
             pieces
                 .iter()

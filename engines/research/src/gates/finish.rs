@@ -3,7 +3,7 @@
 use substrate::pattern;
 
 use super::{Draft, Fault, Outcome, excerpt};
-use crate::prose::{Kind, without_code, word_count};
+use crate::prose::{Block, Kind, without_code, word_count};
 use crate::source::is_planted;
 
 /// What makes a piece of running text unfit to publish, if anything.
@@ -30,6 +30,9 @@ pub(super) fn finished(draft: &Draft) -> Outcome {
     if draft.field("title").is_none() {
         faults.push(Fault::at(1, "the file must open with front matter that has a title"));
     }
+    if draft.paper.front_matter.mended.is_some() {
+        faults.push(Fault::at(1, "the front matter is not valid YAML"));
+    }
     for sentence in &draft.sentences {
         faults.extend(
             unfinished(&sentence.text).map(|fault| {
@@ -37,21 +40,30 @@ pub(super) fn finished(draft: &Draft) -> Outcome {
             }),
         );
     }
-    for heading in draft.prose.headings.iter().filter(|heading| !heading.filled) {
+    let blocks = &draft.prose.blocks;
+    let is_heading = |block: &Block| matches!(block.kind, Kind::Heading(_));
+    let is_empty = |&(at, block): &(usize, &Block)| {
+        is_heading(block) && blocks[draft.prose.section(at)].iter().all(is_heading)
+    };
+    for (_, heading) in blocks.iter().enumerate().filter(is_empty) {
         faults.push(Fault::at(
-            draft.line_of(heading.offset),
+            draft.line_of(heading.range.start),
             format!("the section {} is empty", excerpt(&heading.text)),
         ));
     }
-    for block in draft.prose.blocks.iter().filter(|block| block.kind == Kind::Paragraph) {
+    for (at, block) in blocks
+        .iter()
+        .enumerate()
+        .filter(|(_, block)| block.kind == Kind::Paragraph && block.depth == 0 && !block.quoted)
+    {
         let stops_short = block.text.ends_with(|c: char| c.is_alphanumeric() || c == ',');
         if stops_short
             && word_count(&block.text) >= 6
-            && !block.before_code
+            && !blocks.get(at + 1).is_some_and(|next| matches!(next.kind, Kind::Code(_)))
             && !draft.is_reference(block)
         {
             faults.push(Fault::at(
-                draft.line_of(block.offset),
+                draft.line_of(block.range.start),
                 format!("the paragraph {} stops in mid-sentence", excerpt(&block.text)),
             ));
         }

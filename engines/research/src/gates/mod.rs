@@ -19,15 +19,18 @@ use substrate::artifact::Paper;
 
 use crate::dossier::Dossier;
 use crate::evidence::{Claim, Evidence};
-use crate::prose::{Block, Kind, Prose, plain};
+use crate::prose::{self, Block, Kind, Prose, plain};
 use crate::source::Source;
 pub use citations::{is_factual, needs_citation};
-pub use claims::{Witness, evidence_of, quoted};
+pub use claims::{Witness, quoted};
 pub use finish::unfinished;
 pub use profile::{LEAST_SOURCES, Profile};
-pub use quotables::{QUOTABLES, quotable_fault};
+pub use quotables::{QUOTABLES, quotable_fault, quoted_fault};
 pub use report::{Fault, Gate, Outcome, Report};
-pub use tiers::{Tier, Tiers, searched_host};
+pub use tiers::{Tiers, searched_host};
+
+/// The `writer` of a paper that only quotes.
+pub const EXTRACTIVE: &str = "extractive";
 
 /// What a paper is checked against.
 pub struct Rules<'a> {
@@ -126,7 +129,7 @@ impl<'a> Draft<'a> {
     fn new(paper: &'a Paper, dossier: Option<&'a Dossier>) -> Self {
         let mut draft = Self {
             paper,
-            prose: Prose::parse(paper.body()),
+            prose: prose::read(paper.body()),
             line_ends: paper.text.match_indices('\n').map(|(at, _)| at).collect(),
             sources: dossier.map(|dossier| citations::match_sources(paper, dossier)),
             sentences: Vec::new(),
@@ -138,17 +141,22 @@ impl<'a> Draft<'a> {
 
     fn sentences_of(&self, block: &Block) -> Vec<Sentence> {
         // What code wrote about a source from its metadata is true by comparison with that metadata.
-        let source = block.markers.first().and_then(|(_, id)| self.source(id));
+        let source = block.markers.first().and_then(|marker| self.source(&marker.id));
         let introduces = source
             .is_some_and(|source| crate::prose::one_line(&source.introduction()) == block.text);
-        if introduces || self.is_reference(block) {
+        if introduces
+            || self.is_reference(block)
+            || matches!(block.kind, Kind::Heading(_) | Kind::Code(_))
+        {
             return Vec::new();
         }
-        let labels =
-            source.and_then(Source::dateline).into_iter().chain(source.map(crate::brief::credit));
+        let labels = source
+            .into_iter()
+            .flat_map(|source| [Some(source.speaker()), source.dateline(), Some(credit(source))])
+            .flatten();
         let label =
             labels.into_iter().find(|label| block.text.starts_with(label)).unwrap_or_default();
-        let line = self.line_of(block.offset);
+        let line = self.line_of(block.range.start);
         let in_quotables = self.paper.quotables.binary_search_by_key(&line, |one| one.line).is_ok();
         let sentence = |range: std::ops::Range<usize>| {
             let text = block.text.get(range.start.max(label.len())..range.end)?.trim().to_owned();
@@ -166,11 +174,16 @@ impl<'a> Draft<'a> {
         let lists_references = |heading: &str| {
             plain(heading).to_lowercase().trim_end_matches(':').ends_with("references")
         };
-        let line = self.line_of(block.offset);
+        let line = self.line_of(block.range.start);
         let listed = self.paper.references.binary_search_by_key(&line, |one| one.line).is_ok();
-        block.kind == Kind::Footnote
+        matches!(block.kind, Kind::Footnote(_))
             || listed
-                && self.prose.trail(block.heading).any(|heading| lists_references(&heading.text))
+                && block.heading.is_some_and(|at| {
+                    self.prose
+                        .trail(at)
+                        .chain([&self.prose.blocks[at]])
+                        .any(|heading| lists_references(&heading.text))
+                })
     }
 
     fn line_of(&self, offset_in_body: usize) -> usize {
@@ -199,6 +212,12 @@ impl<'a> Draft<'a> {
             self.sentences.iter().flat_map(|sentence| &sentence.cites).collect();
         self.paper.references.iter().filter(move |reference| cites.contains(&reference.id))
     }
+}
+
+/// What release 0.1.0 put before a source's sentence that stood in the section of another.
+fn credit(source: &Source) -> String {
+    let name = source.label().map(|(label, _)| label.to_owned()).or_else(|| source.short_name());
+    format!("From {}:", name.as_deref().unwrap_or("another source").trim_matches(['[', ']']))
 }
 
 /// The start of a sentence, for naming it in a fault.

@@ -16,20 +16,27 @@ const WORDS: RangeInclusive<usize> = 15..=40;
 /// Why a sentence, given as Markdown, cannot be a Quotable wherever it stands. Code counts as a name.
 pub fn quotable_fault(markdown: &str) -> Option<String> {
     let text = display_text(markdown);
+    let is_vague = numbers(&text).is_empty() && names(&text).is_empty() && !markdown.contains('`');
+    quoted_fault(markdown)
+        .or_else(|| is_vague.then(|| "has neither a number nor a name".to_owned()))
+}
+
+/// The same for a brief, which cannot reword a definition to give it a number or a name.
+pub fn quoted_fault(markdown: &str) -> Option<String> {
+    let text = display_text(markdown);
     let words = word_count(&text);
     if !WORDS.contains(&words) {
-        Some(format!("has {words} words, not {} to {}", WORDS.start(), WORDS.end()))
-    } else if numbers(&text).is_empty() && names(&text).is_empty() && !markdown.contains('`') {
-        Some("has neither a number nor a name".to_owned())
-    } else {
-        (!is_self_contained(&text)).then(|| "does not stand alone".to_owned())
+        return Some(format!("has {words} words, not {} to {}", WORDS.start(), WORDS.end()));
     }
+    (!is_self_contained(&text)).then(|| "does not stand alone".to_owned())
 }
 
 pub(super) fn rule(draft: &Draft) -> Outcome {
     let quotables = &draft.paper.quotables;
     let mut faults = Vec::new();
-    if !QUOTABLES.contains(&quotables.len()) {
+    // A brief has those that its sources give, and is never padded.
+    let is_brief = draft.field("writer").as_deref() == Some(super::EXTRACTIVE);
+    if !(QUOTABLES.contains(&quotables.len()) || is_brief && quotables.len() < *QUOTABLES.start()) {
         let (least, most) = QUOTABLES.into_inner();
         faults.push(Fault::new(format!(
             "the paper has {} and needs {least} to {most}",
@@ -60,6 +67,8 @@ pub(super) fn rule(draft: &Draft) -> Outcome {
                     Some("is not cited as it is in the body".to_owned())
                 } else if !seen.insert(words) {
                     Some("is there twice".to_owned())
+                } else if is_brief {
+                    quoted_fault(&quotable.markdown)
                 } else {
                     quotable_fault(&quotable.markdown)
                 }

@@ -3,6 +3,9 @@
 use super::*;
 use crate::brief::tests::{brief_on, dossier_on};
 
+/// A brief as release 0.1.0 wrote them, which may still be waiting for approval.
+const GOOD: &str = include_str!("../../tests/brief-0.1.0.md");
+
 fn failures(text: &str, dossier: Option<&Dossier>) -> String {
     let profile = dossier.map(|_| Profile::Brief);
     let report = check("tides", text, &Rules { profile, dossier, tiers: &Tiers::default() });
@@ -24,13 +27,11 @@ fn briefs_pass_and_every_claim_has_its_passage() {
         };
         let verified =
             Verified::new("a", &brief, &rules).unwrap_or_else(|report| panic!("{report}{brief}"));
-        let body = brief.split("## Quotable").next().unwrap();
-        assert_eq!(
-            verified.evidence.claims.len(),
-            body.matches("[^").count() - body.matches("Source: ").count()
-        );
+        let body = brief.split("*Each cited").next().unwrap();
+        assert_eq!(verified.evidence.claims.len(), body.matches("[^").count());
         for claim in &verified.evidence.claims {
-            let ending = &claim.text[claim.text.len() - 12..claim.text.len() - 1];
+            let text = claim.text.trim_end_matches('”');
+            let ending = &text[text.len() - 12..text.len() - 1];
             assert!(claim.support[0].passage.contains(ending), "{claim:?}");
         }
     }
@@ -39,7 +40,7 @@ fn briefs_pass_and_every_claim_has_its_passage() {
 #[test]
 fn each_fault_is_caught_by_its_gate() {
     let dossier = dossier_on("Tides", "sources");
-    let good = brief_on("Tides", &dossier);
+    let good = GOOD.to_owned();
     let cases = [
         ("16 metres", "61 metres", "faithful: ", "61"),
         ("in Brittany", "in Normandy", "faithful: ", "Normandy"),
@@ -87,7 +88,6 @@ fn each_fault_is_caught_by_its_gate() {
             "quotables: ",
             "has 12 words",
         ),
-        ("## Quotable Findings", "## Findings", "quotables: ", "has 0 Quotables"),
         ("---\ntitle", "Here you go:\n---\ntitle", "finished: ", "must open with front matter"),
         ("## Summary\n", "## Summary\n\nI hope this helps.\n", "finished: ", "chatter"),
         ("## Summary\n", "## Summary\n\n[Insert a figure].\n", "finished: ", "placeholder"),
@@ -100,6 +100,12 @@ fn each_fault_is_caught_by_its_gate() {
         ("## Summary\n", "## Outlook\n\n## Summary\n", "finished: ", "is empty"),
         ("title: \"Tides\"", "title: [", "finished: ", "YAML"),
     ];
+    assert_eq!(failures(&good, Some(&dossier)), "");
+    let bare = good.replace("## Quotable Findings", "## Findings");
+    assert_eq!(failures(&bare, Some(&dossier)), "");
+    assert!(
+        failures(&bare.replace("extractive", "person"), Some(&dossier)).contains("has 0 Quotables")
+    );
     for (from, to, gate, words) in cases {
         assert!(good.contains(from), "no {from:?} in\n{good}");
         let found = failures(&good.replace(from, to), Some(&dossier));
@@ -113,8 +119,7 @@ fn each_fault_is_caught_by_its_gate() {
 #[test]
 fn other_words_pass_only_in_a_paper_that_does_not_claim_to_quote() {
     let dossier = dossier_on("Tides", "sources");
-    let reworded = brief_on("Tides", &dossier)
-        .replace("It grows as a swing does", "As a swing does, it grows");
+    let reworded = GOOD.replace("It grows as a swing does", "As a swing does, it grows");
     assert_eq!(
         failures(&reworded.replace("writer: extractive", "writer: person"), Some(&dossier)),
         ""

@@ -6,33 +6,13 @@ pub mod nli;
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
 use substrate::{Locked, Result};
 
 use crate::config::Config;
+pub use crate::evidence::{Judge, Judged};
 use crate::source::Source;
 
-pub const ROLE: &str = "judge";
-
-/// From the weakest to the strongest.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Judge {
-    /// The faithful-text check alone.
-    Lexical,
-    /// That check, and then an entailment model in this process.
-    Nli,
-    /// That check, and then the model of the role `judge`.
-    Model,
-}
-
-/// A judge and its model, as the evidence file names them.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Judged {
-    pub judge: Judge,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub judge_model: Option<String>,
-}
+pub const ROLE: &str = crate::config::JUDGE;
 
 /// A claim, and all that the judge may see of its source.
 #[derive(Debug, Default)]

@@ -16,6 +16,7 @@ use std::thread;
 
 use substrate::{Check, Event, Locked, Result, View};
 
+use crate::events::EventKind;
 pub use card::Labels;
 pub use folder::Folder;
 use hub::Hub;
@@ -33,7 +34,7 @@ pub fn provide(cx: &Locked, task: Task, settings: &Settings) -> Result<Folder> {
     let (folder, downloaded) = hub.fetch(&|| cx.checkpoint())?;
     if downloaded {
         let detail = format!("{} from {}, with its checksums right", folder.name, hub.url);
-        cx.log(Event::new("downloaded", task.key(), detail))?;
+        cx.log(Event::new(EventKind::Downloaded, task.key(), detail))?;
     }
     Ok(folder)
 }

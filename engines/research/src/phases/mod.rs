@@ -3,28 +3,23 @@
 //! Each phase reads only what earlier ones saved, and its result is stored in one change with the
 //! name of the next, so a tick that is killed repeats at most the phase that it was in.
 
+mod gather;
 mod write;
 
 use std::time::Duration;
 
-use substrate::{
-    Error, ErrorKind, Event, Locked, Report, Result, Transaction, count, files, model, text::terms,
-};
+use substrate::{Error, ErrorKind, Event, Locked, Report, Result, Transaction, files, model};
 
-use crate::brief::{self, Assignment, Topic};
 use crate::config::{Config, has_writer};
-use crate::dossier::Gathered;
+use crate::events::EventKind;
 use crate::gates::{Rules, Verified};
-use crate::progress::{Desk, Phase, Progress};
+use crate::progress::{PaperDir, Phase, Progress};
 use crate::roadmap::{Entry, Roadmap, Slug, Status};
 use crate::ship::{Destination, Landing};
 use crate::tick;
-use crate::web;
 
 /// How long a rebase or a lock in the operator's checkout may last before a person is asked.
 const PATIENCE: Duration = Duration::from_secs(60 * 60);
-/// Failed files, pages and providers that get a log line each.
-const NAMED_SKIPS: usize = 20;
 
 /// How a phase ended.
 enum Step {
@@ -36,8 +31,8 @@ enum Step {
 pub fn advance(cx: &Locked, config: &Config, slug: &Slug) -> Result<Report> {
     let destination = Destination::find(cx, config.push)?;
     destination.refuse_rehearsal(cx)?;
-    let desk = Desk::of(cx, slug);
-    start(cx, config, slug, &desk)?;
+    let dir = PaperDir::of(cx, slug);
+    start(cx, config, slug, &dir)?;
     loop {
         cx.checkpoint()?;
         // Read afresh, so that `reject` or an edit takes effect before the next phase.
@@ -45,16 +40,16 @@ pub fn advance(cx: &Locked, config: &Config, slug: &Slug) -> Result<Report> {
             Roadmap::load(cx)?.get(slug).filter(|entry| entry.status == Status::InFlight).cloned()
         else {
             let detail = "it was taken out of flight meanwhile";
-            cx.log(Event::new("stopped", slug, detail))?;
+            cx.log(Event::new(EventKind::Stopped, slug, detail))?;
             return Ok(Report::worked(slug, detail));
         };
         let paper = InFlight {
             cx,
             config,
             destination: &destination,
-            progress: desk.progress(cx)?,
+            progress: dir.progress(cx)?,
             entry,
-            desk: &desk,
+            dir: &dir,
         };
         let phase = paper.progress.phase.to_string();
         let step = match cx.set_aside()?.reason(slug.as_str(), &phase) {
@@ -71,7 +66,7 @@ pub fn advance(cx: &Locked, config: &Config, slug: &Slug) -> Result<Report> {
     }
 }
 
-fn start(cx: &Locked, config: &Config, slug: &Slug, desk: &Desk) -> Result<()> {
+fn start(cx: &Locked, config: &Config, slug: &Slug, dir: &PaperDir) -> Result<()> {
     cx.update(|tx| {
         let mut roadmap = Roadmap::load(cx)?;
         let Some(entry) = roadmap.get(slug).filter(|entry| entry.status == Status::Backlog) else {
@@ -79,13 +74,13 @@ fn start(cx: &Locked, config: &Config, slug: &Slug, desk: &Desk) -> Result<()> {
         };
         // A folder that is away is no fault of the topic, and must not use up one of the day's starts.
         config.sources.folder.as_deref().map(crate::source::folder::require).transpose()?;
-        tx.log(Event::new("started", slug, tick::rank(entry)));
+        tx.log(Event::new(EventKind::Started, slug, tick::rank(entry)));
         roadmap.change(slug, |entry| {
             (entry.status, entry.started, entry.reason) = (Status::InFlight, Some(cx.now()), None)
         });
         tx.reset_attempts(slug.as_str())?;
         model::ask_afresh(tx, slug.as_str())?;
-        desk.clear(tx)?;
+        dir.clear(tx)?;
         roadmap.save(tx)
     })
 }
@@ -100,7 +95,7 @@ fn block(cx: &Locked, slug: &Slug, reason: &str) -> Result<Error> {
             });
             roadmap.save(tx)?;
         }
-        tx.log(Event::new("blocked", slug, reason));
+        tx.log(Event::new(EventKind::Blocked, slug, reason));
         model::finish_calls(tx, slug.as_str())
     })?;
     Ok(Error::bad_item(format!("{slug} is blocked: {reason}")).hint(unblock(slug)).logged())
@@ -117,13 +112,13 @@ struct InFlight<'a> {
     config: &'a Config,
     destination: &'a Destination,
     entry: Entry,
-    desk: &'a Desk,
+    dir: &'a PaperDir,
     progress: Progress,
 }
 
 impl InFlight<'_> {
     fn step(&self) -> Result<Step> {
-        let manuscript = || self.desk.manuscript(self.cx);
+        let manuscript = || self.dir.manuscript(self.cx);
         let step = match self.progress.phase {
             Phase::Gather => self.gather(),
             Phase::Outline => self.outline(),
@@ -148,86 +143,48 @@ impl InFlight<'_> {
         self.entry.needs_model || has_writer(self.cx)
     }
 
-    fn gather(&self) -> Result<Step> {
-        let folder = self.config.sources.folder.as_deref();
-        let mut found = Gathered::new(Topic::new(&self.entry.title));
-        folder.map(|folder| found.read_folder(self.cx, folder)).transpose()?;
-        let retrieved = web::retrieve(self.cx, &self.config.sources, &self.entry)?;
-        found.skipped.extend(retrieved.skipped);
-        retrieved.sources.into_iter().for_each(|source| found.add(source));
-        found.select(self.is_for_model(), |source| self.config.tiers.of_source(source));
-        let shortfall =
-            self.config.tiers.least_shortfall(self.entry.profile, &found.dossier.sources);
-        if let (Some(_), Some(outage)) = (&shortfall, retrieved.outage) {
-            return Err(outage);
-        }
-        let next = match shortfall {
-            Some(_) => Phase::Gather,
-            None if self.is_for_model() => Phase::Outline,
-            None => Phase::Draft,
-        };
-        self.save(Progress { phase: next, ..Progress::default() }, |tx| {
-            for cause in found.skipped.iter().take(NAMED_SKIPS) {
-                tx.log(self.event("skipped", cause));
-            }
-            for title in found.disarmed.iter().take(NAMED_SKIPS) {
-                tx.log(self.event("removed", format!("an instruction to a model in “{title}”")));
-            }
-            tx.log(self.event("gathered", account(&found)));
-            tx.save_at(self.desk.dossier_path(), &found.dossier)
-        })?;
-        Ok(shortfall
-            .map_or(Step::Next, |lack| Step::Blocked(format!("{lack} ({})", account(&found)))))
-    }
-
-    fn draft(&self) -> Result<Step> {
-        let assignment = Assignment {
-            title: self.entry.title.clone(),
-            topic: Topic::new(&self.entry.title),
-            steer: terms(self.entry.brief.as_deref().unwrap_or_default()).into_iter().collect(),
-            date: self.cx.now().day(),
-            authors: self.config.authors.clone(),
-            profile: self.entry.profile,
-        };
-        let text = brief::write(assignment, &self.desk.dossier(self.cx)?.sources);
-        self.save(Progress { phase: Phase::Verify, ..Progress::default() }, |tx| {
-            let words = count(text.split_whitespace().count(), "word");
-            tx.log(self.event("drafted", format!("an evidence brief of {words}, with no model")));
-            tx.write(self.desk.draft_path(), text.as_str());
-            Ok(())
-        })?;
-        Ok(Step::Next)
-    }
-
     fn verify(&self) -> Result<Step> {
-        let verified = match self.run_gates(&self.desk.draft()?)? {
+        let verified = match self.run_gates(&self.dir.draft()?)? {
             Ok(verified) => verified,
             Err(blocked) => return Ok(blocked),
         };
         let progress = Progress {
             phase: Phase::Ship,
+            doubt: self.dir.dossier(self.cx)?.doubt,
             report: Some(verified.report().clone()),
             ..Progress::default()
         };
+        let hold = progress
+            .doubt
+            .as_ref()
+            .map(|why| format!("the sources may not cover the topic: {why}"));
+        let hold =
+            hold.or(self.config.require_approval.then(|| "require_approval is set".to_owned()));
+        let step = if hold.is_some() { self.awaiting(&progress) } else { Step::Next };
         self.save(progress, |tx| {
-            tx.log(self.event("verified", format!("every gate passed: {}", verified.summary())));
-            if self.config.require_approval {
-                tx.log(self.event("held", "require_approval is set"));
-            }
+            tx.log(
+                self.event(
+                    EventKind::Verified,
+                    format!("every gate passed: {}", verified.summary()),
+                ),
+            );
+            hold.iter().for_each(|why| tx.log(self.event(EventKind::Held, why)));
             Ok(())
         })?;
-        Ok(if self.config.require_approval { self.awaiting() } else { Step::Next })
+        Ok(step)
     }
 
     /// The draft is a file that people edit, so what is committed is checked again.
     fn ship(&self) -> Result<Step> {
-        let text = self.desk.draft()?;
-        if self.config.require_approval && self.progress.approved != Some(files::digest(&text)) {
+        let text = self.dir.draft()?;
+        if self.progress.needs_approval(self.config.require_approval)
+            && self.progress.approved != Some(files::digest(&text))
+        {
             self.save(Progress { approved: None, commit: None, ..self.progress.clone() }, |tx| {
-                tx.log(self.event("held", "the draft is not the one that was approved"));
+                tx.log(self.event(EventKind::Held, "the draft is not the one that was approved"));
                 Ok(())
             })?;
-            return Ok(self.awaiting());
+            return Ok(self.awaiting(&self.progress));
         }
         let mut verified = match self.run_gates(&text)? {
             Ok(verified) => verified,
@@ -243,7 +200,7 @@ impl InFlight<'_> {
                 let detail = format!("{detail}; {}", verified.summary());
                 self.record_shipped(commit, &verified, &detail)?;
                 let report = Report::worked(&self.entry.slug, format!("shipped {detail}"));
-                Ok(Step::Stop(report.output(file.unwrap_or_else(|| self.desk.draft_path()))))
+                Ok(Step::Stop(report.output(file.unwrap_or_else(|| self.dir.draft_path()))))
             }
         }
     }
@@ -258,8 +215,8 @@ impl InFlight<'_> {
                 roadmap.change(&self.entry.slug, |entry| {
                     (entry.status, entry.shipped) = (Status::Shipped, Some(self.cx.now()))
                 });
-                tx.log(self.event("shipped", detail));
-                tx.save_at(self.desk.evidence_path(), verified.evidence())?;
+                tx.log(self.event(EventKind::Shipped, detail));
+                tx.save_at(self.dir.evidence_path(), verified.evidence())?;
                 self.propose(tx, &mut roadmap)?;
                 model::finish_calls(tx, self.entry.slug.as_str())?;
                 roadmap.save(tx)
@@ -268,7 +225,7 @@ impl InFlight<'_> {
     }
 
     fn run_gates(&self, text: &str) -> Result<Result<Verified, Step>> {
-        let dossier = self.desk.dossier(self.cx)?;
+        let dossier = self.dir.dossier(self.cx)?;
         let rules = Rules {
             profile: Some(self.entry.profile),
             dossier: Some(&dossier),
@@ -298,12 +255,13 @@ impl InFlight<'_> {
         })
     }
 
-    fn awaiting(&self) -> Step {
+    fn awaiting(&self, progress: &Progress) -> Step {
         let detail = format!(
-            "the draft awaits you: read it, then run `research approve {}`",
+            "the draft awaits you{}: read it, then run `research approve {}`",
+            progress.caveat(),
             self.entry.slug
         );
-        Step::Stop(Report::worked(&self.entry.slug, detail).output(self.desk.draft_path()))
+        Step::Stop(Report::worked(&self.entry.slug, detail).output(self.dir.draft_path()))
     }
 
     fn save(
@@ -311,31 +269,10 @@ impl InFlight<'_> {
         progress: Progress,
         more: impl FnOnce(&mut Transaction) -> Result<()>,
     ) -> Result<()> {
-        self.cx.update(|tx| self.desk.save(tx, &progress).and_then(|()| more(tx)))
+        self.cx.update(|tx| self.dir.save(tx, &progress).and_then(|()| more(tx)))
     }
 
-    fn event(&self, kind: &str, detail: impl std::fmt::Display) -> Event {
+    fn event(&self, kind: EventKind, detail: impl std::fmt::Display) -> Event {
         Event::new(kind, &self.entry.slug, detail)
     }
-}
-
-fn account(found: &Gathered) -> String {
-    let mut parts = vec![format!(
-        "{} on the topic in {}",
-        count(found.dossier.sources.len(), "source"),
-        count(found.read, "document")
-    )];
-    if found.passing > 0 {
-        parts.push(format!("only a passing mention in {}", found.passing));
-    }
-    if !found.abandoned.is_empty() {
-        parts.push(format!("left out as rejected or withdrawn: {}", found.abandoned.join(", ")));
-    }
-    if !found.unknown_words.is_empty() {
-        parts.push(format!("no document has “{}”", found.unknown_words.join("” or “")));
-    }
-    if !found.skipped.is_empty() {
-        parts.push(format!("{} skipped, as the log explains", found.skipped.len()));
-    }
-    parts.join("; ")
 }

@@ -3,6 +3,7 @@
 use substrate::{Event, Result, Transaction, count};
 
 use super::{InFlight, Step};
+use crate::events::EventKind;
 use crate::evidence::Verdict;
 use crate::gates::{Verified, excerpt};
 use crate::judge::{self, Case, Exhibit, Judged};
@@ -16,18 +17,18 @@ const CUT_ONE_IN: usize = 20;
 impl InFlight<'_> {
     pub(super) fn outline(&self) -> Result<Step> {
         judge::summon(self.cx, self.config)?;
-        let dossier = self.desk.dossier(self.cx)?;
+        let dossier = self.dir.dossier(self.cx)?;
         let manuscript = Writer::new(self.cx, self.config, &self.entry, &dossier).outline()?;
         self.save(Progress { phase: Phase::Draft, ..Progress::default() }, |tx| {
             let sections = count(manuscript.sections.len() - 1, "section");
-            tx.log(self.event("outlined", format!("{sections}: {}", manuscript.subtitle)));
-            self.desk.save_manuscript(tx, &manuscript)
+            tx.log(self.event(EventKind::Outlined, format!("{sections}: {}", manuscript.subtitle)));
+            self.dir.save_manuscript(tx, &manuscript)
         })?;
         Ok(Step::Next)
     }
 
     pub(super) fn draft_sections(&self, mut manuscript: Manuscript) -> Result<Step> {
-        let dossier = self.desk.dossier(self.cx)?;
+        let dossier = self.dir.dossier(self.cx)?;
         let writer = Writer::new(self.cx, self.config, &self.entry, &dossier);
         writer.draft(&mut manuscript)?;
         let detail = format!(
@@ -35,7 +36,7 @@ impl InFlight<'_> {
             count(manuscript.sentences().count(), "sentence"),
             manuscript.writer
         );
-        self.keep(&writer, &manuscript, "drafted", &detail)?;
+        self.keep(&writer, &manuscript, EventKind::Drafted, &detail)?;
         Ok(Step::Next)
     }
 
@@ -50,13 +51,13 @@ impl InFlight<'_> {
                 ))),
             };
         }
-        let dossier = self.desk.dossier(self.cx)?;
+        let dossier = self.dir.dossier(self.cx)?;
         let writer = Writer::new(self.cx, self.config, &self.entry, &dossier);
         writer.review(&mut manuscript)?;
         let mut detail = account(&manuscript);
         if manuscript.round < ROUNDS && writer.repair(&mut manuscript)? {
             let detail = format!("round {} of {ROUNDS}: {detail}", manuscript.round);
-            self.keep(&writer, &manuscript, "repaired", &detail)?;
+            self.keep(&writer, &manuscript, EventKind::Repaired, &detail)?;
             return Ok(Step::Next);
         }
         if (1..=manuscript.sentences().count() / CUT_ONE_IN)
@@ -66,15 +67,21 @@ impl InFlight<'_> {
             detail.push_str("; they are cut");
         }
         manuscript.settled = true;
-        self.keep(&writer, &manuscript, "reviewed", &detail)?;
+        self.keep(&writer, &manuscript, EventKind::Reviewed, &detail)?;
         Ok(Step::Next)
     }
 
-    fn keep(&self, writer: &Writer, text: &Manuscript, kind: &str, detail: &str) -> Result<()> {
+    fn keep(
+        &self,
+        writer: &Writer,
+        text: &Manuscript,
+        kind: EventKind,
+        detail: &str,
+    ) -> Result<()> {
         self.save(Progress { phase: Phase::Verify, ..Progress::default() }, |tx| {
             tx.log(self.event(kind, detail));
-            tx.write(self.desk.draft_path(), writer.render(text));
-            self.desk.save_manuscript(tx, text)
+            tx.write(self.dir.draft_path(), writer.render(text));
+            self.dir.save_manuscript(tx, text)
         })
     }
 
@@ -82,7 +89,7 @@ impl InFlight<'_> {
     pub(super) fn propose(&self, tx: &mut Transaction, roadmap: &mut Roadmap) -> Result<()> {
         let status =
             if self.config.auto_accept_topics { Status::Backlog } else { Status::Proposed };
-        for title in self.desk.manuscript(self.cx)?.into_iter().flat_map(|text| text.follow_ups) {
+        for title in self.dir.manuscript(self.cx)?.into_iter().flat_map(|text| text.follow_ups) {
             let slug = Slug::from_title(&title);
             if roadmap.entries().any(|old| old.slug == slug || Slug::from_title(&old.title) == slug)
             {
@@ -90,7 +97,7 @@ impl InFlight<'_> {
             }
             let detail =
                 format!("“{title}” follows from {}; its status is {status}", self.entry.slug);
-            tx.log(Event::new("proposed", &slug, detail));
+            tx.log(Event::new(EventKind::Proposed, &slug, detail));
             roadmap.push(Entry {
                 slug,
                 title,
@@ -100,6 +107,8 @@ impl InFlight<'_> {
                 profile: self.entry.profile,
                 brief: None,
                 urls: Vec::new(),
+                source_files: Vec::new(),
+                all_sources: false,
                 needs_model: true,
                 added: Some(self.cx.now()),
                 started: None,
@@ -118,11 +127,11 @@ impl InFlight<'_> {
             .iter()
             .flat_map(|claim| &claim.support)
             .all(|one| one.verdict == Verdict::Quoted);
-        let manuscript = self.desk.manuscript(self.cx)?;
+        let manuscript = self.dir.manuscript(self.cx)?;
         if manuscript.is_none() && is_quoted {
             return Ok(None);
         }
-        let dossier = self.desk.dossier(self.cx)?;
+        let dossier = self.dir.dossier(self.cx)?;
         let writer = Writer::new(self.cx, self.config, &self.entry, &dossier);
         let evidence = verified.evidence_mut();
         let judged = manuscript.as_ref().map(|manuscript| manuscript.judged.clone());

@@ -1,6 +1,6 @@
 //! One topic of the roadmap, read generously from the JSON that a person may have typed.
 
-use std::fmt;
+use std::{fmt, path::PathBuf};
 
 use clap::ValueEnum;
 use serde::Serialize;
@@ -27,6 +27,12 @@ pub struct Entry {
     /// Pages that the operator wants among its sources.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub urls: Vec<Url>,
+    /// Files that must be read. A relative path starts at `sources.folder`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub source_files: Vec<PathBuf>,
+    /// Every file of `sources.folder` must be read.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub all_sources: bool,
     /// It was added while a model was set, and is never written without one.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub needs_model: bool,
@@ -65,7 +71,7 @@ pub enum Status {
     Rejected,
 }
 
-const KEYS: [&str; 13] = [
+const KEYS: [&str; 15] = [
     "slug",
     "title",
     "tier",
@@ -74,6 +80,8 @@ const KEYS: [&str; 13] = [
     "profile",
     "brief",
     "urls",
+    "source_files",
+    "all_sources",
     "needs_model",
     "added",
     "started",
@@ -101,14 +109,10 @@ impl Entry {
             status: fields.parsed("status", choice)?.unwrap_or_default(),
             profile: fields.parsed("profile", str::parse)?.unwrap_or_default(),
             brief: fields.text("brief")?,
-            urls: fields.urls()?,
-            needs_model: fields
-                .parsed("needs_model", |text| {
-                    text.to_lowercase()
-                        .parse()
-                        .map_err(|_| format!("`{text}` is not true or false"))
-                })?
-                .unwrap_or(false),
+            urls: fields.list("urls", web_address)?,
+            source_files: fields.list("source_files", |path| Ok(path.into()))?,
+            all_sources: fields.flag("all_sources")?,
+            needs_model: fields.flag("needs_model")?,
             added: fields.parsed("added", time)?,
             started: fields.parsed("started", time)?,
             shipped: fields.parsed("shipped", time)?,
@@ -137,15 +141,27 @@ impl Fields<'_> {
         Ok((!text.is_empty()).then_some(text))
     }
 
-    /// A list, or one address alone.
-    fn urls(&self) -> Result<Vec<Url>, String> {
-        let listed = match self.0.iter().find(|(name, _)| super::is_key(name, "urls")) {
+    fn flag(&self, key: &str) -> Result<bool, String> {
+        let parse = |text: &str| {
+            text.to_lowercase().parse().map_err(|_| format!("`{text}` is not true or false"))
+        };
+        Ok(self.parsed(key, parse)?.unwrap_or(false))
+    }
+
+    /// A list, or one value alone.
+    fn list<T>(
+        &self,
+        key: &str,
+        parse: impl Fn(&str) -> Result<T, String>,
+    ) -> Result<Vec<T>, String> {
+        let listed = match self.0.iter().find(|(name, _)| super::is_key(name, key)) {
             None | Some((_, Value::Null)) => &[],
             Some((_, Value::Array(values))) => values.as_slice(),
             Some((_, one)) => std::slice::from_ref(one),
         };
-        let url = |value: &Value| web_address(value.as_str().ok_or("`urls` must hold strings")?);
-        listed.iter().map(url).collect()
+        let item =
+            |value: &Value| parse(value.as_str().ok_or(format!("`{key}` must hold strings"))?);
+        listed.iter().map(item).collect()
     }
 
     fn parsed<T>(

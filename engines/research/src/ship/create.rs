@@ -9,6 +9,7 @@ use substrate::{Context, Error, Event, Result};
 
 use super::commit::signed;
 use super::git::{Git, text_of};
+use crate::events::EventKind;
 
 /// Makes a repository with one empty commit, so that readers find its branch. Running it again
 /// changes nothing. Returns its absolute path.
@@ -38,7 +39,7 @@ pub fn create_repository(cx: &Context, dir: &Path) -> Result<PathBuf> {
         )?)?;
         git.text(&["update-ref", &branch_ref, &commit, ""])?;
         cx.log(Event::new(
-            "created",
+            EventKind::Created,
             "",
             format!("a repository in {}, with the branch {branch}", dir.display()),
         ))?;

@@ -14,6 +14,7 @@ use std::{collections::HashSet, path::PathBuf};
 use substrate::papers::Repository;
 use substrate::{Error, Event, Locked, Result, View};
 
+use crate::events::EventKind;
 use crate::gates::Verified;
 use crate::roadmap::{Roadmap, Slug, Status};
 use checkout::Advance;
@@ -119,7 +120,7 @@ impl Destination {
                 Advance::Busy(why) => return Ok(Landing::Busy(why)),
                 Advance::InTheWay(why) => return Ok(Landing::Occupied(why)),
                 Advance::Moved => cx.log(Event::new(
-                    "raced",
+                    EventKind::Raced,
                     &verified.paper().slug,
                     "the branch moved; trying again on its new tip",
                 ))?,

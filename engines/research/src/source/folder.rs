@@ -20,7 +20,7 @@ pub struct Listing {
 
 #[derive(Debug)]
 pub struct File {
-    path: PathBuf,
+    pub path: PathBuf,
     /// Its path inside the folder.
     name: String,
     format: Format,
@@ -76,6 +76,12 @@ impl Listing {
 }
 
 impl File {
+    pub fn at(folder: Option<&Path>, path: &Path) -> Result<Self, String> {
+        let mut listing = Listing::default();
+        listing.add(folder.unwrap_or(Path::new("")), path.to_owned());
+        listing.files.pop().ok_or(format!("{} is not Markdown, text, HTML or PDF", path.display()))
+    }
+
     pub fn is_pdf(&self) -> bool {
         self.format == Format::Pdf
     }

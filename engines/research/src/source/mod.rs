@@ -166,6 +166,16 @@ impl Source {
         (needed && !line.is_empty()).then(|| format!("{line}:"))
     }
 
+    /// What goes before a quotation in the source's own voice.
+    pub fn speaker(&self) -> String {
+        let dateline = self.dateline().map(|line| format!(" ({})", line.trim_end_matches(':')));
+        let name = self.label().map_or(self.title.as_str(), |(label, _)| label);
+        // A user name is nobody to a reader.
+        let by = self.byline().filter(|_| self.authors.iter().all(|name| name.contains(' ')));
+        let by = by.map_or("From".to_owned(), |names| format!("{names}, in"));
+        format!("{by} “{name}”{}:", dateline.unwrap_or_default())
+    }
+
     /// The Markdown text of its footnote.
     pub fn reference(&self) -> String {
         let mut parts: Vec<String> = Vec::new();
@@ -211,15 +221,15 @@ pub mod tests {
     #[test]
     fn a_source_is_introduced_by_title_date_and_status() {
         let full = source(
-            "---\ntitle: 'HIP 7: Gates for *all* <b>'\nauthor: [Harbour Board]\ndate: 2021-03-04\nstatus: Final\nurl: https://a.test/7\n---\nText.",
+            "---\ntitle: 'HIP 7: Gates for *all* <T>'\nauthor: [Harbour Board]\ndate: 2021-03-04\nstatus: Final\nurl: https://a.test/7\n---\nText.",
         );
         assert_eq!(
             full.introduction(),
-            r"Source: *HIP 7: Gates for all \<b>*, by Harbour Board (4 March 2021; status: Final)."
+            r"Source: *HIP 7: Gates for all \<T>*, by Harbour Board (4 March 2021; status: Final)."
         );
         assert_eq!(
             full.reference(),
-            r"Harbour Board, *HIP 7: Gates for all \<b>*, 4 March 2021, Final. <https://a.test/7>"
+            r"Harbour Board, *HIP 7: Gates for all \<T>*, 4 March 2021, Final. <https://a.test/7>"
         );
         assert_eq!(full.dateline().unwrap(), "March 2021, Final:");
         assert_eq!(full.short_name().unwrap(), "[HIP 7]");

@@ -9,7 +9,8 @@ use substrate::model::{self, Prompt, Request, fence};
 
 use super::Writer;
 use super::manuscript::{Finding, Manuscript, Paragraph, Section, Sentence};
-use crate::prose::{Block, one_line, word_count};
+use crate::prose::{Block, word_count};
+use substrate::text::prose::Options;
 
 const SECTION: Prompt = Prompt::new("section.md", include_str!("../../prompts/section.md"));
 const SUMMARY: Prompt = Prompt::new("summary.md", include_str!("../../prompts/summary.md"));
@@ -140,7 +141,10 @@ impl From<Illustrated> for Paragraph {
 pub(super) fn sentences(written: Vec<Written>) -> Vec<Sentence> {
     let mut sentences = Vec::new();
     for Written { text, passages, quotable } in written {
-        let block = Block { text: one_line(&text), ..Block::default() };
+        let block = Block::inline(
+            &text,
+            &Options { backticks: true, numbered: false, ..Options::default() },
+        );
         let passages: Vec<String> =
             passages.iter().map(|id| id.trim_matches(['[', ']', ' ']).to_uppercase()).collect();
         sentences.extend(block.sentences().into_iter().map(|range| Sentence {

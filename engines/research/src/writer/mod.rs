@@ -21,7 +21,7 @@ pub use manuscript::Manuscript;
 use manuscript::Section;
 use passages::Library;
 
-pub const ROLE: &str = "writer";
+pub const ROLE: &str = crate::config::WRITER;
 /// Rounds of repair that a paper gets.
 pub const ROUNDS: u32 = 3;
 const STYLE: Prompt = Prompt::new("style.md", include_str!("../../prompts/style.md"));

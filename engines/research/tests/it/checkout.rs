@@ -4,7 +4,7 @@ use std::{fs, time::Duration};
 
 use substrate::testing::{Repo, Run, Sandbox, eventually};
 
-use crate::desk::{BINARY, Desk, EVIDENCE, PAPER, history, hook, papers_committed};
+use crate::home::{BINARY, EVIDENCE, Home, PAPER, history, hook, papers_committed};
 
 /// All that the operator has not committed.
 fn uncommitted(site: &Repo) -> String {
@@ -37,27 +37,27 @@ fn diverge(site: &Repo) {
 
 #[test]
 fn one_commit_adds_two_files_and_leaves_every_edit_as_it_was() {
-    let desk = Desk::new();
-    leave_edits(&desk.site);
-    desk.site.git(&["config", "merge.autoStash", "true"]);
-    desk.site.git(&["config", "merge.ff", "false"]);
-    desk.site.git(&["config", "merge.verifySignatures", "true"]);
-    desk.site.git(&["config", "branch.main.mergeOptions", "--squash"]);
-    desk.site.git(&["config", "core.splitIndex", "true"]);
-    desk.site.git(&["tag", "main", "HEAD~1"]);
-    let before = uncommitted(&desk.site);
+    let home = Home::new();
+    leave_edits(&home.site);
+    home.site.git(&["config", "merge.autoStash", "true"]);
+    home.site.git(&["config", "merge.ff", "false"]);
+    home.site.git(&["config", "merge.verifySignatures", "true"]);
+    home.site.git(&["config", "branch.main.mergeOptions", "--squash"]);
+    home.site.git(&["config", "core.splitIndex", "true"]);
+    home.site.git(&["tag", "main", "HEAD~1"]);
+    let before = uncommitted(&home.site);
 
-    let report = desk.ships().json();
-    assert_eq!(report["outputs"][0], desk.site.path().join(PAPER).to_str().unwrap());
-    assert_eq!(uncommitted(&desk.site), before);
+    let report = home.ships().json();
+    assert_eq!(report["outputs"][0], home.site.path().join(PAPER).to_str().unwrap());
+    assert_eq!(uncommitted(&home.site), before);
     assert_eq!(
-        desk.site.git(&["show", "--name-only", "--format=%an: %s"]),
+        home.site.git(&["show", "--name-only", "--format=%an: %s"]),
         format!("Operator: Add paper: Tides\n\n{EVIDENCE}\n{PAPER}")
     );
 
-    desk.site.git(&["commit", "--quiet", "--all", "--message=Mine"]);
+    home.site.git(&["commit", "--quiet", "--all", "--message=Mine"]);
     assert_eq!(
-        desk.site.git(&["ls-files", PAPER]),
+        home.site.git(&["ls-files", PAPER]),
         PAPER,
         "the operator's next commit keeps the paper"
     );
@@ -65,27 +65,27 @@ fn one_commit_adds_two_files_and_leaves_every_edit_as_it_was() {
 
 #[test]
 fn another_checked_out_branch_is_not_touched() {
-    let desk = Desk::new();
-    desk.site.git(&["switch", "--quiet", "--create", "feature"]);
-    leave_edits(&desk.site);
-    let before = (uncommitted(&desk.site), desk.site.git(&["rev-parse", "HEAD"]));
-    desk.ships();
-    assert_eq!((uncommitted(&desk.site), desk.site.git(&["rev-parse", "HEAD"])), before);
-    assert_eq!(papers_committed(&desk.site), 1);
+    let home = Home::new();
+    home.site.git(&["switch", "--quiet", "--create", "feature"]);
+    leave_edits(&home.site);
+    let before = (uncommitted(&home.site), home.site.git(&["rev-parse", "HEAD"]));
+    home.ships();
+    assert_eq!((uncommitted(&home.site), home.site.git(&["rev-parse", "HEAD"])), before);
+    assert_eq!(papers_committed(&home.site), 1);
 }
 
 #[test]
 fn the_linked_work_tree_that_has_the_branch_gets_the_paper() {
-    let desk = Desk::new();
-    desk.site.git(&["switch", "--quiet", "--detach"]);
-    desk.site.git(&["worktree", "add", "--quiet", "../linked", "main"]);
-    fs::rename(desk.path("linked"), desk.path("away")).unwrap();
-    desk.tick().exits(75).says("git worktree prune");
-    fs::rename(desk.path("away"), desk.path("linked")).unwrap();
+    let home = Home::new();
+    home.site.git(&["switch", "--quiet", "--detach"]);
+    home.site.git(&["worktree", "add", "--quiet", "../linked", "main"]);
+    fs::rename(home.path("linked"), home.path("away")).unwrap();
+    home.tick().exits(75).says("git worktree prune");
+    fs::rename(home.path("away"), home.path("linked")).unwrap();
 
-    desk.ships();
-    assert!(desk.path("linked").join(PAPER).exists() && !desk.site.path().join(PAPER).exists());
-    assert_eq!(Repo::at(&desk, "linked").git(&["status", "--porcelain"]), "");
+    home.ships();
+    assert!(home.path("linked").join(PAPER).exists() && !home.site.path().join(PAPER).exists());
+    assert_eq!(Repo::at(&home, "linked").git(&["status", "--porcelain"]), "");
 }
 
 #[test]
@@ -96,16 +96,16 @@ fn bare_separate_and_unborn_repositories_take_a_paper() {
         &["init", "--quiet", "--initial-branch=main", "../other"],
     ];
     for setup in setups {
-        let desk = Desk::new();
-        desk.site.git(setup);
-        let other = Repo::at(&desk, "other");
+        let home = Home::new();
+        home.site.git(setup);
+        let other = Repo::at(&home, "other");
         let bare = setup.contains(&"--bare");
         if !bare {
             other.write("staged.md", "Staged.\n");
             other.git(&["add", "staged.md"]);
         }
-        desk.set("repo=other");
-        desk.ships();
+        home.set("repo=other");
+        home.ships();
         assert_eq!(papers_committed(&other), 1);
         assert!(bare || other.git(&["status", "--porcelain"]) == "A  staged.md", "{setup:?}");
     }
@@ -114,17 +114,17 @@ fn bare_separate_and_unborn_repositories_take_a_paper() {
 #[test]
 fn an_operation_in_progress_is_waited_for() {
     for operation in ["rebase", "merge", "cherry-pick"] {
-        let desk = Desk::new();
-        diverge(&desk.site);
-        desk.site.try_git(&[operation, "other"]).exits(1);
-        let before = uncommitted(&desk.site);
-        desk.tick().exits(75).says(operation);
-        assert_eq!((uncommitted(&desk.site), papers_committed(&desk.site)), (before, 0));
+        let home = Home::new();
+        diverge(&home.site);
+        home.site.try_git(&[operation, "other"]).exits(1);
+        let before = uncommitted(&home.site);
+        home.tick().exits(75).says(operation);
+        assert_eq!((uncommitted(&home.site), papers_committed(&home.site)), (before, 0));
 
-        desk.site.git(&[operation, "--abort"]);
-        desk.ships();
+        home.site.git(&[operation, "--abort"]);
+        home.ships();
         assert_eq!(
-            (desk.site.git(&["status", "--porcelain"]).as_str(), papers_committed(&desk.site)),
+            (home.site.git(&["status", "--porcelain"]).as_str(), papers_committed(&home.site)),
             ("", 1)
         );
     }
@@ -132,16 +132,16 @@ fn an_operation_in_progress_is_waited_for() {
 
 #[test]
 fn a_lock_that_lasts_asks_for_a_person_and_uses_no_attempt() {
-    let desk = Desk::new();
-    let lock = desk.write("site/.git/index.lock", "");
+    let home = Home::new();
+    let lock = home.write("site/.git/index.lock", "");
     for _ in 0..3 {
-        desk.tick().exits(75).says("index.lock");
+        home.tick().exits(75).says("index.lock");
     }
-    desk.advance(Duration::from_secs(61 * 60));
-    desk.tick().exits(1).says("index.lock").says("delete a lock file");
-    desk.run(&["status", "--check"]).exits(1);
+    home.advance(Duration::from_secs(61 * 60));
+    home.tick().exits(1).says("index.lock").says("delete a lock file");
+    home.run(&["status", "--check"]).exits(1);
     fs::remove_file(lock).unwrap();
-    desk.ships();
+    home.ships();
 }
 
 #[test]
@@ -161,120 +161,120 @@ fn a_file_in_the_papers_place_is_never_overwritten() {
         ("content/whitepapers/Tides.md", |site| site.commit_paper("Tides", "Mine.\n")),
     ];
     for (path, place) in places {
-        let desk = Desk::new();
-        place(&desk.site);
-        let before = uncommitted(&desk.site);
-        desk.tick().exits(1).says("never overwritten").says(path);
-        assert_eq!(desk.read(desk.site.path().join(path)), "Mine.\n");
-        assert_eq!((uncommitted(&desk.site), papers_committed(&desk.site)), (before, 0));
-        assert_eq!(desk.show("tides")["status"], "blocked");
+        let home = Home::new();
+        place(&home.site);
+        let before = uncommitted(&home.site);
+        home.tick().exits(1).says("never overwritten").says(path);
+        assert_eq!(home.read(home.site.path().join(path)), "Mine.\n");
+        assert_eq!((uncommitted(&home.site), papers_committed(&home.site)), (before, 0));
+        assert_eq!(home.show("tides")["status"], "blocked");
     }
 }
 
 #[test]
 fn an_untracked_or_staged_copy_of_our_own_paper_gives_way() {
     for staged in [false, true] {
-        let desk = Desk::new();
-        let lock = desk.write("site/.git/index.lock", "");
-        desk.tick().exits(75);
+        let home = Home::new();
+        let lock = home.write("site/.git/index.lock", "");
+        home.tick().exits(75);
         fs::remove_file(lock).unwrap();
-        desk.site.write(PAPER, desk.read(desk.state("papers/tides/draft.md")));
+        home.site.write(PAPER, home.read(home.state("papers/tides/draft.md")));
         if staged {
-            desk.site.git(&["add", PAPER]);
+            home.site.git(&["add", PAPER]);
         }
-        desk.ships();
-        assert_eq!(desk.site.git(&["status", "--porcelain"]), "");
+        home.ships();
+        assert_eq!(home.site.git(&["status", "--porcelain"]), "");
     }
 }
 
 #[test]
 fn a_link_in_place_of_the_papers_folder_is_not_replaced() {
-    let desk = Desk::new();
-    std::os::unix::fs::symlink("elsewhere", desk.path("site/content")).unwrap();
-    desk.site.git(&["add", "content"]);
-    desk.site.git(&["commit", "--quiet", "--message=Link"]);
-    desk.tick().exits(1).says("real folder");
-    assert_eq!(papers_committed(&desk.site), 0);
+    let home = Home::new();
+    std::os::unix::fs::symlink("elsewhere", home.path("site/content")).unwrap();
+    home.site.git(&["add", "content"]);
+    home.site.git(&["commit", "--quiet", "--message=Link"]);
+    home.tick().exits(1).says("real folder");
+    assert_eq!(papers_committed(&home.site), 0);
 }
 
 #[test]
 fn hooks_see_no_secret() {
-    let desk = Desk::new();
-    hook(&desk, "site/.git", "post-merge", "env > ../seen");
-    desk.secrets("FROM_FILE=hunter22\n");
-    let mut tick = desk.command(&["tick"]);
+    let home = Home::new();
+    hook(&home, "site/.git", "post-merge", "env > ../seen");
+    home.secrets("FROM_FILE=hunter22\n");
+    let mut tick = home.command(&["tick"]);
     tick.env("ANTHROPIC_API_KEY", "hunter22");
     Run::of(tick, "").ok();
-    let seen = desk.read("seen");
+    let seen = home.read("seen");
     assert!(seen.contains("HOME=") && !seen.contains("hunter22"), "{seen}");
 }
 
 #[test]
 fn a_commit_by_the_operator_meanwhile_is_built_upon() {
-    let desk = Desk::new();
-    let git = fs::read_link(desk.path("bin/git")).unwrap();
-    let (git, site) = (git.display(), desk.site.path().display());
+    let home = Home::new();
+    let git = fs::read_link(home.path("bin/git")).unwrap();
+    let (git, site) = (git.display(), home.site.path().display());
     let race = format!(
         "case \"$*\" in *--ff-only*) mkdir '{site}/../raced' && '{git}' -C '{site}' commit -q --allow-empty -m Mine;; esac"
     );
-    desk.script("git", &format!("{race}\nexec '{git}' \"$@\""));
-    desk.ships();
-    assert_eq!(history(&desk.site), ["Add paper: Tides", "Mine", "Save README.md"]);
-    assert_eq!(desk.events("raced").len(), 1);
+    home.script("git", &format!("{race}\nexec '{git}' \"$@\""));
+    home.ships();
+    assert_eq!(history(&home.site), ["Add paper: Tides", "Mine", "Save README.md"]);
+    assert_eq!(home.events("raced").len(), 1);
 }
 
 #[test]
 fn a_kill_while_git_commits_gives_one_commit_whatever_becomes_of_the_paper() {
-    let desk = Desk::new();
+    let home = Home::new();
     hook(
-        &desk,
+        &home,
         "site/.git",
         "post-merge",
         "touch ../merged; until [ -e ../killed ]; do sleep 0.02; done",
     );
-    let mut tick = desk.command(&["tick"]).spawn().unwrap();
-    eventually("the paper is merged", || desk.path("merged").exists());
+    let mut tick = home.command(&["tick"]).spawn().unwrap();
+    eventually("the paper is merged", || home.path("merged").exists());
     tick.kill().unwrap();
     tick.wait().unwrap();
-    desk.write("killed", "");
-    let commit = desk.site.git(&["rev-parse", "HEAD"]);
-    desk.site.git(&["rm", "--quiet", PAPER]);
-    desk.site.git(&["commit", "--quiet", "--message=Withdraw"]);
+    home.write("killed", "");
+    let commit = home.site.git(&["rev-parse", "HEAD"]);
+    home.site.git(&["rm", "--quiet", PAPER]);
+    home.site.git(&["commit", "--quiet", "--message=Withdraw"]);
 
-    desk.ships();
+    home.ships();
     assert_eq!(
-        (desk.show("tides")["commit"].as_str(), papers_committed(&desk.site)),
+        (home.show("tides")["commit"].as_str(), papers_committed(&home.site)),
         (Some(commit.as_str()), 1)
     );
-    desk.tick().ok().says("tides was shipped but is no longer on the branch");
-    desk.run(&["status", "--check"]).exits(1).says("research reject tides");
-    desk.run(&["reject", "tides"]).ok();
-    desk.run(&["status", "--check"]).ok();
+    home.tick().ok().says("tides was shipped but is no longer on the branch");
+    home.run(&["status", "--check"]).exits(1).says("research reject tides");
+    home.run(&["reject", "tides"]).ok();
+    home.run(&["status", "--check"]).ok();
 }
 
 #[test]
 fn a_missing_repository_branch_or_git_loses_nothing() {
-    let desk = Desk::new();
-    desk.run(&["tick", "--set", "repo=nowhere"]).exits(75).says("nowhere").says("correct `repo`");
-    desk.run(&["tick", "--set", "repo=notes"]).exits(75).says("top folder of a git repository");
-    desk.run(&["tick", "--set", "branch=trunk"]).exits(75).says("no branch `trunk`");
-    desk.forbid("git");
-    desk.tick().exits(1).says("apt install git");
-    desk.allow("git");
-    assert_eq!(desk.show("tides")["status"], "backlog");
-    desk.ships();
+    let home = Home::new();
+    home.run(&["tick", "--set", "repo=nowhere"]).exits(75).says("nowhere").says("correct `repo`");
+    home.run(&["tick", "--set", "repo=notes"]).exits(75).says("top folder of a git repository");
+    home.run(&["tick", "--set", "branch=trunk"]).exits(75).says("no branch `trunk`");
+    home.forbid("git");
+    home.tick().exits(1).says("apt install git");
+    home.allow("git");
+    assert_eq!(home.show("tides")["status"], "backlog");
+    home.ships();
 }
 
 #[test]
 fn a_new_repository_works_for_someone_whom_git_does_not_know() {
-    let desk = Desk::new();
-    desk.write("user/.gitconfig", "");
+    let home = Home::new();
+    home.write("user/.gitconfig", "");
     for _ in 0..2 {
-        desk.run(&["init", "--create-repo", "my papers", "--set", "branch=trunk"]).ok();
+        home.run(&["init", "--create-repo", "my papers", "--set", "branch=trunk"]).ok();
     }
-    desk.run(&["doctor"]).ok();
-    desk.ships();
-    let log = Repo::at(&desk, "my papers").git(&["log", "--format=%an: %s", "trunk"]);
+    home.run(&["doctor"]).ok();
+    home.ships();
+    let log = Repo::at(&home, "my papers").git(&["log", "--format=%an: %s", "trunk"]);
     assert_eq!(
         log,
         "Siblings research: Add paper: Tides\nSiblings research: Start a repository of papers"
@@ -290,15 +290,15 @@ fn a_new_repository_works_for_someone_whom_git_does_not_know() {
 
 #[test]
 fn a_paper_that_a_full_disk_cut_short_is_not_taken_for_the_operators() {
-    let desk = Desk::new();
-    let git = fs::read_link(desk.path("bin/git")).unwrap();
-    let half = desk.site.path().join(PAPER);
+    let home = Home::new();
+    let git = fs::read_link(home.path("bin/git")).unwrap();
+    let half = home.site.path().join(PAPER);
     fs::create_dir_all(half.parent().unwrap()).unwrap();
     let fail = format!("echo --- > '{}'; echo unable to write file >&2; exit 1", half.display());
     let script =
         format!("case \"$*\" in *--ff-only*) {fail};; esac\nexec '{}' \"$@\"", git.display());
-    desk.script("git", &script);
-    desk.tick().exits(1).says("free some disk space");
-    desk.allow("git");
-    desk.ships();
+    home.script("git", &script);
+    home.tick().exits(1).says("free some disk space");
+    home.allow("git");
+    home.ships();
 }

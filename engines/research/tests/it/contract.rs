@@ -3,7 +3,7 @@
 use substrate::testing::Scenario;
 
 use crate::author::{cite, hire, reply};
-use crate::desk::{BINARY, arrange};
+use crate::home::{BINARY, arrange};
 
 substrate::contract_tests!(Scenario::new(BINARY, arrange));
 

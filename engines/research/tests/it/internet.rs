@@ -5,20 +5,20 @@
 use serde_json::{Value, json};
 use substrate::testing::{Received, Response, Server};
 
-use crate::desk::{Desk, NOTES};
+use crate::home::{Home, NOTES};
 
 pub const PROVIDERS: [&str; 5] = ["wikipedia", "arxiv", "openalex", "searxng", "brave"];
 const TITLES: [&str; 3] = ["Tides of Fundy", "Tides of the Rance", "Tides and the Moon"];
 
-/// A desk with no folder, on which every provider's address is the server's.
-pub fn online(server: &Server, search: &str) -> Desk {
-    let desk = Desk::new();
+/// A home with no folder, on which every provider's address is the server's.
+pub fn online(server: &Server, search: &str) -> Home {
+    let home = Home::new();
     let addresses =
         PROVIDERS.map(|name| format!("sources.{name}_url = \"{}/{name}\"\n", server.url()));
-    let rest = format!("repo = {}\nsources.allow_private = true\n", json!(desk.site.path()));
-    desk.config(format!("{}{search}\n{rest}", addresses.concat()));
-    desk.secrets("BRAVE_API_KEY=brave-key-1234\nOPENALEX_API_KEY=alex-key-1234\n");
-    desk
+    let rest = format!("repo = {}\nsources.allow_private = true\n", json!(home.site.path()));
+    home.config(format!("{}{search}\n{rest}", addresses.concat()));
+    home.secrets("BRAVE_API_KEY=brave-key-1234\nOPENALEX_API_KEY=alex-key-1234\n");
+    home
 }
 
 pub fn text(at: usize) -> String {

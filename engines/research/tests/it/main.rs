@@ -6,7 +6,7 @@ mod approval;
 mod author;
 mod checkout;
 mod contract;
-mod desk;
+mod home;
 mod internet;
 mod nli;
 mod profiles;

@@ -2,27 +2,27 @@
 
 use serde_json::{Value, json};
 
-use crate::desk::{Desk, EVIDENCE};
+use crate::home::{EVIDENCE, Home};
 
-fn evidence(desk: &Desk) -> Value {
-    serde_json::from_str(&desk.read(desk.site.path().join(EVIDENCE))).unwrap()
+fn evidence(home: &Home) -> Value {
+    serde_json::from_str(&home.read(home.site.path().join(EVIDENCE))).unwrap()
 }
 
 #[test]
 fn a_brief_only_quotes_and_so_needs_no_judge() {
-    let desk = Desk::new();
-    desk.set("judge=nli");
-    desk.set("nli.folder=nowhere");
-    desk.run(&["doctor"]).ok();
-    desk.ships();
-    assert_eq!(evidence(&desk)["judge"], json!("lexical"));
+    let home = Home::new();
+    home.set("judge=nli");
+    home.set("nli.folder=nowhere");
+    home.run(&["doctor"]).ok();
+    home.ships();
+    assert_eq!(evidence(&home)["judge"], json!("lexical"));
 }
 
 #[test]
 fn a_name_that_could_leave_the_state_folder_is_refused() {
-    let desk = Desk::new();
-    desk.run(&["status", "--set", "nli.model=../../x"]).says("owner/name");
-    desk.run(&["status", "--set", "nli.model=a/b", "--set", "nli.folder=c"]).says("remove one");
+    let home = Home::new();
+    home.run(&["status", "--set", "nli.model=../../x"]).says("owner/name");
+    home.run(&["status", "--set", "nli.model=a/b", "--set", "nli.folder=c"]).says("remove one");
 }
 
 mod with_a_model {
@@ -30,13 +30,13 @@ mod with_a_model {
 
     use super::*;
     use crate::author::{FUNDY, cite, hire, reply};
-    use crate::desk::papers_committed;
+    use crate::home::papers_committed;
 
     const AGREES: [f32; 2] = [9.0, 0.0];
     const DENIES: [f32; 2] = [0.0, 9.0];
 
     /// Installs a RoBERTa in which all is zero but the bias of its answer.
-    fn toy(desk: &Desk, answer: [f32; 2]) {
+    fn toy(home: &Home, answer: [f32; 2]) {
         let config = json!({
             "architectures": ["RobertaForSequenceClassification"],
             "id2label": { "0": "entailment", "1": "contradiction" },
@@ -63,67 +63,67 @@ mod with_a_model {
         let header = header.to_string().into_bytes();
         let (size, answer) = ((header.len() as u64).to_le_bytes(), answer.map(f32::to_le_bytes));
         let weights = [&size[..], &header, &vec![0; end - 8], answer.as_flattened()].concat();
-        desk.write("toy/model.safetensors", weights);
-        desk.write("toy/config.json", config.to_string());
-        desk.write("toy/tokenizer.json", json!({ "model": words }).to_string());
-        desk.set("judge=nli");
-        desk.set("nli.folder=toy");
+        home.write("toy/model.safetensors", weights);
+        home.write("toy/config.json", config.to_string());
+        home.write("toy/tokenizer.json", json!({ "model": words }).to_string());
+        home.set("judge=nli");
+        home.set("nli.folder=toy");
     }
 
     #[test]
     fn objections_go_to_the_writer_and_the_evidence_names_the_model() {
-        let desk = Desk::new();
-        toy(&desk, DENIES);
-        let model = hire(&desk, |asked| reply(asked, &[]));
-        desk.tick().exits(1).says("is blocked");
+        let home = Home::new();
+        toy(&home, DENIES);
+        let model = hire(&home, |asked| reply(asked, &[]));
+        home.tick().exits(1).says("is blocked");
         let objection =
             "the evidence contradicts it, saying “The Bay of Fundy. The tides of the Bay";
         assert!(model.asked().iter().any(|asked| asked.prompt.contains(objection)));
 
-        toy(&desk, AGREES);
-        desk.run(&["retry", "tides"]).ok();
-        desk.ships();
-        let evidence = evidence(&desk);
+        toy(&home, AGREES);
+        home.run(&["retry", "tides"]).ok();
+        home.ships();
+        let evidence = evidence(&home);
         assert_eq!((&evidence["judge"], model.count("judge")), (&json!("nli"), 0));
         assert!(evidence["judge_model"].as_str().unwrap().starts_with("toy@"));
     }
 
     #[test]
     fn a_paper_waits_for_a_missing_or_broken_model() {
-        let (desk, hub) = (Desk::new(), Server::refusing());
-        let _model = hire(&desk, |asked| reply(asked, &[]));
+        let (home, hub) = (Home::new(), Server::refusing());
+        let _model = hire(&home, |asked| reply(asked, &[]));
         let url = format!("nli.hub_url={}", hub.url());
-        desk.run(&["tick", "--set", "judge=nli", "--set", &url]).exits(75).says("cannot download");
-        toy(&desk, AGREES);
-        let weights = std::fs::read(desk.path("toy/model.safetensors")).unwrap();
+        home.run(&["tick", "--set", "judge=nli", "--set", &url]).exits(75).says("cannot download");
+        toy(&home, AGREES);
+        let weights = std::fs::read(home.path("toy/model.safetensors")).unwrap();
         for (file, content, cause) in [
             ("config.json", &br#"{"architectures": ["Gpt"]}"#[..], "its architecture is Gpt"),
             ("tokenizer.json", b"{", "tokenizer.json is unreadable"),
             ("model.safetensors", &weights[..weights.len() - 1], "cut short"),
             ("model.safetensors", b"version https://git-lfs", "not in the safetensors format"),
         ] {
-            desk.write(format!("toy/{file}"), content);
-            desk.tick().exits(1).says(cause);
-            desk.run(&["doctor"]).exits(1).says(cause);
-            toy(&desk, AGREES);
+            home.write(format!("toy/{file}"), content);
+            home.tick().exits(1).says(cause);
+            home.run(&["doctor"]).exits(1).says(cause);
+            toy(&home, AGREES);
         }
-        assert_eq!(papers_committed(&desk.site), 0);
-        desk.ships();
+        assert_eq!(papers_committed(&home.site), 0);
+        home.ships();
     }
 
     #[test]
     fn a_hearing_that_meets_the_deadline_goes_on_where_it_stopped() {
-        let desk = Desk::new();
-        toy(&desk, AGREES);
-        desk.set("tick_minutes=0");
+        let home = Home::new();
+        toy(&home, AGREES);
+        home.set("tick_minutes=0");
         let reworded =
             |n| cite(&FUNDY.replace("rise", &format!("rise{}", " up".repeat(n))), "S1.1");
         let extra = Vec::from_iter((1..=40).map(reworded));
-        let _model = hire(&desk, move |asked| reply(asked, &extra));
+        let _model = hire(&home, move |asked| reply(asked, &extra));
         let mut heard = Vec::new();
-        while papers_committed(&desk.site) == 0 {
-            desk.tick().ok();
-            let memory = std::fs::read_to_string(desk.state("cache/nli.json")).unwrap_or_default();
+        while papers_committed(&home.site) == 0 {
+            home.tick().ok();
+            let memory = std::fs::read_to_string(home.state("cache/nli.json")).unwrap_or_default();
             heard.push(memory.matches("entailment").count());
             assert!(heard.len() < 20, "{heard:?}");
         }
@@ -135,16 +135,16 @@ mod with_a_model {
 
     #[test]
     fn a_sentence_edited_by_hand_goes_before_the_judge() {
-        let desk = Desk::new();
-        toy(&desk, AGREES);
-        desk.set("require_approval=true");
-        let _model = hire(&desk, |asked| reply(asked, &[]));
-        desk.tick().ok().says("awaits you");
-        let draft = desk.state("papers/tides/draft.md");
+        let home = Home::new();
+        toy(&home, AGREES);
+        home.set("require_approval=true");
+        let _model = hire(&home, |asked| reply(asked, &[]));
+        home.tick().ok().says("awaits you");
+        let draft = home.state("papers/tides/draft.md");
         let edit = "matters. Water sloshes along the bay because each tide arrives.[^2]";
-        desk.write(&draft, desk.read(&draft).replace("matters.", edit));
-        desk.run(&["approve", "tides"]).ok();
-        toy(&desk, DENIES);
-        desk.tick().exits(1).says("the judge rejects “Water sloshes");
+        home.write(&draft, home.read(&draft).replace("matters.", edit));
+        home.run(&["approve", "tides"]).ok();
+        toy(&home, DENIES);
+        home.tick().exits(1).says("the judge rejects “Water sloshes");
     }
 }

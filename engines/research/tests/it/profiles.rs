@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use substrate::testing::{Asked, Received, Response, Server};
 
 use crate::author::{cite, hire, reply};
-use crate::desk::{Desk, PAPER};
+use crate::home::{Home, PAPER};
 use crate::internet::{atom, online, work};
 
 fn finding(n: usize) -> String {
@@ -15,7 +15,7 @@ fn finding(n: usize) -> String {
 }
 
 /// The default providers: 12 articles of Wikipedia, and `works` each from arXiv and OpenAlex.
-fn library(works: usize) -> (Server, Desk) {
+fn library(works: usize) -> (Server, Home) {
     let server = Server::start(move |request: &Received| {
         let asked = |name| request.query(name).unwrap_or_default();
         let reply = match request.path.as_str() {
@@ -41,10 +41,10 @@ fn library(works: usize) -> (Server, Desk) {
         };
         Response::json(200, reply)
     });
-    let desk = online(&server, "tiers.secondary = [\"127.0.0.1\"]");
-    desk.run(&["reject", "tides"]).ok();
-    desk.run(&["add", "Tides", "--slug", "wide", "--profile", "failure-mode"]).ok();
-    (server, desk)
+    let home = online(&server, "tiers.secondary = [\"127.0.0.1\"]");
+    home.run(&["reject", "tides"]).ok();
+    home.run(&["add", "Tides", "--slug", "wide", "--profile", "failure-mode"]).ok();
+    (server, home)
 }
 
 /// Plans from the first 30 sources unless it is corrected, and restates every passage it is shown.
@@ -68,21 +68,21 @@ fn surveyor(asked: &Asked) -> Value {
 
 #[test]
 fn a_survey_from_three_providers_is_planned_again_until_no_host_supplies_too_much() {
-    let (_server, desk) = library(18);
-    let model = hire(&desk, surveyor);
-    desk.ships();
+    let (_server, home) = library(18);
+    let model = hire(&home, surveyor);
+    home.ships();
     assert!(model.asked()[1].prompt.contains("12 of 30 searched references come from 127.0.0.1"));
-    desk.run(&["show", "wide"]).says("failure-mode: 36 primary, 12 secondary").says("48 searched");
-    let paper = desk.read(desk.site.path().join(PAPER.replace("tides", "wide")));
+    home.run(&["show", "wide"]).says("failure-mode: 36 primary, 12 secondary").says("48 searched");
+    let paper = home.read(home.site.path().join(PAPER.replace("tides", "wide")));
     let references = ["/wiki/", "arxiv.org", "doi.org"].map(|place| paper.matches(place).count());
     assert_eq!(references, [12, 18, 18]);
 }
 
 #[test]
 fn sources_that_meet_the_quota_only_from_one_host_block_the_paper_before_any_call() {
-    let (_server, desk) = library(10);
-    let model = hire(&desk, surveyor);
-    desk.tick().exits(1).says("12 of 32 searched references come from 127.0.0.1");
+    let (_server, home) = library(10);
+    let model = hire(&home, surveyor);
+    home.tick().exits(1).says("12 of 32 searched references come from 127.0.0.1");
     assert!(model.asked().is_empty());
 }
 
@@ -99,18 +99,18 @@ fn a_larger_profile_counts_the_sources_cited_by_tier() {
             Some(n) => Response::bytes(200, "text/plain", claim(n)),
             None => Response::text(404, ""),
         });
-    let desk = Desk::new();
-    desk.set("sources.allow_private=true");
-    desk.set("tiers.secondary=[\"127.0.0.1\"]");
-    desk.set("sources.folder=gauges");
+    let home = Home::new();
+    home.set("sources.allow_private=true");
+    home.set("tiers.secondary=[\"127.0.0.1\"]");
+    home.set("sources.folder=gauges");
     for n in ["1", "2", "3", "4", "5"] {
-        desk.write(format!("gauges/tides-{n}.md"), claim(n));
+        home.write(format!("gauges/tides-{n}.md"), claim(n));
     }
     let urls: Vec<String> = (6..=10).map(|n| format!("--url={}/tides-{n}", server.url())).collect();
     let add = ["add", "Tides", "--slug", "wide", "--tier", "S", "--profile", "hedged"].into_iter();
-    desk.run(&add.chain(urls.iter().map(String::as_str)).collect::<Vec<_>>()).ok();
+    home.run(&add.chain(urls.iter().map(String::as_str)).collect::<Vec<_>>()).ok();
     let cite_gauge = move |n: usize| cite(&claim(&n.to_string()), &format!("S{n}.1"));
-    let _model = hire(&desk, move |asked| {
+    let _model = hire(&home, move |asked| {
         let has = |words| asked.prompt.contains(words);
         if has("Plan it from the dossier") {
             let mut plan = reply(asked, &[]);
@@ -125,9 +125,9 @@ fn a_larger_profile_counts_the_sources_cited_by_tier() {
             reply(asked, &[])
         }
     });
-    desk.ships();
-    assert_eq!(desk.events("repaired").len(), 1);
-    desk.run(&["show", "wide"]).says("hedged: 5 primary, 5 secondary, 0 other");
+    home.ships();
+    assert_eq!(home.events("repaired").len(), 1);
+    home.run(&["show", "wide"]).says("hedged: 5 primary, 5 secondary, 0 other");
 }
 
 /// Far enough apart in their words for each to be a Quotable.

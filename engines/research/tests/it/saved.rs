@@ -2,7 +2,7 @@
 
 use substrate::testing::{Sandbox, saved_forms};
 
-use crate::desk::{BINARY, Desk, NOTES, PAPER};
+use crate::home::{BINARY, Home, NOTES, PAPER};
 
 #[test]
 fn a_roadmap_and_claims_read_alike_however_they_were_saved() {
@@ -27,21 +27,21 @@ fn a_roadmap_and_claims_read_alike_however_they_were_saved() {
 
 #[test]
 fn leftovers_and_pipes_are_passed_over_and_what_cannot_be_read_is_named() {
-    let desk = Desk::new();
-    std::fs::rename(desk.path(NOTES[0].0), desk.path("notes/Fundy, mare\u{301}e haute.MD"))
+    let home = Home::new();
+    std::fs::rename(home.path(NOTES[0].0), home.path("notes/Fundy, mare\u{301}e haute.MD"))
         .unwrap();
-    desk.write(NOTES[1].0, NOTES[1].1.replace("# ", "#\u{a0}"));
-    desk.litter("notes", "rance.md");
-    desk.pipe("notes/pipe.md");
-    desk.oversized("notes/huge.pdf");
-    desk.write("notes/rich.txt", r"{\rtf1\ansi Tides rise.}");
-    desk.write("notes/deep.html", "<div>".repeat(100_000));
-    desk.ships();
-    let clean = Desk::new();
+    home.write(NOTES[1].0, NOTES[1].1.replace("# ", "#\u{a0}"));
+    home.litter("notes", "rance.md");
+    home.pipe("notes/pipe.md");
+    home.oversized("notes/huge.pdf");
+    home.write("notes/rich.txt", r"{\rtf1\ansi Tides rise.}");
+    home.write("notes/deep.html", "<div>".repeat(100_000));
+    home.ships();
+    let clean = Home::new();
     clean.ships();
-    let paper = |desk: &Desk| desk.read(desk.site.path().join(PAPER));
-    assert_eq!(paper(&desk), paper(&clean));
-    let skipped = desk.events("skipped");
+    let paper = |home: &Home| home.read(home.site.path().join(PAPER));
+    assert_eq!(paper(&home), paper(&clean));
+    let skipped = home.events("skipped");
     let causes = [("deep.html", "limit of 512"), ("huge.pdf", "64 MiB"), ("rich.txt", "rich text")];
     assert_eq!(skipped.len(), causes.len(), "{skipped:?}");
     for (file, cause) in causes {

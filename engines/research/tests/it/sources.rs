@@ -5,7 +5,7 @@ use std::fs;
 use substrate::files::digest;
 use substrate::testing::Sandbox;
 
-use crate::desk::{BINARY, Desk, EVIDENCE, NOTES, PAPER};
+use crate::home::{BINARY, EVIDENCE, Home, NOTES, PAPER};
 
 #[test]
 fn an_unset_or_missing_folder_is_named_and_starts_nothing() {
@@ -23,57 +23,57 @@ fn an_unset_or_missing_folder_is_named_and_starts_nothing() {
 
 #[test]
 fn a_topic_that_the_folder_lacks_is_blocked_and_the_next_ships() {
-    let desk = Desk::new();
-    desk.run(&["add", "Volcanoes", "--tier", "S"]).ok();
-    desk.run(&["add", "Tides", "--slug", "hedged", "--tier", "A", "--profile", "hedged"])
+    let home = Home::new();
+    home.run(&["add", "Volcanoes", "--tier", "S"]).ok();
+    home.run(&["add", "Tides", "--slug", "hedged", "--tier", "A", "--profile", "hedged"])
         .ok()
         .says("will be blocked");
-    desk.tick().exits(1).says("needs 3 sources and has 0").says("no document has “volcanoes”");
-    desk.tick().exits(1).says("5 secondary sources and has 0");
-    assert!(desk.events("drafted").is_empty());
-    desk.ships();
-    desk.run(&["status", "--check"]).exits(1).says("research retry volcanoes");
+    home.tick().exits(1).says("do not cover the topic: no document has “volcanoes”");
+    home.tick().exits(1).says("5 secondary sources and has 0");
+    assert!(home.events("drafted").is_empty());
+    home.ships();
+    home.run(&["status", "--check"]).exits(1).says("research retry volcanoes");
 }
 
 #[test]
 fn copies_count_once() {
-    let desk = Desk::new();
-    desk.write(NOTES[0].0, NOTES[1].1);
-    desk.tick().exits(1).says("needs 3 sources and has 2");
+    let home = Home::new();
+    home.write(NOTES[0].0, NOTES[1].1);
+    home.tick().exits(1).says("needs 3 sources and has 2");
 }
 
 #[test]
 fn bad_files_are_named_and_the_rest_give_the_same_paper_however_they_are_saved() {
-    let clean = Desk::new();
+    let clean = Home::new();
     clean.ships();
 
-    let desk = Desk::new();
-    desk.write(
+    let home = Home::new();
+    home.write(
         NOTES[0].0,
         format!("\u{feff}{}", NOTES[0].1.replace('\n', "\r\n").replace("title:", "Title:")),
     );
-    desk.write(NOTES[1].0, NOTES[1].1.trim_end());
-    desk.write(
+    home.write(NOTES[1].0, NOTES[1].1.trim_end());
+    home.write(
         NOTES[2].0,
         format!("\u{feff}{}", NOTES[2].1)
             .encode_utf16()
             .flat_map(u16::to_le_bytes)
             .collect::<Vec<u8>>(),
     );
-    desk.write("notes/binary.md", b"Tides\0\0\xff");
-    desk.write("notes/broken.md", "---\ntitle: [\n---\nTides.");
-    desk.write("notes/minutes.docx", "PK");
-    desk.write(
+    home.write("notes/binary.md", b"Tides\0\0\xff");
+    home.write("notes/broken.md", "---\ntitle: [\n---\nTides.");
+    home.write("notes/minutes.docx", "PK");
+    home.write(
         "notes/.trash/old.md",
         "Tides on Mars rise by 900 metres, more than those of any other planet near the Sun.",
     );
-    fs::File::create(desk.path("notes/huge.txt")).unwrap().set_len(17 << 20).unwrap();
-    std::os::unix::fs::symlink(".", desk.path("notes/loop")).unwrap();
-    desk.ships();
+    fs::File::create(home.path("notes/huge.txt")).unwrap().set_len(17 << 20).unwrap();
+    std::os::unix::fs::symlink(".", home.path("notes/loop")).unwrap();
+    home.ships();
 
-    assert_eq!(desk.read(desk.site.path().join(PAPER)), clean.read(clean.site.path().join(PAPER)));
+    assert_eq!(home.read(home.site.path().join(PAPER)), clean.read(clean.site.path().join(PAPER)));
     let skipped: Vec<String> =
-        desk.events("skipped").into_iter().map(|entry| entry.detail).collect();
+        home.events("skipped").into_iter().map(|entry| entry.detail).collect();
     assert_eq!(skipped.len(), 4);
     for (file, cause) in [
         ("binary.md", "binary"),
@@ -90,9 +90,9 @@ fn bad_files_are_named_and_the_rest_give_the_same_paper_however_they_are_saved()
 
 #[test]
 fn the_evidence_traces_each_claim_and_nothing_published_names_a_file() {
-    let desk = Desk::new();
-    desk.ships();
-    let [paper, text] = [PAPER, EVIDENCE].map(|file| desk.read(desk.site.path().join(file)));
+    let home = Home::new();
+    home.ships();
+    let [paper, text] = [PAPER, EVIDENCE].map(|file| home.read(home.site.path().join(file)));
     let evidence: serde_json::Value = serde_json::from_str(&text).unwrap();
     assert_eq!(
         (&evidence["version"], &evidence["paper_sha256"]),

@@ -5,21 +5,21 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use serde_json::json;
 use substrate::testing::{Received, Response, Server};
 
-use crate::desk::{Desk, NOTES, PAPER, papers_committed};
+use crate::home::{Home, NOTES, PAPER, papers_committed};
 use crate::internet::{PROVIDERS, atom, online, page, pdf, serve, text};
 
-fn paper(desk: &Desk) -> String {
-    desk.read(desk.site.path().join(PAPER))
+fn paper(home: &Home) -> String {
+    home.read(home.site.path().join(PAPER))
 }
 
 #[track_caller]
-fn assert_skipped(desk: &Desk, expected: &[(&str, &str)]) {
-    let skipped = desk.events("skipped");
+fn assert_skipped(home: &Home, expected: &[(&str, &str)]) {
+    let skipped = home.events("skipped");
     for (name, cause) in expected {
         let says = |detail: &str| detail.contains(name) && detail.contains(cause);
-        assert!(skipped.iter().any(|entry| says(&entry.detail)), "{name}: {}", desk.log());
+        assert!(skipped.iter().any(|entry| says(&entry.detail)), "{name}: {}", home.log());
     }
-    assert_eq!(skipped.len(), expected.len(), "{}", desk.log());
+    assert_eq!(skipped.len(), expected.len(), "{}", home.log());
 }
 
 #[test]
@@ -38,11 +38,11 @@ fn each_provider_is_paged_through_and_waits_out_a_rate_limit() {
                 true => Response::text(429, "").header("retry-after", "0"),
                 false => serve(request, true),
             });
-        let desk = online(&server, &format!("sources.search = [\"{provider}\"]"));
-        desk.ships();
-        assert!(paper(&desk).contains(reference), "{provider}: {}", paper(&desk));
-        assert!(!paper(&desk).contains("Sign in") && !desk.log().contains("key-1234"));
-        assert_skipped(&desk, &[]);
+        let home = online(&server, &format!("sources.search = [\"{provider}\"]"));
+        home.ships();
+        assert!(paper(&home).contains(reference), "{provider}: {}", paper(&home));
+        assert!(!paper(&home).contains("Sign in") && !home.log().contains("key-1234"));
+        assert_skipped(&home, &[]);
         let requests = server.requests();
         let agent =
             |one: &Received| one.header("user-agent").unwrap().starts_with("siblings-research/");
@@ -53,9 +53,9 @@ fn each_provider_is_paged_through_and_waits_out_a_rate_limit() {
 #[test]
 fn a_topic_is_searched_from_three_angles() {
     let server = Server::start(|request: &Received| serve(request, false));
-    let desk = online(&server, "sources.search = [\"wikipedia\"]");
-    desk.run(&["add", "Seals", "--tier", "S", "--brief", "How seals rear their pups"]).ok();
-    desk.tick().exits(1);
+    let home = online(&server, "sources.search = [\"wikipedia\"]");
+    home.run(&["add", "Seals", "--tier", "S", "--brief", "How seals rear their pups"]).ok();
+    home.tick().exits(1);
     let requests = server.requests();
     let queries: Vec<String> = requests.iter().filter_map(|one| one.query("srsearch")).collect();
     assert_eq!(queries, ["Seals", "Seals rear pups", "Seals limitations"]);
@@ -64,10 +64,10 @@ fn a_topic_is_searched_from_three_angles() {
 #[test]
 fn empty_results_write_no_paper() {
     let server = Server::start(|request: &Received| serve(request, false));
-    let desk = online(&server, &format!("sources.search = {}", json!(PROVIDERS)));
-    desk.tick().exits(1).says("needs 3 sources and has 0");
-    assert_skipped(&desk, &[]);
-    assert_eq!(papers_committed(&desk.site), 0);
+    let home = online(&server, &format!("sources.search = {}", json!(PROVIDERS)));
+    home.tick().exits(1).says("needs 3 sources and has 0");
+    assert_skipped(&home, &[]);
+    assert_eq!(papers_committed(&home.site), 0);
 }
 
 #[test]
@@ -86,11 +86,11 @@ fn when_every_provider_fails_the_paper_waits_and_each_cause_is_named() {
                 .header("x-ratelimit-remaining", "1, 0")
                 .header("x-ratelimit-reset", "1, 99999"),
         });
-    let desk = online(&server, &format!("sources.search = {}", json!(PROVIDERS)));
+    let home = online(&server, &format!("sources.search = {}", json!(PROVIDERS)));
     let causes =
         ["Search is busy", "bad start", "openalex: HTTP 503", "search.formats", "brave: HTTP 429"];
-    causes.iter().fold(desk.tick().exits(75), |run, cause| run.says(cause));
-    assert_eq!(desk.show("tides")["status"], "in_flight");
+    causes.iter().fold(home.tick().exits(75), |run, cause| run.says(cause));
+    assert_eq!(home.show("tides")["status"], "in_flight");
     assert_eq!(server.requests().iter().filter(|one| one.path.starts_with("/brave")).count(), 1);
 }
 
@@ -100,19 +100,19 @@ fn of_the_default_providers_one_may_fail() {
         "/arxiv/api/query" => Response::text(200, "<html>"),
         _ => serve(request, true),
     });
-    let desk = online(&server, "");
-    desk.ships();
-    assert_skipped(&desk, &[("arxiv", "not an Atom feed")]);
+    let home = online(&server, "");
+    home.ships();
+    assert_skipped(&home, &[("arxiv", "not an Atom feed")]);
     let keyed =
         |one: &Received| one.query("api_key").is_some() == one.path.starts_with("/openalex");
     assert!(server.requests().iter().all(keyed));
 }
 
-fn add_with_urls(desk: &Desk, server: &Server, paths: &[&str]) {
+fn add_with_urls(home: &Home, server: &Server, paths: &[&str]) {
     let urls = paths.iter().map(|path| format!("--url={}{path}", server.url()));
     let urls: Vec<String> = urls.collect();
     let add = ["add", "Tides", "--slug", "given", "--tier", "S"].into_iter();
-    desk.run(&add.chain(urls.iter().map(String::as_str)).collect::<Vec<_>>()).ok();
+    home.run(&add.chain(urls.iter().map(String::as_str)).collect::<Vec<_>>()).ok();
 }
 
 #[test]
@@ -126,19 +126,19 @@ fn own_addresses_are_fetched_as_robots_txt_allows() {
         "/logo" => Response::bytes(200, "image/png", "x"),
         _ => serve(request, true),
     });
-    let desk = online(&server, "sources.search = []");
-    desk.allow("pdftotext");
+    let home = online(&server, "sources.search = []");
+    home.allow("pdftotext");
     let paths =
         ["/moved", "/rance.pdf", "/page/2", "/closed/a", "/sly", "/round", "/logo", "/gone"];
-    add_with_urls(&desk, &server, &paths);
-    desk.ships();
-    let paper = desk.read(desk.site.path().join("content/whitepapers/given.md"));
+    add_with_urls(&home, &server, &paths);
+    home.ships();
+    let paper = home.read(home.site.path().join("content/whitepapers/given.md"));
     assert!(
         paper.contains("/page/0>") && paper.contains("/rance.pdf>") && !paper.contains("/moved")
     );
     let forbidden = "robots.txt forbids";
     assert_skipped(
-        &desk,
+        &home,
         &[
             ("/closed/a", forbidden),
             ("/sly", forbidden),
@@ -154,49 +154,49 @@ fn own_addresses_are_fetched_as_robots_txt_allows() {
 #[test]
 fn a_private_address_is_not_contacted_unless_allowed_and_a_site_that_is_down_is_waited_for() {
     let server = Server::start(|_: &Received| Response::text(503, "").header("retry-after", "0"));
-    let desk = online(&server, "sources.search = []");
-    add_with_urls(&desk, &server, &["/page/0"]);
-    desk.run(&["tick", "--set", "sources.allow_private=false"]).exits(1);
-    assert_skipped(&desk, &[("/page/0", "a private address")]);
+    let home = online(&server, "sources.search = []");
+    add_with_urls(&home, &server, &["/page/0"]);
+    home.run(&["tick", "--set", "sources.allow_private=false"]).exits(1);
+    assert_skipped(&home, &[("/page/0", "a private address")]);
     assert!(server.requests().is_empty());
 
-    desk.run(&["retry", "given"]).ok();
-    desk.tick().exits(75).says("robots.txt cannot be read");
+    home.run(&["retry", "given"]).ok();
+    home.tick().exits(75).says("robots.txt cannot be read");
     assert!(server.requests().iter().all(|one| one.path == "/robots.txt"));
-    desk.run(&["add", "Seals", "--url", "ftp://a.test/x"]).exits(2);
+    home.run(&["add", "Seals", "--url", "ftp://a.test/x"]).exits(2);
 }
 
 #[test]
 fn a_site_that_asks_for_long_pauses_is_left_alone() {
     let server =
         Server::start(|_: &Received| Response::text(200, "User-agent: *\nCrawl-delay: 31"));
-    let desk = online(&server, "sources.search = []");
-    add_with_urls(&desk, &server, &["/page/0"]);
-    desk.tick().exits(1);
-    assert_skipped(&desk, &[("/page/0", "too long a delay")]);
+    let home = online(&server, "sources.search = []");
+    add_with_urls(&home, &server, &["/page/0"]);
+    home.tick().exits(1);
+    assert_skipped(&home, &[("/page/0", "too long a delay")]);
     assert_eq!(server.requests().len(), 1);
 }
 
 #[test]
 fn pages_and_pdfs_in_the_folder_are_read_or_named() {
-    let desk = Desk::new();
-    desk.allow("pdftotext");
+    let home = Home::new();
+    home.allow("pdftotext");
     for (path, _) in &NOTES[..2] {
-        std::fs::remove_file(desk.path(path)).unwrap();
+        std::fs::remove_file(home.path(path)).unwrap();
     }
     let key = "00".repeat(32);
     let lock = format!("/ID[(a)(a)]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<{key}>/U<{key}>>>");
-    desk.write("notes/fundy.HTML", page(0));
-    desk.write("notes/-rance.pdf", pdf(&text(1), ""));
-    desk.write("notes/a.pdf", pdf("", ""));
-    desk.write("notes/b.pdf", pdf(&text(1), &lock));
-    desk.write("notes/c.pdf", "%PDF-1.4 and no more");
-    desk.ships();
+    home.write("notes/fundy.HTML", page(0));
+    home.write("notes/-rance.pdf", pdf(&text(1), ""));
+    home.write("notes/a.pdf", pdf("", ""));
+    home.write("notes/b.pdf", pdf(&text(1), &lock));
+    home.write("notes/c.pdf", "%PDF-1.4 and no more");
+    home.ships();
     assert!(
-        paper(&desk).contains("Brittany in 1966.") && paper(&desk).contains("*Tides of Fundy*")
+        paper(&home).contains("Brittany in 1966.") && paper(&home).contains("*Tides of Fundy*")
     );
     assert_skipped(
-        &desk,
+        &home,
         &[("a.pdf", "a scan"), ("b.pdf", "is encrypted"), ("c.pdf", "is broken")],
     );
 }

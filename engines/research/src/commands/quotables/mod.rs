@@ -1,6 +1,5 @@
 //! `quotables`: a Quotables section for a paper that has none, from its own cited sentences.
 
-mod appeal;
 mod choose;
 
 use std::path::{Path, PathBuf};
@@ -11,8 +10,9 @@ use substrate::text::TEXT_LIMIT;
 use substrate::{Context, Error, Event, Reply, Result, count, files, pattern, printable};
 
 use crate::config::has_writer;
+use crate::events::EventKind;
 use crate::gates::QUOTABLES;
-use crate::prose::{Kind, Prose};
+use crate::prose::{self, Block, Kind};
 
 #[derive(Serialize)]
 struct Proposal {
@@ -60,7 +60,7 @@ fn propose(cx: &Context, path: &Path, write: bool) -> Result<Result<Vec<String>,
         cx.update(|tx| {
             tx.replace(&real, Some(&bytes), decoded.form.encode(&format!("{}\n", text.trim_end())));
             let detail = format!("{} Quotables in {}", quotables.len(), real.display());
-            tx.log(Event::new("added", &slug, detail));
+            tx.log(Event::new(EventKind::Added, &slug, detail));
             Ok(())
         })?;
     }
@@ -75,11 +75,19 @@ fn section(quotables: &[String]) -> String {
 /// Before the References, or else before the footnotes that end the paper, or else at its end.
 fn place(paper: &Paper) -> usize {
     let body = paper.body();
-    let prose = Prose::parse(body);
+    let prose = prose::read(body);
     let lists = pattern!(r"(?i)\b(references|bibliography|sources|footnotes)\W*$");
-    let heading = prose.headings.iter().rfind(|heading| lists.is_match(&heading.text));
-    let notes = prose.blocks.iter().rev().take_while(|block| block.kind == Kind::Footnote).last();
-    let offset = heading.map(|heading| heading.offset).or(notes.map(|block| block.offset));
+    let heading = prose
+        .blocks
+        .iter()
+        .rfind(|block| matches!(block.kind, Kind::Heading(_)) && lists.is_match(&block.text));
+    let notes = prose
+        .blocks
+        .iter()
+        .rev()
+        .take_while(|block: &&Block| matches!(block.kind, Kind::Footnote(_)))
+        .last();
+    let offset = heading.or(notes).map(|block| block.range.start);
     let line_start = |at: usize| body[..at].rfind('\n').map_or(0, |end| end + 1);
     paper.body_start + offset.map_or(body.len(), line_start)
 }

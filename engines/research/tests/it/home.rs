@@ -14,7 +14,7 @@ pub const NOTES: [(&str, &str); 3] = [
     ("notes/sky/moon.txt", include_str!("../sources/moon.txt")),
 ];
 
-pub struct Desk {
+pub struct Home {
     sandbox: Sandbox,
     pub site: Repo,
 }
@@ -25,11 +25,12 @@ pub fn arrange(sandbox: &Sandbox) -> Repo {
         sandbox.write(path, text);
     }
     sandbox.run(&["init", "--set", "repo=site", "--set", "sources.folder=notes"]).ok();
+    sandbox.run(&["init", "--set", "encoder.model=none"]).ok();
     sandbox.run(&["add", "Tides"]).ok();
     site
 }
 
-impl Desk {
+impl Home {
     pub fn new() -> Self {
         let sandbox = Sandbox::new(BINARY);
         Self { site: arrange(&sandbox), sandbox }
@@ -49,7 +50,7 @@ impl Desk {
     }
 }
 
-impl Deref for Desk {
+impl Deref for Home {
     type Target = Sandbox;
 
     fn deref(&self) -> &Sandbox {

@@ -1,0 +1,253 @@
+//! The sentences of one source that could be quoted, each with what its place says about it.
+
+use std::collections::BTreeSet;
+use std::ops::{Range, RangeInclusive};
+use std::rc::Rc;
+
+use substrate::pattern;
+use substrate::text::{content_words, is_in, is_self_contained, terms, words};
+
+use super::stance;
+use crate::gates::unfinished;
+use crate::prose::{self, Block, Kind, Prose, Style, plain, without_code, word_count};
+use crate::source::Source;
+
+/// The paragraphs in which a source may say what it brings.
+const LEAD: usize = 5;
+const WORDS: RangeInclusive<usize> = 6..=60;
+/// The words of English grammar that point to something said elsewhere.
+const POINTERS: &str = "this these such here both he she him his her also however too again \
+    instead therefore thus then following above below earlier previous another other same similar similarly currently now";
+
+pub type Terms = BTreeSet<String>;
+
+/// One sentence as a brief would print it.
+pub struct Line {
+    /// Its source's place in the dossier.
+    pub source: usize,
+    /// Its block, and its place among the block's sentences.
+    pub place: (usize, usize),
+    pub text: String,
+    pub terms: Terms,
+    pub words: usize,
+    pub paragraph: Rc<Paragraph>,
+    /// It needs no sentence before it.
+    pub stands_alone: bool,
+    /// How many of its words may point outside it.
+    pub pointers: usize,
+    /// The terms that follow "the" in it, and that its paragraph has already brought in.
+    pub recalled: Vec<String>,
+    /// The terms of what it defines, by its grammar or by putting it in bold.
+    pub defined: Terms,
+    /// It is its source's own voice, and is printed as a quotation with the speaker.
+    pub is_voiced: bool,
+    /// In it the source says what it is about.
+    pub is_thesis: bool,
+    /// From about 0 to 1, once [`super::worth`] has weighed it.
+    pub relevance: f64,
+    pub worth: f64,
+}
+
+pub struct Paragraph {
+    /// The headings above it, innermost first, and last the source's title.
+    pub headings: Vec<String>,
+    /// Its own and its headings'.
+    pub terms: Terms,
+    /// How many blocks are before it under its heading.
+    pub depth: usize,
+    /// It is in a list, follows a listing, or works through an example.
+    pub is_detail: bool,
+}
+
+pub fn read(at: usize, source: &Source) -> Vec<Line> {
+    let prose = prose::read(&source.text);
+    let split = |block: &Block| if block.is_prose() { block.sentences() } else { Vec::new() };
+    let split: Vec<Vec<Range<usize>>> = prose.blocks.iter().map(split).collect();
+    let texts = |block: usize| {
+        let ranges = split.get(block).into_iter().flatten();
+        Vec::from_iter(ranges.map(|range| &prose.blocks[block].text[range.clone()]))
+    };
+    // Before a source says what it brings, it describes the world without it.
+    let lead = (0..split.len()).filter(|&block| !split[block].is_empty()).take(LEAD);
+    let thesis = lead
+        .filter_map(|block| Some((block, texts(block).iter().position(|text| is_thesis(text))?)))
+        .next();
+    let mut lines = Vec::new();
+    for (number, block) in
+        prose.blocks.iter().enumerate().filter(|(number, _)| is_own(&prose, *number))
+    {
+        let (next, texts) = (texts(number + 1), texts(number));
+        let upheld = stance::upheld(&texts, next.first().copied());
+        let own_terms: Vec<Vec<String>> = texts.iter().map(|text| terms(&plain(text))).collect();
+        let trail = prose.trail(number).filter(|heading| heading.text != source.title);
+        let mut headings: Vec<String> = trail.map(|heading| heading.text.clone()).collect();
+        headings.push(source.subject().to_owned());
+        let paragraph = Rc::new(Paragraph {
+            terms: own_terms
+                .iter()
+                .flatten()
+                .cloned()
+                .chain(terms(&plain(&headings.join(" "))))
+                .collect(),
+            headings,
+            depth: number - block.heading.map_or(0, |heading| heading + 1),
+            is_detail: block.depth > 0
+                || prose.blocks[..number]
+                    .last()
+                    .is_some_and(|before| matches!(before.kind, Kind::Code(_)))
+                || texts.iter().any(|text| is_order(text)),
+        });
+        let (mut earlier, mut marks) = (Terms::new(), 0);
+        for (place, (range, own)) in split[number].iter().zip(own_terms).enumerate() {
+            let (text, marks_before) = (texts[place], marks);
+            marks += without_code(text).matches(['"', '“', '”']).count();
+            let is_in_speech = marks_before % 2 == 1 || marks % 2 == 1;
+            if !is_in_speech
+                && !is_about_listing(&prose, number, text)
+                && thesis.is_none_or(|thesis| thesis <= (number, place))
+                && upheld[place]
+                && is_whole(block, range)
+                && is_statement(text)
+            {
+                let named = with_name(text, source);
+                let neutral = self_reference()
+                    .replace(&without_code(text), "Someone")
+                    .replace("such as", "as");
+                lines.push(Line {
+                    source: at,
+                    place: (number, place),
+                    terms: own.iter().cloned().collect(),
+                    words: word_count(text),
+                    paragraph: Rc::clone(&paragraph),
+                    stands_alone: is_self_contained(&neutral),
+                    pointers: words(&neutral.to_lowercase())
+                        .filter(|(_, word)| is_in(POINTERS, word))
+                        .count(),
+                    recalled: recalled(text, &earlier),
+                    defined: defined(block, range),
+                    is_voiced: stance::is_voiced(text)
+                        || self_reference().is_match(text) && named.is_none(),
+                    is_thesis: thesis == Some((number, place)),
+                    relevance: 0.0,
+                    worth: 0.0,
+                    text: named.unwrap_or_else(|| text.to_owned()),
+                });
+            }
+            earlier.extend(own);
+        }
+    }
+    lines
+}
+
+/// Whether a block is running text that the source stands by. A colon hands the next paragraph
+/// over to whoever is quoted, and a list to whatever is listed.
+fn is_own(prose: &Prose, at: usize) -> bool {
+    let block = &prose.blocks[at];
+    let lead =
+        prose.blocks[..at].iter().rev().take(50).find(|other| block.depth == 0 || other.depth == 0);
+    let is_handed_over = lead.is_some_and(|lead| {
+        lead.is_prose()
+            && lead.text.ends_with(':')
+            && (block.depth == 0 || stance::refutes(&lead.text))
+    });
+    block.is_prose() && !block.quoted && !is_handed_over && !stance::is_set_aside(prose, at)
+}
+
+/// Whether a sentence speaks of a name that the listing before it has just made up.
+fn is_about_listing(prose: &Prose, at: usize, sentence: &str) -> bool {
+    let listing = prose.blocks[..at].last().filter(|before| matches!(before.kind, Kind::Code(_)));
+    let is_new = |name: &str| {
+        !prose.blocks[..at - 1]
+            .iter()
+            .rev()
+            .take(200)
+            .any(|block| !matches!(block.kind, Kind::Code(_)) && block.text.contains(name))
+    };
+    listing.is_some_and(|listing| {
+        prose::code_spans(sentence).any(|name| listing.text.contains(name) && is_new(name))
+    })
+}
+
+/// Whether a sentence keeps its sense as bare text: it has no picture, gap or link within the
+/// page, and does not open with a label in bold.
+pub fn is_whole(block: &Block, sentence: &Range<usize>) -> bool {
+    let spoils = |span: &substrate::text::prose::Span| match &span.style {
+        Style::Image => true,
+        Style::Link(address) => address.starts_with('#'),
+        Style::Strong => {
+            span.range.start == 0
+                && (block.text[..span.range.end].ends_with([':', '.'])
+                    || block.text[span.range.end..].starts_with(':'))
+        }
+        _ => false,
+    };
+    !block.has_gap(sentence)
+        && !block.spans.iter().any(|span| sentence.contains(&span.range.start) && spoils(span))
+}
+
+/// A whole sentence of ordinary length that states something, and is mostly words.
+fn is_statement(text: &str) -> bool {
+    let bare = without_code(text);
+    let letters = bare.chars().filter(|c| c.is_alphabetic() || *c == ' ').count();
+    WORDS.contains(&word_count(text))
+        && text.starts_with(|c: char| c == '`' || c.is_alphanumeric() && !c.is_lowercase())
+        && text.trim_end_matches(['"', '”', '’', ')', '」']).ends_with(['.', '。'])
+        && bare.matches('(').count() == bare.matches(')').count()
+        && !bare.contains(['[', ']', '=', '|', '{', '<', '\\', '@', '…'])
+        && !bare.contains("://")
+        && 10 * letters >= 7 * bare.chars().count()
+        && !is_order(text)
+        && unfinished(text).is_none()
+}
+
+/// Whether it opens with a bare verb and its object, as "Consider a firm" and "Let's look" do.
+fn is_order(text: &str) -> bool {
+    let mut words = text.split(' ');
+    let (first, second) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
+    let is_verb = first.chars().all(char::is_alphabetic)
+        && !content_words(first).is_empty()
+        && !["ing", "ed", "ly", "s"].iter().any(|ending| first.ends_with(ending));
+    is_verb && is_in("a an the this that these how we you your first now", second)
+        || is_in("Let Let's Let’s", first)
+}
+
+fn defined(block: &Block, sentence: &Range<usize>) -> Terms {
+    let defining = pattern!(
+        r"^((?:[^\s,]+ ){1,5}?)(?:(?:is|are|was) (?:an?|the|defined|used to) |refers? to |means |occurs when )|(?:called|known as) ((?:\S+ ?){1,4})$"
+    );
+    let by_grammar = defining
+        .captures(&block.text[sentence.clone()])
+        .and_then(|found| found.get(1).or(found.get(2)));
+    let is_term = |span: &&substrate::text::prose::Span| {
+        span.style == Style::Strong
+            && sentence.contains(&span.range.start)
+            && word_count(&block.text[span.range.clone()]) <= 5
+    };
+    let in_bold = block.spans.iter().find(is_term).map(|span| &block.text[span.range.clone()]);
+    by_grammar.map(|found| found.as_str()).or(in_bold).into_iter().flat_map(terms).collect()
+}
+
+fn is_thesis(text: &str) -> bool {
+    pattern!(r"\b([Ww]e|[Tt]his \w+)( \w+)? (propose|present|introduce|add|define|specif(y|ie)|describe)s?\b").is_match(text)
+}
+
+fn self_reference() -> &'static regex::Regex {
+    pattern!(
+        r"\b[Tt]his (?:paper|document|proposal|report|article|post|study|work|guide|[A-Z]{3,4})\b"
+    )
+}
+
+/// The sentence with the source's number where it speaks of itself: "RFC 9110 defines" for "This
+/// RFC defines".
+fn with_name(text: &str, source: &Source) -> Option<String> {
+    let ((label, _), found) = (source.label()?, self_reference().find(text)?);
+    let noun = &found.as_str()["this ".len()..];
+    (!noun.ends_with(char::is_uppercase) || label.starts_with(noun))
+        .then(|| self_reference().replace_all(text, regex::NoExpand(label)).into_owned())
+}
+
+fn recalled(text: &str, earlier: &Terms) -> Vec<String> {
+    let words: Vec<&str> = text.split(' ').collect();
+    let after_the = words.windows(2).filter(|pair| pair[0].eq_ignore_ascii_case("the"));
+    after_the.flat_map(|pair| terms(pair[1])).filter(|term| earlier.contains(term)).collect()
+}

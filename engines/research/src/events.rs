@@ -1,0 +1,28 @@
+//! What `research` writes in its log.
+
+/// The word that opens a line of `log.md`.
+#[derive(Clone, Copy, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum EventKind {
+    Created,
+    Added,
+    Proposed,
+    Approved,
+    Rejected,
+    Retried,
+    Started,
+    Downloaded,
+    Skipped,
+    Removed,
+    Gathered,
+    Outlined,
+    Drafted,
+    Repaired,
+    Reviewed,
+    Verified,
+    Held,
+    Raced,
+    Shipped,
+    Blocked,
+    Stopped,
+}

@@ -1,0 +1,139 @@
+//! The phases that need no model: gathering the sources, and drafting a brief from them.
+
+use std::path::Path;
+
+use substrate::{Result, count};
+
+use super::{InFlight, Step};
+use crate::brief::{self, Assignment};
+use crate::events::EventKind;
+use crate::gather::encoder::Encoder;
+use crate::gather::{Candidates, Request};
+use crate::progress::{Phase, Progress};
+use crate::prose::plain;
+use crate::source::{Origin, folder};
+use crate::web;
+
+/// Failed files, pages and providers that get a log line each.
+const NAMED_SKIPS: usize = 20;
+
+impl InFlight<'_> {
+    pub(super) fn gather(&self) -> Result<Step> {
+        let mut encoder = Encoder::load(self.cx, &self.config.encoder)?;
+        let mut candidates = self.read_files()?;
+        let retrieved = web::retrieve(self.cx, &self.config.sources, &self.entry)?;
+        retrieved.skipped.into_iter().for_each(|cause| candidates.skip(cause));
+        for source in retrieved.sources {
+            let is_given = source.origin == Origin::Given;
+            candidates.add(source, is_given);
+        }
+        let disarmed = std::mem::take(&mut candidates.disarmed);
+        let (title, profile, tiers) =
+            (&plain(&self.entry.title), self.entry.profile, &self.config.tiers);
+        let request =
+            Request { title, note: self.note(), profile, for_writer: self.is_for_model(), tiers };
+        let found = candidates.choose(&request, &mut |texts| self.nearness(&mut encoder, texts))?;
+        let shortfall = match &found.refusal {
+            Some(why) => Some(format!("the sources do not cover the topic: {why}")),
+            None => tiers.least_shortfall(profile, &found.dossier.sources),
+        };
+        if let (Some(_), Some(outage)) = (&shortfall, retrieved.outage) {
+            return Err(outage);
+        }
+        let next = match shortfall {
+            Some(_) => Phase::Gather,
+            None if self.is_for_model() => Phase::Outline,
+            None => Phase::Draft,
+        };
+        let mut account = found.account();
+        if encoder.is_some_and(|encoder| encoder.is_lost) {
+            account.push_str(
+                "; ranked by words alone, since the encoder does not know their language",
+            );
+        }
+        self.save(Progress { phase: next, ..Progress::default() }, |tx| {
+            for cause in found.skipped().take(NAMED_SKIPS) {
+                tx.log(self.event(EventKind::Skipped, cause));
+            }
+            for title in disarmed.iter().take(NAMED_SKIPS) {
+                tx.log(
+                    self.event(
+                        EventKind::Removed,
+                        format!("an instruction to a model in “{title}”"),
+                    ),
+                );
+            }
+            tx.log(self.event(
+                EventKind::Gathered,
+                format!("{account}; `research show {}` lists them", self.entry.slug),
+            ));
+            tx.save_at(self.dir.dossier_path(), &found.dossier)
+        })?;
+        Ok(shortfall.map_or(Step::Next, |lack| Step::Blocked(format!("{lack} ({account})"))))
+    }
+
+    /// The folder's files and the topic's own. One of its own that cannot be read blocks it.
+    fn read_files(&self) -> Result<Candidates> {
+        let root = self.config.sources.folder.as_deref();
+        let listing = root.map(folder::list).transpose()?.unwrap_or_default();
+        let mut candidates = Candidates::default();
+        let mut named = Vec::new();
+        for path in &self.entry.source_files {
+            let path = root.unwrap_or(Path::new("")).join(path);
+            let source = folder::File::at(root, &path).and_then(|file| file.source(self.cx));
+            candidates.add(source.map_err(substrate::Error::bad_item)?, true);
+            named.extend(path.canonicalize());
+        }
+        for file in listing.files.iter().filter(|file| {
+            named.is_empty() || !file.path.canonicalize().is_ok_and(|path| named.contains(&path))
+        }) {
+            match file.source(self.cx) {
+                Ok(source) => {
+                    let is_required = self.entry.all_sources
+                        && source.standing() != crate::source::Standing::Abandoned;
+                    candidates.add(source, is_required);
+                }
+                Err(cause) => candidates.skip(cause),
+            }
+        }
+        listing.skipped.into_iter().for_each(|cause| candidates.skip(cause));
+        Ok(candidates)
+    }
+
+    pub(super) fn draft(&self) -> Result<Step> {
+        let mut encoder = Encoder::load(self.cx, &self.config.encoder)?;
+        let assignment = Assignment {
+            title: &self.entry.title,
+            note: self.note(),
+            date: &self.cx.now().day(),
+            authors: &self.config.authors,
+            profile: self.entry.profile,
+        };
+        let dossier = self.dir.dossier(self.cx)?;
+        let text =
+            brief::write(&assignment, &dossier, &mut |texts| self.nearness(&mut encoder, texts))?;
+        self.save(Progress { phase: Phase::Verify, ..Progress::default() }, |tx| {
+            let words = count(substrate::text::word_count(&text), "word");
+            tx.log(
+                self.event(
+                    EventKind::Drafted,
+                    format!("an evidence brief of {words}, with no model"),
+                ),
+            );
+            tx.write(self.dir.draft_path(), text.as_str());
+            Ok(())
+        })?;
+        Ok(Step::Next)
+    }
+
+    fn nearness(&self, encoder: &mut Option<Encoder>, texts: &[&str]) -> Result<Vec<f64>> {
+        let title = plain(&self.entry.title);
+        encoder
+            .as_mut()
+            .map_or(Ok(Vec::new()), |encoder| encoder.nearness(&title, self.note(), texts))
+    }
+
+    fn note(&self) -> &str {
+        self.entry.brief.as_deref().unwrap_or_default()
+    }
+}
