@@ -53,9 +53,16 @@ pub enum MissKind {
     Sentinel,
     /// The reply was unreadable, or had problems worth the spare call.
     Flawed,
+    /// The server would not take the request.
+    Refused,
 }
 
 impl MissKind {
+    /// Whether it may pass by itself.
+    pub fn is_the_services(self) -> bool {
+        matches!(self, Self::Timeout | Self::Error)
+    }
+
     pub fn because(self, reason: impl fmt::Display) -> Miss {
         Miss { kind: self, reason: reason.to_string() }
     }

@@ -1,17 +1,20 @@
 //! The engine's own settings.
 
-use std::{path::PathBuf, time::Duration};
+use std::{collections::BTreeSet, path::PathBuf, time::Duration};
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use substrate::net::{self, Url};
 
-use crate::agent::Agent;
+use crate::{agent::Agent, platform::Platform};
 
 #[derive(Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     pub(crate) vault: Option<PathBuf>,
     pub(crate) feeds: Vec<Address>,
+    pub(crate) platforms: Platforms,
+    pub(crate) search: Search,
+    pub(crate) search_url: Option<Address>,
     pub(crate) runs_per_day: u32,
     pub(crate) banned_phrases: Vec<String>,
     pub(crate) timeout_seconds: Timeouts,
@@ -27,6 +30,20 @@ pub enum Agents {
     AgentStudio,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, strum::Display)]
+#[serde(rename_all = "lowercase")]
+pub enum Search {
+    None,
+    #[strum(serialize = "SearXNG")]
+    Searxng,
+    Brave,
+}
+
+/// At least one, each once, in the order that breaks ties.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(try_from = "Vec<String>")]
+pub struct Platforms(pub Vec<Platform>);
+
 /// The server, and the id that each agent has there.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -37,14 +54,14 @@ pub struct Studio {
     pub cr: Option<String>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Timeouts {
-    pub ti: Seconds,
-    pub hw: Seconds,
-    pub cr: Seconds,
-    pub scorer: Seconds,
-    pub retry_extra: Seconds,
+    ti: Option<Seconds>,
+    hw: Option<Seconds>,
+    cr: Option<Seconds>,
+    scorer: Option<Seconds>,
+    retry_extra: Option<Seconds>,
 }
 
 #[derive(Debug, Clone, Copy, Deserialize)]
@@ -73,6 +90,9 @@ impl Default for Config {
         Self {
             vault: None,
             feeds: Vec::new(),
+            platforms: Platforms::default(),
+            search: Search::None,
+            search_url: None,
             runs_per_day: 3,
             banned_phrases: BANNED.map(str::to_owned).to_vec(),
             timeout_seconds: Timeouts::default(),
@@ -83,22 +103,37 @@ impl Default for Config {
     }
 }
 
-impl Default for Timeouts {
-    fn default() -> Self {
-        let [ti, hw, cr, scorer, retry_extra] =
-            [180, 120, 120, 120, 30].map(|seconds| Seconds(Duration::from_secs(seconds)));
-        Self { ti, hw, cr, scorer, retry_extra }
+impl Config {
+    /// The limit of a call to `agent`, or else to the scorer, that follows `earlier` ones. A model
+    /// that thinks needs longer than an Agent Studio server allows itself.
+    pub(crate) fn timeout(&self, agent: Option<Agent>, earlier: usize) -> Duration {
+        let Timeouts { ti, hw, cr, scorer, retry_extra } = self.timeout_seconds;
+        let or = |set: Option<Seconds>, usual| set.map_or(Duration::from_secs(usual), |it| it.0);
+        let first = match agent {
+            None => or(scorer, 300),
+            Some(agent) if self.agents == Agents::BuiltIn => or([ti, hw, cr][agent as usize], 300),
+            Some(agent) => or([ti, hw, cr][agent as usize], [180, 120, 120][agent as usize]),
+        };
+        if earlier == 0 { first } else { first + or(retry_extra, 30) }
     }
 }
 
-impl Timeouts {
-    pub fn of(&self, agent: Agent) -> Seconds {
-        [self.ti, self.hw, self.cr][agent as usize]
+impl Default for Platforms {
+    fn default() -> Self {
+        Self(Platform::USUAL.into())
     }
+}
 
-    /// The limit of a call that follows `earlier` ones.
-    pub fn after(&self, first: Seconds, earlier: usize) -> Duration {
-        if earlier == 0 { first.0 } else { first.0 + self.retry_extra.0 }
+impl TryFrom<Vec<String>> for Platforms {
+    type Error = substrate::Error;
+
+    fn try_from(names: Vec<String>) -> substrate::Result<Self> {
+        let chosen: BTreeSet<_> =
+            names.iter().map(|name| Platform::parse(name)).collect::<substrate::Result<_>>()?;
+        if chosen.is_empty() {
+            return Err(substrate::Error::usage("name at least one platform"));
+        }
+        Ok(Self(chosen.into_iter().collect()))
     }
 }
 
@@ -131,11 +166,8 @@ mod tests {
 
     #[test]
     fn a_retry_gets_thirty_seconds_more() {
-        let limits = Timeouts::default();
-        let both = |first| [0, 1].map(|earlier| limits.after(first, earlier).as_secs());
-        assert_eq!(
-            [limits.ti, limits.hw, limits.cr].map(both),
-            [[180, 210], [120, 150], [120, 150]]
-        );
+        let config = Config { agents: Agents::AgentStudio, ..Config::default() };
+        let both = |agent| [0, 1].map(|earlier| config.timeout(Some(agent), earlier).as_secs());
+        assert_eq!(Agent::ALL.map(both), [[180, 210], [120, 150], [120, 150]]);
     }
 }

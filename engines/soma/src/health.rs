@@ -1,12 +1,13 @@
 //! The engine's part of `status` and `doctor`.
 
-use substrate::{Check, Result, Status, View, count};
+use substrate::{Check, Error, LiveCheck, Result, Status, View, count, net::shown};
 
 use crate::{
+    agent::Agent,
     config::{Agents, Config},
-    gather::feeds::Feeds,
+    gather::{feeds::Feeds, search::Searcher},
     queue::{Queue, Seen},
-    run::agents::{self, scorer},
+    run::agents::{self, scorer, studio::Endpoint},
     text::clip,
     trend::Scope,
     vault::Vault,
@@ -24,7 +25,14 @@ pub fn status(cx: &View, config: &Config) -> Result<Status> {
     for queued in queue.trends.iter().take(10) {
         status.fact(&queued.id, substrate::text::fold(clip(&queued.trend.text, 80)));
     }
-    let runs = queue.runs.iter().map(|run| (&run.id, run.failure.as_deref()));
+    let (passing, runs): (Vec<_>, Vec<_>) = queue.runs.iter().partition(|run| run.is_passing);
+    for run in passing {
+        status.fact(
+            "Waits for its service",
+            format!("{}: {}", run.id, run.failure.as_deref().unwrap_or_default()),
+        );
+    }
+    let runs = runs.into_iter().map(|run| (&run.id, run.failure.as_deref()));
     for (id, failure) in runs.chain(queue.trends.iter().map(|queued| (&queued.id, None))) {
         if let Some(reason) = failure.or(set_aside.reason(id, "")) {
             status
@@ -58,12 +66,37 @@ pub fn doctor(cx: &View, config: &Config) -> Vec<Check> {
         ),
         niche => Check::of("niche", niche.map(Option::unwrap_or_default)),
     });
+    if let Some(web) = Searcher::of(cx, config).transpose() {
+        checks.push(Check::of(
+            "search",
+            web.map(|web| format!("{} at {}", config.search, shown(web.url()))),
+        ));
+    }
     if !config.feeds.is_empty() {
         let feeds = Feeds::read(&config.feeds);
         let is_usable = feeds.require_one().is_ok();
         checks.extend(is_usable.then(|| Check::ok("feeds", count(feeds.items.len(), "item"))));
-        let failed = feeds.dead.iter().map(|error| Check::failed("feeds", error));
+        let failed = feeds.faults.iter().map(|error| Check::failed("feeds", error));
         checks.extend(failed.map(|check| if is_usable { check.optional() } else { check }));
     }
     checks
+}
+
+/// `doctor` has named a service that is not set up.
+pub fn live_checks<'a>(cx: &'a View, config: &'a Config) -> Vec<LiveCheck<'a>> {
+    let search = Searcher::of(cx, config).ok().flatten().map(|web| {
+        LiveCheck::new("search", "one search, at your plan's price", move || {
+            Ok(count(web.search("weather forecast")?.len(), "result"))
+        })
+    });
+    let studio =
+        Endpoint::of(cx, config, Agent::Hw).ok().filter(|_| config.agents == Agents::AgentStudio);
+    let studio = studio.map(|endpoint| {
+        LiveCheck::new("Agent Studio", "one short message to HW, at its model's price", move || {
+            let reply =
+                endpoint.chat("Reply with the word OK.", config.timeout(Some(Agent::Hw), 0))?;
+            reply.map(|_| "it answers".to_owned()).map_err(|miss| Error::outage(miss.reason))
+        })
+    });
+    search.into_iter().chain(studio).collect()
 }

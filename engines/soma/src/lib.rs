@@ -1,4 +1,4 @@
-//! Turns a trend into scored hooks and finished posts for five platforms.
+//! Turns a trend into scored hooks and finished posts for its owner's platforms.
 //!
 //! A [`trend`] and what [`gather`] finds for it become a [`run`], which asks the three agents in turn.
 //! Each [`reply`] is read and put through the [`checks`], and the results go to the [`vault`],
@@ -17,6 +17,7 @@ mod gather;
 mod health;
 mod platform;
 mod queue;
+mod ranking;
 mod reply;
 mod review;
 mod run;
@@ -30,8 +31,8 @@ mod vault;
 use std::{path::PathBuf, time::Duration};
 
 use substrate::{
-    Check, Context, Engine, Locked, NoFlags, Pick, Profile, Reply, Report, Result, Setting, Status,
-    Stored, View,
+    Check, Context, Engine, LiveCheck, Locked, NoFlags, Pick, Profile, Reply, Report, Result,
+    Setting, Status, Stored, View,
 };
 
 use config::Config;
@@ -47,7 +48,7 @@ impl Engine for Soma {
         Profile::new("soma", env!("CARGO_PKG_DESCRIPTION"), Duration::from_secs(60 * 60))
             .config_template(include_str!("../config.toml"))
             .path_keys(&["vault"])
-            .roles(&["ti", "hw", "cr", "scorer"]);
+            .roles(&["ti", "hw", "cr", "scorer", ranking::ROLE]);
 
     type Config = Config;
     type Flags = NoFlags;
@@ -77,6 +78,10 @@ impl Engine for Soma {
 
     fn doctor(&self, cx: &View) -> Vec<Check> {
         health::doctor(cx, &self.config)
+    }
+
+    fn live_checks<'a>(&'a self, cx: &'a View) -> Vec<LiveCheck<'a>> {
+        health::live_checks(cx, &self.config)
     }
 
     fn inputs(&self, cx: &View) -> Vec<PathBuf> {

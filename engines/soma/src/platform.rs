@@ -1,9 +1,9 @@
-//! The five platforms, the six hook patterns, and scores out of 20.
+//! The platforms, the six hook patterns, and scores out of 20.
 
 use std::{collections::BTreeMap, fmt};
 
 use serde::{Deserialize, Serialize};
-use substrate::{pattern, text::pattern::Regex};
+use substrate::{Error, Result, pattern, text::pattern::Regex};
 
 /// The least score of a winner.
 pub const WINNING: u8 = 17;
@@ -11,17 +11,35 @@ pub const WINNING: u8 = 17;
 const DEGRADING: u8 = 3;
 
 /// In the order that breaks ties.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::VariantArray,
+)]
 pub enum Platform {
     LinkedIn,
     X,
     YouTube,
     Instagram,
     TikTok,
+    Bluesky,
+    Threads,
+    Facebook,
+    Newsletter,
 }
 
 impl Platform {
-    pub const ALL: [Self; 5] =
+    pub const ALL: &[Self] = <Self as strum::VariantArray>::VARIANTS;
+    /// Those of a score line, and of every run unless `platforms` is set.
+    pub const USUAL: [Self; 5] =
         [Self::LinkedIn, Self::X, Self::YouTube, Self::Instagram, Self::TikTok];
 
     /// Reads a name as agents and people write it: `X/Twitter`, `youtube_shorts`, `LI`.
@@ -34,18 +52,24 @@ impl Platform {
             "youtube" | "yt" => Some(Self::YouTube),
             "instagram" | "ig" => Some(Self::Instagram),
             "tiktok" | "tik" | "tt" => Some(Self::TikTok),
+            "bluesky" | "bsky" | "bs" => Some(Self::Bluesky),
+            "threads" | "th" => Some(Self::Threads),
+            "facebook" | "fb" => Some(Self::Facebook),
+            "newsletter" | "nl" => Some(Self::Newsletter),
             _ => None,
         }
     }
 
-    fn code(self) -> &'static str {
-        ["LI", "X", "YT", "IG", "TT"][self as usize]
+    /// Reads a name that the owner typed.
+    pub fn parse(text: &str) -> Result<Self> {
+        Self::named(text).ok_or_else(|| {
+            let names: Vec<_> = Self::ALL.iter().map(|it| it.to_string().to_lowercase()).collect();
+            Error::usage(format!("`{text}` is not a platform; they are {}", names.join(", ")))
+        })
     }
-}
 
-impl fmt::Display for Platform {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(["LinkedIn", "X", "YouTube", "Instagram", "TikTok"][*self as usize])
+    fn code(self) -> &'static str {
+        ["LI", "X", "YT", "IG", "TT", "BS", "TH", "FB", "NL"][self as usize]
     }
 }
 
@@ -106,7 +130,7 @@ impl Scores {
         let score = |platform: Platform| {
             Some((platform, found[platform as usize + 1].parse().ok().filter(|n| *n <= 20)?))
         };
-        Platform::ALL.into_iter().map(score).collect::<Option<_>>().map(Self)
+        Platform::USUAL.into_iter().map(score).collect::<Option<_>>().map(Self)
     }
 
     /// Reads a row's field, which may name only some platforms, in any order.

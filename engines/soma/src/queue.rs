@@ -8,7 +8,7 @@ use substrate::{Stamp, Stored, Versioned, files};
 use crate::{source::Source, trend::Trend};
 
 const REMEMBERED_RUNS: usize = 200;
-const REMEMBERED_ITEMS: usize = 5_000;
+const REMEMBERED_DIGESTS: usize = 10_000;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Queue {
@@ -39,6 +39,9 @@ pub struct Open {
     pub id: String,
     /// Set when an agent has failed. The run then waits for `resume` or `cancel`.
     pub failure: Option<String>,
+    /// The failure was the service's, so a tick resumes the run once the service answers.
+    #[serde(default)]
+    pub is_passing: bool,
 }
 
 impl Versioned for Queue {
@@ -67,9 +70,9 @@ impl Queue {
         self.runs.iter().filter(|run| run.failure.is_none()).map(|run| run.id.as_str())
     }
 
-    pub fn set_failure(&mut self, id: &str, failure: Option<String>) {
+    pub fn set_failure(&mut self, id: &str, failure: Option<String>, is_passing: bool) {
         if let Some(run) = self.runs.iter_mut().find(|run| run.id == id) {
-            run.failure = failure;
+            (run.failure, run.is_passing) = (failure, is_passing);
         }
     }
 
@@ -77,6 +80,11 @@ impl Queue {
         self.runs.retain(|run| run.id != id);
         self.ended.push(id.to_owned());
         keep_last(&mut self.ended, REMEMBERED_RUNS);
+    }
+
+    /// The ended runs that are not among the `latest`.
+    pub fn ended_before(&self, latest: usize) -> &[String] {
+        &self.ended[..self.ended.len().saturating_sub(latest)]
     }
 
     pub fn has_ended(&self, id: &str) -> bool {
@@ -109,19 +117,19 @@ impl Stored for Seen {
 
 impl Seen {
     pub fn has(&self, source: &Source) -> bool {
-        self.digests.contains(&digest(source))
+        digests(source).iter().any(|digest| self.digests.contains(digest))
     }
 
     pub fn add(&mut self, source: &Source) {
         if !self.has(source) {
-            self.digests.push(digest(source));
-            keep_last(&mut self.digests, REMEMBERED_ITEMS);
+            self.digests.extend(digests(source));
+            keep_last(&mut self.digests, REMEMBERED_DIGESTS);
         }
     }
 }
 
-fn digest(source: &Source) -> String {
-    files::digest(source.identity())[..16].to_owned()
+pub fn digests(source: &Source) -> [String; 2] {
+    source.identities().map(|identity| files::digest(identity)[..16].to_owned())
 }
 
 fn keep_last(list: &mut Vec<String>, most: usize) {

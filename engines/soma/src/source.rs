@@ -3,7 +3,11 @@
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use substrate::{Stamp, net::Url, text::one_line};
+use substrate::{
+    Stamp,
+    net::Url,
+    text::{Date, one_line},
+};
 
 use crate::text::clip;
 
@@ -16,6 +20,10 @@ pub struct Source {
     pub url: Option<String>,
     pub published: Option<Stamp>,
     pub text: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub publisher: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub author: Option<String>,
 }
 
 impl Source {
@@ -23,12 +31,41 @@ impl Source {
         let title = one_line(title);
         let (title, text) =
             (clip(&title, 300).to_owned(), clip(text.trim(), LONGEST_TEXT).to_owned());
-        Self { title, url: url.map(Url::to_string), published, text }
+        Self { title, url: url.map(Url::to_string), published, text, publisher: None, author: None }
     }
 
-    /// The same for every copy of one article, whatever tracking its link carries.
-    pub fn identity(&self) -> String {
-        let Some(url) = self.url.as_deref().and_then(|url| Url::parse(url).ok()) else {
+    pub fn by(self, publisher: Option<&str>, author: Option<&str>) -> Self {
+        let name =
+            |name: &str| Some(clip(&one_line(name), 200).to_owned()).filter(|n| !n.is_empty());
+        Self { publisher: publisher.and_then(name), author: author.and_then(name), ..self }
+    }
+
+    /// The name that it gives itself, or else its host.
+    pub fn publisher(&self) -> Option<String> {
+        let host = || Some(self.link()?.host_str()?.trim_start_matches("www.").to_owned());
+        self.publisher.clone().or_else(host)
+    }
+
+    pub fn link(&self) -> Option<Url> {
+        Url::parse(self.url.as_deref()?).ok()
+    }
+
+    /// Whether both are one article. A link's query may be its address or only tracking, so
+    /// beside the same path, title and date it does not count.
+    pub fn is(&self, other: &Self) -> bool {
+        self.identities().iter().zip(other.identities()).any(|(ours, theirs)| *ours == theirs)
+    }
+
+    pub fn identities(&self) -> [String; 2] {
+        let path = self.link().map(|url| format!("{}{}", url.authority(), url.path()));
+        let time = self.published.map(|time| time.to_string());
+        let (path, time) = (path.unwrap_or_default(), time.unwrap_or_default());
+        [self.address(), format!("{path}\n{time}\n{}", self.title.to_lowercase())]
+    }
+
+    /// Its digest is stored, so this must not change.
+    fn address(&self) -> String {
+        let Some(url) = self.link() else {
             return self.title.to_lowercase();
         };
         let query = url.query().into_iter().flat_map(|query| query.split('&'));
@@ -56,9 +93,7 @@ pub fn stars(sources: &[Source], now: Stamp) -> u8 {
 
 /// A time as pages and notes give it. A day alone is its midnight, UTC.
 pub fn stamp(text: &str) -> Option<Stamp> {
-    let text = text.trim();
-    let midnight = || format!("{}T00:00:00Z", clip(text, 10)).parse().ok();
-    text.parse().ok().or_else(|| Stamp::from_rfc2822(text)).or_else(midnight)
+    Date::instant(text).map(Stamp::from_unix)
 }
 
 #[cfg(test)]

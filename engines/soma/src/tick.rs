@@ -7,17 +7,17 @@ use substrate::{Error, ErrorKind, Event, Locked, Pick, Report, Result, View, cou
 use crate::{
     config::{Agents, Config},
     events::EventKind,
-    gather::{Gathered, feeds::Feeds},
+    gather::{Gathered, feeds::Feeds, search::Searcher},
     queue::{Queue, Queued, Seen},
+    ranking,
     run::{
         Run,
         advance::advance,
         agents,
-        start::{Prepared, cancelled},
+        start::{Prepared, cancelled, heal},
     },
     text::clip,
-    trend::{Scope, Trend},
-    validate::{Grade, Validation},
+    trend::Scope,
     vault::Vault,
 };
 
@@ -28,6 +28,7 @@ pub struct Work(Task);
 
 enum Task {
     Finish(Vec<String>),
+    Heal(String),
     Start(Box<Queued>),
     Browse(usize),
 }
@@ -38,6 +39,7 @@ impl fmt::Display for Work {
             Task::Finish(ids) => {
                 write!(f, "go on with run {}, which is unfinished", ids.join(" or "))
             }
+            Task::Heal(id) => write!(f, "resume run {id} if its service answers again"),
             Task::Start(queued) => write!(
                 f,
                 "run {}, the oldest queued trend: {}",
@@ -59,6 +61,10 @@ pub fn pick(cx: &View, config: &Config) -> Result<Pick<Work>> {
     let open: Vec<_> = queue.unfinished().filter(|id| is_live(id)).map(str::to_owned).collect();
     if !open.is_empty() {
         return Ok(Pick::Work(Work(Task::Finish(open))));
+    }
+    // A new trend would only meet the same outage.
+    if let Some(run) = queue.runs.iter().find(|run| run.is_passing && is_live(&run.id)) {
+        return Ok(Pick::Work(Work(Task::Heal(run.id.clone()))));
     }
     let is_spent = queue.started_on(&cx.now().day()) >= config.runs_per_day;
     let task = match queue.trends.iter().find(|queued| is_live(&queued.id)) {
@@ -91,13 +97,14 @@ fn idle(reason: &str, queue: &Queue) -> String {
 pub fn work(cx: &Locked<'_>, config: &Config, Work(task): Work) -> Result<Report> {
     let run = match task {
         Task::Finish(ids) => return finish(cx, config, &ids),
+        Task::Heal(id) => heal(cx, config, Run::load(cx, &id)?)?,
         Task::Start(queued) => {
             start(cx, config, &queued).map_err(|error| error.about(&queued.id))?
         }
         Task::Browse(_) => match browse(cx, config)? {
             Some(run) => run,
             None => {
-                let reason = "no unseen feed item passes the validator";
+                let reason = "no unseen feed item is worth a run (`soma trends` says why)";
                 return Ok(Report::idle(idle(reason, &cx.load()?)));
             }
         },
@@ -122,25 +129,31 @@ fn start(cx: &Locked<'_>, config: &Config, queued: &Queued) -> Result<Run> {
     let vault = Vault::at(cx, added_to.or(config.vault.as_deref()));
     agents::require(cx, config, queued.trend.scope)?;
     vault.open(cx)?;
+    let web = Searcher::of(cx, config)?;
     let mut gathered = cx.attempt(&queued.id, "", || {
         Gathered::from_links(&queued.trend, false)
             .or_else(|error| Err(postpone(cx, queued, error)?))
     })?;
     if config.agents == Agents::BuiltIn {
         let feeds = Feeds::read(&config.feeds);
-        gathered.corroborate(&queued.trend, &feeds.items);
-        gathered.missed.extend(feeds.dead);
+        gathered.corroborate(&queued.trend, &feeds.items, web.as_ref());
+        gathered.missed.extend(feeds.faults);
     }
-    Prepared::new(queued.trend.clone(), vault, gathered, cx.now())?.open(cx, &queued.id, |queue| {
-        queue.count_start(&cx.now().day());
-        let taken = queue.trends.extract_if(.., |other| other.id == queued.id).count();
-        if taken == 0 { Err(cancelled(&queued.id)) } else { Ok(()) }
-    })
+    Prepared::new(queued.trend.clone(), vault, gathered, cx.now())?.open(
+        cx,
+        config,
+        &queued.id,
+        |queue| {
+            queue.count_start(&cx.now().day());
+            let taken = queue.trends.extract_if(.., |other| other.id == queued.id).count();
+            if taken == 0 { Err(cancelled(&queued.id)) } else { Ok(()) }
+        },
+    )
 }
 
 /// Sends a trend with a dead link to the back of the queue, and returns the tick's error.
 fn postpone(cx: &Locked<'_>, queued: &Queued, error: Error) -> Result<Error> {
-    let since = queued.unreachable_since.unwrap_or(cx.now());
+    let since = queued.unreachable_since.map_or(cx.now(), |since| since.min(cx.now()));
     cx.update(|change| {
         let mut queue: Queue = change.load()?;
         let taken: Vec<_> = queue.trends.extract_if(.., |other| other.id == queued.id).collect();
@@ -156,31 +169,28 @@ fn browse(cx: &Locked<'_>, config: &Config) -> Result<Option<Run>> {
     let vault = Vault::at(cx, config.vault.as_deref());
     agents::require(cx, config, Scope::Full)?;
     vault.open(cx)?;
-    let (feeds, seen, niche) = (Feeds::read(&config.feeds), cx.load::<Seen>()?, vault.niche()?);
-    note_dead_feeds(cx, &feeds, &seen)?;
+    let web = Searcher::of(cx, config)?.filter(|_| config.agents == Agents::BuiltIn);
+    let feeds = Feeds::read(&config.feeds);
+    note_dead_feeds(cx, &feeds, &cx.load()?)?;
     feeds.require_one()?;
-    let candidates = feeds.items.iter().filter(|item| !seen.has(&item.source)).filter_map(|item| {
-        let trend = Trend::from_item(&item.source).ok()?;
-        let validation = Validation::of(&trend, Some(&item.source), &niche, cx.now());
-        (validation.status == Grade::Pass).then_some((validation.score, item, trend))
-    });
-    let Some((_, item, trend)) =
-        candidates.rev().max_by_key(|(score, item, _)| (*score, item.source.published))
-    else {
+    let ranked = ranking::rank(cx, &feeds.items, &vault.niche()?)?;
+    let Some(best) = ranked.into_iter().find(|candidate| candidate.is_worthy) else {
         return Ok(None);
     };
-    let mut gathered = Gathered::from_item(item);
-    gathered.corroborate(&trend, &feeds.items);
-    let run = Prepared::new(trend, vault, gathered, cx.now())?.open(cx, "a feed", |queue| {
-        queue.count_start(&cx.now().day());
-        Ok(())
-    });
+    let mut gathered = Gathered::from_item(best.item);
+    gathered.corroborate(&best.trend, &feeds.items, web.as_ref());
+    let origin = format!("a feed ({})", best.reason().trim_end_matches('.'));
+    let run =
+        Prepared::new(best.trend, vault, gathered, cx.now())?.open(cx, config, &origin, |queue| {
+            queue.count_start(&cx.now().day());
+            Ok(())
+        });
     run.map(Some)
 }
 
 /// Logs a feed when it dies and when all are back, not at every tick, and keeps it for `status`.
 fn note_dead_feeds(cx: &Locked<'_>, feeds: &Feeds, seen: &Seen) -> Result<()> {
-    let dead: Vec<_> = feeds.dead.iter().map(Error::to_string).collect();
+    let dead: Vec<_> = feeds.faults.iter().map(Error::to_string).collect();
     if dead == seen.dead_feeds {
         return Ok(());
     }

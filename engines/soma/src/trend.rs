@@ -4,11 +4,10 @@ use std::{fmt, path::Path};
 
 use serde::{Deserialize, Serialize};
 use substrate::{
-    Error, Result,
-    artifact::front_matter::{self, FrontMatter},
-    files,
+    Error, Result, files,
     net::{self, Url},
     pattern,
+    text::{front_matter, prose::without_comments},
 };
 
 use crate::{
@@ -88,12 +87,12 @@ impl Trend {
 
     fn from_note(path: &Path, scope: Scope) -> Result<Self> {
         let file = files::read_text(path)?.text;
-        let (yaml, body) = front_matter::split(&file);
-        let properties = yaml.map(FrontMatter::parse).transpose().map_err(|cause| {
+        let (properties, body) = front_matter::read(&file).map_err(|cause| {
             Error::attention(format!("cannot read {}: {cause}", path.display()))
-                .hint("correct that line; a value that holds a colon needs double quotes")
+                .hint("correct that line")
         })?;
-        let property = |keys: &[&str]| keys.iter().find_map(|key| properties.as_ref()?.text(key));
+        let property = |keys: &[&str]| keys.iter().find_map(|key| properties.text(key));
+        let body = without_comments(body);
         let body = body.trim();
         check(body).map_err(|error| error.context(path.display()))?;
         let first = body.lines().next().unwrap_or_default().trim_start_matches(['#', ' ']);
@@ -101,7 +100,18 @@ impl Trend {
         let url = property(&["source", "url"]).and_then(|url| net::parse_url(&url).ok());
         let published = property(&["published", "published_date", "date"])
             .and_then(|date| source::stamp(&date));
-        Ok(Self { body: Some(Source::new(&text, url.as_ref(), published, body)), text, scope })
+        let authors = [properties.list("author"), properties.list("authors")].concat().join(", ");
+        let body = Source::new(&text, url.as_ref(), published, body);
+        Ok(Self {
+            body: Some(body.by(property(&["publisher", "site"]).as_deref(), Some(&authors))),
+            text,
+            scope,
+        })
+    }
+
+    /// Whether both are the same input, whichever release read them.
+    pub fn is(&self, other: &Self) -> bool {
+        self.scope == other.scope && self.whole() == other.whole()
     }
 
     /// All of the input, for an agent that is given nothing else.

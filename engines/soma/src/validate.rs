@@ -5,11 +5,11 @@ use std::{collections::BTreeSet, fmt};
 use serde::Serialize;
 use substrate::{
     Stamp, pattern,
-    text::{self, fold_lower},
+    text::{self, Date, fold_lower},
 };
 
 use crate::{
-    source::{self, Source},
+    source::Source,
     text::{clip, without_urls},
     trend::Trend,
     vault::Niche,
@@ -60,7 +60,7 @@ impl Validation {
         let lower = fold_lower(&text);
         let (specificity, actionability) = (specificity(&text, &lower), actionability(&lower));
         let freshness = freshness(&lower, lead.and_then(|lead| lead.published), now);
-        let niche = niche.primary.is_some().then(|| fit(&text, niche));
+        let niche = niche.primary.is_some().then(|| fit(&without_urls(&trend.text), lead, niche));
         let sum = specificity.score + freshness.score + actionability.score;
         let score = niche.as_ref().map_or((sum * 8 + 3) / 6, |niche| sum + niche.score);
         let status = match score {
@@ -70,6 +70,22 @@ impl Validation {
             _ => Grade::Fail,
         };
         Self { status, score, specificity, niche, freshness, actionability }
+    }
+
+    /// Out of 2, which any subject has when no niche is set.
+    pub fn niche_score(&self) -> u8 {
+        self.niche.as_ref().map_or(2, |mark| mark.score)
+    }
+
+    pub fn freshness_score(&self) -> u8 {
+        self.freshness.score
+    }
+
+    /// The niche's reason, and that of the weakest other mark.
+    pub fn reasons(&self) -> String {
+        let others = [&self.freshness, &self.actionability, &self.specificity];
+        let marks = self.niche.iter().chain(others.into_iter().min_by_key(|mark| mark.score));
+        marks.map(|mark| mark.reason.as_str()).collect::<Vec<_>>().join("; ")
     }
 
     pub fn summary(&self) -> String {
@@ -114,8 +130,9 @@ fn specificity(text: &str, lower: &str) -> Mark {
     });
     let names = lines.into_iter().flat_map(text::names).map(|name| name.text);
     // "AI" and "CEOs" are kinds of thing, not names.
-    let mut names = names
-        .filter(|name| name.len() > 4 || !pattern!(r"^(?:AI|IT|HR|ML|LLM|CEO)s?$").is_match(name));
+    let mut names = names.filter(|name| {
+        !["AI", "IT", "HR", "ML", "LLM", "CEO"].contains(&name.trim_end_matches('s'))
+    });
     let Some(name) = names.next().or(opener) else {
         return mark(0, "names no product, organisation, person or place");
     };
@@ -125,24 +142,47 @@ fn specificity(text: &str, lower: &str) -> Mark {
     mark(1, format!("names {name}; add a version, figure or date"))
 }
 
-fn fit(text: &str, niche: &Niche) -> Mark {
-    let terms: BTreeSet<_> = text::terms(text).into_iter().collect();
-    let shared = |topic: &str| {
-        let wanted: BTreeSet<_> = text::terms(topic).into_iter().collect();
-        (wanted.intersection(&terms).count(), wanted.len())
+/// Each topic of the niche counts by how much of it is named, and by where: news says what it is
+/// about in its headline and its first sentence, and the rest may mention anything.
+fn fit(typed: &str, lead: Option<&Source>, niche: &Niche) -> Mark {
+    let first_and_rest = |text: &str| {
+        let end = text::sentences(text).into_iter().next().map_or(0, |first| first.end);
+        (text[..end].to_owned(), text[end..].to_owned())
+    };
+    let (title, body) = lead.map_or(("", ""), |lead| (&lead.title, clip(&lead.text, LEAD)));
+    let (headline, more) = first_and_rest(typed);
+    let (first, rest) =
+        first_and_rest(&format!("{} {}", more.trim(), body.trim_start_matches(title)));
+    // A word of the headline that the text does not bear out may be meant in another sense.
+    let on_top = if body.trim_start_matches(title).trim().is_empty() { 2.0 } else { 1.25 };
+    let places = [(format!("{headline} {title}"), on_top), (first, 1.0), (rest, 1.0 / 3.0)];
+    let places = places.map(|(text, weight)| (text::terms(&text), weight));
+    let weigh = |topic: &str| {
+        let stems = text::terms(topic);
+        // "Readers" and "bookshops" bear on "reading" and "books".
+        let is_in = |stem: &String, terms: &[String]| {
+            terms
+                .iter()
+                .any(|term| term == stem || (stem.len() >= 4 && term.starts_with(stem.as_str())))
+        };
+        let weight = |stem| {
+            places.iter().filter(|(terms, _)| is_in(stem, terms)).map(|at| at.1).sum::<f64>()
+        };
+        stems.iter().map(weight).sum::<f64>() / stems.len().max(1) as f64
     };
     let primary = niche.primary.as_deref().unwrap_or_default();
-    let mut topics =
-        pattern!(r"[,;/&]| and ").split(primary).chain(niche.keywords.iter().map(String::as_str));
-    if let Some(topic) =
-        topics.find(|topic| matches!(shared(topic), (some, all) if some == all && all > 0))
-    {
-        return mark(2, format!("mentions {}", topic.trim()));
-    }
-    match shared(primary).0 {
-        0 => mark(0, format!("shares no word with \"{primary}\" or its keywords")),
-        1 => mark(1, format!("shares one word with \"{primary}\"")),
-        _ => mark(2, format!("is about \"{primary}\"")),
+    let topics = primary.split([',', ';', '/', '&']).flat_map(|part| part.split(" and "));
+    let mut counted = BTreeSet::new();
+    let topics = topics.chain(niche.keywords.iter().map(String::as_str));
+    let topics = topics.filter(|topic| counted.insert(text::terms(topic)));
+    let named: Vec<_> =
+        topics.map(|topic| (topic.trim(), weigh(topic))).filter(|it| it.1 > 0.0).collect();
+    let names = named.iter().map(|(topic, _)| *topic).take(3).collect::<Vec<_>>().join(", ");
+    match named.iter().map(|(_, weight)| weight).sum::<f64>() {
+        1.5.. => mark(2, format!("is about {names}")),
+        0.9.. => mark(1, format!("touches on {names}")),
+        _ if !named.is_empty() => mark(0, format!("mentions {names} only in passing")),
+        _ => mark(0, format!("shares no word with \"{primary}\" or its keywords")),
     }
 }
 
@@ -163,8 +203,15 @@ fn freshness(lower: &str, published: Option<Stamp>, now: Stamp) -> Mark {
         return mark(2, format!("says \"{}\"", words.as_str()));
     }
     let this_year = clip(&now.day(), 4).to_owned();
-    if let Some(latest) = dates(lower, &this_year).into_iter().filter(|date| *date <= now).max() {
-        return by_age(latest);
+    let (past, coming): (Vec<_>, Vec<_>) =
+        days_named(lower, this_year.parse().unwrap_or_default(), now).partition(|day| *day <= now);
+    let coming = coming.into_iter().min().map(|day| {
+        let is_soon = day.since(now).as_secs() <= 14 * 86_400;
+        mark(1 + u8::from(is_soon), format!("is coming on {}", day.day()))
+    });
+    let dated = coming.into_iter().chain(past.into_iter().max().map(by_age));
+    if let Some(mark) = dated.max_by_key(|mark| mark.score) {
+        return mark;
     }
     let years = pattern!(r"(?-u)\b(?:19|20)[0-9]{2}\b").find_iter(lower).map(|year| year.as_str());
     match years.max() {
@@ -177,21 +224,15 @@ fn freshness(lower: &str, published: Option<Stamp>, now: Stamp) -> Mark {
     }
 }
 
-/// The days that a text names, as `2026-05-16`, `May 16, 2026` or `16 May`.
-fn dates(lower: &str, this_year: &str) -> Vec<Stamp> {
-    let written = pattern!(
-        r"(?x-u)\b(?:(\d{1,2})(?:st|nd|rd|th)?\ )?
-        (jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?
-        |oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b\.?(?:\ (\d{1,2})(?:st|nd|rd|th)?\b)?(?:,?\ (\d{4}))?"
-    );
-    let written = written.captures_iter(lower).filter_map(|found| {
-        let (day, month) =
-            (found.get(3).or(found.get(1))?.as_str(), text::month_number(&found[2])?);
-        let year = found.get(4).map_or(this_year, |year| year.as_str());
-        source::stamp(&format!("{year}-{month:02}-{day:0>2}"))
-    });
-    let numeric = pattern!(r"[0-9]{4}-[0-9]{2}-[0-9]{2}").find_iter(lower);
-    numeric.filter_map(|date| source::stamp(date.as_str())).chain(written).collect()
+/// The days that a text names. One without a year is the nearest such day, past or coming.
+fn days_named(text: &str, this_year: u16, now: Stamp) -> impl Iterator<Item = Stamp> {
+    let years = [this_year.saturating_sub(1), this_year, this_year + 1];
+    let mut days = years.map(|year| Date::all_in(text, year)).concat();
+    days.retain(|date| date.day.is_some());
+    days.sort_by_key(|date| date.unix().abs_diff(now.unix()));
+    let mut taken = BTreeSet::new();
+    days.retain(|date| taken.insert((date.month, date.day)));
+    days.into_iter().map(|date| Stamp::from_unix(date.unix()))
 }
 
 fn is_event(lower: &str) -> bool {
@@ -244,6 +285,8 @@ mod tests {
             ("Norway bans trawling in 12 fjords on 15 May", None, "PASS 8/8"),
             ("Norway bans trawling in 12 fjords on May 2nd, 2026", None, "PASS 7/8"),
             ("Norway banned trawling in 12 fjords on 2025-05-15", None, "WARN- 5/8"),
+            ("Norway bans trawling in 12 fjords from 20 May", None, "PASS 8/8"),
+            ("Norway bans trawling in 12 fjords from 3 September", None, "PASS 7/8"),
             ("The Bank of England cut rates in 2020", Some("gardening"), "WARN- 4/8"),
             ("I think AI is going to be big some day", None, "FAIL 0/8"),
             ("Why remote work is overrated", Some("remote work"), "FAIL 2/8"),
@@ -254,5 +297,28 @@ mod tests {
                 Validation::of(&trend, None, &niche, "2026-05-16T09:00:00Z".parse().unwrap());
             assert_eq!(result.summary(), expected, "{text}\n{result}");
         }
+    }
+
+    #[test]
+    fn the_niche_is_what_a_story_is_about_and_not_what_it_mentions() {
+        let keywords = ["seeds", "compost", "soil"].map(str::to_owned).into();
+        let niche = Niche { primary: Some("gardening and garden design".to_owned()), keywords };
+        for (title, text, expected) in [
+            ("Seed prices double", "", 2),
+            ("Top seeds fall at the Open", "Rain made the courts slick.", 1),
+            ("Rail strike called off", "Drivers took the offer. Talks were held in a garden.", 0),
+            ("Why peat has to go", "Gardeners find that compost does as well.", 2),
+            ("Council budget passes", "It funds roads, schools and soil tests.", 1),
+        ] {
+            let lead = Source::new(title, None, None, text);
+            assert_eq!(fit(title, Some(&lead), &niche).score, expected, "{title}");
+        }
+    }
+
+    #[test]
+    fn a_day_in_january_is_coming_at_the_end_of_december() {
+        let mark =
+            freshness("the fair opens on 5 january", None, "2026-12-28T09:00:00Z".parse().unwrap());
+        assert_eq!((mark.score, mark.reason.as_str()), (2, "is coming on 2027-01-05"));
     }
 }

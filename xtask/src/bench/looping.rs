@@ -124,8 +124,7 @@ fn add_month(scratch: &Scratch) -> Result<()> {
 
 fn search(scratch: &Scratch) -> Result<f64> {
     scratch.write("probe.html", PROBE)?;
-    let names = ["chromium", "chromium-browser", "google-chrome"];
-    let program = names.iter().find_map(|name| which::which(name).ok());
+    let program = crate::programs::BROWSER.locate();
     let mut browser =
         scratch.sealed(program.context("`cargo xtask test --install` installs Chromium")?);
     browser.args(["--headless", "--dump-dom", "--allow-file-access-from-files", "--disable-gpu"]);

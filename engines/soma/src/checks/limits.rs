@@ -1,6 +1,7 @@
 //! How long a hook and each part of a post may be, counted as each platform counts.
 
 use substrate::text::{word_count, x_length};
+use unicode_segmentation::UnicodeSegmentation;
 
 use crate::{platform::Platform, reply::Part};
 
@@ -13,6 +14,10 @@ pub fn hook(platform: Platform, text: &str) -> Option<String> {
         Platform::YouTube => (characters, 150, "characters"),
         Platform::Instagram => (characters, 2_200, "characters"),
         Platform::TikTok => (word_count(text), 12, "words"),
+        Platform::Bluesky | Platform::Threads | Platform::Facebook => {
+            (characters, 200, "characters")
+        }
+        Platform::Newsletter => (characters, 70, "characters"),
     };
     over("hook", size, limit, unit)
 }
@@ -33,13 +38,21 @@ pub fn part(platform: Platform, Part { name, text }: &Part) -> Vec<String> {
         (Platform::Instagram, "caption" | "post" | "hashtags") => {
             vec![
                 (characters, 2_200, "characters"),
-                (marked('#'), 30, "hashtags"),
+                (marked('#'), 5, "hashtags"),
                 (marked('@'), 20, "mentions"),
             ]
         }
         (Platform::TikTok, "caption" | "post") => {
             vec![(text.encode_utf16().count(), 2_200, "UTF-16 units")]
         }
+        (Platform::Bluesky, _) => {
+            vec![(text.graphemes(true).count(), 300, "characters"), (text.len(), 3_000, "bytes")]
+        }
+        (Platform::Threads, _) => {
+            vec![(characters, 500, "characters"), (marked('#'), 1, "hashtags")]
+        }
+        (Platform::Facebook, _) => vec![(characters, 63_206, "characters")],
+        (Platform::Newsletter, "subject") => vec![(characters, 70, "characters")],
         _ => Vec::new(),
     };
     let mut faults: Vec<_> = limits
@@ -89,9 +102,11 @@ mod tests {
             (Platform::YouTube, "title", "é", 100),
             (Platform::YouTube, "title", "<", 0),
             (Platform::YouTube, "description", "é", 2_500),
-            (Platform::Instagram, "caption", "#a ", 30),
+            (Platform::Instagram, "caption", "#a ", 5),
             (Platform::Instagram, "caption", "@a ", 20),
             (Platform::TikTok, "caption", "🚢", 1_100),
+            (Platform::Bluesky, "post", "🇳🇴", 300),
+            (Platform::Threads, "post", "é", 500),
         ] {
             let faults = |times| {
                 part(platform, &Part { name: name.to_owned(), text: unit.repeat(times) }).len()

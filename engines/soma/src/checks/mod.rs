@@ -9,11 +9,11 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use substrate::{
     pattern,
-    text::{bare_words, fold_lower},
+    text::{bare_words, fold_lower, is_in},
 };
 
 use crate::{
-    platform::{Platform, Scores},
+    platform::{Pattern, Platform, Scores},
     reply::{Hooks, Posts},
     text,
 };
@@ -33,6 +33,11 @@ impl Problems {
         self.violations.iter().chain(&self.faults).map(String::as_str).collect()
     }
 
+    pub fn add_faults(&mut self, faults: Vec<String>) {
+        self.faults.retain(|fault| !faults.contains(fault));
+        self.faults.extend(faults);
+    }
+
     /// For choosing between two replies.
     pub fn weight(&self) -> (usize, usize) {
         (self.violations.len(), self.faults.len())
@@ -42,21 +47,28 @@ impl Problems {
 /// Holds copy against the text that it may draw on.
 pub struct Checker<'a> {
     banned: &'a [String],
+    platforms: Vec<Platform>,
     evidence: String,
     words: String,
     figures: Figures,
 }
 
 impl<'a> Checker<'a> {
-    pub fn new(evidence: String, today: &str, banned: &'a [String]) -> Self {
-        Self { banned, words: words(&evidence), figures: Figures::new(&evidence, today), evidence }
+    pub fn new(
+        evidence: String,
+        today: &str,
+        banned: &'a [String],
+        platforms: &[Platform],
+    ) -> Self {
+        let (words, figures) = (words(&evidence), Figures::new(&evidence, today));
+        Self { banned, platforms: platforms.to_vec(), evidence, words, figures }
     }
 
     /// `reply` is checked as a whole if no hook could be found in it.
     pub fn hooks(&self, hooks: &Hooks, reply: &str) -> Problems {
         let mut problems = self.unsorted(hooks.is_empty(), reply);
         let (mut texts, mut patterns) = (BTreeSet::new(), BTreeSet::new());
-        for platform in Platform::ALL {
+        for &platform in &self.platforms {
             let Some(hook) = hooks.get(&platform) else {
                 problems.faults.push(format!("{platform}: there is no hook"));
                 continue;
@@ -66,6 +78,7 @@ impl<'a> Checker<'a> {
             if !texts.insert(words(&hook.text)) {
                 faults.push("the hook repeats another platform's".to_owned());
             } else if let Some(pattern) = hook.pattern.filter(|pattern| !patterns.insert(*pattern))
+                && self.platforms.len() <= Pattern::ALL.len()
             {
                 faults.push(format!("another platform already has the pattern {pattern:?}"));
             }
@@ -76,7 +89,7 @@ impl<'a> Checker<'a> {
 
     pub fn posts(&self, posts: &Posts, reply: &str) -> Problems {
         let mut problems = self.unsorted(posts.is_empty(), reply);
-        for platform in Platform::ALL {
+        for &platform in &self.platforms {
             let Some(post) = posts.get(&platform) else {
                 problems.faults.push(format!("{platform}: there is no post"));
                 continue;
@@ -87,7 +100,10 @@ impl<'a> Checker<'a> {
             for flag in &post.flags {
                 let (lower, said) =
                     (flag.to_lowercase(), format!("{platform}: CR reports \"{flag}\""));
-                if pattern!(r"^(?:no|none|ok|clean|pass|passed|n/a)(?:$|[ _.,:])").is_match(&lower)
+                if lower
+                    .split([' ', '_', '.', ',', ':'])
+                    .next()
+                    .is_some_and(|first| is_in("no none ok clean pass passed n/a", first))
                 {
                     continue;
                 }
@@ -160,7 +176,7 @@ mod tests {
     fn phrases_quotations_and_links_are_held_against_the_sources() {
         let banned = ["game-changer".to_owned(), "it's huge".to_owned(), " ".to_owned()];
         let source = "The port said that every berth will have shore power by the winter. https://example.org/port";
-        let checker = Checker::new(source.to_owned(), "2026-05-16", &banned);
+        let checker = Checker::new(source.to_owned(), "2026-05-16", &banned, &[]);
         for (text, violations, faults) in [
             ("A GAME CHANGER.", 1, 0),
             ("Such game‑changers! It’s huge.", 2, 0),

@@ -1,10 +1,12 @@
-//! What TI is given beside the input: the main text of its links, and matching items from feeds.
+//! What TI is given beside the input: the main text of its links, and the same story from feeds and a search.
 
 pub mod feeds;
+pub mod search;
 mod web;
 
 use substrate::{Error, Result, net::Url};
 
+use self::search::Searcher;
 use crate::{
     source::Source,
     text::{urls, without_urls},
@@ -12,6 +14,7 @@ use crate::{
 };
 
 const MOST_LINKS: usize = 5;
+const MOST_FOUND: usize = 4;
 /// A note or an item this long is worth a run even when its links are dead.
 const STANDS_ALONE: usize = 200;
 
@@ -54,7 +57,7 @@ impl Gathered {
     /// The item, with the text of its page if that can be had.
     pub fn from_item(item: &feeds::Item) -> Self {
         let mut gathered = Self { sources: vec![item.source.clone()], missed: Vec::new() };
-        let link = item.source.url.as_deref().and_then(|url| Url::parse(url).ok());
+        let link = item.source.link();
         match link.map(|link| web::page(&link, &item.feed)) {
             Some(Ok(page)) => gathered.add(page),
             Some(Err(error)) => gathered.missed.push(error),
@@ -63,22 +66,43 @@ impl Gathered {
         gathered
     }
 
-    /// Adds the items that tell the same story.
-    pub fn corroborate(&mut self, trend: &Trend, items: &[feeds::Item]) {
-        let (title, text) = self.sources.first().map_or(("", ""), |lead| (&lead.title, &lead.text));
-        let subject = format!("{} {title}", without_urls(&trend.text));
-        for item in feeds::matching(&subject, text, items) {
+    /// Adds the feeds' items and the web's pages that tell the same story.
+    pub fn corroborate(&mut self, trend: &Trend, items: &[feeds::Item], web: Option<&Searcher>) {
+        let lead = self.sources.first().cloned().unwrap_or_else(|| Source::new("", None, None, ""));
+        let typed = without_urls(&trend.text);
+        let subject = format!("{typed} {}", lead.title);
+        for item in feeds::matching(&subject, &lead.text, items.iter().map(|item| &item.source)) {
             self.add(item.clone());
+        }
+        let Some(web) = web else { return };
+        let query = if trend.is_only_links() { &lead.title } else { &typed };
+        let hits = match web.search(query) {
+            Ok(hits) => hits,
+            Err(error) => return self.missed.push(error),
+        };
+        let is_new = |hit: &&Source| !self.sources.iter().any(|known| known.is(hit));
+        let mut found = feeds::matching(&subject, &lead.text, hits.iter().filter(is_new));
+        found.truncate(MOST_FOUND);
+        let links: Vec<_> = found.iter().filter_map(|hit| hit.link()).collect();
+        let pages = side_by_side(&links, |link| web::page(link, web.url()));
+        for (hit, page) in found.into_iter().zip(pages) {
+            // A snippet is cut anywhere, so it is no source by itself.
+            match page {
+                Ok(page) => {
+                    self.add(Source { published: page.published.or(hit.published), ..page })
+                }
+                Err(error) => self.missed.push(error),
+            }
         }
     }
 
     /// Two copies of one article are one source.
     fn add(&mut self, source: Source) {
-        let Some(known) =
-            self.sources.iter_mut().find(|known| known.identity() == source.identity())
-        else {
+        let Some(known) = self.sources.iter_mut().find(|known| known.is(&source)) else {
             return self.sources.push(source);
         };
+        known.author = known.author.take().or(source.author);
+        known.publisher = known.publisher.take().or(source.publisher);
         known.published = known.published.or(source.published);
         if source.text.contains(&known.text) {
             known.text = source.text;
@@ -118,7 +142,8 @@ mod tests {
             "http://example.org/a#top",
             "http://example.org/a?id=2",
         ] {
-            gathered.add(Source::new("A", Url::parse(link).ok().as_ref(), None, "Text."));
+            let title = if link.ends_with("id=2") { "B" } else { "A" };
+            gathered.add(Source::new(title, Url::parse(link).ok().as_ref(), None, "Text."));
         }
         assert_eq!(gathered.sources.len(), 2);
     }

@@ -1,5 +1,6 @@
 //! What TI found: the trend, its confidence and its angle.
 
+use serde::Deserialize;
 use serde_json::Value;
 use substrate::{pattern, text};
 
@@ -12,6 +13,18 @@ pub struct Finding {
     /// From 1 to 3.
     pub stars: Option<u8>,
     pub angle: Option<String>,
+}
+
+/// The rest of a built-in TI's reply.
+#[derive(Deserialize)]
+pub struct Brief {
+    pub what_happened: String,
+    #[serde(default)]
+    pub facts: Vec<String>,
+    #[serde(default)]
+    pub caveats: Vec<String>,
+    #[serde(default)]
+    pub audience: String,
 }
 
 impl Finding {
@@ -46,8 +59,9 @@ impl Finding {
         let confidence = field(&["confidence"]).and_then(|said| stars(&said));
         Self {
             title: title.or_else(|| headline(reply)),
-            stars: confidence
-                .or_else(|| stars(pattern!(r"(?:⭐\u{fe0f}?)+").find(reply)?.as_str())),
+            stars: confidence.or_else(|| {
+                stars(reply[reply.find('⭐')?..].split(|c| !matches!(c, '⭐' | '\u{fe0f}')).next()?)
+            }),
             angle: field(&["angle", "content angle", "suggested angle", "angle suggested"]),
         }
     }

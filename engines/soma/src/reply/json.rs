@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
-use substrate::model::json_in;
+use substrate::model::parse_json;
 
 use super::{Hook, Hooks, Part, Post, Posts, sections};
 use crate::platform::{Pattern, Platform};
@@ -13,7 +13,7 @@ type Object = Map<String, Value>;
 pub fn object(reply: &str, keys: &[&str]) -> Option<Object> {
     let has_key =
         |object: &Object| keys.is_empty() || keys.iter().any(|key| object.contains_key(*key));
-    json_in::<Object>(reply).ok().filter(has_key)
+    parse_json::<Object>(reply).ok().filter(has_key)
 }
 
 /// What a blocked agent says for itself.
@@ -37,7 +37,7 @@ pub fn hooks(reply: &str) -> Option<Hooks> {
         hooks: Vec<Value>,
     }
     let entries =
-        json_in::<Reply>(reply).map(|reply| reply.hooks).ok().or_else(|| post_entries(reply))?;
+        parse_json::<Reply>(reply).map(|reply| reply.hooks).ok().or_else(|| post_entries(reply))?;
     let hook = |entry: &Value| {
         let pattern = text(&entry["pattern_id"]).or_else(|| text(&entry["pattern"]));
         let pattern = pattern
@@ -68,7 +68,7 @@ fn post_entries(reply: &str) -> Option<Vec<Value>> {
     struct Reply {
         posts: Vec<Value>,
     }
-    json_in::<Reply>(reply).ok().map(|reply| reply.posts)
+    parse_json::<Reply>(reply).ok().map(|reply| reply.posts)
 }
 
 fn platform(entry: &Value) -> Option<Platform> {

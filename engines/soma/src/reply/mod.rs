@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use substrate::{
     pattern,
-    text::{fold, pattern::Regex},
+    text::{contains_folded, fold, has_phrase, pattern::Regex},
 };
 
 use crate::{
@@ -19,7 +19,7 @@ use crate::{
     platform::{Pattern, Platform, Scores},
 };
 
-pub use finding::Finding;
+pub use finding::{Brief, Finding};
 
 const SHORTEST: usize = 50;
 
@@ -54,6 +54,25 @@ impl Post {
     pub fn text(&self) -> String {
         self.parts.iter().map(|part| part.text.as_str()).collect::<Vec<_>>().join("\n\n")
     }
+
+    /// The hook that CR names, if the post really has it; otherwise the post's first paragraph.
+    pub fn opening(&self) -> String {
+        if let Some(hook) = self.hook.as_ref().filter(|hook| contains_folded(&self.text(), hook)) {
+            return hook.clone();
+        }
+        let script = self.parts.iter().find(|part| part.name == "script");
+        let first = match script {
+            Some(script) => script.text.lines().next(),
+            None => self.parts.first().and_then(|part| part.text.split("\n\n").next()),
+        };
+        crate::text::clip(first.unwrap_or_default(), 2_200).to_owned()
+    }
+
+    /// Each part under its name, for a prompt.
+    pub fn labelled(&self) -> String {
+        let parts = self.parts.iter().map(|part| format!("[{}]\n{}", part.name, part.text));
+        parts.collect::<Vec<_>>().join("\n\n")
+    }
 }
 
 /// Why a reply must not be passed on, if it is too short or has an abort sentinel.
@@ -78,17 +97,22 @@ pub fn sentinel(text: &str) -> Option<&'static str> {
     // "Blocked:" is also an ordinary word, so further in it counts only as a status in capitals.
     let blocked =
         pattern!(r"(?m)(?:^[^A-Za-z\n]*|(?i:status|error|result)[^A-Za-z\n]+|\. \**)BLOCKED\**:");
-    let status = pattern!(r#""status" ?: ?"blocked""#);
     (opens.into_iter().find(|phrase| opening.starts_with(&phrase.to_lowercase())))
         .or_else(|| holds.into_iter().find(|phrase| lower.contains(&phrase.to_lowercase())))
         .or_else(|| (lower.contains("blocked") && blocked.is_match(text)).then_some("BLOCKED:"))
-        .or_else(|| pattern!(r"(?-u)\bas an ai, i\b").is_match(&lower).then_some("As an AI, I"))
-        .or_else(|| status.is_match(&lower).then_some("status: BLOCKED"))
+        .or_else(|| {
+            (lower.contains("as an ai, i") && has_phrase(&lower, "as an ai i"))
+                .then_some("As an AI, I")
+        })
+        .or_else(|| {
+            lower.replace(' ', "").contains(r#""status":"blocked""#).then_some("status: BLOCKED")
+        })
 }
 
 /// Whether a reply sets out to be JSON and is not. It is never repaired.
 pub fn is_broken_json(reply: &str) -> bool {
-    pattern!(r"^\s*(?:```(?:json)?\s*)?\{").is_match(reply) && json::object(reply, &[]).is_none()
+    let bare = reply.trim_start().trim_start_matches("```json").trim_start_matches("```");
+    bare.trim_start().starts_with('{') && json::object(reply, &[]).is_none()
 }
 
 pub fn hooks(reply: &str) -> Hooks {

@@ -110,7 +110,7 @@ fn depth(line: &str) -> Option<usize> {
 fn label(line: &str) -> Option<Section<'_>> {
     let named = pattern!(
         r"(?x)^[^A-Za-z|]*(?i-u:(?:hook|post)(?:\ for\ |[_\ ])([a-z]+)
-        |(linkedin|twitter|youtube|instagram|tiktok|x))(?-u:\b|_)"
+        |(linkedin|twitter|youtube|instagram|tiktok|x|bluesky|threads|facebook|newsletter))(?-u:\b|_)"
     );
     let found = named.captures(line)?;
     let platform = Platform::named(found.get(1).or(found.get(2))?.as_str())?;
@@ -138,10 +138,9 @@ fn label(line: &str) -> Option<Section<'_>> {
 fn is_remark(line: &str) -> bool {
     let remark = pattern!(
         r"(?x)^[^A-Za-z]*(?i-u:pattern(?:[_\ ][a-z]+)?|scores?|(?:char(?:acter)?|word)(?:s|[_\ ]count)
-        |length|duration|quality[_\ ]flags)\**:"
+        |length|duration|quality[_\ ]flags|(?-i:FLAGS?|WINNER(?:[_\ ](?:PLATFORM|SCORE))?))\**:"
     );
-    let verdict = pattern!(r"^[^A-Za-z]*(?:FLAGS?|WINNER(?:[_ ](?:PLATFORM|SCORE))?)\**:");
-    remark.is_match(line) || verdict.is_match(line)
+    remark.is_match(line)
 }
 
 /// A line under a hook that comments on it or hands it over, and so ends it.

@@ -11,13 +11,14 @@ use substrate::{Context, Error, Reply, Result, count, grouped};
 use crate::{
     platform::{Pattern, Platform},
     vault::{
-        Vault,
+        Posted, Vault,
         read::{Logs, ScoredRow, Unreadable, Winner},
     },
 };
 use series::{Period, Series};
 
 const PAGE: &str = "review.html";
+const POSTED_SHOWN: usize = 15;
 const UNREADABLE_SHOWN: usize = 20;
 
 #[derive(Serialize)]
@@ -32,7 +33,18 @@ struct Review {
     period: Period,
     platforms: Vec<ByPlatform>,
     patterns: Vec<ByPattern>,
+    /// Newest first.
+    posted: Vec<Outcome>,
     unreadable: Vec<Unreadable>,
+}
+
+#[derive(Serialize)]
+struct Outcome {
+    #[serde(flatten)]
+    post: Posted,
+    /// Its figures in words.
+    result: String,
+    did_well: Option<bool>,
 }
 
 #[derive(Serialize)]
@@ -129,7 +141,18 @@ impl Review {
                 Measure::flags(logs.cr.iter().filter(|row| row.flagged).count(), logs.cr.len()),
             ],
             period,
-            platforms: Platform::ALL.map(by_platform).into(),
+            platforms: (Platform::ALL.iter().copied().map(by_platform))
+                .filter(|row| {
+                    Platform::USUAL.contains(&row.platform) || row.hooks.count + row.posts.count > 0
+                })
+                .collect(),
+            posted: (logs.posted.iter().rev())
+                .map(|post| Outcome {
+                    post: post.clone(),
+                    result: post.figures.to_string(),
+                    did_well: post.did_well(&logs.posted),
+                })
+                .collect(),
             patterns: Pattern::ALL
                 .into_iter()
                 .map(Some)
@@ -183,6 +206,22 @@ impl Review {
                 "There are no rows in {} yet. Try `soma run TEXT`.",
                 self.vault.display()
             ));
+        }
+        if !self.posted.is_empty() {
+            lines.push(format!(
+                "\n{:24} {:>7} {:>7}  How it did (★ at or above its platform's median)",
+                "Posted", "Hook", "Post"
+            ));
+        }
+        for Outcome { post, result, did_well } in self.posted.iter().take(POSTED_SHOWN) {
+            let [hook, whole] = [post.hook_score, post.post_score]
+                .map(|it| it.map_or("-".to_owned(), |score| score.to_string()));
+            let star = if *did_well == Some(true) { "★ " } else { "" };
+            lines.push(format!(
+                "  {} {:11} {hook:>7} {whole:>7}  {star}{result}",
+                post.date, post.platform
+            ));
+            lines.push(format!("    {}", substrate::text::one_line(&post.hook)));
         }
         if !self.unreadable.is_empty() {
             lines.push(format!("\nCould not read {}", count(self.unreadable.len(), "row")));

@@ -1,22 +1,21 @@
 //! Taking a run through its steps: TI, HW, scores, winners, CR, scores, logs.
 
-use std::cell::OnceCell;
-
 use substrate::{Error, ErrorKind, Event, Locked, Result, Transaction, model::Model, say};
 
 use super::{
     Answer, Author, Run,
-    agents::{self, scorer},
-    record,
+    agents::{
+        self,
+        scorer::{self, Rated},
+    },
+    reading, record,
     report::Ended,
     start::{cancelled, still_open},
 };
 use crate::{
     agent::{Agent, CALLS, Miss, MissKind},
-    checks::{Checker, Problems},
     config::{Agents, Config},
     events::EventKind,
-    platform::Scores,
     queue::Queue,
     reply,
     text::clip,
@@ -29,8 +28,7 @@ pub fn advance(cx: &Locked<'_>, config: &Config, run: Run) -> Result<Ended> {
     let ready = agents::require(cx, config, run.trend.scope).and_then(|()| vault.open(cx));
     let _lock =
         ready.and_then(|()| cx.lock_folder(vault.root())).map_err(|error| error.about(&id))?;
-    let mut driver =
-        Driver { cx, config, vault, run, checker: OnceCell::new(), unlogged: Vec::new() };
+    let mut driver = Driver { cx, config, vault, run, unlogged: Vec::new() };
     loop {
         let step = next_step(&driver.run);
         if cx.load::<Queue>()?.run(&id).is_none() {
@@ -83,8 +81,6 @@ struct Driver<'a> {
     config: &'a Config,
     vault: Vault,
     run: Run,
-    /// Made after TI has answered, whose reply may be evidence.
-    checker: OnceCell<Checker<'a>>,
     /// Events that go into the log with the next change.
     unlogged: Vec<Event>,
 }
@@ -103,7 +99,8 @@ impl Driver<'_> {
             }
         };
         let said = called.as_ref().ok().cloned();
-        let judged = called.and_then(|text| self.judge(agent, text, author));
+        let judged =
+            called.and_then(|text| reading::answer(&self.run, self.config, agent, text, author));
         self.settle(agent, judged);
 
         let turn = self.run.turn(agent);
@@ -124,43 +121,6 @@ impl Driver<'_> {
             self.pause(agent.role());
         }
         Ok(())
-    }
-
-    /// Reads a reply and checks it.
-    fn judge(&self, agent: Agent, text: String, author: Author) -> Result<Answer, Miss> {
-        if let Some(reason) = reply::abort_reason(&text) {
-            return Err(MissKind::Sentinel.because(reason));
-        }
-        if reply::is_broken_json(&text) {
-            return Err(MissKind::Flawed.because("its JSON is not valid"));
-        }
-        let checker = || {
-            let new = || {
-                Checker::new(
-                    self.run.evidence(),
-                    &self.run.started.day(),
-                    &self.config.banned_phrases,
-                )
-            };
-            self.checker.get_or_init(new)
-        };
-        let (is_empty, problems) = match agent {
-            Agent::Ti => (reply::Finding::read(&text).title.is_none(), Problems::default()),
-            Agent::Hw => {
-                let hooks = reply::hooks(&text);
-                (hooks.is_empty(), checker().hooks(&hooks, &text))
-            }
-            Agent::Cr => {
-                let posts = reply::posts(&text);
-                (posts.is_empty(), checker().posts(&posts, &text))
-            }
-        };
-        // An outside agent may have a layout that only the next one understands.
-        if is_empty && author == Author::BuiltIn && reply::scores(agent, &text).is_none() {
-            let wanted = ["trend", "hooks", "posts"][agent as usize];
-            return Err(MissKind::Flawed.because(format!("no {wanted} could be found in it")));
-        }
-        Ok(Answer { text, author, problems })
     }
 
     /// Decides what a call's result means for the turn.
@@ -195,7 +155,7 @@ impl Driver<'_> {
         }
         if let Some(Answer { text, author, problems }) = self.run.turn(agent).answer.clone() {
             self.run.turn_mut(agent).scores =
-                reply::scores(agent, &text).filter(|_| agent != Agent::Ti);
+                self.run.scores_in(agent, &text).filter(|_| agent != Agent::Ti);
             let how =
                 if author == Author::Chain { ", inside the previous agent's reply" } else { "" };
             let size = substrate::count(text.chars().count(), "character");
@@ -225,10 +185,14 @@ impl Driver<'_> {
             say(format!("Scoring {agent}'s hooks"));
             scorer::call(self.cx, self.config, &self.run, agent)?
         } else {
-            Ok(Scores::default())
+            Ok(Rated::default())
         };
         match called {
-            Ok(scores) => {
+            Ok(Rated { scores, reasons, unsupported }) => {
+                if !unsupported.is_empty() && self.send_back(agent, unsupported) {
+                    return self.write(|change, run, _| change.save_at(Run::path(&run.id), run));
+                }
+                self.run.turn_mut(agent).reasons = reasons;
                 self.unlogged.push(Event::new(
                     EventKind::Scored,
                     &self.run.id,
@@ -238,6 +202,10 @@ impl Driver<'_> {
             }
             Err(miss) => {
                 let is_last = self.run.turn(agent).scorer_misses.len() + 1 >= CALLS;
+                if is_last && miss.kind.is_the_services() {
+                    // An outage must not leave the run unscored for good.
+                    agents::probe(self.cx, &self.run.id, scorer::ROLE)?;
+                }
                 self.warn(
                     if is_last { EventKind::GaveUp } else { EventKind::Retried },
                     format!("scoring {agent} — {}", miss.reason),
@@ -250,6 +218,22 @@ impl Driver<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Notes the claims that the scorer found in no source. Tells whether the spare call is there
+    /// to mend them.
+    fn send_back(&mut self, agent: Agent, unsupported: Vec<String>) -> bool {
+        let (turn, found) = (self.run.turn_mut(agent), unsupported.join("; "));
+        let Some(answer) = &mut turn.answer else { return false };
+        answer.problems.add_faults(unsupported);
+        if turn.misses.is_empty() && answer.author == Author::BuiltIn {
+            turn.misses.push(MissKind::Flawed.because(&found));
+            turn.draft = turn.answer.take();
+            self.warn(EventKind::Retried, format!("{agent} retry 1/1 — {found}"));
+            return true;
+        }
+        self.warn(EventKind::Flagged, format!("{agent} — {found}"));
+        false
     }
 
     /// One all-or-nothing change to the run, the vault and the log. If it fails, the run in

@@ -6,20 +6,23 @@
 pub mod advance;
 pub mod agents;
 mod note;
+mod reading;
 mod record;
+pub mod redo;
 pub mod report;
 pub mod start;
 
-use std::path::PathBuf;
+use std::{collections::BTreeMap, path::PathBuf};
 
 use serde::{Deserialize, Serialize};
 use substrate::{Error, Result, Stamp, Versioned, View};
 
 use crate::{
     agent::{Agent, CALLS, Miss},
-    checks::{self, Problems, drift},
+    checks::{self, Checker, Problems, drift},
+    config::{Config, Platforms},
     platform::{Platform, Scores},
-    reply::{self, Finding},
+    reply::{self, Finding, Hooks, Post, Posts},
     source::{self, Source},
     text::clip,
     trend::Trend,
@@ -35,10 +38,26 @@ pub struct Run {
     pub vault: Option<PathBuf>,
     pub sources: Vec<Source>,
     pub house: House,
+    #[serde(default)]
+    pub platforms: Platforms,
+    /// How often a tick has resumed it after finding that the service answers.
+    #[serde(default)]
+    healed: u32,
+    /// Set while one of its posts is written again.
+    #[serde(skip)]
+    wish: Option<Wish>,
     /// Of TI, HW and CR.
     turns: [Turn; 3],
     /// Set once the winners-log has had its turn.
     winners: Option<Vec<Platform>>,
+}
+
+/// What the owner wants of a post.
+#[derive(Debug, Clone)]
+struct Wish {
+    words: String,
+    /// As it stands in the note. There is none if the run left that platform out.
+    post: Option<Post>,
 }
 
 /// One agent's part of a run.
@@ -51,6 +70,9 @@ pub struct Turn {
     pub scorer_misses: Vec<Miss>,
     /// Unset until scoring is over; empty if it gave nothing.
     scores: Option<Scores>,
+    /// The scorer's word on each platform.
+    #[serde(default)]
+    reasons: BTreeMap<Platform, String>,
     /// The last row that this turn wrote to its evo-log.
     row: Option<Row>,
 }
@@ -82,6 +104,11 @@ impl Versioned for Run {
     const VERSION: u32 = 1;
 }
 
+/// The ended runs whose sources are kept for `redo`.
+const KEPT: usize = 100;
+/// A run that fails this often while its service answers other calls is at fault itself.
+const MOST_HEALED: u32 = 3;
+
 impl Turn {
     fn has_failed(&self) -> bool {
         self.answer.is_none() && self.misses.len() >= CALLS
@@ -95,6 +122,10 @@ impl Turn {
 impl Run {
     pub fn path(id: &str) -> String {
         format!("runs/{id}.json")
+    }
+
+    fn kept_path(id: &str) -> String {
+        format!("finished/{id}.json")
     }
 
     /// `id` must be one that the queue lists.
@@ -118,6 +149,47 @@ impl Run {
         self.turn(agent).answer.as_ref().map_or("", |answer| &answer.text)
     }
 
+    /// Those of a reply that are for this run's platforms.
+    fn hooks_in(&self, reply: &str) -> Hooks {
+        self.only_ours(reply::hooks(reply))
+    }
+
+    fn posts_in(&self, reply: &str) -> Posts {
+        self.only_ours(reply::posts(reply))
+    }
+
+    /// The scores that a reply gives itself.
+    fn scores_in(&self, agent: Agent, reply: &str) -> Option<Scores> {
+        Some(Scores(self.only_ours(reply::scores(agent, reply)?.0))).filter(|it| !it.is_empty())
+    }
+
+    fn only_ours<T>(&self, mut each: BTreeMap<Platform, T>) -> BTreeMap<Platform, T> {
+        each.retain(|platform, _| self.platforms.0.contains(platform));
+        each
+    }
+
+    fn hooks(&self) -> Hooks {
+        self.hooks_in(self.reply(Agent::Hw))
+    }
+
+    fn posts(&self) -> Posts {
+        self.posts_in(self.reply(Agent::Cr))
+    }
+
+    /// As `4/5`.
+    fn share(&self, written: usize) -> String {
+        format!("{written}/{}", self.platforms.0.len())
+    }
+
+    fn checker<'a>(&self, config: &'a Config) -> Checker<'a> {
+        Checker::new(
+            self.evidence(),
+            &self.started.day(),
+            &config.banned_phrases,
+            &self.platforms.0,
+        )
+    }
+
     pub fn problems(&self, agent: Agent) -> Problems {
         self.turn(agent).answer.as_ref().map(|answer| answer.problems.clone()).unwrap_or_default()
     }
@@ -130,6 +202,12 @@ impl Run {
     fn failure(&self) -> Option<(Agent, &Miss)> {
         let agent = Agent::ALL.into_iter().find(|agent| self.turn(*agent).has_failed())?;
         Some((agent, self.turn(agent).misses.last()?))
+    }
+
+    /// The agent whose service failed, if that is why the run did.
+    pub fn struck_by_outage(&self) -> Option<Agent> {
+        let (agent, miss) = self.failure()?;
+        (miss.kind.is_the_services() && self.healed < MOST_HEALED).then_some(agent)
     }
 
     /// An agent that is not told the date misjudges what is fresh.
@@ -148,11 +226,12 @@ impl Run {
     /// All the text that a statistic may come from.
     fn evidence(&self) -> String {
         let mut texts = vec![self.trend.text.clone()];
-        for Source { title, url, published, text } in &self.sources {
+        for Source { title, url, published, text, .. } in &self.sources {
             let day = published.map(Stamp::day).unwrap_or_default();
             texts
                 .push(format!("{title} ; {day} ; {} ; {text}", url.as_deref().unwrap_or_default()));
         }
+        texts.extend(self.wish.as_ref().map(|wish| wish.words.clone()));
         texts.extend(self.searched().then(|| reply::research_in(self.reply(Agent::Ti))));
         texts.join(" ;\n\n")
     }
@@ -200,7 +279,7 @@ impl Run {
     fn flags(&self, agent: Agent) -> String {
         let (unscored, tainted) = (self.scores(agent).is_empty(), self.is_tainted(agent));
         let flags: &[_] = if agent == Agent::Hw {
-            let single = checks::is_single_hook(&reply::hooks(self.reply(agent)));
+            let single = checks::is_single_hook(&self.hooks());
             &[(unscored, "UNSCORED"), (single, "SINGLE_HOOK_BUG"), (tainted, "QUALITY_VIOLATION")]
         } else {
             &[

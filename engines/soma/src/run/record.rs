@@ -2,12 +2,12 @@
 
 use substrate::{Event, Result, Transaction, count, model, say};
 
-use super::{Author, Row, Run, note};
+use super::{Author, KEPT, Row, Run, note};
 use crate::{
     agent::Agent,
     checks::limits,
     events::EventKind,
-    platform::{Pattern, Platform, WINNING},
+    platform::{Pattern, WINNING},
     queue::Queue,
     reply,
     text::clip,
@@ -15,8 +15,8 @@ use crate::{
 };
 
 pub fn winners(change: &mut Transaction, run: &mut Run, vault: &Vault) -> Result<()> {
-    let (day, title, hooks) = (run.started.day(), run.title(), reply::hooks(run.reply(Agent::Hw)));
-    let is_at_its_word = reply::scores(Agent::Hw, run.reply(Agent::Hw)).is_some();
+    let (day, title, hooks) = (run.started.day(), run.title(), run.hooks());
+    let is_at_its_word = run.scores_in(Agent::Hw, run.reply(Agent::Hw)).is_some();
     // Winners are shown to HW as examples, so one that our scorer liked must also fit.
     let fits = |platform| {
         is_at_its_word
@@ -90,7 +90,7 @@ pub fn close(change: &mut Transaction, run: &mut Run, vault: &Vault) -> Result<(
             &run.id,
             format!("{failure}; the temp notes are kept"),
         ));
-        queue.set_failure(&run.id, Some(failure));
+        queue.set_failure(&run.id, Some(failure), run.struck_by_outage().is_some());
         change.save_at(Run::path(&run.id), run)?;
     } else {
         let path = vault.run_note(&run.id);
@@ -114,6 +114,12 @@ pub fn close(change: &mut Transaction, run: &mut Run, vault: &Vault) -> Result<(
         ));
         queue.end(&run.id);
         change.remove(Run::path(&run.id));
+        change.save_at(Run::kept_path(&run.id), run)?;
+        for old in queue.ended_before(KEPT).iter().map(|id| Run::kept_path(id)) {
+            if change.read(&old)?.is_some() {
+                change.remove(old);
+            }
+        }
     }
     change.save(&queue)
 }
@@ -140,14 +146,14 @@ fn fields(run: &Run, agent: Agent) -> Vec<String> {
             ]);
         }
         (Agent::Hw, Some(_)) => {
-            fields.extend([run.title(), "0/5".into(), none(), none(), none(), "FAILED".into()])
+            fields.extend([run.title(), run.share(0), none(), none(), none(), "FAILED".into()])
         }
         (Agent::Hw, None) => {
-            let written = reply::hooks(run.reply(agent)).len().max(scores.0.len());
-            let platforms = if written == Platform::ALL.len() {
-                "all-5 (platform-specific)".into()
+            let written = run.hooks().len().max(scores.0.len());
+            let platforms = if written == run.platforms.0.len() {
+                format!("all-{written} (platform-specific)")
             } else {
-                format!("{written}/5")
+                run.share(written)
             };
             let (winner, best) = scores
                 .best()
@@ -164,14 +170,14 @@ fn fields(run: &Run, agent: Agent) -> Vec<String> {
         (Agent::Cr, Some(miss)) => {
             fields.extend([
                 run.title(),
-                "0/5".into(),
+                run.share(0),
                 none(),
                 "FAILED".into(),
                 clip(&miss.reason, 200).into(),
             ]);
         }
         (Agent::Cr, None) => {
-            let completed = format!("{}/5", reply::posts(run.reply(agent)).len());
+            let completed = run.share(run.posts().len());
             fields.extend([
                 run.title(),
                 completed,

@@ -10,12 +10,12 @@ use crate::{
     agent::{Agent, MissKind},
     config::Config,
     platform::{Platform, Scores, WINNING},
-    reply,
     text::clip,
     vault::Vault,
 };
 
 const RULE: &str = "══════════════════════════════════════════";
+const HEALS: &str = "a tick resumes the run once the service answers";
 const SKIPPED: &str = "⏭️ skipped";
 
 pub struct Ended {
@@ -95,8 +95,13 @@ impl Ended {
     fn error(&self) -> Option<Error> {
         self.unwritten.clone().or_else(|| {
             let (agent, miss) = self.run.failure()?;
-            let error = Error::bad_item(format!("{agent} failed twice: {}", miss.reason));
-            Some(error.hint(format!("run `soma resume {}`", self.run.id)).logged())
+            let message = format!("{agent} failed twice: {}", miss.reason);
+            Some(match self.run.struck_by_outage() {
+                Some(_) => Error::outage(message).hint(HEALS),
+                None => Error::bad_item(message)
+                    .hint(format!("run `soma resume {}`", self.run.id))
+                    .logged(),
+            })
         })
     }
 
@@ -185,7 +190,7 @@ impl Ended {
                     fallen => format!("⚠️ DEGRADED: {}", fallen.join(", ")),
                 };
                 vec![
-                    ("Platforms", format!("{}/5", reply::posts(run.reply(agent)).len())),
+                    ("Platforms", run.share(run.posts().len())),
                     ("Scores", scores.to_string()),
                     ("Flag", run.flags(agent)),
                     ("Score vs HW", compared),
@@ -241,8 +246,8 @@ impl Ended {
         let (step, reason, cause, action) = match (&self.unwritten, self.run.failure()) {
             (None, Some((agent, miss))) => {
                 let (cause, action) = advice(config, id, agent, miss.kind);
-                let kind =
-                    ["timeout", "error", "abort sentinel", "unusable reply"][miss.kind as usize];
+                let kind = ["timeout", "error", "abort sentinel", "unusable reply", "refused"]
+                    [miss.kind as usize];
                 (format!("{agent} FAILED ({kind})"), miss.reason.as_str(), cause, action)
             }
             (error, _) => {
@@ -264,6 +269,7 @@ impl Ended {
             format!("  Action       : {action}"),
             format!("  Then         : `soma resume {id}`, or `soma cancel {id}` to drop the run"),
         ];
+        lines.extend(self.run.struck_by_outage().map(|_| format!("  Or wait      : {HEALS}")));
         lines.extend(
             self.has_temp_notes.then(|| {
                 format!("\n📁 Temp notes preserved for recovery: temp/soma-run-{id}-*.md")
@@ -275,11 +281,11 @@ impl Ended {
 
 /// The likely cause of a failure, and what to do about it.
 fn advice(config: &Config, id: &str, agent: Agent, kind: MissKind) -> (&'static str, String) {
-    let (role, limits) = (agent.role(), &config.timeout_seconds);
+    let role = agent.role();
     match (kind, agent.previous()) {
         (MissKind::Timeout, previous) => {
             let [first, second] =
-                [0, 1].map(|earlier| limits.after(limits.of(agent), earlier).as_secs_f32());
+                [0, 1].map(|earlier| config.timeout(Some(agent), earlier).as_secs_f32());
             let cause = if previous.is_none() {
                 "A slow model or web search"
             } else {
@@ -292,7 +298,7 @@ fn advice(config: &Config, id: &str, agent: Agent, kind: MissKind) -> (&'static 
                 ),
             )
         }
-        (MissKind::Error, _) => (
+        (MissKind::Error | MissKind::Refused, _) => (
             "The agent's server or program is failing",
             "Run `soma doctor`, and check that server".to_owned(),
         ),

@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use substrate::{Context, Error, Event, Locked, Result, Stamp, Transaction, model, say};
 
-use super::{Run, Turn};
+use super::{Run, Turn, agents};
 use crate::{
     agent::Agent,
+    config::{Agents, Config},
     events::EventKind,
     gather::Gathered,
     queue::{Open, Queue, Seen},
@@ -39,6 +40,7 @@ impl Prepared {
     pub fn open(
         self,
         cx: &Locked<'_>,
+        config: &Config,
         origin: &str,
         claim: impl FnOnce(&mut Queue) -> Result<()>,
     ) -> Result<Run> {
@@ -67,9 +69,21 @@ impl Prepared {
                 sources.iter().for_each(|source| seen.add(source));
                 change.save(&seen)?;
             }
-            queue.runs.push(Open { id: id.clone(), failure: None });
+            queue.runs.push(Open { id: id.clone(), failure: None, is_passing: false });
             let (vault, turns) = (vault.setting(), Default::default());
-            let run = Run { id, started, trend, vault, sources, house, turns, winners: None };
+            let run = Run {
+                id,
+                started,
+                trend,
+                vault,
+                sources,
+                house,
+                platforms: config.platforms.clone(),
+                healed: 0,
+                wish: None,
+                turns,
+                winners: None,
+            };
             change.save_at(Run::path(&run.id), &run)?;
             change.save(&queue).map(|()| run)
         })
@@ -88,9 +102,19 @@ fn unused_id(mut time: Stamp, is_taken: impl Fn(&str) -> bool) -> String {
     }
 }
 
+/// Reopens a run that an outage stopped, unless the outage lasts.
+pub fn heal(cx: &Locked<'_>, config: &Config, mut run: Run) -> Result<Run> {
+    if let Some(agent) = run.struck_by_outage().filter(|_| config.agents == Agents::BuiltIn) {
+        agents::probe(cx, &run.id, agent.role())?;
+        run.healed += 1;
+    }
+    reopen(cx, run)
+}
+
 /// Gives a failed agent two new calls. The temp notes, which the operator may have corrected,
 /// replace the saved replies of the agents before it.
-pub fn reopen(cx: &Locked<'_>, mut run: Run, vault: &Vault) -> Result<Run> {
+pub fn reopen(cx: &Locked<'_>, mut run: Run) -> Result<Run> {
+    let vault = Vault::at(cx, run.vault.as_deref());
     let failed = run.failure().map(|(agent, _)| agent);
     let mut edited = Vec::new();
     for agent in Agent::ALL.into_iter().filter(|_| failed.is_some()) {
@@ -117,7 +141,7 @@ pub fn reopen(cx: &Locked<'_>, mut run: Run, vault: &Vault) -> Result<Run> {
         }
         if failed.is_some() {
             model::ask_afresh(change, &run.id)?;
-            queue.set_failure(&run.id, None);
+            queue.set_failure(&run.id, None, false);
             change.save_at(Run::path(&run.id), &run)?;
             change.save(&queue)?;
         }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
-use substrate::{Result, files, pattern};
+use substrate::{Result, files, text::prose};
 
 use super::Vault;
 use crate::{platform::Pattern, text::clip};
@@ -43,24 +43,41 @@ impl Vault {
         let has_words = voice.lines().any(|line| !line.trim().is_empty() && !line.starts_with('#'));
         let voice =
             if has_words { clip(voice.trim(), LONGEST_VOICE).to_owned() } else { String::new() };
-        let winners = self.latest_winners(WINNERS_SHOWN * 5)?;
-        let sound = winners
-            .iter()
-            .rev()
-            .filter(|winner| !winner.amended && !winner.hook.starts_with("[hook text"));
-        let shown = sound.take(WINNERS_SHOWN).map(|winner| {
-            format!(
-                "{}, {}: {}",
-                winner.platform,
-                Pattern::label(winner.pattern),
-                clip(&winner.hook, 400)
+        let (winners, posted) = (self.latest_winners(WINNERS_SHOWN * 5)?, self.posted()?);
+        let outcomes = posted.iter().rev().filter_map(|post| Some((post, post.did_well(&posted)?)));
+        let (proven, flops): (Vec<_>, Vec<_>) = outcomes.partition(|(_, did_well)| *did_well);
+        let line = |platform, pattern, basis: String, hook| {
+            format!("{platform}, {}{basis}: {}", Pattern::label(pattern), clip(hook, 400))
+        };
+        let real = proven.iter().map(|(post, _)| {
+            line(
+                post.platform,
+                post.pattern,
+                format!(", posted, with {}", post.figures),
+                &post.hook,
             )
         });
+        let is_known = |hook: &str| proven.iter().chain(&flops).any(|(post, _)| post.hook == hook);
+        let scored = winners.iter().rev().filter(|winner| {
+            !winner.amended && !winner.hook.starts_with("[hook text") && !is_known(&winner.hook)
+        });
+        let scored =
+            scored.map(|winner| line(winner.platform, winner.pattern, String::new(), &winner.hook));
+        let shown = real.chain(scored).take(WINNERS_SHOWN);
         Ok(House { niche: self.niche()?.primary, voice, winners: shown.collect() })
     }
 }
 
 impl Niche {
+    /// For a prompt; `None` if no niche is set.
+    pub fn described(&self) -> Option<String> {
+        let primary = self.primary.as_ref()?;
+        Some(match self.keywords[..] {
+            [] => primary.clone(),
+            _ => format!("{primary} (in their own keywords: {})", self.keywords.join(", ")),
+        })
+    }
+
     fn read(text: &str) -> Self {
         let value = |name: &str| {
             let is_named = |line: &str| {
@@ -72,8 +89,13 @@ impl Niche {
             let mut value = bare(lines.next()?.split_once(':')?.1).to_owned();
             if value.is_empty() {
                 // Obsidian saves a property with several values as a list.
-                let items = lines.map_while(|line| pattern!(r"^\s*[-*+] ([^:]+)$").captures(line));
-                value = items.map(|item| bare(&item[1]).to_owned()).collect::<Vec<_>>().join(", ");
+                let items = lines.map_while(|line| {
+                    line.trim_start()
+                        .strip_prefix(['-', '*', '+'])?
+                        .strip_prefix(' ')
+                        .filter(|item| !item.contains(':'))
+                });
+                value = items.map(|item| bare(item).to_owned()).collect::<Vec<_>>().join(", ");
             }
             (!value.is_empty()).then(|| value.split_whitespace().collect::<Vec<_>>().join(" "))
         };
@@ -91,7 +113,7 @@ fn bare(value: &str) -> &str {
 /// Empty if the note is missing.
 fn without_comments(path: &Path) -> Result<String> {
     let text = files::read_text_if_present(path)?.unwrap_or_default().text;
-    Ok(pattern!(r"(?s)<!--.*?-->|%%.*?%%").replace_all(&text, "").into_owned())
+    Ok(prose::without_comments(&text).to_string())
 }
 
 #[cfg(test)]

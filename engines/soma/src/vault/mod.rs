@@ -1,6 +1,8 @@
 //! The Obsidian folder: its fixed paths, and writing to it while a person may be editing.
 
 mod house;
+mod notes;
+mod posted;
 pub mod read;
 mod rows;
 
@@ -14,6 +16,8 @@ use substrate::{Context, Error, Event, Result, Transaction, View, files};
 use crate::agent::Agent;
 use crate::events::EventKind;
 pub use house::{House, Niche};
+pub use notes::{RunNote, Section};
+pub use posted::{Figures, Posted};
 pub use rows::{Log, escaped, row};
 
 const RUN_NOTES: &str = "soma/runs";
@@ -47,17 +51,25 @@ impl Vault {
     pub fn open(&self, cx: &Context) -> Result<()> {
         self.check(cx)?;
         fs::create_dir_all(&self.root).map_err(|cause| Error::io("create", &self.root, cause))?;
-        if self.is_default { Ok(()) } else { cx.register(&self.root).map(drop) }
+        if self.is_default {
+            return Ok(());
+        }
+        // A known vault that holds nothing is taken for a mount point, so this one must not be bare.
+        let notes = self.root.join(RUN_NOTES);
+        fs::create_dir_all(&notes).map_err(|cause| Error::io("create", &notes, cause))?;
+        cx.register(&self.root).map(drop)
     }
 
     /// The same checks, with nothing changed.
     pub fn check(&self, cx: &View) -> Result<()> {
-        if !self.is_default && !self.root.exists() {
+        let is_bare =
+            fs::read_dir(&self.root).map_or(!self.root.exists(), |mut all| all.next().is_none());
+        if !self.is_default && is_bare {
             // An empty vault in the place of an unmounted one would hide every row written to it.
             let was_known = cx.folders()?.contains(&self.root);
             if was_known || !self.root.parent().is_some_and(Path::is_dir) {
                 return Err(Error::attention(format!(
-                    "the vault {} is missing",
+                    "the vault {} is missing or empty",
                     self.root.display()
                 ))
                 .hint("mount it, correct `vault`, or create it with `soma init`"));

@@ -1,13 +1,9 @@
 //! Reading the logs back, however untidily people and other tools have kept them.
 
 use serde::Serialize;
-use substrate::{
-    Result, Stamp,
-    artifact::front_matter::{self, FrontMatter},
-    files,
-};
+use substrate::{Result, Stamp, files, text::front_matter};
 
-use super::{Log, RUN_NOTES, Vault, rows};
+use super::{Log, Posted, RUN_NOTES, Vault, rows};
 use crate::{
     agent::Agent,
     platform::{Pattern, Platform, Scores, WINNING},
@@ -21,6 +17,8 @@ pub struct Logs {
     pub hw: Vec<ScoredRow>,
     pub cr: Vec<ScoredRow>,
     pub winners: Vec<Winner>,
+    /// Each post once, with its latest figures.
+    pub posted: Vec<Posted>,
     pub unreadable: Vec<Unreadable>,
 }
 
@@ -73,11 +71,17 @@ enum Line {
 impl Vault {
     pub fn read_logs(&self) -> Result<Logs> {
         let mut logs = Logs::default();
-        for log in Log::ALL {
+        for log in Log::ALL.into_iter().chain([Log::Posted]) {
             self.read_into(&mut logs, log, &self.read_log(log)?.text);
         }
         self.excuse_ti_only_runs(&mut logs.ti);
         Ok(logs)
+    }
+
+    pub fn posted(&self) -> Result<Vec<Posted>> {
+        let mut logs = Logs::default();
+        self.read_into(&mut logs, Log::Posted, &self.read_log(Log::Posted)?.text);
+        Ok(logs.posted)
     }
 
     /// The winners on about the last `lines` lines, oldest first.
@@ -126,6 +130,7 @@ impl Vault {
                 self.amend(&mut logs.winners, day, fields)
             }
             Log::Winners => logs.winners.push(winner(day, fields)?),
+            Log::Posted => Posted::read(day, fields)?.add_to(&mut logs.posted),
         }
         Some(())
     }
@@ -156,7 +161,7 @@ impl Vault {
             rows.iter().filter(|row| row.halted).map(|row| row.day).collect();
         for entry in std::fs::read_dir(self.root.join(RUN_NOTES)).into_iter().flatten().flatten() {
             let name = entry.file_name().to_string_lossy().into_owned();
-            let day = stamp(&name).filter(|day| halted.contains(day));
+            let day = stamp(clip(&name, 10)).filter(|day| halted.contains(day));
             if day.is_some()
                 && self.property(name.trim_end_matches(".md"), "scope").as_deref() == Some("TI")
                 && let Some(row) = rows.iter_mut().find(|row| row.halted && Some(row.day) == day)
@@ -169,7 +174,7 @@ impl Vault {
     fn property(&self, id: &str, key: &str) -> Option<String> {
         let is_id = id.chars().all(|c| c.is_ascii_digit() || c == '-');
         let note = is_id.then(|| files::read_text(&self.run_note(id)).ok())??.text;
-        FrontMatter::parse(front_matter::split(&note).0?).ok()?.text(key)
+        front_matter::read(&note).ok()?.0.text(key)
     }
 }
 

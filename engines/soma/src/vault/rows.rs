@@ -1,4 +1,4 @@
-//! The four logs, and adding rows to them without changing a byte of what is there.
+//! The logs, and adding rows to them without changing a byte of what is there.
 
 use std::path::PathBuf;
 
@@ -14,9 +14,11 @@ use crate::agent::Agent;
 pub enum Log {
     Evo(Agent),
     Winners,
+    Posted,
 }
 
 impl Log {
+    /// Those that a run writes.
     pub const ALL: [Self; 4] =
         [Self::Evo(Agent::Ti), Self::Evo(Agent::Hw), Self::Evo(Agent::Cr), Self::Winners];
 
@@ -26,6 +28,7 @@ impl Log {
             Self::Evo(Agent::Hw) => "agents/hook-writer/evo-log.md",
             Self::Evo(Agent::Cr) => "agents/content-repurposer/evo-log.md",
             Self::Winners => "agents/hook-writer/winners-log.md",
+            Self::Posted => "soma/posted-log.md",
         }
     }
 
@@ -40,10 +43,14 @@ impl Log {
             }
             Self::Evo(Agent::Cr) => "date | trend | platforms_completed | scores | flag | notes",
             Self::Winners => "date | trend | platform | hook_text | score | pattern",
+            Self::Posted => {
+                "date | run | platform | address | figures | hook_score | post_score | pattern | hook_text"
+            }
         };
         let (title, section) = match self {
             Self::Evo(agent) => (format!("{} — Evolution Log", agent.name()), "Entries"),
             Self::Winners => ("Hook Writer — Winners Log".to_owned(), "Winners"),
+            Self::Posted => ("Posted".to_owned(), "Entries"),
         };
         format!("# {title}\n\n## Log Format\n\n```\n{legend}\n```\n\n## {section}\n\n")
     }

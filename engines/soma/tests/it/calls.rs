@@ -23,9 +23,14 @@ fn each_sentinel_fails_an_agent_after_one_retry_and_is_never_passed_on() {
         r#"{"status": "BLOCKED"}"#,
     ];
     for reply in openings.map(long).into_iter().chain([String::new(), "TREND: Fares".to_owned()]) {
-        let rig = Rig::with("ti", [reply.clone().into(), reply.clone().into()]);
+        // An empty reply is the agent's own only if the model answers other questions.
+        let said = reply.clone();
+        let rig = Rig::new(move |asked| {
+            if asked.prompt.contains(INPUT) { said.clone().into() } else { "ready".into() }
+        });
         rig.go().exits(1).says("TI  → ⛔ FAILED ⚠️ RETRY:1");
-        assert_eq!(rig.model.asked().len(), 2, "{reply}");
+        let asked = rig.model.asked().into_iter().filter(|asked| asked.prompt.contains(INPUT));
+        assert_eq!(asked.count(), 2, "{reply}");
         assert_eq!(rig.row(TI_LOG), "FAILED | n/a | n/a | no");
     }
 }
@@ -65,7 +70,6 @@ fn a_timeout_is_retried_with_more_time_and_never_twice() {
         .says("timed out after 0.75 s")
         .says("HW FAILED (timeout)")
         .says("`timeout_seconds.hw`");
-    rig.tick().ok();
     assert_eq!((rig.model.count("hw"), rig.model.count("cr")), (2, 0));
 }
 

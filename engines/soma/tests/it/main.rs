@@ -2,10 +2,13 @@
 
 #![cfg(test)]
 
+mod afterwards;
 mod calls;
 mod contract;
+mod feeds;
 mod fixture;
 mod inputs;
+mod outage;
 mod quality;
 mod recovery;
 mod review;

@@ -7,7 +7,7 @@ use crate::fixture::{InVault, SOMA, WINNERS};
 #[test]
 fn the_vault_reads_alike_however_it_was_saved() {
     let note = "---\nTitle: “Harbour Board cut café fares by 12%”\nPUBLISHED: 2026-05-15\n---\n\n\
-                The board announced it at the pier.\n";
+                The board announced it to the cafés at the pier.\n";
     let niche = "---\nPrimary Niche: “transport”\nkeywords:\n  - trams\n  - \"cafés\"\n---\n";
     let log = "## WINNERS\n\n2026-05-01 | Fares | X | The café’s fares fell. | 18/20 | P1\n";
     let sandbox = Sandbox::new(SOMA);
@@ -21,7 +21,7 @@ fn the_vault_reads_alike_however_it_was_saved() {
         sandbox.put(WINNERS, log);
         let rated = sandbox.run(&["validate", "[[café news]]", "--json"]).ok().json();
         assert_eq!(rated["score"], 8, "{form}: {rated}");
-        assert_eq!(rated["niche"]["reason"], "mentions cafés", "{form}");
+        assert_eq!(rated["niche"]["reason"], "is about cafés", "{form}");
         assert_eq!(rated["freshness"]["reason"], "dated 2026-05-15", "{form}");
         let won = sandbox.run(&["winners", "--json"]).ok().json();
         assert_eq!(won["winners"][0]["hook"], "The café’s fares fell.", "{form}");

@@ -119,7 +119,7 @@ fn every_layout_gives_the_reference_rows_byte_for_byte() {
         for (request, message) in server.requests().iter().zip(messages) {
             assert_eq!(
                 (request.method.as_str(), request.json()),
-                ("POST", json!({ "message": message }))
+                ("POST", json!({ "message": message, "async": false }))
             );
             assert_eq!(request.header("authorization"), Some(format!("Bearer {KEY}").as_str()));
         }
@@ -187,7 +187,7 @@ fn only_an_agents_own_failures_use_its_calls() {
     let closed = Server::refusing();
     sandbox.run(&["tick", "--set", &format!("agent_studio.url={}", closed.url())]).exits(75);
     assert!(sandbox.rows(TI_LOG).is_empty());
-    sandbox.tick().exits(1).says("TI FAILED (error)");
+    sandbox.tick().exits(75).says("TI FAILED (error)");
     assert_eq!(called(&server), "a1 a1 a1 a1 a1");
     assert_eq!(
         server.requests()[3].body,
@@ -211,4 +211,31 @@ fn a_missing_key_or_id_is_named_before_any_call() {
     sandbox.run(&["run", INPUT]).exits(1).says("AGENT_STUDIO_API_KEY is not set");
     sandbox.run(&["doctor"]).exits(1);
     assert_eq!(called(&server), "");
+}
+
+#[test]
+fn the_servers_own_failure_is_no_trend_and_a_later_tick_resumes() {
+    let failure = || says("AI call failed: the provider is overloaded, so please try again later.");
+    let login = Response::bytes(200, "text/html", "<h1>Sign in</h1>");
+    let [replies, ..] = layouts();
+    let faults = [Response::text(529, "busy"), login, failure(), failure()];
+    let (sandbox, server) = studio(faults.into_iter().chain(replies.map(says)));
+    sandbox.write("long.md", format!("{INPUT}\n\n{}", "🚢 ".repeat(4_000)));
+    sandbox.run(&["add", "long.md"]).ok();
+    (0..3).for_each(|_| drop(sandbox.tick().exits(75)));
+    assert_eq!(sandbox.row(TI_LOG), "FAILED | n/a | n/a | no");
+    assert_eq!((sandbox.settle(), called(&server).as_str()), (1, "a1 a1 a1 a1 a1 a2 a3"));
+
+    let sent = server.requests()[0].json();
+    let units = sent["message"].as_str().unwrap().encode_utf16().count();
+    assert!((9_999..=10_000).contains(&units) && sent["async"] == false);
+    assert!(sandbox.events("skipped")[0].detail.contains("would refuse"));
+}
+
+#[test]
+fn a_run_with_no_hook_and_no_post_fails() {
+    let (sandbox, _server) = studio(
+        [(); 4].map(|()| says("Thank you for this message, which I have read with interest.")),
+    );
+    sandbox.run(&["run", INPUT]).exits(1).says("no posts could be found");
 }

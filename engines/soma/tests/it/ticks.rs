@@ -141,4 +141,10 @@ fn a_vault_that_has_gone_is_not_made_anew() {
     std::fs::rename(rig.path("Notes"), rig.path("Elsewhere")).unwrap();
     rig.tick().exits(1).says("is missing");
     assert!(!rig.path("Notes").exists());
+
+    std::fs::create_dir(rig.path("Notes")).unwrap();
+    (0..4).for_each(|_| drop(rig.tick().exits(1).says("is missing or empty")));
+    std::fs::rename(rig.path("Elsewhere"), rig.path("Notes")).unwrap();
+    rig.configure("vault = '../Notes'");
+    assert_eq!(rig.settle(), 1);
 }

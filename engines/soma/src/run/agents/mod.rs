@@ -5,11 +5,17 @@ mod schema;
 pub mod scorer;
 pub mod studio;
 
-use substrate::{Error, ErrorKind, Locked, Outage, Result, View, model::Text};
+use std::time::Duration;
+
+use substrate::{
+    Error, ErrorKind, Event, Locked, Outage, Result, View, count,
+    model::{Request, Text},
+};
 
 use crate::{
     agent::{Agent, Miss, MissKind},
     config::{Agents, Config},
+    events::EventKind,
     run::Run,
     trend::Scope,
 };
@@ -26,18 +32,37 @@ pub fn require(cx: &View, config: &Config, scope: Scope) -> Result<()> {
 }
 
 pub fn call(cx: &Locked<'_>, config: &Config, run: &Run, agent: Agent) -> Called<String> {
-    let (earlier, limits) = (run.turn(agent).misses.len(), &config.timeout_seconds);
-    let timeout = limits.after(limits.of(agent), earlier);
-    if config.agents == Agents::AgentStudio {
+    let earlier = run.turn(agent).misses.len();
+    let timeout = config.timeout(Some(agent), earlier);
+    if config.agents == Agents::AgentStudio && run.wish.is_none() {
         let message = match agent.previous() {
             Some(previous) => run.reply(previous).to_owned(),
             None => run.dated(&run.trend.whole()),
         };
-        return studio::Endpoint::of(cx, config, agent)?.chat(&message, timeout);
+        let fitted = studio::fitted(&message);
+        if fitted.len() < message.len() {
+            let left_out = count(message[fitted.len()..].chars().count(), "character");
+            let detail = format!(
+                "the last {left_out} of {agent}'s message, which Agent Studio would refuse"
+            );
+            cx.log(Event::new(EventKind::Skipped, &run.id, detail))?;
+        }
+        return studio::Endpoint::of(cx, config, agent)?.chat(fitted, timeout);
     }
     let request = prompts::request(cx, config, run, agent)?;
     let request = request.attempt(earlier as u32).tries(1).no_retries().timeout(timeout);
     counted(cx.ask::<Text>(&request).map(|answer| answer.text))
+}
+
+/// Fails unless the role's model answers a question that costs next to nothing.
+pub fn probe(cx: &Locked<'_>, id: &str, role: &str) -> Result<()> {
+    // The time makes it a new question, since a stored reply would show nothing.
+    let text = format!("It is {}. Reply with the word OK.", cx.now());
+    let request = Request::new(id, role, text).label("is it back?").max_output_tokens(100);
+    match cx.ask::<Text>(&request.tries(1).no_retries().timeout(Duration::from_secs(60))) {
+        Err(error) if error.kind() != ErrorKind::BadItem => Err(error.about(id)),
+        _ => Ok(()),
+    }
 }
 
 /// Sorts a model's failures into those that use a call and those that do not.

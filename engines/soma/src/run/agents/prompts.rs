@@ -14,7 +14,8 @@ use super::schema;
 use crate::{
     agent::{Agent, MissKind},
     config::Config,
-    run::Run,
+    platform::Platform,
+    run::{Run, Wish},
     source::{self, Source},
     text::clip,
 };
@@ -24,6 +25,10 @@ const BRIEFS: [Prompt; 3] = [
     Prompt::new("hw.md", include_str!("../../../prompts/hw.md")),
     Prompt::new("cr.md", include_str!("../../../prompts/cr.md")),
 ];
+
+const PLATFORMS: Prompt =
+    Prompt::new("platforms.md", include_str!("../../../prompts/platforms.md"));
+const REDO: Prompt = Prompt::new("redo.md", include_str!("../../../prompts/redo.md"));
 
 /// More source text than this makes a post dearer, not better.
 const MOST_SOURCE_TOKENS: usize = 12_000;
@@ -55,17 +60,48 @@ pub fn request(cx: &View, config: &Config, run: &Run, agent: Agent) -> Result<Re
                 ),
             ),
             ("banned", &config.banned_phrases.join("; ")),
+            (
+                "platforms",
+                &platforms(cx, &run.platforms.0, if agent == Agent::Hw { "Hook" } else { "Post" })?,
+            ),
         ],
     )?;
-    let (task, retry) = (task(run, agent), retry(run, agent));
+    let task = match &run.wish {
+        Some(wish) => redo(cx, run, wish)?,
+        None => task(run, agent),
+    };
+    let (retry, each) = (retry(run, agent), run.platforms.0.len().max(5));
     let build = |sources: &str| {
         Request::new(&run.id, agent.role(), [task.as_str(), sources, &retry].join("\n\n"))
             .system(&brief)
-            .schema(schema::of(agent))
-            .max_output_tokens([2_500, 2_500, 6_000][agent as usize])
+            .schema(schema::of(agent, &run.platforms.0))
+            .max_output_tokens([2_500, 500 * each, 1_200 * each][agent as usize])
     };
     let (sources, left_out) = sources(run, cx.room(&build(""))?);
     Ok(left_out.into_iter().fold(build(&sources), Request::left_out))
+}
+
+/// For each platform, the line with this label under its heading.
+pub fn platforms(cx: &View, platforms: &[Platform], label: &str) -> Result<String> {
+    let text = cx.prompt(&PLATFORMS, &[])?;
+    let line = |platform: &Platform| {
+        let section =
+            text.split("## ").find(|section| section.starts_with(&format!("{platform}\n")));
+        let mut lines = section.into_iter().flat_map(str::lines);
+        let said = lines.find_map(|line| line.strip_prefix(label)?.strip_prefix(':'));
+        format!("- **{platform}**{}", said.unwrap_or_default())
+    };
+    Ok(platforms.iter().map(line).collect::<Vec<_>>().join("\n"))
+}
+
+fn redo(cx: &View, run: &Run, wish: &Wish) -> Result<String> {
+    let post = wish.post.as_ref().map(|post| fence("The post as it stands", &post.labelled()));
+    let found = Some(run.reply(Agent::Ti)).filter(|reply| !reply.is_empty());
+    let found = found.map(|reply| fence("The whole reply of Trend Intelligence", reply));
+    let post = post.unwrap_or("There is no post for this platform yet.".to_owned());
+    let asked = cx.prompt(&REDO, &[("post", &post), ("note", &wish.words)])?;
+    let input = run.dated(&format!("The author's input: {}", run.trend.text));
+    Ok([Some(input), found, Some(asked)].into_iter().flatten().collect::<Vec<_>>().join("\n\n"))
 }
 
 fn task(run: &Run, agent: Agent) -> String {
@@ -162,7 +198,9 @@ fn label(run: &Run, index: usize, source: &Source) -> String {
     } else {
         "none"
     });
-    format!("Title: {}\nURL: {place}\nPublished: {age}", source.title)
+    let named = [("Publisher", source.publisher()), ("Author", source.author.clone())];
+    let named = named.into_iter().filter_map(|(label, name)| Some(format!("\n{label}: {}", name?)));
+    format!("Title: {}{}\nURL: {place}\nPublished: {age}", source.title, named.collect::<String>())
 }
 
 /// Consecutive pieces of a text, each ending at a line or a sentence where there is one.

@@ -7,7 +7,8 @@ use crate::{
     platform::{Pattern, Platform},
 };
 
-pub fn of(agent: Agent) -> Value {
+pub fn of(agent: Agent, platforms: &[Platform]) -> Value {
+    let platform = || one_of(platforms.iter().map(Platform::to_string));
     let text = || json!({"type": "string"});
     match agent {
         Agent::Ti => object([
@@ -32,13 +33,23 @@ pub fn of(agent: Agent) -> Value {
             object([("hooks", list(object(hook)))])
         }
         Agent::Cr => {
-            let forms = [
-                object([("post", text()), ("first_comment", text())]),
-                object([("thread", list(text()))]),
-                object([("title", text()), ("script", text()), ("description", text())]),
-                object([("caption", text()), ("slides", list(text()))]),
-                object([("script", text()), ("caption", text())]),
-            ];
+            let form = |platform: &Platform| match platform {
+                Platform::LinkedIn => object([("post", text()), ("first_comment", text())]),
+                Platform::X => object([("thread", list(text()))]),
+                Platform::YouTube => {
+                    object([("title", text()), ("script", text()), ("description", text())])
+                }
+                Platform::Instagram => object([("caption", text()), ("slides", list(text()))]),
+                Platform::TikTok => object([("script", text()), ("caption", text())]),
+                Platform::Bluesky | Platform::Threads | Platform::Facebook => {
+                    object([("post", text())])
+                }
+                Platform::Newsletter => {
+                    object([("subject", text()), ("preview", text()), ("body", text())])
+                }
+            };
+            let mut forms: Vec<_> = platforms.iter().map(form).collect();
+            forms.dedup();
             let post = object([
                 ("platform", platform()),
                 ("hook_text", text()),
@@ -50,20 +61,25 @@ pub fn of(agent: Agent) -> Value {
     }
 }
 
-pub fn scorer() -> Value {
+/// Of a post, the claims are checked before it is marked.
+pub fn scorer(agent: Agent, platforms: &[Platform]) -> Value {
+    let text = || json!({"type": "string"});
     let mark = || json!({"type": "integer", "minimum": 1, "maximum": 5});
-    let rating = object([
-        ("platform", platform()),
-        ("weakness", json!({"type": "string"})),
-        ("pattern_interrupt", mark()),
-        ("specificity", mark()),
-        ("platform_fit", mark()),
-        ("urgency", mark()),
-    ]);
+    let claims = ("unsupported", list(object([("claim", text()), ("why", text())])));
+    let platform = [("platform", one_of(platforms.iter().map(Platform::to_string)))];
+    let rating =
+        object(platform.into_iter().chain((agent == Agent::Cr).then_some(claims)).chain([
+            ("weakness", text()),
+            ("pattern_interrupt", mark()),
+            ("specificity", mark()),
+            ("platform_fit", mark()),
+            ("urgency", mark()),
+        ]));
     object([("ratings", list(rating))])
 }
 
-fn object<const N: usize>(fields: [(&str, Value); N]) -> Value {
+fn object<'a>(fields: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
+    let fields = Vec::from_iter(fields);
     let required = Value::from_iter(fields.iter().map(|(name, _)| *name));
     json!({"type": "object", "properties": Value::from_iter(fields), "required": required})
 }
@@ -74,8 +90,4 @@ fn list(item: Value) -> Value {
 
 fn one_of(names: impl IntoIterator<Item: Into<Value>>) -> Value {
     json!({"type": "string", "enum": Value::from_iter(names)})
-}
-
-fn platform() -> Value {
-    one_of(Platform::ALL.map(|platform| platform.to_string()))
 }

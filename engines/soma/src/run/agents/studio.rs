@@ -18,10 +18,33 @@ use crate::{
 
 const KEY: &str = "AGENT_STUDIO_API_KEY";
 
+/// In UTF-16 units.
+const LONGEST_MESSAGE: usize = 10_000;
+/// How the server words its own failures, which it sends as the agent's reply with status 200.
+const FAILURES: [&str; 7] = [
+    "AI call failed:",
+    "I encountered an error in the flow",
+    "I seem to be stuck in a loop",
+    "Something went wrong. Let me try to continue",
+    "This conversation has reached its processing limit",
+    "This flow is empty",
+    "Unsupported node type:",
+];
+
 pub struct Endpoint {
     agent: Agent,
     url: Url,
     key: Secret,
+}
+
+/// As much of a message as the server takes.
+pub fn fitted(message: &str) -> &str {
+    let mut units = 0;
+    let over = message.char_indices().find(|(_, c)| {
+        units += c.len_utf16();
+        units > LONGEST_MESSAGE
+    });
+    over.map_or(message, |(at, _)| &message[..at])
 }
 
 impl Endpoint {
@@ -48,7 +71,9 @@ impl Endpoint {
 
     pub fn chat(&self, message: &str, timeout: Duration) -> Called<String> {
         let request = Request::post(self.url.clone()).bearer(self.key.expose());
-        match request.json(&json!({ "message": message })).timeout(timeout).send() {
+        // The server reads `x-api-key`; a proxy before it may read the other.
+        let request = request.header("x-api-key", self.key.expose());
+        match request.json(&json!({ "message": message, "async": false })).timeout(timeout).send() {
             Ok(response) => self.read(&response),
             Err(failure) => match failure.kind {
                 FailureKind::NeverSent => Err(Error::from(failure).context("Agent Studio")),
@@ -61,13 +86,17 @@ impl Endpoint {
     }
 
     fn read(&self, response: &Response) -> Called<String> {
-        let body: Value = response.json().unwrap_or_default();
+        let body: Value = response.parse().unwrap_or_default();
         let error = body["error"].as_str().or(body["error"]["message"].as_str());
         let said = error.map_or_else(|| response.excerpt(), |error| clip(error, 300).to_owned());
         let said = redact(&format!("Agent Studio answered HTTP {}: {said}", response.status));
         let role = self.agent.role();
         match response.status {
-            429 => {
+            // A success that is not JSON is a login page, or some other stand-in.
+            status
+                if matches!(status, 429 | 503 | 529)
+                    || (response.is_success() && !body.is_object()) =>
+            {
                 return Err(
                     Error::outage(said).hint("the trend is kept, and the next tick asks again")
                 );
@@ -87,11 +116,18 @@ impl Endpoint {
                     .hint(format!("check `agent_studio.url` and `agent_studio.{role}`")));
             }
             200..=299 if body["success"] != false => {}
+            400..=499 => return Ok(Err(MissKind::Refused.because(said))),
             _ => return Ok(Err(MissKind::Error.because(said))),
         }
         let mut messages = body["data"]["messages"].as_array().into_iter().flatten();
         let last = messages.rfind(|message| message["role"] == "assistant");
         Ok(match last.map(|message| &message["content"]) {
+            Some(Value::String(text))
+                if FAILURES.iter().any(|it| text.trim_start().starts_with(it)) =>
+            {
+                Err(MissKind::Error
+                    .because(format!("Agent Studio says: {}", clip(&redact(text), 300))))
+            }
             Some(Value::String(text)) => Ok(redact(text)),
             Some(object @ Value::Object(_)) => Ok(redact(&object.to_string())),
             _ => {

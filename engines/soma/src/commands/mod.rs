@@ -1,14 +1,23 @@
 //! The commands beside the shared ones.
 
+mod export;
+mod finished;
+mod trends;
+
 use std::io::{self, IsTerminal};
 
 use serde_json::json;
-use substrate::{Context, Error, Event, Locked, Reply, Result, quote, say, text::fold};
+use substrate::{
+    Context, Error, Event, Locked, Reply, Result,
+    net::{self, Url},
+    quote, say,
+    text::fold,
+};
 
 use crate::{
     config::{Agents, Config},
     events::EventKind,
-    gather::{Gathered, feeds::Feeds},
+    gather::{Gathered, feeds::Feeds, search::Searcher},
     platform::Pattern,
     queue::Queue,
     review,
@@ -21,7 +30,7 @@ use crate::{
     text::clip,
     trend::{Scope, Trend},
     validate::{Grade, Validation},
-    vault::Vault,
+    vault::{Figures, Vault},
 };
 
 #[derive(Debug, clap::Subcommand)]
@@ -51,6 +60,38 @@ pub enum Command {
     },
     /// Say whether a trend is worth a run, without a model
     Validate(Input),
+    /// Rank the feeds' unseen items for the niche, with reasons
+    Trends {
+        /// How many
+        #[arg(short, default_value_t = 15, value_name = "COUNT")]
+        n: usize,
+    },
+    /// List the finished runs by title, newest first
+    Runs {
+        /// How many
+        #[arg(short, default_value_t = 20, value_name = "COUNT")]
+        n: usize,
+    },
+    /// Write one post of a finished run again
+    Redo {
+        #[command(flatten)]
+        post: finished::Named,
+        /// What you want changed
+        #[arg(required = true)]
+        note: Vec<String>,
+    },
+    /// Write the posts as files for Buffer's bulk upload, one for each platform
+    Export(export::Flags),
+    /// Record that a post went out, and later how it did
+    Posted {
+        #[command(flatten)]
+        post: finished::Named,
+        /// Its address
+        #[arg(long, value_name = "URL", value_parser = net::parse_url)]
+        url: Option<Url>,
+        #[command(flatten)]
+        figures: Figures,
+    },
     /// Report scores and health from the vault's logs, here and as an HTML page
     Review,
     /// List the latest winning hooks
@@ -82,6 +123,11 @@ pub fn run(cx: &Context, config: &Config, command: Command) -> Result<Reply> {
         }
         Command::Cancel { id } => Err(unknown(&id)),
         Command::Validate(input) => validate(cx, &read(input, None)?, &vault),
+        Command::Trends { n } => trends::run(cx, config, &vault, n),
+        Command::Runs { n } => finished::list(cx, &vault, n),
+        Command::Redo { post, note } => finished::redo(cx, config, &vault, &post, &note.join(" ")),
+        Command::Export(flags) => export::run(cx, &vault, &flags),
+        Command::Posted { post, url, figures } => finished::posted(cx, &vault, &post, url, figures),
         Command::Review => review::run(cx, &vault),
         Command::Winners { n } => winners(&vault, n),
     }
@@ -100,7 +146,7 @@ fn run_now(
     let unfinished = || -> Result<Option<Run>> {
         let runs: Result<Vec<_>> =
             cx.load::<Queue>()?.unfinished().map(|id| Run::load(cx, id)).collect();
-        Ok(runs?.into_iter().find(|run| run.trend == trend && run.vault == vault.setting()))
+        Ok(runs?.into_iter().find(|run| run.trend.is(&trend) && run.vault == vault.setting()))
     };
     let locked = cx.lock()?;
     if let Some(run) = unfinished()? {
@@ -121,8 +167,8 @@ fn run_now(
     if config.agents == Agents::BuiltIn {
         let feeds = Feeds::read(&config.feeds);
         feeds.require_one().or_else(|error| if force { Ok(()) } else { Err(or_force(error)) })?;
-        gathered.corroborate(&trend, &feeds.items);
-        gathered.missed.extend(feeds.dead);
+        gathered.corroborate(&trend, &feeds.items, Searcher::of(cx, config)?.as_ref());
+        gathered.missed.extend(feeds.faults);
     }
     let prepared = Prepared::new(trend, vault, gathered, cx.now())?;
     say(format!("VALIDATE — {}", prepared.validation));
@@ -130,7 +176,7 @@ fn run_now(
         return Ok(Reply::done("Nothing was run."));
     }
     let locked = cx.lock()?;
-    let run = prepared.open(&locked, "the command line", |_| Ok(()))?;
+    let run = prepared.open(&locked, config, "the command line", |_| Ok(()))?;
     conclude(&locked, config, run)
 }
 
@@ -164,7 +210,7 @@ fn add(cx: &Context, trend: Trend, vault: &Vault) -> Result<Reply> {
     vault.open(cx)?;
     cx.update(|change| {
         let mut queue: Queue = change.load()?;
-        let (id, text) = match queue.trends.iter().find(|queued| queued.trend == trend) {
+        let (id, text) = match queue.trends.iter().find(|queued| queued.trend.is(&trend)) {
             Some(queued) => {
                 (queued.id.clone(), format!("That is already queued, as {}.", queued.id))
             }
@@ -188,9 +234,8 @@ fn resume(cx: &Context, config: &Config, id: &str) -> Result<Reply> {
     let queue: Queue = cx.load()?;
     if queue.run(id).is_some() {
         let run = Run::load(cx, id)?;
-        let vault = Vault::at(cx, run.vault.as_deref());
         agents::require(cx, config, run.trend.scope)?;
-        return conclude(&locked, config, start::reopen(&locked, run, &vault)?);
+        return conclude(&locked, config, start::reopen(&locked, run)?);
     }
     if queue.trends.iter().any(|queued| queued.id == id) {
         cx.update(|change| {
