@@ -1,9 +1,12 @@
 //! A candidate's text: its id, its title, and whether it has the required structure.
 
-use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 use substrate::{
     count, files, grouped,
-    text::{fold_lower, one_line},
+    text::{
+        fold_lower, one_line,
+        prose::{Kind, Options, Prose},
+        word_count,
+    },
 };
 
 use crate::rules::{Rules, Structure};
@@ -90,28 +93,11 @@ struct Block {
 fn blocks(text: &str, structure: &Structure) -> Vec<Block> {
     let key = |heading: &str| fold_lower(heading).trim_end_matches([':', ' ']).to_owned();
     let wanted: Vec<_> = structure.headings.iter().map(|heading| key(heading)).collect();
-    let (mut blocks, mut line) = (Vec::<Block>::new(), String::new());
-    for (event, range) in Parser::new(text).into_offset_iter() {
-        let level = match event {
-            Event::Text(part) | Event::Code(part) | Event::Html(part) | Event::InlineHtml(part) => {
-                line.push_str(&part);
-                continue;
-            }
-            Event::SoftBreak | Event::HardBreak => {
-                line.push(' ');
-                continue;
-            }
-            Event::Start(Tag::Emphasis | Tag::Strong | Tag::Link { .. } | Tag::Image { .. })
-            | Event::End(TagEnd::Emphasis | TagEnd::Strong | TagEnd::Link | TagEnd::Image) => {
-                continue;
-            }
-            Event::End(TagEnd::Heading(level)) => Some(level as usize),
-            _ => None,
-        };
-        let words = one_line(&std::mem::take(&mut line));
-        if words.is_empty() {
-            continue;
-        }
+    let mut blocks = Vec::<Block>::new();
+    let prose = Prose::markdown_with(text, &Options { numbered: false, ..Options::default() });
+    for block in prose.blocks.iter().filter(|block| !block.text.trim().is_empty()) {
+        let level = if let Kind::Heading(level) = block.kind { Some(level) } else { None };
+        let (words, range) = (one_line(&block.text), block.range.clone());
         let required = level
             .and_then(|_| wanted.iter().position(|heading| *heading == key(&words)))
             .filter(|index| !blocks.iter().any(|b| b.required.is_some_and(|r| r.0 == *index)))
@@ -166,15 +152,7 @@ pub fn words(text: &str, structure: &Structure) -> usize {
 
 fn own_words(blocks: &[Block]) -> usize {
     let own = blocks.iter().filter(|block| block.required.is_none());
-    own.map(|block| count_words(&block.text)).sum()
-}
-
-/// Each Chinese or Japanese character counts as a word, since those scripts have no spaces.
-fn count_words(text: &str) -> usize {
-    let unspaced = |c: char| matches!(c, '\u{3041}'..='\u{30ff}' | '\u{3400}'..='\u{9fff}');
-    let is_word = |word: &&str| word.chars().any(|c| c.is_alphanumeric() || c >= '\u{1f000}');
-    let spaced = text.split(|c: char| c.is_whitespace() || c == '—' || unspaced(c));
-    spaced.filter(is_word).count() + text.chars().filter(|&c| unspaced(c)).count()
+    own.map(|block| word_count(&block.text.replace('—', " "))).sum()
 }
 
 /// The first words that are the candidate's own.

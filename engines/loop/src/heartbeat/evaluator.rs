@@ -59,8 +59,7 @@ fn judge(cx: &Locked<'_>, project: &Project, entry: &Entry, unit: &str) -> Resul
         .attempt(attempt)
         .tries(1);
     let samples: Vec<_> = (0..rules.samples).map(|sample| request.clone().sample(sample)).collect();
-    let read =
-        |_, reply: Value| Judgement::read(&reply, &rules.scoring).map_err(|why| why.to_string());
+    let read = |_, reply: Value| Judgement::read(&reply, &rules.scoring);
     let answers = model::all(cx.ask_all_checked(&samples, read))?;
 
     // A command's arguments may be private, and the loop's folder may be shared.

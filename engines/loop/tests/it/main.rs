@@ -1,6 +1,6 @@
 //! The `loop` program, run as a user runs it.
 
-#![expect(clippy::unwrap_used, clippy::expect_used, reason = "a test fails by panicking")]
+#![expect(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 mod by_hand;
 mod contract;

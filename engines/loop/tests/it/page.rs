@@ -95,9 +95,7 @@ fn shows(text: &Value, parts: &[&str]) {
 }
 
 fn probe(it: &Folder) -> [Value; 3] {
-    let names = ["chromium", "chromium-browser", "google-chrome"];
-    let program = names.iter().find_map(|name| which::which(name).ok());
-    let mut browser = it.sealed(program.expect("`cargo xtask test --install` installs Chromium"));
+    let mut browser = it.sealed(substrate::testing::browser());
     browser.env("PATH", std::env::var_os("PATH").unwrap()).env_remove("TMPDIR");
     let flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-sync --dump-dom \
         --disable-background-networking --disable-component-update --allow-file-access-from-files";
