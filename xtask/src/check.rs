@@ -45,6 +45,8 @@ enum Part {
     NewEngine,
     /// `cargo install` from git and from packages gives engines that need no checkout
     Install,
+    /// The archive that `dist` makes has the right sums, and engines that need no checkout
+    Archive,
     /// The manual's CronJobs pass a real Kubernetes API server
     Kubernetes,
     /// Recorded requests pass the makers' SDK types, and X's signatures pass oauthlib
@@ -73,6 +75,7 @@ pub fn release(options: &ReleaseOptions) -> Result<()> {
             }
             Part::NewEngine => new_engine::try_in_a_copy()?,
             Part::Install => crate::install::check()?,
+            Part::Archive => crate::install::check_archive()?,
             Part::Kubernetes => crate::manual::kubernetes::run(options.install)?,
             Part::Sdk => crate::sdk::check()?,
             Part::Fuzz => {

@@ -1,7 +1,8 @@
-//! `release-check --only install`: what `cargo install` gives needs nothing of the checkout.
+//! `release-check --only install` and `archive`: installed engines need nothing of the checkout.
 //!
 //! The last commit is installed twice, from its git URL and from its packages. The sources are
-//! then deleted, and the binaries play the [demo](crate::demo) in an empty folder.
+//! then deleted, and the binaries play the [demo](crate::demo) in an empty folder. So do those of
+//! the unpacked archive.
 
 use std::{
     collections::BTreeSet,
@@ -14,7 +15,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::{
     demo::{self, ACTS, Ending, Outcome, Plan, Settings, Stage},
-    scratch,
+    dist, scratch,
     workspace::{self, cargo, run},
 };
 
@@ -40,6 +41,14 @@ pub fn check() -> Result<()> {
         try_out(route, binaries).with_context(|| format!("as installed from {route}"))?;
     }
     println!("\nok  all seven engines work as installed from git and from packages");
+    Ok(())
+}
+
+pub fn check_archive() -> Result<()> {
+    let elsewhere = tempfile::tempdir()?;
+    let unpacked = dist::unpack(&dist::make()?, elsewhere.path())?;
+    try_out("archive", &unpacked.join("bin"))?;
+    println!("\nok  all seven engines work as unpacked from the archive");
     Ok(())
 }
 

@@ -5,6 +5,7 @@ mod bench;
 mod check;
 mod conformance;
 mod demo;
+mod dist;
 mod install;
 mod live;
 mod manual;
@@ -48,6 +49,8 @@ enum Task {
     Bench(bench::Options),
     /// Run all that is too slow for CI
     ReleaseCheck(check::ReleaseOptions),
+    /// Make one archive of the engines, with completions, man pages, licences and checksums
+    Dist,
     /// Run xpost through a real Ollama and a real llama-server
     Live(live::Options),
     /// Add a working engine that reads committed papers
@@ -74,6 +77,7 @@ fn main() -> ExitCode {
         Task::Conformance(options) => conformance::run(&options),
         Task::Bench(options) => bench::run(&options),
         Task::ReleaseCheck(options) => check::release(&options),
+        Task::Dist => dist::make().map(drop),
         Task::Live(options) => live::run(&options),
         Task::NewEngine { name } => new_engine::run(&name),
         Task::Measure { report, command } => return bench::measure::wrap(&report, &command),

@@ -55,6 +55,7 @@ pub struct Flags {
 impl Engine for Loop {
     const PROFILE: Profile =
         Profile::new("loop", env!("CARGO_PKG_DESCRIPTION"), Duration::from_secs(15 * 60))
+            .skill(include_str!("../SKILL.md"))
             .config_template("# Each loop's own settings are in its loop.toml.\n")
             .roles(&[heartbeat::CREATOR, heartbeat::EVALUATOR]);
 

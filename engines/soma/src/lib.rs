@@ -46,6 +46,7 @@ pub struct Soma {
 impl Engine for Soma {
     const PROFILE: Profile =
         Profile::new("soma", env!("CARGO_PKG_DESCRIPTION"), Duration::from_secs(60 * 60))
+            .skill(include_str!("../SKILL.md"))
             .config_template(include_str!("../config.toml"))
             .path_keys(&["vault"])
             .roles(&["ti", "hw", "cr", "scorer", ranking::ROLE]);

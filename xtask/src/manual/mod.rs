@@ -13,4 +13,6 @@ mod reference;
 #[cfg(test)]
 mod services;
 #[cfg(test)]
+mod skills;
+#[cfg(test)]
 mod walk;

@@ -8,7 +8,8 @@ use super::{
     reader::{Reader, engines},
 };
 
-const OPENING: [&str; 5] = ["First run", "Commands", "Settings", "Files", "Recovery"];
+/// The sections that follow a page's guide.
+const REFERENCE: [&str; 4] = ["Commands", "Settings", "Files", "Recovery"];
 /// The pages on what all engines share.
 const SHARED: [&str; 4] = ["ticks", "timers", "papers", "models"];
 const TASKS: [&str; 2] = ["development", "demo"];
@@ -30,8 +31,8 @@ fn each_engine_has_a_page_of_the_same_shape() {
         let page = Page::named(&engine);
         let headings: Vec<_> = page.text.lines().filter_map(|l| l.strip_prefix("## ")).collect();
         assert!(
-            headings.starts_with(&OPENING) && headings.ends_with(&["Limits"]),
-            "{} should open with {OPENING:?} and end with Limits: {headings:?}",
+            headings[1..].windows(4).any(|run| run == REFERENCE) && headings.ends_with(&["Limits"]),
+            "{} should have a guide, then {REFERENCE:?}, and end with Limits: {headings:?}",
             page.path
         );
     }
@@ -40,8 +41,9 @@ fn each_engine_has_a_page_of_the_same_shape() {
 #[test]
 fn every_command_and_flag_on_a_page_exists() {
     let mut faults = Vec::new();
-    for page in Page::all() {
-        let own: Vec<_> = PROGRAMS.iter().filter(|(name, _)| page.is_named(name)).collect();
+    for page in Page::all().into_iter().chain(super::skills::all().map(|(_, skill)| skill)) {
+        let is_own = |name| page.is_named(name) || page.path == super::skills::path(name);
+        let own: Vec<_> = PROGRAMS.iter().filter(|(name, _)| is_own(name)).collect();
         let meant = if own.is_empty() { PROGRAMS.iter().collect() } else { own };
         let meant: Vec<_> = meant.into_iter().map(|(_, interface)| interface).collect();
         let inline = page.spans().into_iter();

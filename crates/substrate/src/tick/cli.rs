@@ -1,6 +1,6 @@
 //! The command line: the shared commands and flags, with the engine's own beside them.
 
-use std::process::ExitCode;
+use std::{path::PathBuf, process::ExitCode};
 
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, Subcommand};
 
@@ -11,6 +11,7 @@ use super::{
     settings::{self, Settings},
     show_log::{self, LogFlags},
     show_status,
+    skill::Skill,
     timer::{self, TimerCommand},
     view::{GLOBAL, Globals},
     watch,
@@ -54,6 +55,9 @@ enum Shared {
     Timer(TimerCommand),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
+    /// For `cargo xtask dist`
+    #[command(hide = true)]
+    WriteManPages { folder: PathBuf },
 }
 
 /// Runs an engine as a program. An engine's `main` is this one call.
@@ -79,11 +83,13 @@ pub fn main<E: Engine>() -> ExitCode {
 }
 
 fn definition<E: Engine>() -> Command {
-    let command =
-        Shared::augment_subcommands(Command::new(E::PROFILE.name)).mut_subcommand("init", |init| {
+    let command = Shared::augment_subcommands(Command::new(E::PROFILE.name))
+        .mut_subcommand("init", |init| {
             let about = init.get_about().cloned().unwrap_or_default();
             E::InitFlags::augment_args(init).about(about).long_about(None).display_order(0)
-        });
+        })
+        // An engine with no skill may have a command of that name.
+        .subcommands(E::PROFILE.skill.map(|_| Skill::augment_args(Command::new("skill"))));
     let command =
         Globals::augment_args(E::Flags::augment_args(E::Command::augment_subcommands(command)));
     with_set_flag(command)
@@ -124,6 +130,9 @@ fn dispatch<E: Engine>(matches: &ArgMatches) -> Result<Reply> {
     let Some((name, inner)) = matches.subcommand() else {
         return Err(Error::usage("no command was given").hint("see --help"));
     };
+    if let ("skill", Some(text)) = (name, E::PROFILE.skill) {
+        return parsed::<Skill>(inner)?.run(E::PROFILE.name, text);
+    }
     let open = |read_only| open::<E>(matches, read_only);
     if !Shared::has_subcommand(name) {
         let (cx, engine, _) = open(false)?;
@@ -175,6 +184,9 @@ fn dispatch<E: Engine>(matches: &ArgMatches) -> Result<Reply> {
             clap_complete::generate(shell, &mut definition::<E>(), E::PROFILE.name, &mut script);
             Ok(Reply::done(String::from_utf8_lossy(&script)))
         }
+        Shared::WriteManPages { folder } => clap_mangen::generate_to(definition::<E>(), &folder)
+            .map(|()| Reply::silent())
+            .map_err(|cause| Error::io("write", &folder, cause)),
     }
 }
 

@@ -21,6 +21,7 @@ mod settings;
 mod show_log;
 mod show_status;
 mod signals;
+mod skill;
 mod status;
 mod timer;
 mod view;

@@ -14,6 +14,7 @@ pub struct Profile {
     pub(super) papers: bool,
     pub(super) writes_papers: bool,
     pub(super) roles: &'static [&'static str],
+    pub(super) skill: Option<&'static str>,
 }
 
 impl Profile {
@@ -29,6 +30,7 @@ impl Profile {
             papers: false,
             writes_papers: false,
             roles: &[],
+            skill: None,
         }
     }
 
@@ -73,6 +75,13 @@ impl Profile {
     #[must_use]
     pub const fn roles(mut self, roles: &'static [&'static str]) -> Self {
         self.roles = roles;
+        self
+    }
+
+    /// Adds the command `skill`, which gives this `SKILL.md` to an agent.
+    #[must_use]
+    pub const fn skill(mut self, text: &'static str) -> Self {
+        self.skill = Some(text);
         self
     }
 }
