@@ -60,9 +60,10 @@ pub fn section(run: &Run, platform: Platform, problems: &[&str]) -> String {
         format!("## {platform}"),
         standing(run, platform, hook.as_ref().and_then(|hook| hook.pattern)),
     ];
-    let reasons = [(Agent::Hw, "hook"), (Agent::Cr, "post")].map(|(agent, what)| {
+    let reasons = [(Agent::Hw, "The hook's weakness"), (Agent::Cr, "To improve the post")];
+    let reasons = reasons.map(|(agent, label)| {
         let reason = run.turn(agent).reasons.get(&platform).filter(|reason| !reason.is_empty());
-        reason.map(|reason| format!("- Weakest in the {what}: {}\n", escaped(reason)))
+        reason.map(|reason| format!("- {label}: {}\n", escaped(reason)))
     });
     blocks.extend([reasons.into_iter().flatten().collect(), warning(problems)]);
     blocks.extend(match post {
