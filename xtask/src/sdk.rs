@@ -21,7 +21,9 @@ pub fn check() -> Result<()> {
         command
     };
     run(&mut python(&["-m", "pip", "install", "--quiet", "--requirement", "requirements.txt"]))?;
-    run(&mut python(&["-m", "ruff", "check", "--no-cache", "check.py"]))?;
+    let kokoro = "../../engines/reel/src/voice/kokoro.py";
+    run(&mut python(&["-m", "ruff", "check", "--no-cache", "check.py", kokoro]))?;
+    run(&mut python(&["-m", "mypy", "--strict", "--ignore-missing-imports", kokoro]))?;
     run(&mut python(&["-m", "mypy", "--strict", "--allow-untyped-calls", "check.py"]))?;
 
     if requests.exists() {

@@ -1,33 +1,44 @@
 //! Which Quotables make the reel: a ranking, then as many from its top as the speech has room for.
 
 use substrate::Result;
-use substrate::artifact::Paper;
+use substrate::artifact::{Credit, Paper, Quotable};
 use substrate::text::{appeal, varied};
 
 use crate::film::Film;
 
+/// A longer Quotable, in characters, is a pasted section rather than a line to read out.
+pub const LONGEST_QUOTABLE: usize = 2000;
 pub const FEWEST: usize = 3;
 pub const MOST: usize = 5;
-const SHORTEST_SECONDS: f64 = 30.0;
-const LONGEST_SECONDS: f64 = 90.0;
+/// What the opening and the end card leave of 30 to 90 seconds.
+const SHORTEST_SECONDS: f64 = 27.0;
+const LONGEST_SECONDS: f64 = 78.0;
 /// Code adds no further Quotable to a reel this long.
-const AMPLE_SECONDS: f64 = 42.0;
+const AMPLE_SECONDS: f64 = 38.0;
 /// How far down the ranking is worth speaking.
 const SHORTLIST: usize = 20;
 
 /// Indices into the paper's Quotables, best first. One that repeats another comes only to make up the number.
 pub fn rank(paper: &Paper) -> Vec<usize> {
-    let scored = paper.quotables.iter().map(|quotable| {
+    let usable: Vec<usize> =
+        (0..paper.quotables.len()).filter(|at| is_usable(&paper.quotables[*at])).collect();
+    let scored = usable.iter().map(|at| {
+        let quotable = &paper.quotables[*at];
         // Code and long sentences are harder on the ear than on the eye.
         let length = quotable.text.split_whitespace().count().saturating_sub(26) as f64;
         let strain = 0.12 * length + if quotable.code { 2.0 } else { 0.0 };
         (quotable.text.as_str(), appeal(&quotable.text, &paper.title).score - strain)
     });
-    let mut ranked = varied(scored, SHORTLIST);
-    let repeats: Vec<usize> =
-        (0..paper.quotables.len()).filter(|at| !ranked.contains(at)).collect();
+    let mut ranked: Vec<usize> =
+        varied(scored, SHORTLIST).into_iter().map(|place| usable[place]).collect();
+    let repeats: Vec<usize> = usable.into_iter().filter(|at| !ranked.contains(at)).collect();
     ranked.extend(repeats.into_iter().take(FEWEST.saturating_sub(ranked.len())));
     ranked
+}
+
+/// A quotation whose speaker is not known would pass for the author's words.
+pub fn is_usable(quotable: &Quotable) -> bool {
+    quotable.credit != Credit::UnknownSpeaker && quotable.text.chars().count() <= LONGEST_QUOTABLE
 }
 
 /// Takes Quotables from the top of `ranked` for a reel of 30 to 90 seconds, as far as the paper allows.
@@ -76,12 +87,12 @@ mod tests {
             (&[4.0, 5.0][..], None, &[0, 1][..]),
             (&[20.0; 6], None, &[0, 1, 2]),
             (&[8.0; 7], None, &[0, 1, 2, 3, 4]),
-            (&[15.0; 7], Some(5), &[0, 1, 2, 3, 4]),
+            (&[14.0; 7], Some(5), &[0, 1, 2, 3, 4]),
             (&[11.0; 7], Some(3), &[0, 1, 2]),
-            (&[8.0; 7], Some(3), &[0, 1, 2, 3]),
-            (&[40.0, 45.0, 30.0, 10.0], None, &[0, 2, 3]),
+            (&[7.0; 7], Some(3), &[0, 1, 2, 3]),
+            (&[35.0, 45.0, 30.0, 10.0], None, &[0, 2, 3]),
             (&[10.0, 10.0, 10.0, 70.0, 10.0], None, &[0, 1, 2, 4]),
-            (&[4.0, 3.0, 4.0, 4.0, 4.0, 2.0, 14.0, 20.0], None, &[0, 2, 3, 4, 6]),
+            (&[4.0, 3.0, 4.0, 4.0, 4.0, 2.0, 11.0, 20.0], None, &[0, 2, 3, 4, 6]),
             (&[2.0; 7], None, &[0, 1, 2, 3, 4]),
             (&[50.0; 3], None, &[0, 1, 2]),
         ] {

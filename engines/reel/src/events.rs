@@ -11,4 +11,11 @@ pub enum EventKind {
     Skipped,
     Retried,
     Installed,
+    Approved,
+    Posted,
+    #[strum(serialize = "not posted")]
+    NotPosted,
+    #[strum(serialize = "in doubt")]
+    InDoubt,
+    Resolved,
 }

@@ -1,8 +1,9 @@
 //! `reel` renders one narrated kinetic-typography video for each committed paper.
 //!
-//! A render runs one way: `choose` (or `selector`) picks Quotables, `script` cuts each into words and cards, `voice`
-//! speaks and times them, `film` puts them on one timeline, `picture` draws it, `encode` makes the MP4, and
-//! `library` saves everything in one change.
+//! A render runs one way: `choose` (or `selector`) picks Quotables and `opening` (or `hook`) the first line,
+//! `script` cuts each into words and cards, `voice` speaks and times them, `film` puts them on one timeline,
+//! `music` goes under it, `picture` draws it, `encode` makes the MP4, and `library` saves everything in one
+//! change. Later, `publish` sends it.
 //!
 //! Every item of this library is internal.
 
@@ -15,9 +16,15 @@ mod encode;
 mod events;
 mod film;
 mod health;
+mod hook;
 mod ledger;
 mod library;
+mod music;
+mod opening;
 mod picture;
+mod plan;
+mod posts;
+mod publish;
 mod queue;
 mod reel;
 mod render;
@@ -29,7 +36,8 @@ mod voice;
 use std::time::Duration;
 
 use substrate::{
-    Check, Context, Engine, Locked, NoFlags, Pick, Profile, Reply, Report, Result, Status, View,
+    Check, Context, Engine, LiveCheck, Locked, NoFlags, Pick, Profile, Reply, Report, Result,
+    Status, View,
 };
 
 use config::Config;
@@ -40,9 +48,9 @@ impl Engine for Reel {
         Profile::new("reel", env!("CARGO_PKG_DESCRIPTION"), Duration::from_secs(15 * 60))
             .longest_step(encode::TIMEOUT.saturating_mul(2))
             .config_template(include_str!("../config.toml"))
-            .path_keys(&["library", "style.font", "style.logo"])
+            .path_keys(&["library", "style.font", "style.logo", "style.background_image", "music"])
             .papers()
-            .roles(&[selector::ROLE]);
+            .roles(&[selector::ROLE, hook::ROLE]);
 
     type Config = Config;
     type Flags = NoFlags;
@@ -72,5 +80,9 @@ impl Engine for Reel {
 
     fn doctor(&self, cx: &View) -> Vec<Check> {
         health::doctor(self, cx)
+    }
+
+    fn live_checks<'a>(&'a self, cx: &'a View) -> Vec<LiveCheck<'a>> {
+        health::live_checks(self, cx)
     }
 }

@@ -1,8 +1,10 @@
 //! Which papers still need a reel, and why the others do not.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use substrate::{Error, Result, SetAside, View, papers::Entry, quote};
+use substrate::papers::{Entry, Shelf};
+use substrate::{Error, Result, SetAside, Stamp, View, quote};
 
 use crate::{ledger::Ledger, library::Library};
 
@@ -24,13 +26,34 @@ pub struct Queue {
 }
 
 impl Queue {
+    /// An outage if the library has lost every reel at once, as a mount point does.
     pub fn read(cx: &View, library: Library) -> Result<Self> {
+        let queue = Self::read_even_if_emptied(cx, library)?;
+        if !queue.ledger.rendered.keys().any(|slug| queue.in_library.contains(slug)) {
+            queue.library.check_mounted(&queue.ledger)?;
+        }
+        Ok(queue)
+    }
+
+    pub fn read_even_if_emptied(cx: &View, library: Library) -> Result<Self> {
+        library.check_exists()?;
         Ok(Self {
             in_library: library.slugs()?,
             library,
             ledger: cx.load()?,
             set_aside: cx.set_aside()?,
         })
+    }
+
+    /// The papers that await their reel: the latest to arrive first, and of those the latest by date.
+    pub fn waiting<'a>(&self, shelf: &'a Shelf, now: Stamp) -> impl Iterator<Item = &'a Entry> {
+        let mut open: Vec<&Entry> =
+            shelf.eligible().filter(|entry| self.reel_of(entry).is_none()).collect();
+        open.sort_by_key(|entry| {
+            let arrived = self.ledger.arrived.get(&entry.slug).map(|arrived| now.min(*arrived));
+            Reverse((arrived.is_none(), arrived, entry.date))
+        });
+        open.into_iter().filter(|entry| self.passed(entry).is_none())
     }
 
     /// `None` if the paper awaits its reel.

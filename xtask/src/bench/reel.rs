@@ -6,7 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{Bench, measure};
 use crate::scratch::{self, Scratch};
@@ -47,7 +47,7 @@ pub fn run(bench: &mut Bench) -> Result<()> {
         ours.ms / 1e3,
         baseline.ms / 1e3
     );
-    bench.row(&what, ours.ms / baseline.ms, 0.5, "×");
+    bench.row(&what, ours.ms / baseline.ms, 0.25, "×");
 
     let our_psnr = luma_psnr(&scratch, &format!("-i {REEL} -i lossless.mp4"))?;
     let their_psnr = luma_psnr(&scratch, &format!("-i libass.mp4 {drawn}"))?;
@@ -55,11 +55,11 @@ pub fn run(bench: &mut Bench) -> Result<()> {
         format!("reel: luma PSNR below that baseline's ({our_psnr:.1} and {their_psnr:.1} dB)");
     bench.row(&what, their_psnr - our_psnr, 0.0, "dB");
 
-    // Speech would add 128 kbit/s where the silent track adds almost nothing.
+    // Speech would add 96 kbit/s where the silent track adds almost nothing.
     let megabytes = scratch.path(REEL).metadata()?.len() as f64 / 1e6;
     bench.row(
         "reel: size of a minute, allowing for speech",
-        megabytes * 60.0 / seconds + 0.96,
+        megabytes * 60.0 / seconds + 0.72,
         10.0,
         "MB",
     );
@@ -90,8 +90,18 @@ fn subtitles(record: &Value) -> String {
         Format: Name, Fontname, Fontsize, PrimaryColour, SecondaryColour, Bold, Alignment, MarginL, MarginR\n\
         Style: Card,Inter Display,230,&H00FFFFFF,&H00808080,1,4,100,100\n\n[Events]\nFormat: Start, End, Style, Text\n"
         .to_owned();
+    // The opening and the end card.
+    let last =
+        record["quotables"].as_array().and_then(|all| all.last()?["cards"].as_array()?.last());
+    let titles = [
+        ("opening", 0.into(), record["quotables"][0]["cards"][0]["start"].clone()),
+        ("title", last.map_or(Value::Null, |card| card["end"].clone()), record["duration"].clone()),
+    ]
+    .map(|(key, start, end)| json!({ "text": record[key], "start": start, "end": end }));
     let list = |value: &Value| value.as_array().cloned().unwrap_or_default();
-    for card in list(&record["quotables"]).iter().flat_map(|quoted| list(&quoted["cards"])) {
+    for card in
+        list(&record["quotables"]).iter().flat_map(|quoted| list(&quoted["cards"])).chain(titles)
+    {
         let [start, end] = ["start", "end"].map(|key| card[key].as_f64().unwrap_or_default());
         let words: Vec<&str> = card["text"].as_str().unwrap_or_default().split(' ').collect();
         let each = (end - start) * 100.0 / words.len() as f64;

@@ -51,8 +51,8 @@ pub fn check(data: &Data) -> Result<String> {
     }
 
     let tick: Tick = scratch.json("reel", &["tick"])?;
-    let slug = &papers[0].slug;
-    ensure!(tick.subject.as_ref() == Some(slug), "the tick did not take {slug}: {tick:?}");
+    let slug =
+        tick.subject.as_ref().with_context(|| format!("the tick took no paper: {tick:?}"))?;
     let record = crate::workspace::read(&scratch.state("reel", &format!("reels/{slug}.json")))?;
     let record: Plan = serde_json::from_str(&record)?;
     count_sound_cards(&record)

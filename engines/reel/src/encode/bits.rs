@@ -1,5 +1,7 @@
 //! The bit fields of H.264: fixed-width, Exp-Golomb, and the escaping of start codes.
 
+use std::ops::Range;
+
 pub struct Reader<'a> {
     bytes: &'a [u8],
     position: usize,
@@ -30,12 +32,39 @@ impl<'a> Reader<'a> {
 }
 
 #[derive(Default)]
-pub struct Writer(Vec<bool>);
+pub struct Writer {
+    bytes: Vec<u8>,
+    /// The bits that do not yet fill a byte are the low `pending` of these.
+    buffer: u64,
+    pending: u32,
+}
 
 impl Writer {
     /// Writes the low `width` bits of `value`.
     pub fn fixed(&mut self, width: u32, value: u32) {
-        self.0.extend((0..width).rev().map(|shift| value >> shift & 1 == 1));
+        self.buffer = self.buffer << width | u64::from(value) & ((1 << width) - 1);
+        self.pending += width;
+        while self.pending >= 8 {
+            self.pending -= 8;
+            self.bytes.push((self.buffer >> self.pending) as u8);
+        }
+    }
+
+    /// Writes these bits of `source`.
+    pub fn copy(&mut self, source: &[u8], mut bits: Range<usize>) {
+        while !bits.is_empty() {
+            let width = (8 - bits.start % 8).min(bits.len());
+            self.fixed(
+                width as u32,
+                u32::from(source[bits.start / 8]) >> (8 - bits.start % 8 - width),
+            );
+            bits.start += width;
+        }
+    }
+
+    /// Fills the last byte with zeros.
+    pub fn align(&mut self) {
+        self.fixed((8 - self.pending) % 8, 0);
     }
 
     pub fn golomb(&mut self, value: u32) {
@@ -46,11 +75,16 @@ impl Writer {
 
     /// The bytes, ended by the stop bit.
     pub fn finish(mut self) -> Vec<u8> {
-        self.0.push(true);
-        self.0.resize(self.0.len().next_multiple_of(8), false);
-        let byte = |bits: &[bool]| bits.iter().fold(0, |byte, bit| byte << 1 | u8::from(*bit));
-        self.0.chunks(8).map(byte).collect()
+        self.fixed(1, 1);
+        self.align();
+        self.bytes
     }
+}
+
+/// How many bits of a payload come before its stop bit.
+pub fn length(payload: &[u8]) -> Option<usize> {
+    let last = payload.iter().rposition(|byte| *byte != 0)?;
+    Some(last * 8 + 7 - payload[last].trailing_zeros() as usize)
 }
 
 /// Puts a 3 after two zeros wherever the next byte could make them a start code.

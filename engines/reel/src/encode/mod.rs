@@ -2,6 +2,7 @@
 //! add the sound and write the MP4.
 
 mod bits;
+mod margins;
 mod repeats;
 
 use std::io;
@@ -13,18 +14,21 @@ use substrate::child::{Finished, locate};
 use substrate::{Error, ErrorKind, Result, View};
 
 use crate::film::{FPS, Film};
-use crate::picture::{Canvas, HEIGHT, Painter, WIDTH};
+use crate::picture::{Canvas, Layout, Painter, Theme};
+use margins::Margins;
 
 /// The longest that one encoding may take.
 pub const TIMEOUT: Duration = Duration::from_secs(15 * 60);
 const MUXING: Duration = Duration::from_secs(3 * 60);
+const IMAGE_LIMIT: u64 = 64 << 20;
+const IMAGE_PIXELS: u32 = 64_000_000;
 const QUIET: &str = "-hide_banner -nostats -loglevel error -y";
 /// About half of the frames change, so 60 of them put a key frame every four seconds or so.
-const VIDEO: &str = "-c:v libx264 -preset ultrafast -qp 25 -g 60 -threads 4 -pix_fmt yuv420p";
+const VIDEO: &str =
+    "-c:v libx264 -preset ultrafast -qp 25 -level 4.0 -g 60 -threads 4 -pix_fmt yuv420p";
 const BT709: &str = "setparams=range=tv:color_primaries=bt709:color_trc=bt709:colorspace=bt709";
 /// The AAC encoder delays the sound by 1,024 samples. With no edit list to hide them, as many are cut from the lead-in.
-const AUDIO: &str =
-    "-af aresample=48000,atrim=start_sample=1024 -c:a aac -aac_coder fast -b:a 128k";
+const AUDIO: &str = "-af aresample=48000,atrim=start_sample=1024 -c:a aac -aac_coder fast -b:a 96k";
 const CONTAINER: &str = "-use_editlist 0 -movflags +faststart -fflags +bitexact -f mp4";
 
 /// Fails, with the remedy, unless ffmpeg and ffprobe are installed.
@@ -54,9 +58,9 @@ pub fn video(cx: &View, film: &Film, painter: &mut Painter, scratch: &Path) -> R
     std::fs::write(&sound, film.sound.to_pcm())
         .map_err(|cause| Error::io("write", &sound, cause))?;
     let arguments = format!(
-        "{QUIET} -r {FPS} -f h264 -i pipe:0 -f s16le -ar {} -ac 1 -i sound.pcm \
+        "{QUIET} -r {FPS} -f h264 -i pipe:0 -f s16le -ar {} -ac {} -i sound.pcm \
          -c:v copy {AUDIO} {CONTAINER} reel.mp4",
-        film.sound.rate
+        film.sound.rate, film.sound.channels
     );
     let ffmpeg = cx.program("ffmpeg").args(arguments.split_whitespace()).dir(scratch);
     succeeded(cx, ffmpeg.stdin(stream).timeout(MUXING).output()?)?;
@@ -67,8 +71,12 @@ pub fn video(cx: &View, film: &Film, painter: &mut Painter, scratch: &Path) -> R
 
 /// Every frame of the film, as a raw H.264 stream.
 fn pictures(cx: &View, film: &Film, painter: &mut Painter) -> Result<Vec<u8>> {
+    let Theme { layout, background, background_image, .. } = painter.theme;
+    let margins = Margins::of(layout, background.yuv()).filter(|_| background_image.is_none());
+    let band = margins.as_ref().map_or(0..layout.height, |margins| margins.band.clone());
+    let (width, height) = (layout.width, band.len());
     let arguments = format!(
-        "{QUIET} -f rawvideo -pix_fmt yuv420p -s {WIDTH}x{HEIGHT} -r {FPS} -i pipe:0 \
+        "{QUIET} -f rawvideo -pix_fmt yuv420p -s {width}x{height} -r {FPS} -i pipe:0 \
          -vf setsar=1,{BT709} {VIDEO} -f h264 pipe:1"
     );
     let progress =
@@ -80,7 +88,7 @@ fn pictures(cx: &View, film: &Film, painter: &mut Painter) -> Result<Vec<u8>> {
         let drawn = painter.changed_frames(film, |number, canvas| {
             progress.advance((number - sent.last().unwrap_or(&0)) as u64);
             sent.push(number);
-            written = pipe.write_all(canvas.bytes());
+            written = canvas.rows(&band).iter().try_for_each(|plane| pipe.write_all(plane));
             written.as_ref().map(|_| ()).map_err(|_| Error::attention("ffmpeg stopped reading"))
         });
         written?;
@@ -91,7 +99,7 @@ fn pictures(cx: &View, film: &Film, painter: &mut Painter) -> Result<Vec<u8>> {
     let changed = succeeded(cx, finished?)?;
     sent.push(film.frames());
     let holds: Vec<u32> = sent.windows(2).map(|pair| pair[1].abs_diff(pair[0])).collect();
-    repeats::insert(&changed, &holds).ok_or_else(|| {
+    repeats::insert(&changed, &holds, margins.as_ref()).ok_or_else(|| {
         Error::bad_item("ffmpeg's H.264 stream is cut short, or not of the kind that was asked for")
             .hint("nothing was saved; check ffmpeg with `reel doctor`")
     })
@@ -99,9 +107,10 @@ fn pictures(cx: &View, film: &Film, painter: &mut Painter) -> Result<Vec<u8>> {
 
 /// Encodes one frame as JPEG.
 pub fn jpeg(cx: &View, canvas: &Canvas) -> Result<Vec<u8>> {
+    let Layout { width, height, .. } = canvas.layout;
     // JPEG readers assume the BT.601 matrix at full range.
     let arguments = format!(
-        "{QUIET} -f rawvideo -pix_fmt yuv420p -s {WIDTH}x{HEIGHT} -i pipe:0 \
+        "{QUIET} -f rawvideo -pix_fmt yuv420p -s {width}x{height} -i pipe:0 \
          -vf scale=in_color_matrix=bt709:in_range=tv,format=gbrp,scale=out_color_matrix=bt601:out_range=pc,format=yuvj420p \
          -q:v 3 -flags +bitexact -f mjpeg pipe:1"
     );
@@ -109,6 +118,36 @@ pub fn jpeg(cx: &View, canvas: &Canvas) -> Result<Vec<u8>> {
         cx,
         cx.program("ffmpeg").args(arguments.split_whitespace()).stdin(canvas.bytes()).output()?,
     )
+}
+
+/// The theme's background image, cropped to fill the frame, with a fourth plane for its opacity.
+pub fn background(cx: &View, theme: &Theme) -> Result<Option<Vec<u8>>> {
+    let Some(path) = &theme.background_image else { return Ok(None) };
+    let Layout { width, height, .. } = theme.layout;
+    let unusable = |error: Error| {
+        let error =
+            error.context(format!("cannot use `style.background_image`, {}", path.display()));
+        error
+            .with_kind(ErrorKind::Attention)
+            .hint("name a JPEG, PNG or WebP file, or remove the key")
+    };
+    let arguments = format!(
+        "{QUIET} -max_pixels {IMAGE_PIXELS} -f image2pipe -i pipe:0 -frames:v 1 \
+         -vf format=gbrap,scale={width}:{height}:force_original_aspect_ratio=increase:out_color_matrix=bt709:out_range=tv,format=yuva444p,crop={width}:{height} \
+         -pix_fmt yuva420p -f rawvideo pipe:1"
+    );
+    let image = substrate::files::read(path, IMAGE_LIMIT).map_err(unusable)?;
+    locate("ffmpeg")?;
+    let frame = cx
+        .program("ffmpeg")
+        .args(arguments.split_whitespace())
+        .stdin(image)
+        .run()
+        .map_err(unusable)?;
+    if frame.len() != width * height * 5 / 2 {
+        return Err(unusable(Error::attention("ffmpeg finds no picture in it")));
+    }
+    Ok(Some(frame))
 }
 
 /// A failure counts against the paper only when ffmpeg itself is sound and the disk has room.

@@ -1,5 +1,6 @@
 //! The library: the folder of finished reels, which may be shared with the operator's own files.
 
+mod captions;
 mod gallery;
 mod note;
 mod record;
@@ -11,6 +12,8 @@ use std::path::{Path, PathBuf};
 use substrate::store::{Transaction, from_json};
 use substrate::{Error, Event, Result, View, files};
 
+pub use captions::Captions;
+pub use note::web_address;
 pub use record::{Quoted, Record, to_millisecond};
 
 use crate::events::EventKind;
@@ -19,10 +22,15 @@ use crate::ledger::{Ledger, Rendered};
 
 /// A reel cannot be saved while someone else's file has one of these names. A note can be done without.
 const ESSENTIAL: [&str; 4] = ["mp4", "srt", "vtt", "jpg"];
+/// More bytes than any reel.
+pub const LARGEST: u64 = 1 << 29;
 const GALLERY: &str = "index.html";
 
 pub struct Library {
     dir: PathBuf,
+    /// As the ledger knows it, which holds when the home is moved.
+    name: PathBuf,
+    is_configured: bool,
 }
 
 /// What a render made, ready to be saved.
@@ -41,17 +49,40 @@ enum Occupant {
 }
 
 impl Library {
+    pub fn at(cx: &View, configured: Option<&Path>) -> Self {
+        let dir = configured.map_or_else(|| cx.dir().join("reels"), Path::to_owned);
+        let name =
+            configured.map_or(Path::new(""), |dir| dir.strip_prefix(cx.home()).unwrap_or(dir));
+        Self { name: name.to_owned(), is_configured: configured.is_some(), dir }
+    }
+
     /// The default library is created with its first reel. A configured one must exist: an unmounted disk is not an empty library.
-    pub fn open(cx: &View, configured: Option<&Path>) -> Result<Self> {
-        let Some(dir) = configured else { return Ok(Self { dir: cx.dir().join("reels") }) };
-        if !dir.is_dir() {
+    pub fn check_exists(&self) -> Result<()> {
+        if self.is_configured && !self.dir.is_dir() {
             return Err(Error::attention(format!(
                 "the library {} is missing or is not a folder",
-                dir.display()
+                self.dir.display()
             ))
             .hint("mount or create it, or correct `library` in the settings"));
         }
-        Ok(Self { dir: dir.to_owned() })
+        Ok(())
+    }
+
+    /// Nor is a folder that has no trace of the reels that were saved in it.
+    pub fn check_mounted(&self, ledger: &Ledger) -> Result<()> {
+        let is_same = ledger.library.as_ref().is_none_or(|name| *name == self.name);
+        let has_trace = || {
+            self.dir.join(GALLERY).exists()
+                || ledger.rendered.keys().any(|slug| self.path(slug, "mp4").exists())
+        };
+        match ledger.rendered.keys().next() {
+            Some(slug) if is_same && self.dir.is_dir() && !has_trace() => Err(Error::outage(format!(
+                "the library {} has none of the reels that were saved in it, so it may not be mounted",
+                self.dir.display()
+            ))
+            .hint(format!("mount it; if you emptied it, `reel render {} --force` starts it again", substrate::quote(slug)))),
+            _ => Ok(()),
+        }
     }
 
     pub fn dir(&self) -> &Path {
@@ -123,50 +154,69 @@ impl Library {
             let path = self.path(&slug, extension);
             writes.push((replaceable(&path, &ours)?, path, bytes));
         }
-        let mut unless_theirs = |path: PathBuf, is_ours: &dyn Fn(&[u8]) -> bool, text: String| {
-            Ok::<_, Error>(match occupant(&path, is_ours)? {
-                Occupant::Nobody => Some((None, path, text.into_bytes())),
-                Occupant::Ours(was) => Some((Some(was), path, text.into_bytes())),
-                Occupant::Theirs => {
-                    let detail = format!(
-                        "{} was written or edited by someone else, and is left as it is",
-                        path.display()
-                    );
-                    substrate::say(&detail);
-                    change.log(Event::new(EventKind::Kept, &slug, detail));
-                    None
-                }
-            })
-        };
-        writes.extend(unless_theirs(
-            self.path(&slug, "md"),
-            &|bytes| ours.contains(&digest(bytes)),
-            note::note(&record),
-        )?);
+        let (path, text) = (self.path(&slug, "md"), note::note(&record).into_bytes());
+        match occupant(&path, &|bytes| ours.contains(&digest(bytes)))? {
+            Occupant::Nobody => writes.push((None, path, text)),
+            Occupant::Ours(was) => writes.push((Some(was), path, text)),
+            Occupant::Theirs => log_kept(change, &slug, &path),
+        }
         record.digests = writes.iter().map(|(_, _, bytes)| digest(bytes)).collect();
-
-        let mut records = self.records()?;
-        records.retain(|other| other.slug != slug);
-        records.push(record.clone());
-        let is_gallery = |bytes: &[u8]| String::from_utf8_lossy(bytes).contains(gallery::SIGNATURE);
-        writes.extend(unless_theirs(
-            self.dir.join(GALLERY),
-            &is_gallery,
-            gallery::page(&records)?,
-        )?);
 
         let mut paths = Vec::new();
         for (was, path, bytes) in writes {
             change.replace(&path, was.as_deref(), bytes);
             paths.push(path);
         }
+        let gallery = self.dir.join(GALLERY);
+        if self.write_gallery(change, Some(&record))? {
+            paths.push(gallery);
+        } else {
+            log_kept(change, &slug, &gallery);
+        }
         change.save_at(self.path(&slug, "json"), &record)?;
         paths.push(self.path(&slug, "json"));
         ledger
             .rendered
             .insert(slug, Rendered { fingerprint: record.fingerprint, digests: record.digests });
+        ledger.library = Some(self.name.clone());
         change.save(&ledger)?;
         Ok(paths)
+    }
+
+    /// Shows how the posts stand after `change`.
+    pub fn refresh_gallery(&self, change: &mut Transaction) -> Result<()> {
+        // Nothing is written onto an empty mount point.
+        if self.dir.join(GALLERY).exists() {
+            self.write_gallery(change, None)?;
+        }
+        Ok(())
+    }
+
+    /// What goes with a reel when it is posted: what its note says, or else what the note would say.
+    pub fn captions(&self, record: &Record) -> Result<Captions> {
+        let mut captions = Captions::of(record);
+        if let Some(note) = files::read_text_if_present(&self.path(&record.slug, "md"))? {
+            captions.read_from(&note.text);
+        }
+        Ok(captions)
+    }
+
+    /// Tells whether it was written, which a page of the owner's prevents.
+    fn write_gallery(&self, change: &mut Transaction, new: Option<&Record>) -> Result<bool> {
+        let path = self.dir.join(GALLERY);
+        let was = match occupant(&path, &|bytes| {
+            String::from_utf8_lossy(bytes).contains(gallery::SIGNATURE)
+        })? {
+            Occupant::Nobody => None,
+            Occupant::Ours(was) => Some(was),
+            Occupant::Theirs => return Ok(false),
+        };
+        let mut records = self.records()?;
+        records.retain(|other| new.is_none_or(|new| new.slug != other.slug));
+        records.extend(new.cloned());
+        let page = gallery::page(&records, &change.load()?)?;
+        change.replace(&path, was.as_deref(), page);
+        Ok(true)
     }
 
     /// The digests of the files last written for this reel. Either the record or the ledger may have been lost.
@@ -177,6 +227,13 @@ impl Library {
         );
         Ok(digests)
     }
+}
+
+fn log_kept(change: &mut Transaction, slug: &str, path: &Path) {
+    let detail =
+        format!("{} was written or edited by someone else, and is left as it is", path.display());
+    substrate::say(&detail);
+    change.log(Event::new(EventKind::Kept, slug, detail));
 }
 
 /// What `path` holds now, provided that we may replace it.
@@ -193,8 +250,6 @@ fn replaceable(path: &Path, ours: &BTreeSet<String>) -> Result<Option<Vec<u8>>> 
 }
 
 fn occupant(path: &Path, is_ours: &dyn Fn(&[u8]) -> bool) -> Result<Occupant> {
-    /// More than any reel.
-    const LARGEST: u64 = 1 << 29;
     Ok(match path.symlink_metadata() {
         Ok(entry) if !entry.is_file() || entry.len() > LARGEST => Occupant::Theirs,
         _ => match files::read_if_present(path, LARGEST)? {

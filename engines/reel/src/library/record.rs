@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 use substrate::Stamp;
-use substrate::artifact::Fingerprint;
+use substrate::artifact::{Fingerprint, Paper};
 use substrate::store::Versioned;
 
 use crate::film::Passage;
+use crate::picture::Aspect;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Record {
@@ -20,8 +21,16 @@ pub struct Record {
     pub fingerprint: Fingerprint,
     pub rendered: Stamp,
     pub voice: String,
+    /// The file name of its track.
+    pub music: Option<String>,
+    #[serde(default)]
+    pub aspect: Aspect,
     /// In seconds.
     pub duration: f64,
+    /// What the first seconds show and say.
+    pub opening: Option<String>,
+    /// The paper's own address.
+    pub link: Option<String>,
     pub quotables: Vec<Quoted>,
     /// Digests of the files written beside this one; a file with another is not ours to replace.
     pub digests: BTreeSet<String>,
@@ -47,6 +56,29 @@ pub struct Cue {
 
 impl Versioned for Record {
     const VERSION: u32 = 1;
+}
+
+impl Record {
+    /// What a caption leads with: the hook, or the whole Quotable that the reel opens on, or else the first.
+    pub fn lead(&self) -> &str {
+        let opening = self.opening.as_deref().unwrap_or(&self.title);
+        let words = opening.trim_end_matches('…').to_lowercase();
+        let quoted = match self
+            .quotables
+            .iter()
+            .find(|quoted| quoted.text.to_lowercase().contains(&words))
+        {
+            _ if self.title.to_lowercase().starts_with(&words) => self.quotables.first(),
+            Some(quoted) => Some(quoted),
+            None => return opening,
+        };
+        quoted.map_or("", |quoted| &quoted.text)
+    }
+
+    /// How many of its Quotables this version of the paper does not have.
+    pub fn lost_from(&self, paper: &Paper) -> usize {
+        self.quotables.iter().filter(|quoted| !paper.contains_quotable(&quoted.text)).count()
+    }
 }
 
 impl Quoted {

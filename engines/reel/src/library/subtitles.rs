@@ -12,7 +12,7 @@ const LINE: usize = 42;
 
 pub fn cues(film: &Film) -> Vec<Cue> {
     let mut cues = Vec::new();
-    for passage in &film.passages {
+    for passage in film.spoken() {
         let script = &passage.script;
         let length = |words: Range<usize>| script.slice(&words).chars().count();
         let mut lines: Vec<Range<usize>> = Vec::new();

@@ -7,10 +7,8 @@ use unicode_segmentation::UnicodeSegmentation;
 
 use super::sprite::{Rect, Sprite};
 use super::typeset::{Setting, Typesetter};
-use crate::script::{Script, Tone};
+use crate::script::{Script, Tone, is_year};
 
-/// Where cards are set. The margin to the safe area holds the highlight and the motion.
-pub const STAGE: Rect = Rect { left: 100, top: 462, right: 980, bottom: 1102 };
 const TRACKING: f32 = -0.002;
 /// A line's room above and below its baseline, in ems.
 const ASCENT: f32 = 0.87;
@@ -22,6 +20,7 @@ const MOST_TRIED: usize = 9;
 
 /// A card, drawn and placed.
 pub struct Card {
+    pub words: Range<usize>,
     pub rows: Vec<Row>,
     pub pieces: Vec<Piece>,
 }
@@ -57,26 +56,31 @@ impl Card {
         typesetter: &mut Typesetter,
         script: &Script,
         words: Range<usize>,
+        stage: Rect,
         centred: bool,
     ) -> Result<Self> {
         let setting = Setting::of(&script.text, TRACKING);
         let mut atoms = Vec::new();
-        for (word, shown) in words.clone().zip(&script.words[words]) {
+        for (word, shown) in words.clone().zip(&script.words[words.clone()]) {
+            // A year dates a finding, and is not to be larger than its figure.
+            let tone =
+                if is_year(&script.text[shown.span.clone()]) { Tone::Name } else { shown.tone };
             for span in break_points(&script.text, shown.span.clone()) {
                 let width = typesetter.shape(&script.text[span.clone()], setting)?.width;
-                atoms.push(Atom { word, tone: shown.tone, span, width });
+                atoms.push(Atom { word, tone, span, width });
             }
         }
-        let lines = arrange(&atoms);
-        let mut sizes = sizes(&lines);
+        let lines = arrange(&atoms, stage);
+        let mut sizes = sizes(&lines, stage);
         // Advances only predict the ink; accents, swashes and other scripts can reach further.
         loop {
             let mut card = Self::stack(typesetter, script, &lines, &sizes, setting)?;
             let ink = card.area();
-            let excess = (ink.width() as f32 / STAGE.width() as f32)
-                .max(ink.height() as f32 / STAGE.height() as f32);
+            let excess = (ink.width() as f32 / stage.width() as f32)
+                .max(ink.height() as f32 / stage.height() as f32);
             if excess <= 1.0 || sizes.iter().all(|size| *size < 2.0) {
-                card.place(centred, setting.right_to_left);
+                card.words = words;
+                card.place(stage, centred, setting.right_to_left);
                 return Ok(card);
             }
             sizes.iter_mut().for_each(|size| *size *= 0.99 / excess);
@@ -95,7 +99,7 @@ impl Card {
         sizes: &[f32],
         setting: Setting,
     ) -> Result<Self> {
-        let mut card = Self { rows: Vec::new(), pieces: Vec::new() };
+        let mut card = Self { words: 0..0, rows: Vec::new(), pieces: Vec::new() };
         for (row, (atoms, &size)) in lines.iter().zip(sizes).enumerate() {
             let whole = extent(atoms);
             let text = &script.text[whole.clone()];
@@ -128,12 +132,12 @@ impl Card {
         Ok(card)
     }
 
-    fn place(&mut self, centred: bool, right_to_left: bool) {
-        let down = STAGE.top + (STAGE.height() - self.area().bottom) / 2;
+    fn place(&mut self, stage: Rect, centred: bool, right_to_left: bool) {
+        let down = stage.top + (stage.height() - self.area().bottom) / 2;
         for (index, row) in self.rows.iter_mut().enumerate() {
-            let spare = STAGE.width() - row.area.width();
+            let spare = stage.width() - row.area.width();
             let shift = (
-                STAGE.left
+                stage.left
                     + if centred {
                         spare / 2
                     } else if right_to_left {
@@ -155,7 +159,7 @@ fn extent(atoms: &[Atom]) -> Range<usize> {
     atoms.first().map_or(0, |atom| atom.span.start)..atoms.last().map_or(0, |atom| atom.span.end)
 }
 
-/// Cuts a long token after its hyphens and the like, failing that between capitals, failing that anywhere.
+/// Cuts a long token after its hyphens and the like, failing that between capitals. One with no such joint shrinks.
 fn break_points(text: &str, word: Range<usize>) -> Vec<Range<usize>> {
     let cut = |spans: Vec<Range<usize>>, longer_than: usize, ends: &dyn Fn(&str) -> Vec<usize>| {
         let mut parts = Vec::new();
@@ -174,22 +178,18 @@ fn break_points(text: &str, word: Range<usize>) -> Vec<Range<usize>> {
         }
         parts
     };
-    let after = |pattern: &'static regex::Regex| {
-        move |token: &str| {
-            pattern.captures_iter(token).filter_map(|found| Some(found.get(1)?.end())).collect()
-        }
-    };
-    let spans = cut(vec![word], BREAKABLE, &after(pattern!(r"([-–—/_\[=+]+|\pL\.)[\pL\pN$€£]")));
-    let spans = cut(spans, 18, &after(pattern!(r"(\p{Ll})\p{Lu}")));
-    cut(spans, 24, &|token| {
-        let count = token.graphemes(true).count();
-        let rows = count.div_ceil(16).min(count.isqrt());
-        token.grapheme_indices(true).step_by(count.div_ceil(rows)).map(|(at, _)| at).collect()
+    let spans = cut(vec![word], BREAKABLE, &|token| {
+        let joints = pattern!(r"([-–—/_\[=+]+|\pL\.)[\pL\pN$€£]").captures_iter(token);
+        joints.filter_map(|found| Some(found.get(1)?.end())).collect()
+    });
+    cut(spans, 18, &|token| {
+        let capitals = token.match_indices(char::is_uppercase).map(|(at, _)| at);
+        capitals.filter(|at| token[..*at].ends_with(char::is_lowercase)).collect()
     })
 }
 
 /// The line breaks that let the words that matter be largest.
-fn arrange(atoms: &[Atom]) -> Vec<&[Atom]> {
+fn arrange(atoms: &[Atom], stage: Rect) -> Vec<&[Atom]> {
     let options: Vec<Vec<&[Atom]>> = if atoms.len() <= MOST_TRIED {
         let with_breaks = |breaks: usize| {
             let mut index = 0;
@@ -197,17 +197,38 @@ fn arrange(atoms: &[Atom]) -> Vec<&[Atom]> {
         };
         (0..1 << atoms.len().saturating_sub(1)).map(with_breaks).collect()
     } else {
-        (1..=atoms.len().isqrt() + 1).map(|each| atoms.chunks(each).collect()).collect()
+        // A figure among the first words gets the first line to itself.
+        let figure = atoms.iter().take(3).rposition(|atom| atom.tone == Tone::Number);
+        let (lead, rest) = atoms.split_at(
+            figure.filter(|at| atoms[at + 1].tone != Tone::Number).map_or(0, |at| at + 1),
+        );
+        let measures = (4..40).map(|quarters| width(rest) * 4.0 / quarters as f32);
+        let lines = |measure| {
+            [lead].into_iter().filter(|lead| !lead.is_empty()).chain(fill(rest, measure)).collect()
+        };
+        measures.map(lines).collect()
     };
-    let scored = options.into_iter().map(|lines| (merit(&lines), lines));
+    let scored = options.into_iter().map(|lines| (merit(&lines, stage), lines));
     scored.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, lines)| lines).unwrap_or_default()
 }
 
-fn merit(lines: &[&[Atom]]) -> f32 {
+/// Lines of at most `measure` ems.
+fn fill(atoms: &[Atom], measure: f32) -> Vec<&[Atom]> {
+    let (mut lines, mut start) = (Vec::new(), 0);
+    for end in 1..atoms.len() {
+        if width(&atoms[start..=end]) > measure {
+            lines.push(&atoms[std::mem::replace(&mut start, end)..end]);
+        }
+    }
+    lines.push(&atoms[start..]);
+    lines
+}
+
+fn merit(lines: &[&[Atom]], stage: Rect) -> f32 {
     let weight = |atom: &Atom| atom.width * [0.3, 1.0, 1.2, 2.0][atom.tone as usize];
     let weights: Vec<f32> = lines.iter().map(|line| line.iter().map(weight).sum()).collect();
     let size: f32 =
-        sizes(lines).iter().zip(&weights).map(|(size, weight)| size.ln() * weight).sum();
+        sizes(lines, stage).iter().zip(&weights).map(|(size, weight)| size.ln() * weight).sum();
     let broken_words = lines
         .windows(2)
         .filter(|pair| pair[0].last().map(|atom| atom.word) == Some(pair[1][0].word))
@@ -220,10 +241,19 @@ fn merit(lines: &[&[Atom]]) -> f32 {
     let shouting = |(line, size): &(&&[Atom], f32)| {
         *size > 200.0 && line.len() > 1 && line.iter().any(|atom| atom.tone == Tone::Minor)
     };
-    let loud_small_words = lines.iter().zip(sizes(lines)).filter(shouting).count();
+    let loud_small_words = lines.iter().zip(sizes(lines, stage)).filter(shouting).count();
+    // "$5" is not to stand on a line without its "billion".
+    let split_figures = lines
+        .windows(2)
+        .filter(|pair| {
+            pair[0].last().is_some_and(|atom| atom.tone == Tone::Number)
+                && pair[1][0].tone == Tone::Number
+        })
+        .count();
     size / weights.iter().sum::<f32>()
         - 0.04 * lines.len() as f32
         - 0.12 * broken_words as f32
+        - 0.1 * split_figures as f32
         - 0.3 * stranded_marks as f32
         - 0.15 * loud_small_words as f32
 }
@@ -239,14 +269,15 @@ fn width(line: &[Atom]) -> f32 {
 }
 
 /// Numbers may fill the width, small words step back, and the other lines stay near one size.
-fn sizes(lines: &[&[Atom]]) -> Vec<f32> {
+fn sizes(lines: &[&[Atom]], stage: Rect) -> Vec<f32> {
     let tone = |line: &[Atom]| line.iter().map(|atom| atom.tone).max().unwrap_or(Tone::Plain);
-    let fitting = |line: &[Atom]| STAGE.width() as f32 / width(line);
+    let fitting = |line: &[Atom]| stage.width() as f32 / width(line);
+    let largest = if stage.width() > 1200 { 270.0 } else { 230.0 };
     let body = lines
         .iter()
         .filter(|line| tone(line) > Tone::Minor)
         .map(|line| fitting(line))
-        .fold(230.0, f32::min);
+        .fold(largest, f32::min);
     let only_minor = lines.iter().all(|line| tone(line) == Tone::Minor);
     let sizes = lines.iter().map(|line| {
         // The lines of a broken word share one size.
@@ -258,13 +289,13 @@ fn sizes(lines: &[&[Atom]]) -> Vec<f32> {
         fits.min(match tone(line) {
             Tone::Minor if only_minor => 170.0,
             Tone::Minor => (body * 0.8).min(124.0),
-            Tone::Plain | Tone::Name => (body * 1.4).min(230.0),
+            Tone::Plain | Tone::Name => (body * 1.4).min(largest),
             Tone::Number => (body * 2.4).min(360.0),
         })
     });
     let sizes: Vec<f32> = sizes.collect();
     let shrink =
-        (STAGE.height() as f32 / (sizes.iter().sum::<f32>() * (ASCENT + DESCENT))).min(1.0);
+        (stage.height() as f32 / (sizes.iter().sum::<f32>() * (ASCENT + DESCENT))).min(1.0);
     sizes.iter().map(|size| size * shrink).collect()
 }
 
@@ -280,7 +311,7 @@ mod tests {
             "typing.|NotRequired[|Movie]",
             "1,234,567,890.25",
             "Tidal|Stream|Generator|Array",
-            "aaaaaaaaaaaaaaa|bbbbbbbbbbbbbbb",
+            "Donaudampfschifffahrtsgesellschaftskapitän",
         ] {
             let token = expected.replace('|', "");
             let parts: Vec<&str> =

@@ -1,33 +1,40 @@
-//! The motion of one Quotable: what is where on each frame.
-//!
-//! Every move is short and then stops dead, because a frame that repeats is neither drawn nor sent.
+//! One passage in motion: what is where on each frame.
 
 use std::ops::Range;
 
-use super::canvas::{Mark, Pose, SAFE};
-use super::card::{Card, Piece, STAGE};
+use super::bars::Bars;
+use super::canvas::{Mark, Pose};
+use super::card::{Card, Piece};
 use super::frame::Label;
+use super::motion::{ENTER, GLIDE, cue, ease_out, leaving, opacity, overshoot};
 use super::sprite::Rect;
 use super::theme::{Marker, Theme};
-use crate::film::{FPS, Film, Passage};
+use crate::film::Passage;
 use crate::script::Tone;
 
-/// How many frames each move takes.
-const ENTER: i32 = 9;
+/// The frames between one line's rise and the next's.
 const STAGGER: i32 = 2;
-const LEAVE: i32 = 3;
-const GLIDE: i32 = 4;
 /// The opacity of a word that has not been said yet.
 const UNSAID: f32 = 0.5;
 
-/// One Quotable's cards and their cues.
+/// A passage with all that has been set for it.
+pub struct Part<'a> {
+    pub passage: &'a Passage,
+    pub source: Vec<Label>,
+    pub cards: Vec<Card>,
+    pub bars: Option<Bars>,
+}
+
+/// One passage's cards and their cues, or the end card.
 pub struct Scene<'a> {
     theme: &'a Theme,
     masthead: &'a [Label],
-    source: Vec<Label>,
+    /// These fade in as the scene starts.
+    labels: Vec<Label>,
+    bars: Option<Bars>,
     shots: Vec<Shot>,
-    /// This Quotable's place among them all, and how many there are.
-    place: (usize, usize),
+    /// This Quotable's place among them all, and how many there are. The opening has none.
+    place: (Option<usize>, usize),
     pub frames: Range<i32>,
 }
 
@@ -47,16 +54,11 @@ impl<'a> Scene<'a> {
     pub fn new(
         theme: &'a Theme,
         masthead: &'a [Label],
-        source: Vec<Label>,
-        cards: Vec<Card>,
-        film: &Film,
-        index: usize,
+        part: Part,
+        place: (Option<usize>, usize),
+        frames: Range<i32>,
     ) -> Self {
-        let passage = &film.passages[index];
-        // The opening card is already in place on the first frame, which feeds show as the thumbnail.
-        let opens = |passage: &Passage| cue(passage.start()) - 3;
-        let next = film.passages.get(index + 1);
-        let frames = if index == 0 { 0 } else { opens(passage) }..next.map_or(film.frames(), opens);
+        let Part { passage, source, cards, bars } = part;
         let mut shots: Vec<Shot> = Vec::new();
         for card in cards {
             let cues: Vec<(Tone, i32)> =
@@ -69,18 +71,22 @@ impl<'a> Scene<'a> {
                         cues.first().map_or(0, |(_, said)| said - 1).max(before.enters + 1);
                     before.gone
                 }
-                None if index == 0 => -100,
+                // The opening is in place on the first frame, which feeds show as the thumbnail.
+                None if frames.start == 0 => -100,
                 None => frames.start,
             };
-            shots.push(Shot {
-                card,
-                enters,
-                gone: next.map_or(i32::MAX, |_| frames.end),
-                cues,
-                stops,
-            });
+            shots.push(Shot { card, enters, gone: frames.end, cues, stops });
         }
-        Self { theme, masthead, source, shots, place: (index, film.passages.len()), frames }
+        Self { theme, masthead, labels: source, bars, shots, place, frames }
+    }
+
+    pub fn end_card(
+        theme: &'a Theme,
+        masthead: &'a [Label],
+        labels: Vec<Label>,
+        frames: Range<i32>,
+    ) -> Self {
+        Self { theme, masthead, labels, bars: None, shots: Vec::new(), place: (None, 0), frames }
     }
 
     /// Everything on screen at `frame`, back to front.
@@ -91,25 +97,29 @@ impl<'a> Scene<'a> {
 
     /// Each card at rest, with the marker on its strongest word.
     pub fn stills(&self) -> impl Iterator<Item = Vec<Mark<'_>>> {
-        (0..self.shots.len()).map(|current| self.compose(current, i32::MAX / 2, true))
+        (0..self.shots.len().max(1)).map(|current| self.compose(current, i32::MAX / 2, true))
     }
 
     fn compose(&self, current: usize, frame: i32, still: bool) -> Vec<Mark<'_>> {
         let mut marks: Vec<Mark> =
             self.masthead.iter().map(|label| label.mark(Pose::REST)).collect();
-        let (Some(shot), Some(first), Some(last)) =
-            (self.shots.get(current), self.shots.first(), self.shots.last())
-        else {
-            return marks;
-        };
-        let arrived = ease_out(frame - first.enters, ENTER);
-        let shown = if still { 1.0 } else { arrived * (1.0 - leaving(frame, last.gone)) };
+        let arrived = ease_out(
+            frame - self.shots.first().map_or(self.frames.start, |first| first.enters),
+            ENTER,
+        );
+        let gone = self.shots.last().map_or(i32::MAX, |last| last.gone);
+        let shown = if still { 1.0 } else { arrived * (1.0 - leaving(frame, gone)) };
         let pose = Pose {
             shift: (0, ((arrived - 1.0) * 16.0) as i32),
             opacity: opacity(shown),
             ..Pose::REST
         };
-        marks.extend(self.source.iter().map(|label| label.mark(pose)));
+        marks.extend(self.labels.iter().map(|label| label.mark(pose)));
+        let Some(shot) = self.shots.get(current) else { return marks };
+        let bars = self.bars.iter().filter(|bars| bars.accompany(&shot.card.words));
+        marks.extend(
+            bars.flat_map(|bars| bars.marks(if still { shot.gone - 1 } else { frame }, still)),
+        );
         self.progress(
             (current as f32 + ease_out(frame - shot.enters, ENTER)) / self.shots.len() as f32,
             &mut marks,
@@ -130,12 +140,9 @@ impl<'a> Scene<'a> {
             if still { strongest } else { spoken }.filter(|stop| *stop < shot.stops.len())
         {
             let pose = pose(shot.card.pieces[shot.stops[stop]].row);
-            let area = shot.marker(stop, frame, self.theme.marker);
             let area = pose
-                .zoom
-                .map_or(area, |(scale, centre)| area.zoomed(scale, centre))
-                .shifted(pose.shift)
-                .within(pose.clip);
+                .apply(shot.marker(stop, frame, self.theme.marker))
+                .within(self.theme.layout.safe);
             let radius = if self.theme.marker == Marker::Block { area.height() / 9 } else { 4 };
             marks.push(Mark::Block {
                 area,
@@ -159,14 +166,14 @@ impl<'a> Scene<'a> {
 
     /// One segment a Quotable; the current one is `share` full.
     fn progress(&self, share: f32, marks: &mut Vec<Mark<'_>>) {
-        let (index, count) = (self.place.0 as i32, self.place.1 as i32);
-        let gap = (STAGE.width() / count / 8).min(12);
-        let edge = |segment: i32| STAGE.left + (STAGE.width() + gap) * segment / count;
+        let (index, count) = (self.place.0.map_or(-1, |index| index as i32), self.place.1 as i32);
+        let strip = self.theme.layout.progress();
+        let gap = (strip.width() / count / 8).min(12);
+        let edge = |segment: i32| strip.left + (strip.width() + gap) * segment / count;
         let mut bar =
             |area: Rect, colour| marks.push(Mark::Block { area, radius: 4, colour, opacity: 255 });
         for segment in 0..count {
-            let area =
-                Rect { left: edge(segment), top: 278, right: edge(segment + 1) - gap, bottom: 286 };
+            let area = Rect { left: edge(segment), right: edge(segment + 1) - gap, ..strip };
             bar(area, self.theme.faint(if segment < index { 0.72 } else { 0.18 }));
             if segment == index {
                 bar(
@@ -201,7 +208,7 @@ impl Shot {
         let below = (line.height() as f32 * 0.8 * (1.0 - risen)).round() as i32;
         Pose {
             shift: (0, exit.shift.1 + below),
-            clip: Rect { bottom: line.bottom + exit.shift.1, ..SAFE },
+            floor: line.bottom + exit.shift.1,
             opacity: if age < 0 { 0 } else { exit.opacity },
             ..exit
         }
@@ -240,33 +247,4 @@ fn piece_cue(passage: &Passage, piece: &Piece) -> (Tone, i32) {
     let (word, heard) = (&passage.script.words[piece.word], passage.words[piece.word]);
     let before = (piece.span.start - word.span.start) as f64 / word.span.len() as f64;
     (word.tone, cue(heard.start + (heard.end - heard.start) * before))
-}
-
-/// The frame on screen at this time.
-fn cue(seconds: f64) -> i32 {
-    (seconds * f64::from(FPS)) as i32
-}
-
-/// How far along a move of `length` frames is on its frame `age`, counted from 0.
-fn elapsed(age: i32, length: i32) -> f32 {
-    ((age + 1) as f32 / length as f32).clamp(0.0, 1.0)
-}
-
-fn ease_out(age: i32, length: i32) -> f32 {
-    1.0 - (1.0 - elapsed(age, length)).powi(if length > GLIDE { 4 } else { 2 })
-}
-
-/// Like `ease_out`, but passes 1 a little and settles back.
-fn overshoot(age: i32, length: i32) -> f32 {
-    let left = elapsed(age, length) - 1.0;
-    1.0 + 2.6 * left.powi(3) + 1.6 * left.powi(2)
-}
-
-/// From 0, while a card stays, towards 1 on the frame before it is gone.
-fn leaving(frame: i32, gone: i32) -> f32 {
-    (1.0 - (gone.saturating_sub(frame) as f32 - 0.5) / (LEAVE as f32 + 0.5)).clamp(0.0, 1.0).powi(2)
-}
-
-fn opacity(share: f32) -> u8 {
-    (share * 255.0).round() as u8
 }

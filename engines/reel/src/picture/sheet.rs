@@ -3,40 +3,47 @@
 use substrate::{Error, Result};
 use tiny_skia::{IntSize, Pixmap};
 
-use super::canvas::{Canvas, SAFE};
+use super::canvas::Canvas;
 use super::colour::{Colour, Yuv};
+use super::sprite::Rect;
 
-const COLUMNS: usize = 8;
+const WIDEST: usize = 1950;
 /// Each pixel of the sheet stands for a square of this side.
 const SHRINK: usize = 4;
-const CELL: (usize, usize) = (SAFE.width() as usize / SHRINK, SAFE.height() as usize / SHRINK);
 const GAP: usize = 6;
-const WIDTH: usize = COLUMNS * (CELL.0 + GAP) + GAP;
 const MOUNT: [u8; 4] = [70, 70, 76, 255];
 
-#[derive(Default)]
 pub struct Sheet {
+    safe: Rect,
+    width: usize,
     pixels: Vec<[u8; 4]>,
     cells: usize,
 }
 
 impl Sheet {
+    pub fn new(safe: Rect) -> Self {
+        let column = safe.width() as usize / SHRINK + GAP;
+        Self { safe, width: WIDEST / column * column + GAP, pixels: Vec::new(), cells: 0 }
+    }
+
     pub fn add(&mut self, canvas: &Canvas) {
+        let cell = (self.safe.width() as usize / SHRINK, self.safe.height() as usize / SHRINK);
+        let columns = self.width / (cell.0 + GAP);
         let (left, top) = (
-            GAP + self.cells % COLUMNS * (CELL.0 + GAP),
-            GAP + self.cells / COLUMNS * (CELL.1 + GAP),
+            GAP + self.cells % columns * (cell.0 + GAP),
+            GAP + self.cells / columns * (cell.1 + GAP),
         );
-        self.pixels.resize((top + CELL.1 + GAP) * WIDTH, MOUNT);
+        self.pixels.resize((top + cell.1 + GAP) * self.width, MOUNT);
         self.cells += 1;
-        for y in 0..CELL.1 {
+        for y in 0..cell.1 {
             // Most of a frame is flat colour, so the last conversion usually serves again.
             let mut last: Option<(Yuv, Colour)> = None;
             for (x, pixel) in
-                self.pixels[(top + y) * WIDTH + left..][..CELL.0].iter_mut().enumerate()
+                self.pixels[(top + y) * self.width + left..][..cell.0].iter_mut().enumerate()
             {
                 let sample = canvas.average(
-                    SAFE.left as usize + x * SHRINK,
-                    SAFE.top as usize + y * SHRINK,
+                    self.safe.left as usize + x * SHRINK,
+                    self.safe.top as usize + y * SHRINK,
                     SHRINK,
                 );
                 let colour = last
@@ -49,7 +56,7 @@ impl Sheet {
     }
 
     pub fn png(self) -> Result<Vec<u8>> {
-        let size = IntSize::from_wh(WIDTH as u32, (self.pixels.len() / WIDTH) as u32);
+        let size = IntSize::from_wh(self.width as u32, (self.pixels.len() / self.width) as u32);
         let image = size.and_then(|size| Pixmap::from_vec(self.pixels.into_flattened(), size));
         image
             .and_then(|image| image.encode_png().ok())

@@ -8,6 +8,7 @@ use substrate::{Error, Result, files};
 use tiny_skia::{FilterQuality, Pixmap, PixmapPaint, Transform};
 
 use super::colour::Colour;
+use super::layout::{Aspect, Layout};
 use super::sprite::{Rect, Sprite};
 use crate::script::Tone;
 
@@ -42,6 +43,7 @@ impl TryFrom<String> for ThemeName {
 #[serde(default, deny_unknown_fields)]
 pub struct Style {
     background: Option<Colour>,
+    background_image: Option<PathBuf>,
     text: Option<Colour>,
     numbers: Option<Colour>,
     names: Option<Colour>,
@@ -54,7 +56,9 @@ pub struct Style {
 /// Everything that decides how a reel looks.
 #[derive(Debug, Clone)]
 pub struct Theme {
+    pub layout: Layout,
     pub background: Colour,
+    pub background_image: Option<PathBuf>,
     pub text: Colour,
     pub numbers: Colour,
     pub names: Colour,
@@ -76,7 +80,7 @@ pub enum Marker {
 }
 
 impl Theme {
-    pub fn new(name: ThemeName, style: Style) -> Self {
+    pub fn new(name: ThemeName, aspect: Aspect, style: Style) -> Self {
         let (colours, marker, centred) = match name {
             ThemeName::Night => {
                 ([0x000000, 0xffffff, 0xdfff3c, 0x8fe3ff, 0x3d2bff], Marker::Block, false)
@@ -90,6 +94,8 @@ impl Theme {
         };
         let [background, text, numbers, names, highlight] = colours.map(Colour::hex);
         Self {
+            layout: Layout::of(aspect),
+            background_image: style.background_image,
             background: style.background.unwrap_or(background),
             text: style.text.unwrap_or(text),
             numbers: style.numbers.unwrap_or(numbers),

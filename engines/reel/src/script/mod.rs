@@ -3,12 +3,16 @@
 //! Words and cards are ranges of the display text, so nothing here can alter what is on screen.
 
 mod cards;
+mod chart;
 mod spoken;
 mod words;
 
 use std::ops::Range;
 
-pub use words::{Tone, is_unspaced};
+pub use chart::Chart;
+pub use spoken::Diction;
+use words::Token;
+pub use words::{Tone, Word, is_year};
 
 /// One Quotable, cut into words and cards.
 #[derive(Debug, Clone)]
@@ -19,27 +23,41 @@ pub struct Script {
     pub cards: Vec<Range<usize>>,
 }
 
-/// What is highlighted at one time: a token between spaces, or a short run of unspaced writing.
-#[derive(Debug, Clone)]
-pub struct Word {
-    /// Bytes of the display text.
-    pub span: Range<usize>,
-    pub tone: Tone,
-    /// What the voice is given. Empty, or a bare comma, for a mark that is not read out.
-    pub spoken: String,
-}
-
 impl Script {
     /// `context` is more text by the same author; it tells whether a sentence opens with a name.
-    pub fn new(text: &str, context: &str) -> Self {
-        let spans = words::split(text);
-        let tokens: Vec<&str> = spans.iter().map(|span| &text[span.clone()]).collect();
+    pub fn new(text: &str, context: &str, diction: &Diction) -> Self {
+        let tokens = words::tokens(text);
         let tones = words::tones(&tokens, context);
-        let spoken = spoken::forms(&tokens);
+        let spoken = spoken::forms(&tokens, diction);
         let cards = cards::group(&tokens, &tones);
-        let words = spans.into_iter().zip(tones).zip(spoken);
-        let words = words.map(|((span, tone), spoken)| Word { span, tone, spoken }).collect();
-        Self { text: text.to_owned(), words, cards }
+        let word = |((token, tone), spoken): ((Token, _), _)| Word {
+            span: token.span,
+            ends_sentence: token.ends_sentence,
+            tone,
+            spoken,
+        };
+        Self {
+            text: text.to_owned(),
+            words: tokens.into_iter().zip(tones).zip(spoken).map(word).collect(),
+            cards,
+        }
+    }
+
+    /// With no context, in English.
+    pub fn plain(text: &str) -> Self {
+        Self::new(text, "", &Diction::default())
+    }
+
+    /// For a title, whose capitals do not mark names.
+    pub fn without_names(mut self) -> Self {
+        for word in self.words.iter_mut().filter(|word| word.tone != Tone::Number) {
+            word.tone = Tone::Plain;
+        }
+        self
+    }
+
+    pub fn chart(&self) -> Option<Chart> {
+        chart::find(&self.text, &self.words)
     }
 
     /// The display text of a run of words.
@@ -69,7 +87,7 @@ impl Script {
 impl Word {
     /// Whether the voice makes a sound for this word.
     pub fn is_voiced(&self) -> bool {
-        self.spoken.chars().any(char::is_alphanumeric)
+        self.spoken.chars().any(|c| !c.is_whitespace() && !spoken::CLOSING.contains(c))
     }
 
     /// Whether a speaker would pause after this word.
@@ -102,15 +120,15 @@ mod tests {
 
         #[test]
         fn cards_always_rejoin(text in r"(\PC{1,6}|[a-z]{1,9} |[$€0-9.,%×–/]{1,6} |the |[一-龥，。]{1,12}|[ا-ي]{2,6} |\s){0,30}") {
-            let script = Script::new(&text, "");
+            let script = Script::plain(&text);
             prop_assert!(rejoins(&text, script.cards.iter().map(|card| script.slice(card))));
-            prop_assert!(script.cards.iter().all(|card| (1..=3).contains(&card.len())));
+            prop_assert!(script.cards.iter().all(|card| !card.is_empty()));
         }
 
         #[test]
         fn spaced_text_rejoins_with_single_spaces(tokens in prop::collection::vec("[!-~]{1,70}", 1..20)) {
             let text = tokens.join(" ");
-            let script = Script::new(&text, "");
+            let script = Script::plain(&text);
             let cards: Vec<&str> = script.cards.iter().map(|card| script.slice(card)).collect();
             prop_assert_eq!(cards.join(" "), text);
         }

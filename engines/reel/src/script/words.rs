@@ -2,7 +2,26 @@
 
 use std::ops::Range;
 
+use substrate::text::{is_unspaced, sentences};
 use unicode_segmentation::UnicodeSegmentation;
+
+/// What is highlighted at one time: a token between spaces, a figure with its groups and sign, or a short run of unspaced writing.
+#[derive(Debug, Clone)]
+pub struct Word {
+    /// Bytes of the display text.
+    pub span: Range<usize>,
+    pub tone: Tone,
+    pub ends_sentence: bool,
+    /// What the voice is given. Empty, or a bare comma, for a mark that is not read out.
+    pub spoken: String,
+}
+
+/// A word before its tone and its spoken form are known.
+pub struct Token<'a> {
+    pub text: &'a str,
+    pub span: Range<usize>,
+    pub ends_sentence: bool,
+}
 
 /// The part a word plays, which sets its size and colour.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,8 +49,50 @@ const SCALES: [&str; 6] = ["hundred", "thousand", "million", "billion", "trillio
 /// Characters of unspaced writing that are highlighted together.
 const UNSPACED_RUN: usize = 3;
 
+/// The words of a text, in order.
+pub fn tokens(text: &str) -> Vec<Token<'_>> {
+    let mut spans: Vec<Range<usize>> = Vec::new();
+    for span in split(text) {
+        match spans.last_mut() {
+            Some(last) if is_one_figure(&text[last.clone()], &text[span.clone()]) => {
+                last.end = span.end
+            }
+            _ => spans.push(span),
+        }
+    }
+    let stops: Vec<usize> =
+        sentences(text).into_iter().map(|range| range.end).chain([text.trim_end().len()]).collect();
+    let token = |span: Range<usize>| Token {
+        text: &text[span.clone()],
+        ends_sentence: stops.iter().any(|stop| span.start < *stop && *stop <= span.end),
+        span,
+    };
+    spans.into_iter().map(token).collect()
+}
+
+/// Whether a space parts two pieces of one figure, as in `3 500 000 €`, `12 %` and `€ 40`.
+fn is_one_figure(left: &str, right: &str) -> bool {
+    let is_digit = |c: char| c.is_ascii_digit();
+    let is_sign = |c: char| is_currency(c) || "%‰".contains(c);
+    let last_group = left.rsplit(|c| !is_digit(c)).next().unwrap_or_default();
+    let is_whole = !left[..left.len() - last_group.len()]
+        .ends_with(|c: char| c.is_alphabetic() || ".,".contains(c));
+    let is_group = (1..=3).contains(&last_group.len())
+        && is_whole
+        && right.chars().take_while(|c| is_digit(*c)).count() == 3;
+    let sign_follows =
+        left.ends_with(is_digit) && right.starts_with(is_sign) && !right.contains(is_digit);
+    let sign_leads =
+        left.ends_with(is_currency) && !left.contains(is_digit) && right.starts_with(is_digit);
+    is_group || sign_follows || sign_leads
+}
+
+pub fn is_currency(c: char) -> bool {
+    "$¢£¤¥฿".contains(c) || ('\u{20a0}'..='\u{20cf}').contains(&c)
+}
+
 /// Splits at white space, and cuts unspaced writing into short runs that keep their punctuation.
-pub fn split(text: &str) -> Vec<Range<usize>> {
+fn split(text: &str) -> Vec<Range<usize>> {
     let mut spans: Vec<Range<usize>> = Vec::new();
     let (mut run, mut closed, mut has_letters) = (0, false, false);
     for (at, cluster) in text.grapheme_indices(true) {
@@ -58,23 +119,20 @@ pub fn split(text: &str) -> Vec<Range<usize>> {
     spans
 }
 
-/// Whether a character belongs to writing that has no spaces: Chinese, Japanese, Thai, Lao, Khmer.
-pub fn is_unspaced(c: char) -> bool {
-    matches!(c as u32, 0x0E00..=0x0EFF | 0x1780..=0x17FF | 0x3040..=0x30FF | 0x3400..=0x9FFF | 0x20000..=0x2FFFF)
-}
-
 /// The tone of each token.
-pub fn tones(tokens: &[&str], context: &str) -> Vec<Tone> {
+pub fn tones(tokens: &[Token], context: &str) -> Vec<Tone> {
     let mut tones = Vec::with_capacity(tokens.len());
-    for (index, token) in tokens.iter().enumerate() {
+    for (index, &Token { text: token, .. }) in tokens.iter().enumerate() {
         let word = core(token);
-        let opens_sentence = index == 0 || ends_sentence(tokens[index - 1]);
+        let opens_sentence = index == 0 || tokens[index - 1].ends_sentence;
         let minor = (is_leading(token) || listed(AUXILIARY, word)) && !listed(NEGATIONS, word);
         let capital = word.starts_with(char::is_uppercase);
+        let is_amount = word.starts_with(char::is_numeric)
+            || (word.contains(is_currency) && word.contains(char::is_numeric));
         let follows_number = tones.last() == Some(&Tone::Number);
         tones.push(if word.is_empty() {
             Tone::Minor
-        } else if word.starts_with(char::is_numeric) || (follows_number && is_scale(token)) {
+        } else if is_amount || (follows_number && is_scale(token)) {
             Tone::Number
         } else if looks_like_code(token)
             || word.chars().skip(1).any(|c| c.is_uppercase() || c.is_numeric())
@@ -93,10 +151,10 @@ pub fn tones(tokens: &[&str], context: &str) -> Vec<Tone> {
 }
 
 /// A sentence's first word is a name if a name goes on after it, or the author only ever capitalises it.
-fn opens_with_name(token: &str, next: Option<&&str>, context: &str) -> bool {
+fn opens_with_name(token: &str, next: Option<&Token>, context: &str) -> bool {
     let word = core(token).trim_end_matches("'s").trim_end_matches("’s");
     let goes_on = token.ends_with(char::is_alphabetic)
-        && next.is_some_and(|next| next.starts_with(char::is_uppercase));
+        && next.is_some_and(|next| next.text.starts_with(char::is_uppercase));
     let mid_sentence = context
         .match_indices(&format!(" {word}"))
         .any(|(at, _)| context[..at].ends_with(|c: char| c.is_lowercase() || c == ','));
@@ -118,17 +176,14 @@ pub fn is_leading(token: &str) -> bool {
     listed(LEADING, core(token))
 }
 
+pub fn is_year(token: &str) -> bool {
+    core(token).parse().is_ok_and(|year| (1900..2100).contains(&year))
+        && !token.contains(is_currency)
+}
+
 /// Whether the token is a word such as "million".
 pub fn is_scale(token: &str) -> bool {
     SCALES.iter().any(|scale| scale.eq_ignore_ascii_case(core(token)))
-}
-
-/// Whether the token closes a sentence, which the full stop of "U.S." or "vs." does not.
-pub fn ends_sentence(token: &str) -> bool {
-    let bare = token.trim_end_matches(['"', '\'', '”', '’', ')', ']']);
-    let abbreviated =
-        substrate::pattern!(r"^\W*((\pL\.){2,}|\p{Lu}\.|(vs|Dr|Mr|Mrs|Ms|No|St|Art|al)\.)$");
-    bare.ends_with(['.', '!', '?', '。', '！', '？', '؟']) && !abbreviated.is_match(bare)
 }
 
 fn listed(list: &str, word: &str) -> bool {
@@ -156,8 +211,7 @@ mod tests {
             ("Power leads", "the Power Board sells power daily", &[Plain, Plain]),
             ("The **kwargs of Required[] — x402", "", &[Minor, Name, Minor, Name, Minor, Name]),
         ] {
-            let tokens: Vec<&str> = text.split(' ').collect();
-            assert_eq!(tones(&tokens, context), expected, "{text}");
+            assert_eq!(tones(&tokens(text), context), expected, "{text}");
         }
     }
 }

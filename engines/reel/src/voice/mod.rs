@@ -1,9 +1,12 @@
 //! Voices. Each is a program or a service that turns text into WAV; the timing of the words is found afterwards.
 
 mod align;
-mod openai;
+mod cache;
+pub mod kokoro;
+pub mod openai;
 mod phones;
 pub mod piper;
+mod python;
 mod sound;
 
 use std::fmt;
@@ -33,6 +36,7 @@ const READING_PACE: f64 = 1.1;
 pub enum Voice {
     #[default]
     Auto,
+    Kokoro(Option<String>),
     Piper,
     Say(Option<String>),
     Espeak(Option<String>),
@@ -53,12 +57,15 @@ impl Voice {
     pub fn resolve(&self, cx: &View) -> Result<Self> {
         let found = match self {
             Self::Auto => {
-                let mut installed = [Self::Piper, Self::Say(None), Self::Espeak(None)].into_iter();
+                // Never `say`: Apple's licence forbids sharing what its voices say.
+                let mut installed =
+                    [Self::Kokoro(None), Self::Piper, Self::Espeak(None)].into_iter();
                 return installed.find(|voice| voice.resolve(cx).is_ok()).ok_or_else(|| {
-                    Error::attention("there is no voice: Piper is not set up, and neither `say` nor `espeak-ng` is on PATH")
-                        .hint("run `reel voice install` or `apt install espeak-ng`, or set `voice = \"none\"` for silent reels")
+                    Error::attention("there is no voice: neither Kokoro nor Piper is set up, and `espeak-ng` is not on PATH")
+                        .hint("run `reel voice install kokoro` or `apt install espeak-ng`, or set `voice = \"none\"` for silent reels")
                 });
             }
+            Self::Kokoro(_) => kokoro::check(cx, self.kokoro_name()),
             Self::Piper => piper::check(cx),
             Self::Say(_) => locate("say").map(drop),
             Self::Espeak(_) => locate("espeak-ng").map(drop),
@@ -73,17 +80,33 @@ impl Voice {
     ///
     /// A failure counts against the paper only if the voice can say something else.
     pub fn speak(&self, cx: &View, script: &Script, scratch: &Path) -> Result<Speech> {
-        self.perform(cx, script, scratch).or_else(|error| {
-            if error.kind() == ErrorKind::BadItem {
-                self.try_out(cx, scratch)?;
-            }
-            Err(error)
-        })
+        let text = script.spoken();
+        if text.is_empty() || *self == Self::None {
+            return Ok(Speech::silent(script));
+        }
+        let key = format!("{}\n{text}", self.identity(cx));
+        let made = match cache::load(cx, &key) {
+            Some(wav) => self.decode(&wav, &text),
+            None => self
+                .record(cx, &text, scratch)
+                .and_then(|wav| self.decode(&wav, &text).inspect(|_| cache::save(cx, &key, &wav))),
+        };
+        if made.as_ref().is_err_and(|error| error.kind() == ErrorKind::BadItem) {
+            self.try_out(cx, scratch)?;
+        }
+        let sound = made?;
+        let phones = self.phonemise(cx, script).unwrap_or_default();
+        let words = align::align(&expectations(script, phones), &sound);
+        Ok(Speech { sound, words })
     }
 
-    /// Says one word, to see whether the voice works at all.
+    /// Says two numbers, to see whether the voice works at all.
     pub fn try_out(&self, cx: &View, scratch: &Path) -> Result<()> {
-        match self.perform(cx, &Script::new("Ready.", ""), scratch) {
+        const TEXT: &str = "1, 2.";
+        if *self == Self::None {
+            return Ok(());
+        }
+        match self.record(cx, TEXT, scratch).and_then(|wav| self.decode(&wav, TEXT)) {
             Err(error) if error.kind() == ErrorKind::BadItem => {
                 Err(error.with_kind(ErrorKind::Attention))
             }
@@ -91,50 +114,61 @@ impl Voice {
         }
     }
 
-    fn perform(&self, cx: &View, script: &Script, scratch: &Path) -> Result<Speech> {
-        let text = script.spoken();
-        if text.is_empty() {
-            return Ok(Speech::silent(script));
-        }
+    /// All that decides how it sounds. A command is another voice once its program, or a file that it names, changes.
+    fn identity(&self, cx: &View) -> String {
+        let Self::Command(line) = self else { return format!("{self:?}") };
+        let program = locate(&cx.program_path(line).to_string_lossy()).into_iter();
+        let files = program.chain(line.args.iter().map(|arg| cx.home().join(arg)));
+        let facts = files.filter_map(|path| path.metadata().ok().filter(|facts| facts.is_file()));
+        format!(
+            "{self:?} {:?}",
+            facts.map(|facts| (facts.len(), facts.modified().ok())).collect::<Vec<_>>()
+        )
+    }
+
+    /// The WAV that the voice makes of `text`.
+    fn record(&self, cx: &View, text: &str, scratch: &Path) -> Result<Vec<u8>> {
         let file = scratch.join("speech.wav");
         let into_file = |program: Program| {
-            self.run(program, &text)?;
+            self.run(program.arg(&file), text)?;
             let wav = files::read(&file, WAV_LIMIT)?;
             std::fs::remove_file(&file).map_err(|cause| Error::io("remove", &file, cause))?;
-            Ok::<_, Error>(wav)
+            Ok(wav)
         };
-        let wav = match self {
-            Self::Auto => return self.resolve(cx)?.perform(cx, script, scratch),
-            Self::None => return Ok(Speech::silent(script)),
-            Self::Piper => into_file(piper::program(cx).arg("--output-file").arg(&file))?,
+        match self {
+            Self::Auto => self.resolve(cx)?.record(cx, text, scratch),
+            Self::None => Ok(Vec::new()),
+            Self::Kokoro(_) => self.run(kokoro::program(cx, self.kokoro_name()), text),
+            Self::Piper => into_file(piper::program(cx).arg("--output-file")),
             Self::Say(name) => {
                 let say = cx.program("say").args(name.iter().flat_map(|name| ["-v", name]));
-                into_file(
-                    say.args(["--file-format=WAVE", "--data-format=LEI16@22050", "-f", "-", "-o"])
-                        .arg(&file),
-                )?
+                into_file(say.args([
+                    "--file-format=WAVE",
+                    "--data-format=LEI16@22050",
+                    "-f",
+                    "-",
+                    "-o",
+                ]))
             }
-            Self::Openai(endpoint) => endpoint.speak(cx, &text)?,
+            Self::Openai(endpoint) => endpoint.speak(cx, text),
             Self::Espeak(_) => {
-                self.run(self.espeak(cx).args(["-s", "165", "--stdin", "--stdout"]), &text)?
+                self.run(self.espeak(cx).args(["-s", "165", "--stdin", "--stdout"]), text)
             }
-            Self::Command(line) => self.run(cx.command(line).dir(cx.home()), &text)?,
-        };
-        let mut sound = Sound::from_wav(&wav).ok_or_else(|| {
+            Self::Command(line) => self.run(cx.command(line).dir(cx.home()), text),
+        }
+    }
+
+    fn decode(&self, wav: &[u8], text: &str) -> Result<Sound> {
+        let mut sound = Sound::from_wav(wav).ok_or_else(|| {
             Error::attention(format!("the voice `{self}` did not produce WAV audio"))
                 .hint("a voice must write 16-bit or 32-bit float WAV; check it with `reel doctor`")
         })?;
         sound.trim();
         if sound.samples.is_empty() {
-            return Err(Error::bad_item(format!(
-                "the voice `{self}` was silent for {:?}",
-                script.text
-            ))
-            .hint("choose a voice that speaks this language, or `voice = \"none\"`"));
+            return Err(Error::bad_item(format!("the voice `{self}` was silent for {text:?}"))
+                .hint("choose a voice that speaks this language, or `voice = \"none\"`"));
         }
-        let phones = self.phonemise(cx, script).unwrap_or_default();
-        let words = align::align(&expectations(script, phones), &sound);
-        Ok(Speech { sound, words })
+        Ok(sound)
     }
 
     fn run(&self, program: Program, text: &str) -> Result<Vec<u8>> {
@@ -149,8 +183,29 @@ impl Voice {
     }
 
     fn espeak(&self, cx: &View) -> Program {
-        let language = if let Self::Espeak(Some(name)) = self { name } else { "en-us" };
-        cx.program("espeak-ng").args(["-b", "1", "-v", language])
+        cx.program("espeak-ng").args(["-b", "1", "-v", self.language().unwrap_or("en-us")])
+    }
+
+    /// The language that it speaks, as espeak-ng names it, where that is known.
+    fn language(&self) -> Option<&str> {
+        match self {
+            Self::Espeak(Some(name)) => Some(name),
+            Self::Kokoro(_) => kokoro::language(self.kokoro_name()),
+            _ => None,
+        }
+    }
+
+    /// Whether it is known to speak another language than English. espeak-ng's names include `gmw/en-US` and `mb-us1`.
+    pub fn is_foreign(&self) -> bool {
+        let is_english =
+            |part: &str| ["en", "english", "us"].contains(&part.to_lowercase().as_str());
+        self.language()
+            .is_some_and(|name| !name.split(|c: char| !c.is_alphabetic()).any(is_english))
+    }
+
+    /// The voice file that Kokoro would speak with.
+    pub fn kokoro_name(&self) -> &str {
+        if let Self::Kokoro(Some(name)) = self { name } else { kokoro::VOICE }
     }
 
     /// Each word's phonemes from espeak-ng, whichever voice speaks; `None` if it cannot give them.
@@ -195,6 +250,12 @@ impl TryFrom<String> for Voice {
         let name = Some(rest.trim().to_owned()).filter(|name| !name.is_empty());
         match (kind.trim().to_lowercase().as_str(), name) {
             ("auto", None) => Ok(Self::Auto),
+            ("kokoro", Some(name)) if kokoro::language(&name).is_none() => {
+                Err(Error::usage(format!(
+                    "{name:?} is not one of Kokoro's English, Spanish, French, Hindi, Italian or Portuguese voices, such as af_heart or bm_george"
+                )))
+            }
+            ("kokoro", name) => Ok(Self::Kokoro(name)),
             ("piper", None) => Ok(Self::Piper),
             ("none", None) => Ok(Self::None),
             ("openai", None) => Ok(Self::Openai(Endpoint::default())),
@@ -202,7 +263,7 @@ impl TryFrom<String> for Voice {
             ("espeak-ng", name) => Ok(Self::Espeak(name)),
             ("command", Some(line)) => Ok(Self::Command(line.try_into().map_err(Error::usage)?)),
             _ => Err(Error::usage(format!(
-                "{text:?} is not auto, piper, say[:VOICE], espeak-ng[:VOICE], openai, command:PROGRAM or none"
+                "{text:?} is not auto, kokoro[:VOICE], piper, say[:VOICE], espeak-ng[:VOICE], openai, command:PROGRAM or none"
             ))),
         }
     }
@@ -213,6 +274,7 @@ impl fmt::Display for Voice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (kind, name) = match self {
             Self::Auto => ("auto", None),
+            Self::Kokoro(name) => ("kokoro", name.as_deref()),
             Self::Piper => ("piper", None),
             Self::None => ("none", None),
             Self::Openai(_) => ("openai", None),

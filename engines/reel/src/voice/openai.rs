@@ -1,4 +1,4 @@
-//! Speech from OpenAI, or from any server that has its `audio/speech` endpoint.
+//! Speech from any server that has OpenAI's `audio/speech` endpoint.
 
 use std::time::Duration;
 
@@ -7,8 +7,12 @@ use serde_json::json;
 use substrate::{Error, Result, View, net};
 
 /// The longest that speaking one Quotable may take, with any voice.
-pub const TIMEOUT: Duration = Duration::from_secs(180);
+pub const TIMEOUT: Duration = Duration::from_secs(300);
 const OPENAI: &str = "https://api.openai.com/v1";
+
+/// The day on which OpenAI itself stops serving every speech model.
+pub const CLOSES: &str = "2027-01-06";
+pub const ELSEWHERE: &str = "run `reel voice install kokoro` and set `voice = \"auto\"`, or set `speech.url` and `speech.model` to another server's";
 
 /// The `[speech]` table.
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize)]
@@ -37,10 +41,18 @@ impl Endpoint {
             .map_err(|error| error.context("`speech.url`").in_setting("speech.url"))
     }
 
+    pub fn is_openai(&self) -> bool {
+        self.url.trim_end_matches('/') == OPENAI
+    }
+
     /// A request with its address and key. Fails if either is unusable; nothing is sent.
     pub fn request(&self, cx: &View) -> Result<net::Request> {
         let base = self.base()?;
-        let is_openai = self.url.trim_end_matches('/') == OPENAI;
+        let is_openai = self.is_openai();
+        if is_openai && cx.now().day().as_str() >= CLOSES {
+            return Err(Error::attention(format!("OpenAI closed its speech service on {CLOSES}"))
+                .hint(ELSEWHERE));
+        }
         let request = net::Request::post(net::join(&base, "audio/speech")).timeout(TIMEOUT);
         Ok(match self.api_key_env.as_deref().or(is_openai.then_some("OPENAI_API_KEY")) {
             Some(name) => request.bearer(cx.require_secret(name)?.expose()),

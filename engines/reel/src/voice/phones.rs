@@ -66,7 +66,7 @@ pub fn from_spelling(spoken: &str) -> Vec<Phone> {
                 '0'..='9' if letters > 2 => phones.extend([Hiss, Long, Hum, Stop, Vowel, Hum]),
                 '0'..='9' | '.' => phones.extend([Hiss, Long, Hum, Stop]),
                 _ if !c.is_alphabetic() => {}
-                _ if is_initials || crate::script::is_unspaced(c) => phones.extend([Hum, Long]),
+                _ if is_initials || substrate::text::is_unspaced(c) => phones.extend([Hum, Long]),
                 _ if c == previous || (c == 'h' && previous != ' ') => {}
                 'a' | 'e' | 'i' | 'o' | 'u' | 'y' => phones.push(Vowel),
                 's' | 'z' | 'f' | 'x' | 'j' | 'h' => phones.push(Hiss),

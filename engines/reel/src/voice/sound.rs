@@ -1,4 +1,4 @@
-//! Mono audio in memory: reading and writing WAV, trimming, and loudness.
+//! Audio in memory: reading and writing WAV, trimming, and loudness.
 
 use ebur128::{EbuR128, Mode};
 
@@ -11,16 +11,34 @@ const CEILING: f32 = 0.79;
 #[derive(Debug, Clone)]
 pub struct Sound {
     pub rate: u32,
+    /// 1, or 2 with the samples interleaved.
+    pub channels: usize,
     pub samples: Vec<f32>,
 }
 
 impl Sound {
     pub fn silence(rate: u32, seconds: f64) -> Self {
-        Self { rate, samples: vec![0.0; (seconds * f64::from(rate)).round() as usize] }
+        Self { rate, channels: 1, samples: vec![0.0; (seconds * f64::from(rate)).round() as usize] }
     }
 
     pub fn seconds(&self) -> f64 {
-        self.samples.len() as f64 / f64::from(self.rate)
+        (self.samples.len() / self.channels) as f64 / f64::from(self.rate)
+    }
+
+    /// Cuts it to this length, or fills it up with silence.
+    pub fn resize(&mut self, seconds: f64) {
+        self.samples.resize((seconds * f64::from(self.rate)).round() as usize * self.channels, 0.0);
+    }
+
+    pub fn is_silent(&self) -> bool {
+        self.samples.iter().all(|sample| *sample == 0.0)
+    }
+
+    /// Reads headerless little-endian 16-bit samples.
+    pub fn from_pcm(rate: u32, channels: usize, bytes: &[u8]) -> Self {
+        let samples =
+            bytes.as_chunks().0.iter().map(|pair| f32::from(i16::from_le_bytes(*pair)) / 32768.0);
+        Self { rate, channels, samples: samples.collect() }
     }
 
     /// Reads 16-bit or float WAV. A program that streams cannot know its length, so one too long is accepted.
@@ -43,12 +61,7 @@ impl Sound {
         let rate = u32::from_le_bytes(format.get(4..8)?.try_into().ok()?);
         let encoding = field(0).filter(|tag| *tag != 0xFFFE).or_else(|| field(24))?;
         let interleaved: Vec<f32> = match (encoding, field(14)?) {
-            (1, 16) => data
-                .as_chunks()
-                .0
-                .iter()
-                .map(|b| f32::from(i16::from_le_bytes(*b)) / 32768.0)
-                .collect(),
+            (1, 16) => Self::from_pcm(rate, 1, data).samples,
             (3, 32) => data.as_chunks().0.iter().map(|b| f32::from_le_bytes(*b)).collect(),
             _ => return None,
         };
@@ -58,7 +71,11 @@ impl Sound {
             && interleaved.iter().all(|s| s.is_finite());
         usable.then(|| {
             let mix = |frame: &[f32]| frame.iter().sum::<f32>() / channels as f32;
-            Self { rate, samples: interleaved.chunks_exact(channels).map(mix).collect() }
+            Self {
+                rate,
+                channels: 1,
+                samples: interleaved.chunks_exact(channels).map(mix).collect(),
+            }
         })
     }
 
@@ -72,14 +89,17 @@ impl Sound {
         let floor = (self.peak() * 0.01).max(1e-4);
         let audible = |sample: &f32| sample.abs() > floor;
         let margin = self.rate as usize / 200;
-        self.samples
-            .truncate(self.samples.iter().rposition(audible).map_or(0, |last| last + margin));
-        self.samples
-            .drain(..self.samples.iter().position(audible).unwrap_or(0).saturating_sub(margin));
+        let end = self.samples.iter().rposition(audible).map_or(0, |last| last + margin);
+        self.samples.truncate(end.next_multiple_of(self.channels));
+        let start = self.samples.iter().position(audible).unwrap_or(0).saturating_sub(margin);
+        self.samples.drain(..start - start % self.channels);
     }
 
-    /// Brings speech to the target loudness. Silence is left alone.
+    /// Brings it to the target loudness. Silence is left alone.
     pub fn normalise(&mut self) {
+        if self.is_silent() {
+            return;
+        }
         // Limiting takes back part of each gain, so the level is approached in a few rounds.
         for _ in 0..4 {
             let Some(shortfall) = self.loudness().map(|lufs| TARGET_LUFS - lufs) else { return };
@@ -94,8 +114,9 @@ impl Sound {
         self.samples.iter().fold(0.0, |peak, sample| sample.abs().max(peak))
     }
 
-    fn loudness(&self) -> Option<f64> {
-        let mut meter = EbuR128::new(1, self.rate, Mode::I).ok()?;
+    /// Integrated, in LUFS. Silence has none.
+    pub fn loudness(&self) -> Option<f64> {
+        let mut meter = EbuR128::new(self.channels as u32, self.rate, Mode::I).ok()?;
         meter.add_frames_f32(&self.samples).ok()?;
         meter.loudness_global().ok().filter(|lufs| lufs.is_finite())
     }
@@ -104,7 +125,7 @@ impl Sound {
     fn amplify(&mut self, gain: f32) {
         let mut gains: Vec<f32> =
             self.samples.iter().map(|sample| gain.min(CEILING / sample.abs())).collect();
-        let step = |seconds: f32| gain / (seconds * self.rate as f32);
+        let step = |seconds: f32| gain / (seconds * self.rate as f32 * self.channels as f32);
         let (attack, release) = (step(0.005), step(0.06));
         for at in (1..gains.len()).rev() {
             gains[at - 1] = gains[at - 1].min(gains[at] + attack);
@@ -148,7 +169,8 @@ mod tests {
         for level in [0.02, 1.0] {
             let sample =
                 |n: usize| level * (n as f32 * 0.2).sin() * if n % 8000 < 40 { 1.0 } else { 0.15 };
-            let mut sound = Sound { rate: 16000, samples: (0..48000).map(sample).collect() };
+            let mut sound =
+                Sound { rate: 16000, channels: 1, samples: (0..48000).map(sample).collect() };
             sound.normalise();
             assert!(
                 (sound.loudness().unwrap() - TARGET_LUFS).abs() < 0.5,

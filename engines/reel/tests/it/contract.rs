@@ -1,14 +1,22 @@
-//! The tick contract. The sweeps render at every write point, so the papers are tiny, and in CI the
+//! The tick contract. The sweeps render and post at every write point, so the papers are tiny, and in CI the
 //! encoder pretends.
 
 use serde_json::json;
 use substrate::testing::{Scenario, ScriptedModel};
 
+use crate::omnisocials;
+
 substrate::contract_tests!(Scenario::new(crate::BINARY, |sandbox| {
     let repo = sandbox.repo("site");
     repo.commit_paper("tides", "# Tides\n\n## Quotables\n\n- Ebb.\n");
-    sandbox.config(format!("{}voice = \"none\"\n", repo.setting()));
+    let service = omnisocials::service(sandbox, omnisocials::plainly);
+    sandbox.config(format!(
+        "{}voice = \"none\"\n{}",
+        repo.setting(),
+        omnisocials::settings(&service)
+    ));
     crate::pretend_to_encode(sandbox);
+    service
 }));
 
 #[test]

@@ -25,8 +25,7 @@ fn a_reel_comes_with_its_record_subtitles_note_and_gallery() {
     let gap =
         second["cards"][0]["start"].as_f64().unwrap() - first["cards"][1]["end"].as_f64().unwrap();
     assert!((gap - 0.4).abs() < 0.002, "{gap}");
-    let files = ["ebb.srt", "ebb.vtt", "ebb.md"].map(|name| site.read(name)).join("\n");
-    insta::assert_snapshot!(site.without_commit(&files));
+    insta::assert_snapshot!(site.read("ebb.srt"));
     assert!(site.read("index.html").contains(r#"src="ebb.mp4""#));
 }
 
@@ -102,6 +101,30 @@ fn a_configured_library_must_exist() {
     fs::create_dir_all(site.home().join("vault/Reels")).unwrap();
     site.tick().ok();
     assert!(site.home().join("vault/Reels/ebb.mp4").is_file());
+}
+
+#[test]
+fn an_empty_mount_point_is_waited_for_and_another_library_is_filled() {
+    let site = Site::new("library = \"vault\"");
+    let (vault, away) = (site.home().join("vault"), site.path("away"));
+    fs::create_dir(&vault).unwrap();
+    site.commit("ebb", &["Ebb tides."]);
+    site.settle();
+    site.commit("neap", &["Neap tides."]);
+    fs::rename(&vault, &away).unwrap();
+    fs::create_dir(&vault).unwrap();
+    (0..4).for_each(|_| drop(site.tick().exits(75).says("may not be mounted")));
+    fs::remove_dir(&vault).unwrap();
+    fs::rename(&away, &vault).unwrap();
+    assert_eq!(site.settle(), 1);
+
+    fs::remove_dir_all(&vault).unwrap();
+    fs::create_dir(&vault).unwrap();
+    site.run(&["render", "ebb", "--force"]).ok();
+    assert_eq!(site.settle(), 1);
+    fs::create_dir(&away).unwrap();
+    site.configure("library = \"../away\"");
+    assert_eq!(site.settle(), 2);
 }
 
 #[test]

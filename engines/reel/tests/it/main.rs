@@ -3,7 +3,10 @@
 #![expect(clippy::unwrap_used, reason = "a test fails by panicking")]
 
 mod contract;
+mod framing;
 mod library;
+mod omnisocials;
+mod posting;
 mod queue;
 mod saved;
 mod selector;
@@ -101,10 +104,10 @@ fn paper(title: &str, quotables: &[&str]) -> String {
 
 /// Stands in for ffmpeg, and for an ffprobe that reports the length of the sound it was given.
 fn pretend_to_encode(sandbox: &Sandbox) {
-    // Its stream has x264's parameter sets, and the start of a slice for each frame that it read.
-    let pictures = r"n=$(( $(wc -c) / 3110400 ))
+    // Its stream has x264's parameter sets, and the start of a slice for each band of a frame that it read.
+    let pictures = r"n=$(( $(wc -c) / (1080 * 1008 * 3 / 2) ))
         printf '\0\0\1\147\102\300\050\332\001\020\017\036\136\100\0\0\1\150\316\017\310'
-        while [ $n -gt 0 ]; do printf '\0\0\1\145\210\204'; n=$((n - 1)); done";
+        while [ $n -gt 0 ]; do printf '\0\0\1\145\210\204\200'; n=$((n - 1)); done";
     let cases = format!(
         "*-encoders) echo libx264 aac mjpeg;; *libx264*) {pictures};; *reel.mp4) wc -c > reel.mp4;;"
     );

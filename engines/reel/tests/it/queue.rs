@@ -3,7 +3,7 @@
 use crate::{Site, paper, pretend_to_encode};
 
 #[test]
-fn papers_are_rendered_in_alphabetical_order_and_the_rest_are_explained() {
+fn papers_of_one_day_are_rendered_alphabetically_and_the_rest_are_explained() {
     let site = Site::new("");
     site.commit("neap", &["Neap tides."]);
     site.commit("ebb", &["Ebb tides."]);
@@ -20,6 +20,24 @@ fn papers_are_rendered_in_alphabetical_order_and_the_rest_are_explained() {
         "render ebb",
         "render ebbb"
     ]));
+}
+
+#[test]
+fn a_new_paper_is_rendered_before_the_backlog_whatever_its_date() {
+    let site = Site::new("");
+    let commit = |slug: &str, year: u32| {
+        site.repo.commit_paper(
+            slug,
+            paper("Tides", &[slug]).replacen("title", &format!("date: {year}-01-01\ntitle"), 1),
+        );
+    };
+    let next = || site.tick().ok().json()["subject"].clone();
+    commit("ebb", 2023);
+    commit("neap", 2025);
+    commit("slack", 2024);
+    assert_eq!(next(), "neap");
+    commit("spring", 2001);
+    assert_eq!([next(), next(), next()], ["spring", "slack", "ebb"]);
 }
 
 #[test]
@@ -143,6 +161,10 @@ fn a_fault_in_the_theme_is_named_and_costs_no_attempt() {
         ("style.font = \"gone.otf\"", "gone.otf"),
         ("style.logo = \"note.txt\"", "cannot use the logo"),
         ("style.text = \"gold\"", "is not a colour"),
+        ("aspect = \"4:5\"", "16:9"),
+        ("music = \"gone.mp3\"", "gone.mp3"),
+        ("style.background_image = \"note.txt\"", "finds no picture"),
+        ("slots = [\"5pm\"]", "not a time of day"),
         ("theme = \"dusk\"", "night"),
     ] {
         site.configure(line);

@@ -73,3 +73,22 @@ fn a_forced_render_can_wait_for_a_reply_in_a_file() {
         assert_eq!(site.numbers("ebb")[0], first);
     }
 }
+
+#[test]
+fn a_hook_opens_the_reel_only_if_it_passes_every_check() {
+    for (hook, verdict, refusal) in [
+        ("Silt closed 40% of berths.", "ok", None),
+        ("Silt closed 60% of berths.", "ok", Some("60%")),
+        ("Silt closed berths. #tides", "ok", Some("a hashtag")),
+        ("Silt is ruining the port.", "drift", Some("the reviewer finds")),
+    ] {
+        let model = ScriptedModel::start(move |asked| match asked.role.as_str() {
+            "reviewer" => json!({"reason": "Compared.", "verdict": verdict}).into(),
+            _ => json!({"ids": [4, 1, 3], "hook": hook}).into(),
+        });
+        let site = Site::new(&model.config());
+        site.commit("ebb", &["One.", "Two.", "Three.", "Silt closed 40% of berths last year."]);
+        site.tick().ok().says(refusal.unwrap_or("from the selection"));
+        assert_eq!(site.record("ebb")["opening"], if refusal.is_none() { hook } else { "Tides" });
+    }
+}

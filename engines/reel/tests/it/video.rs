@@ -67,3 +67,34 @@ fn a_real_reel_has_the_platforms_format_and_loudness_and_follows_its_speech() {
         "{second}\n{heard}"
     );
 }
+
+#[test]
+fn a_square_reel_has_the_owners_picture_behind_it_and_music_to_its_end() {
+    let site = Site::new(
+        "voice = 'espeak-ng'\naspect = '1:1'\nmusic = 'music'\nstyle.background_image = 'red.jpg'",
+    );
+    ["ffmpeg", "ffprobe", "espeak-ng"].iter().for_each(|program| site.allow(program));
+    let ffmpeg = |arguments: &str| {
+        let mut command = site.sealed("ffmpeg");
+        command.current_dir(site.home()).args(arguments.split(' '));
+        Run::of(command, "").ok().stderr
+    };
+    site.write("home/music/cover.txt", "No music.");
+    ffmpeg("-f lavfi -i sine=d=1 music/hum.FLAC");
+    ffmpeg("-f lavfi -i color=red:s=64x32:d=1 -frames:v 1 red.jpg");
+    site.commit("ebb", &["Up."]);
+    site.tick().ok();
+    let reel = "-i state/reel/reels/ebb.mp4";
+    ffmpeg(&format!("{reel} -frames:v 1 -vf crop=2:2:0:0 -f rawvideo -pix_fmt rgb24 corner"));
+    let meters = "ebur128=framelog=verbose,silencedetect=d=0.3:n=-50dB";
+    let heard = ffmpeg(&format!("{reel} -vn -af {meters} -f null -"));
+    assert!(
+        heard.contains("1080x1080") && heard.contains("stereo") && !heard.contains("silence_start"),
+        "{heard}"
+    );
+    let loudness: f64 =
+        heard.rsplit(" I:").next().unwrap().split_whitespace().next().unwrap().parse().unwrap();
+    assert!((loudness + 14.0).abs() < 1.0, "{heard}");
+    let corner = std::fs::read(site.home().join("corner")).unwrap();
+    assert!((80..100).contains(&corner[0]) && corner[1] < 10, "{corner:?}");
+}

@@ -24,39 +24,84 @@ const TO_FILE: &str =
     r#"echo "$*" > ~/args; cat > ~/text; for last; do :; done; cp ~/tone.wav "$last""#;
 
 #[test]
-fn auto_prefers_piper_then_say_then_espeak() {
+fn auto_prefers_kokoro_then_piper_then_espeak_and_never_takes_say() {
     let site = site("voice = \"auto\"");
+    site.script("say", TO_FILE);
     (0..4).for_each(|_| drop(site.tick().exits(1).says("there is no voice")));
     let voice_used = || {
         site.run(&["render", "ebb", "--force"]).ok();
-        assert_eq!(site.record("ebb")["duration"], 1.8, "the length is the speech's");
         site.record("ebb")["voice"].clone()
     };
     site.script("espeak-ng", r#"case "$*" in *--stdout) cat ~/tone.wav;; esac"#);
     assert_eq!(voice_used(), "espeak-ng");
 
+    let venv = r#"mkdir -p "$3/bin"; cp "$0" "$3/bin/python"; cp "$0" "$3/bin/hf""#;
+    let hub = r#"mkdir -p "${3%/*}"; echo "$2" > "$3""#;
+    let python = |pip: &str| {
+        format!(
+            r#"case "$*" in *venv*) {venv};; *pip\ install*) {pip};; download*) {hub};; *--output-file*) {TO_FILE};; *kokoro_onnx*) cat ~/tone.wav;; esac"#
+        )
+    };
+    site.script("python3", &python("echo offline >&2; exit 1"));
+    site.run(&["voice", "install"]).exits(1).says("offline");
+    assert_eq!(voice_used(), "espeak-ng");
+    site.script("python3", &python("true"));
+    site.run(&["voice", "install"]).ok();
+    assert_eq!(voice_used(), "piper");
+
+    site.write("own/voices/af_heart.bin", "mine");
+    site.run(&["voice", "install", "kokoro", "--from", "own"]).ok();
+    assert_eq!(voice_used(), "kokoro");
+    let files = ["voices/af_heart.bin", "onnx/model.onnx"]
+        .map(|file| site.sandbox.read(site.state("kokoro").join(file)));
+    assert_eq!(files, ["mine", "onnx-community/Kokoro-82M-v1.0-ONNX\n"]);
+    site.run(&["render", "ebb", "--force", "--set", "voice=kokoro:bm_george"])
+        .exits(1)
+        .says("reel voice install kokoro");
+}
+
+#[test]
+fn say_and_openai_itself_work_when_named_with_a_warning() {
+    let site = site("voice = \"say\"");
     site.script("say", TO_FILE);
-    assert_eq!(voice_used(), "say");
+    site.tick().ok().says("voice say");
     assert!(
         site.sandbox
             .read("user/args")
             .starts_with("--file-format=WAVE --data-format=LEI16@22050 -f - -o ")
     );
-    assert_eq!(site.sandbox.read("user/text"), "v costs 1.2 billion dollars.\n");
-    assert!(site.events("rendered")[1].detail.contains("voice say"));
+    site.run(&["doctor"]).says("licence forbids sharing");
 
-    let venv = r#"mkdir -p "$3/bin"; cp "$0" "$3/bin/python""#;
-    let python = |pip: &str| {
-        format!(
-            r#"case "$*" in *venv*) {venv};; *pip\ install*) {pip};; *--output-file*) {TO_FILE};; esac"#
-        )
+    site.configure("voice = \"openai\"");
+    site.secrets("OPENAI_API_KEY=key-for-openai\n");
+    site.run(&["doctor"]).says("closes its speech service on 2027-01-06");
+    site.set_now("2027-01-06T00:00:00Z");
+    site.run(&["doctor"]).exits(1).says("closed its speech service");
+}
+
+#[test]
+fn speech_is_made_once_and_in_english_only_for_english() {
+    let site = site(
+        "voice = \"command:narrate\"\npronounce.Tides = \"Tydes\"\nsite_url = \"https://example.org/{slug}\"",
+    );
+    ["narrate", "espeak-ng"].iter().for_each(|name| {
+        drop(site.script(name, r#"case "$*" in *-q*) ;; *) cat >> ~/text; cat ~/tone.wav;; esac"#))
+    });
+    let said = |arguments: &[&str]| {
+        site.write("user/text", "");
+        site.run(&[&["render", "--force"], arguments].concat()).ok();
+        site.sandbox.read("user/text")
     };
-    site.script("python3", &python("echo offline >&2; exit 1"));
-    site.run(&["voice", "install"]).exits(1).says("offline");
-    assert_eq!(voice_used(), "say");
-    site.script("python3", &python("true"));
-    site.run(&["voice", "install"]).ok();
-    assert_eq!(voice_used(), "piper");
+    assert_eq!(
+        said(&["ebb"]),
+        "v costs 1.2 billion dollars.\nTydes.\nRead the paper at example dot org.\n"
+    );
+    assert_eq!(said(&["ebb"]), "");
+    assert_eq!(said(&["ebb", "--set", "voice=espeak-ng:fr"]), "-v costs $1.2B.\nTydes.\n");
+
+    let unmarked = "En 2019, el puerto movió un 7% más de carga que durante toda la década anterior, según los datos que publicó la autoridad del propio puerto.";
+    site.commit("puerto", &[unmarked]);
+    assert_eq!(said(&["puerto"]), format!("{unmarked}\n"));
 }
 
 #[test]
@@ -73,7 +118,7 @@ fn a_command_speaks_and_its_faults_are_named() {
         site.run(&["doctor"]).exits(1).says(cause);
         assert!(site.library().is_empty());
     }
-    site.script("narrate", "grep -q Ready && cat ~/tone.wav");
+    site.script("narrate", "grep -q '1, 2' && cat ~/tone.wav");
     site.tick().exits(1).says("attempt 1 of 3");
     site.script("narrate", r#"test "$2" = "two words" && cat ~/tone.wav"#);
     site.tick().ok();

@@ -114,9 +114,9 @@ pub fn reel(stage: &mut Stage) -> Result<Made> {
     require_paper(stage)?;
     ensure!(!FFMPEG.is_missing(), Pause::Skipped("It needs ffmpeg; add --install.".to_owned()));
     stage.once("init", |stage| {
-        let is_mute = ESPEAK.is_missing() && which::which("say").is_err();
-        let voice: &[&str] = if is_mute { &["--set", "voice=none"] } else { &[] };
-        stage.init(&[&["--set", "repo=site"], voice].concat())
+        let voice: &[&str] = if ESPEAK.is_missing() { &["--set", "voice=none"] } else { &[] };
+        let site = ["--set", "repo=site", "--set", "site_url=https://example.org/research/{slug}"];
+        stage.init(&[&site, voice].concat())
     })?;
     let idle = stage.tick_until_idle()?;
     let papers: Vec<Paper> = stage.json(&["papers"])?;
@@ -139,6 +139,7 @@ pub fn reel(stage: &mut Stage) -> Result<Made> {
         links: vec![
             stage.link("Open it", file("mp4"))?,
             stage.link("Transcript", stage.state("reels/index.html"))?,
+            stage.link("Captions to paste", file("md"))?,
         ],
         exhibit: Exhibit::Reel { poster: stage.link("Poster", file("jpg"))?.path, findings },
     })

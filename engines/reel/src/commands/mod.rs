@@ -1,20 +1,20 @@
 //! The commands beside the shared ones.
 
+mod posting;
+
 use std::path::PathBuf;
 
 use serde::Serialize;
 use substrate::papers::{Entry, Ineligible};
-use substrate::{Context, Error, Event, Reply, Result, model};
-use substrate::{count, quote};
+use substrate::{Context, Error, Event, Reply, Result, count, model, quote};
 
 use crate::events::EventKind;
 use crate::ledger::Ledger;
 use crate::library::{Quoted, to_millisecond};
-use crate::picture::Painter;
 use crate::queue::Queue;
 use crate::reel::Reel;
-use crate::render::{Choice, Renderer, plan};
-use crate::voice::{Speech, Voice, piper};
+use crate::render::{Renderer, Wishes};
+use crate::voice::{Speech, Voice, kokoro, piper};
 
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
@@ -30,15 +30,40 @@ pub enum Command {
     },
     /// Draw a contact sheet of a reel's cards and list the paper's Quotables, without a voice or a model
     Preview(Target),
-    /// Put a paper that was set aside or skipped back in the queue
+    /// Put a paper that was set aside or skipped, or a reel that was refused, back in the queue
     Retry {
         /// The paper's file name, without .md
         slug: String,
     },
-    /// Keep ticks from rendering a paper
+    /// Keep ticks from rendering a paper or posting its reel
     Skip {
         /// The paper's file name, without .md
         slug: String,
+    },
+    /// Let a reel go out at the next free slot, even one from before the publisher was on
+    Approve {
+        /// The paper's file name, without .md
+        slug: String,
+    },
+    /// Mark a reel as posted by hand, so that it is never sent
+    Done {
+        /// The paper's file name, without .md
+        slug: String,
+        /// Where it was posted, for the gallery; may be repeated
+        #[arg(long)]
+        url: Vec<String>,
+    },
+    /// Say whether a reel with an unknown outcome was posted
+    #[command(group = clap::ArgGroup::new("outcome").required(true))]
+    Resolve {
+        /// The paper's file name, without .md
+        slug: String,
+        /// It is out
+        #[arg(long, group = "outcome")]
+        sent: bool,
+        /// It is not out, so send it again; this also undoes `done`
+        #[arg(long, group = "outcome")]
+        not_sent: bool,
     },
     /// Set up a natural voice
     #[command(subcommand)]
@@ -49,21 +74,34 @@ pub enum Command {
 pub struct Target {
     /// The paper's file name, without .md
     slug: String,
-    /// Use exactly these Quotables, in this order; `preview` lists their numbers
-    #[arg(long, value_delimiter = ',', value_name = "N,N,…")]
-    quotables: Vec<usize>,
+    #[command(flatten)]
+    wishes: Wishes,
 }
 
 #[derive(Debug, clap::Subcommand)]
 pub enum VoiceCommand {
-    /// Download Piper and an English voice into the state folder (needs python3)
-    Install,
+    /// Download a voice into the state folder (needs python3)
+    Install {
+        #[arg(value_enum, default_value = "piper")]
+        name: Installable,
+        /// Take Kokoro's files from this folder where it has them, and the rest from the model hub
+        #[arg(long, value_name = "FOLDER")]
+        from: Option<PathBuf>,
+    },
+}
+
+#[derive(Debug, Clone, Copy, clap::ValueEnum)]
+pub enum Installable {
+    /// The most natural; 650 MB
+    Kokoro,
+    /// Smaller, and several times as fast
+    Piper,
 }
 
 pub fn run(reel: &Reel, cx: &Context, command: Command) -> Result<Reply> {
     match command {
         Command::Papers => {
-            let queue = Queue::read(cx, reel.library(cx)?)?;
+            let queue = Queue::read(cx, reel.library(cx))?;
             Ok(cx
                 .require_papers()?
                 .reply(|entry| queue.passed(entry).map(|passed| passed.explain(&entry.slug))))
@@ -72,7 +110,10 @@ pub fn run(reel: &Reel, cx: &Context, command: Command) -> Result<Reply> {
         Command::Preview(paper) => preview(reel, cx, paper),
         Command::Retry { slug } => retry(reel, cx, cx.require_papers()?.require(&slug)?),
         Command::Skip { slug } => skip(cx, cx.require_papers()?.require(&slug)?),
-        Command::Voice(VoiceCommand::Install) => install_voice(reel, cx),
+        Command::Voice(VoiceCommand::Install { name, from }) => install_voice(reel, cx, name, from),
+        Command::Approve { slug } => posting::approve(reel, cx, &slug),
+        Command::Done { slug, url } => posting::done(reel, cx, &slug, url),
+        Command::Resolve { slug, sent, .. } => posting::resolve(reel, cx, &slug, sent),
     }
 }
 
@@ -82,7 +123,8 @@ fn render(reel: &Reel, cx: &Context, target: &Target, force: bool) -> Result<Rep
     if let Some(reason) = &entry.ineligible {
         return Err(refusal(entry, reason));
     }
-    let queue = Queue::read(&cx, reel.library(&cx)?)?;
+    let read = if force { Queue::read_even_if_emptied } else { Queue::read };
+    let queue = read(&cx, reel.library(&cx))?;
     if let Some(slug) = queue.reel_of(entry).filter(|_| !force) {
         let video = queue.library.path(&slug, "mp4");
         return Err(Error::attention(format!(
@@ -92,7 +134,7 @@ fn render(reel: &Reel, cx: &Context, target: &Target, force: bool) -> Result<Rep
         ))
         .hint("add --force to render it again"));
     }
-    let rendered = Renderer::open(reel, &cx)?.render(entry, &target.quotables);
+    let rendered = Renderer::open(reel, &cx, queue)?.render(entry, &target.wishes);
     cx.scratch()?;
     if let Err(error) = &rendered {
         // The failure itself says more than a failure to log it would.
@@ -118,6 +160,7 @@ struct Preview<'a> {
     sheet: PathBuf,
     /// At reading pace.
     duration: f64,
+    opening: &'a str,
     quotables: Vec<Quoted>,
 }
 
@@ -128,10 +171,8 @@ fn preview(reel: &Reel, cx: &Context, target: Target) -> Result<Reply> {
     if paper.quotables.is_empty() {
         return Err(refusal(entry, &Ineligible::NoQuotables));
     }
-    let choice =
-        if target.quotables.is_empty() { Choice::Code } else { Choice::Operator(target.quotables) };
-    let film = plan(&paper, &choice, |script| Ok(Speech::silent(script)))?;
-    let png = Painter::new(&reel.theme)?.contact_sheet(&film)?;
+    let film = target.wishes.plan(reel, &paper).film(|script| Ok(Speech::silent(script)))?;
+    let png = reel.painter(cx)?.contact_sheet(&film)?;
     let sheet = cx.dir().join("previews").join(format!("{}.png", entry.slug));
     cx.update(|change| {
         change.write(&sheet, png);
@@ -147,13 +188,20 @@ fn preview(reel: &Reel, cx: &Context, target: Target) -> Result<Reply> {
     }
     let cards = count(quotables.iter().map(|quoted| quoted.cards.len()).sum(), "card");
     text.push_str(&format!(
-        "\nThose marked * make {cards}, about {:.0} seconds:\n  {}",
+        "\nIt opens on: {}\nThose marked * make {cards}, about {:.0} seconds:\n  {}",
+        film.opening.script.text,
         film.seconds(),
         sheet.display()
     ));
     Reply::new(
         text,
-        &Preview { slug: &entry.slug, sheet, duration: to_millisecond(film.seconds()), quotables },
+        &Preview {
+            slug: &entry.slug,
+            sheet,
+            duration: to_millisecond(film.seconds()),
+            opening: &film.opening.script.text,
+            quotables,
+        },
     )
 }
 
@@ -175,8 +223,15 @@ fn retry(reel: &Reel, cx: &Context, entry: &Entry) -> Result<Reply> {
         ));
         Ok(true)
     })?;
-    let passed =
-        Queue::read(cx, reel.library(cx)?)?.passed(entry).map(|passed| passed.explain(slug));
+    let queue = Queue::read(cx, reel.library(cx))?;
+    if let Some(reel) = queue.reel_of(entry) {
+        if posting::retry(cx, &queue, &reel)? {
+            return Ok(Reply::done(format!("{slug} is queued to be posted again")));
+        } else if changed {
+            return Ok(Reply::done(format!("{slug} is rendered, and no longer held back")));
+        }
+    }
+    let passed = queue.passed(entry).map(|passed| passed.explain(slug));
     Ok(Reply::done(
         match (entry.ineligible.as_ref().map(ToString::to_string).or(passed), changed) {
             (None, true) => format!("{slug} is back in the queue"),
@@ -202,12 +257,30 @@ fn skip(cx: &Context, entry: &Entry) -> Result<Reply> {
     )))
 }
 
-fn install_voice(reel: &Reel, cx: &Context) -> Result<Reply> {
+fn install_voice(
+    reel: &Reel,
+    cx: &Context,
+    name: Installable,
+    from: Option<PathBuf>,
+) -> Result<Reply> {
     let cx = cx.lock()?;
-    piper::install(&cx)?;
-    cx.log(Event::new(EventKind::Installed, "piper", format!("with the voice {}", piper::VOICE)))?;
-    Ok(Reply::done(match reel.voice {
-        Voice::Auto | Voice::Piper => "Piper is set up, and narrates from the next reel on",
-        _ => "Piper is set up; set `voice = \"auto\"` to use it",
+    let (name, voice) = match (name, from) {
+        (Installable::Kokoro, from) => {
+            kokoro::install(&cx, reel.voice.kokoro_name(), from.as_deref())?;
+            ("Kokoro", reel.voice.kokoro_name())
+        }
+        (Installable::Piper, None) => piper::install(&cx).map(|()| ("Piper", piper::VOICE))?,
+        (Installable::Piper, Some(_)) => {
+            return Err(Error::usage("`--from` is for Kokoro")
+                .hint("run `reel voice install kokoro --from FOLDER`"));
+        }
+    };
+    let setting = name.to_lowercase();
+    cx.log(Event::new(EventKind::Installed, &setting, format!("with the voice {voice}")))?;
+    Ok(Reply::done(match (reel.voice.resolve(&cx), name) {
+        (Ok(Voice::Kokoro(_)), "Kokoro") | (Ok(Voice::Piper), "Piper") => {
+            format!("{name} is set up, and narrates from the next reel on")
+        }
+        _ => format!("{name} is set up; set `voice = \"{setting}\"` to use it"),
     }))
 }
