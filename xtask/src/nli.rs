@@ -13,7 +13,7 @@ use serde_json::{Value, json};
 
 use crate::{
     scratch::{self, Scratch},
-    wice::Figures,
+    wice::{Figures, fever},
     workspace::{self, cargo},
 };
 
@@ -75,6 +75,12 @@ pub fn check() -> Result<()> {
         let figures = Figures::new(&file, &scratch::stdout(judge.support("nli", &file))?)?;
         println!("nli: WiCE gives {figures}");
         ensure!(figures.f1() >= 68.0, "that is worse than it was");
+        let file = file.with_file_name("fever-symmetric-dev.jsonl");
+        let (refuted, supported) = fever(&file, &scratch::stdout(judge.support("nli", &file))?)?;
+        println!(
+            "nli: passes {refuted:.1}% of FEVER's refuted and {supported:.1}% of its supported"
+        );
+        ensure!(refuted <= 3.0 && supported >= 52.0, "that is worse than it was");
     }
     Ok(())
 }
@@ -93,7 +99,7 @@ impl Judge {
         workspace::run(support.arg("--set").arg(format!("nli.model={model}")))
     }
 
-    /// Saves the rows for `support`, and makes the judge forget what it has heard.
+    /// Saves the rows for `support`, and makes the judge forget its answers.
     pub fn write(&self, rows: impl IntoIterator<Item = Value>) -> Result<PathBuf> {
         self.0.write(
             "claims.jsonl",

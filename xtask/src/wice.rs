@@ -1,4 +1,4 @@
-//! Scores the output of `research support` against the WiCE claims, which people labelled.
+//! Scores the output of `research support` against claims that people labelled: WiCE and FEVER.
 
 use std::{collections::HashMap, fmt, path::Path};
 
@@ -39,4 +39,17 @@ impl fmt::Display for Figures {
         let Self { precision, recall } = self;
         write!(f, "F1 {:.1}, precision {precision:.1}, recall {recall:.1}", self.f1())
     }
+}
+
+/// The percentages of the refuted and of the supported claims of symmetric FEVER that were passed.
+pub fn fever(file: &Path, rulings: &str) -> Result<(f64, f64)> {
+    let [mut refuted, mut supported] = [(0.0, 0.0); 2];
+    for (row, ruling) in workspace::read(file)?.lines().zip(rulings.lines()) {
+        let (row, ruling): (Value, Value) =
+            (serde_json::from_str(row)?, serde_json::from_str(ruling)?);
+        let (passed, all) = if row["label"] == "REFUTES" { &mut refuted } else { &mut supported };
+        *passed += f64::from(ruling["supported"] == true);
+        *all += 1.0;
+    }
+    Ok((100.0 * refuted.0 / refuted.1, 100.0 * supported.0 / supported.1))
 }

@@ -1,12 +1,16 @@
 //! The engine's own settings.
 
-use serde::Deserialize;
-use substrate::{Error, Result, View, pattern};
+use std::collections::BTreeMap;
 
+use serde::Deserialize;
+use substrate::{CommandLine, Error, Result, View, pattern};
+
+use crate::dossier::Dossier;
 use crate::evidence::Judge;
-use crate::gates::Tiers;
+use crate::gates::{Profile, Rules, Tiers};
 use crate::neural::{self, Task};
-use crate::roadmap::Entry;
+use crate::roadmap::{Entry, WORDS};
+use crate::site::Site;
 use crate::web::Sources;
 
 /// The roles that a model can have.
@@ -24,8 +28,22 @@ pub struct Config {
     pub(crate) push: bool,
     pub(crate) tiers: Tiers,
     pub(crate) auto_accept_topics: bool,
+    pub(crate) words: usize,
+    site_url: Option<String>,
+    front_matter: BTreeMap<String, serde_json::Value>,
+    title_heading: bool,
+    check_command: Option<CommandLine>,
     judge: Option<Judge>,
+    second_judge: Option<SecondJudge>,
+    pub(crate) judge_controls: bool,
     pub(crate) nli: neural::Settings,
+}
+
+/// The judges that can second a model.
+#[derive(Debug, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum SecondJudge {
+    Nli,
 }
 
 impl Default for Config {
@@ -39,7 +57,14 @@ impl Default for Config {
             push: false,
             tiers: Tiers::default(),
             auto_accept_topics: false,
+            words: 4_000,
+            site_url: None,
+            front_matter: BTreeMap::new(),
+            title_heading: true,
+            check_command: None,
             judge: None,
+            second_judge: None,
+            judge_controls: true,
             nli: neural::Settings::default(),
         }
     }
@@ -60,6 +85,12 @@ impl Config {
                     .in_setting(key));
             }
         }
+        if !WORDS.contains(&self.words) {
+            let (least, most) = WORDS.into_inner();
+            return Err(Error::attention(format!("`words` must be from {least} to {most}"))
+                .in_setting("words"));
+        }
+        self.site().validate()?;
         self.sources.validate()
     }
 
@@ -72,6 +103,44 @@ impl Config {
             Error::attention("no folder of sources is set, and `sources.search` is empty")
                 .hint("name a folder with `research init --set sources.folder=DIR`")
         })
+    }
+
+    pub(crate) fn site(&self) -> Site<'_> {
+        Site {
+            url: self.site_url.as_deref(),
+            front_matter: &self.front_matter,
+            title_heading: self.title_heading,
+            check_command: self.check_command.as_ref(),
+        }
+    }
+
+    /// What a paper is checked against, given its topic's profile and dossier if it has them.
+    pub(crate) fn rules<'a>(
+        &'a self,
+        cx: &View,
+        topic: Option<(Profile, &'a Dossier)>,
+    ) -> Rules<'a> {
+        let (profile, dossier) = topic.unzip();
+        Rules {
+            profile,
+            dossier,
+            tiers: &self.tiers,
+            is_strict: self.is_strict(cx),
+            site: self.site().prefix(),
+        }
+    }
+
+    /// Whether code's guesses are vetoes, since no model reads as judge.
+    pub(crate) fn is_strict(&self, cx: &View) -> bool {
+        self.judge(cx) != Judge::Model
+    }
+
+    pub(crate) fn is_seconded(&self, cx: &View) -> bool {
+        self.second_judge.is_some() && self.judge(cx) == Judge::Model
+    }
+
+    pub(crate) fn uses_nli(&self, cx: &View) -> bool {
+        self.is_seconded(cx) || self.judge(cx) == Judge::Nli
     }
 
     pub(crate) fn judge(&self, cx: &View) -> Judge {

@@ -48,6 +48,8 @@ pub enum Choice {
     Required,
     #[strum(to_string = "among the nearest to the topic")]
     Near,
+    #[strum(to_string = "found for one of the writer's questions")]
+    Sought,
     #[strum(to_string = "near the topic, but nearer sources took the room")]
     Outranked,
     #[strum(to_string = "too far from the topic")]
@@ -61,6 +63,26 @@ pub enum Choice {
 }
 
 impl Dossier {
+    /// Adds sources that a later search found.
+    pub fn extend(&mut self, sources: impl IntoIterator<Item = Source>) {
+        for source in sources {
+            let (title, place) = (crate::prose::plain(&source.title), source.place());
+            let earlier =
+                self.considered.iter().position(|one| one.place == place && one.title == title);
+            let score = earlier.map_or(0.0, |at| self.considered.remove(at).score);
+            let at = Some(self.sources.len());
+            self.considered.push(Considered {
+                title,
+                place,
+                source: at,
+                score,
+                choice: Choice::Sought,
+            });
+            self.sources.push(source);
+        }
+        self.sources = Self::of(std::mem::take(&mut self.sources)).sources;
+    }
+
     /// Numbers the sources that a reader could not otherwise tell apart.
     pub fn of(sources: impl IntoIterator<Item = Source>) -> Self {
         let mut references = HashSet::new();

@@ -14,6 +14,9 @@ pub struct Evidence {
     /// The weakest judge that accepted a claim.
     #[serde(flatten)]
     pub judged: Judged,
+    /// The gates that failed, and `judge` if it had not accepted everything, when the owner forced it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub overruled: Vec<String>,
     pub sources: Vec<Cited>,
     pub claims: Vec<Claim>,
 }
@@ -23,23 +26,33 @@ impl Versioned for Evidence {
 }
 
 /// From the weakest to the strongest.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Judge {
     /// The faithful-text check alone.
     Lexical,
     /// That check, and then an entailment model in this process.
     Nli,
-    /// That check, and then the model of the role `judge`.
+    /// What is certain in that check, and then the model of the role `judge`.
+    #[default]
     Model,
 }
 
-/// A judge and its model, as the evidence file names them.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+/// Who has judged a paper. The default is the strongest judge, so the first that rules takes its place.
+#[derive(Debug, Default, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Judged {
     pub judge: Judge,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub judge_model: Option<String>,
+    /// The entailment model that seconded it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub second_judge_model: Option<String>,
+    /// The false claims that it rejected, in the calls whose rulings were kept.
+    #[serde(default)]
+    pub controls: usize,
+    /// Calls in which it passed one, and whose rulings were discarded.
+    #[serde(default)]
+    pub discarded_calls: usize,
 }
 
 /// What may be published about a source: not its text, and not where it is on disk.
@@ -63,22 +76,38 @@ pub struct Claim {
     pub line: usize,
     /// One for each source that it cites.
     pub support: Vec<Support>,
+    /// It was shipped on the owner's word, against a gate or without the judge.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub by_owner: bool,
+}
+
+impl Claim {
+    pub fn is(&self, text: &str, line: usize) -> bool {
+        self.line == line && self.text == plain(text)
+    }
+
+    pub fn leave_to_owner(&mut self) {
+        self.by_owner = true;
+        self.support.iter_mut().for_each(|support| support.verdict = Backing::Owner);
+    }
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Support {
     pub source: String,
     pub passage: String,
-    pub verdict: Verdict,
+    pub verdict: Backing,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Verdict {
+pub enum Backing {
     /// The claim is the passage's own words.
     Quoted,
     /// The judge accepted other words for it.
     Supported,
+    /// The passage is only the closest; the owner vouches for the claim.
+    Owner,
 }
 
 impl Evidence {
@@ -96,7 +125,8 @@ impl Evidence {
         Self {
             slug: slug.to_owned(),
             paper_sha256: files::digest(paper),
-            judged: Judged { judge: Judge::Lexical, judge_model: None },
+            judged: Judged { judge: Judge::Lexical, ..Judged::default() },
+            overruled: Vec::new(),
             sources: sources.iter().map(cited).collect(),
             claims,
         }

@@ -88,7 +88,7 @@ pub fn doctor(cx: &View, config: &Config) -> Vec<Check> {
         Check::of("writer", writer(cx, config)),
         Check::of("roadmap", roadmap),
     ];
-    if config.judge(cx) == Judge::Nli {
+    if config.uses_nli(cx) {
         // A brief only quotes, so it leaves the judge nothing to hear.
         let check = nli::check(cx, &config.nli);
         checks.push(if has_writer(cx) { check } else { check.optional() });

@@ -23,6 +23,7 @@ mod progress;
 mod prose;
 mod roadmap;
 mod ship;
+mod site;
 mod source;
 mod tick;
 mod web;

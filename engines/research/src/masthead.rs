@@ -23,12 +23,10 @@ pub struct Masthead<'a> {
 impl fmt::Display for Masthead<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { title, subtitle, date, authors, profile, writer } = self;
-        writeln!(
-            f,
-            "---\ntitle: {}\nsubtitle: {}",
-            yaml_quoted(&plain(title)),
-            yaml_quoted(subtitle)
-        )?;
+        writeln!(f, "---\ntitle: {}", yaml_quoted(&plain(title)))?;
+        if !subtitle.is_empty() {
+            writeln!(f, "subtitle: {}", yaml_quoted(subtitle))?;
+        }
         writeln!(
             f,
             "date: {}\nauthors: {}\nprofile: {profile}",

@@ -21,6 +21,9 @@ pub struct Progress {
     /// Since when the operator's checkout has been too busy to commit in.
     pub busy_since: Option<Stamp>,
     pub commit: Option<String>,
+    /// The approved draft ships whatever the gates and the judge say.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub forced: bool,
     /// Why the sources of a finished draft may not cover its topic.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub doubt: Option<String>,
@@ -43,7 +46,7 @@ pub enum Phase {
 
 impl Progress {
     pub fn needs_approval(&self, required: bool) -> bool {
-        required || self.doubt.is_some()
+        required || self.forced || self.doubt.is_some()
     }
 
     /// The doubt as a clause, or nothing.
@@ -80,6 +83,11 @@ impl PaperDir {
     /// A copy of the evidence file that was committed.
     pub fn evidence_path(&self) -> PathBuf {
         self.0.join("evidence.json")
+    }
+
+    /// What a model's rounds of research have found.
+    pub fn notebook_path(&self) -> PathBuf {
+        self.0.join("findings.json")
     }
 
     pub fn export_path(&self) -> PathBuf {
@@ -126,7 +134,7 @@ impl PaperDir {
             tx.write(self.0.join("draft.previous.md"), draft);
             tx.remove(self.draft_path());
         }
-        for path in [self.dossier_path(), self.manuscript_path()] {
+        for path in [self.dossier_path(), self.notebook_path(), self.manuscript_path()] {
             if path.exists() {
                 tx.remove(path);
             }

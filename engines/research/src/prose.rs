@@ -30,6 +30,13 @@ pub fn markdown(text: &str) -> String {
     pieces.iter().enumerate().map(piece).collect()
 }
 
+/// The start of a sentence, for naming it in a message.
+pub fn excerpt(text: &str) -> String {
+    let words: Vec<&str> = text.split_whitespace().collect();
+    let more = if words.len() > 10 { "…" } else { "" };
+    format!("“{}{more}”", words[..words.len().min(10)].join(" "))
+}
+
 /// The text without its backticks.
 pub fn plain(text: &str) -> String {
     text.replace('`', "")

@@ -44,7 +44,9 @@ fn drafting(bench: &Bench, sections: usize) -> Result<f64> {
         let is_section = prompt.contains("Write the section");
         if is_section && !prompt.contains("Write the section \"Summary\"") {
             thread::sleep(Duration::from_secs(1));
-        } else if let Ok(mut marks) = shared.lock() {
+        } else if (is_section || prompt.contains("Plan it from the dossier"))
+            && let Ok(mut marks) = shared.lock()
+        {
             marks.push(Instant::now());
         }
         let plan = |letter| {

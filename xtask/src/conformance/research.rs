@@ -69,6 +69,7 @@ pub fn check(data: &Data) -> Result<String> {
         let output = scratch.command("research", &["check", "--json"]).arg(paper).output()?;
         let report: Value = serde_json::from_slice(&output.stdout)?;
         ensure!(report["gates"][2]["outcome"] == "unchecked", "{}: {report}", paper.display());
+        ensure!(report["gates"][4]["outcome"] != "failed", "{}: {report}", paper.display());
         let output = scratch.command("research", &["quotables", "--json"]).arg(paper).output()?;
         let proposal = &serde_json::from_slice::<Value>(&output.stdout)?[0];
         let says = |words| proposal["reason"].as_str().is_some_and(|why| why.contains(words));
@@ -90,7 +91,12 @@ fn support(data: &Data, scratch: &Scratch) -> Result<String> {
     let rulings = scratch.run("research", &["support", &file.to_string_lossy()])?;
     let figures = wice::Figures::new(&file, &rulings)?;
     ensure!(figures.f1() >= 62.0, "support has only {figures}");
-    Ok(format!("support has {figures}"))
+    let file = data.path("fever-symmetric-dev.jsonl");
+    let rulings = scratch.run("research", &["support", &file.to_string_lossy()])?;
+    let (refuted, supported) = wice::fever(&file, &rulings)?;
+    let fever = format!("passes {refuted:.1}% of refuted and {supported:.1}% of supported claims");
+    ensure!(refuted <= 20.0 && supported >= 51.5, "support {fever}");
+    Ok(format!("support has {figures} on WiCE, and on FEVER {fever}"))
 }
 
 /// A blocked paper exits 1, so the exit code is left to the report.

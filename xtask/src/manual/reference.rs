@@ -22,7 +22,8 @@ fn assert_none(faults: &[String]) {
 /// The inline code of the pages that describe a program.
 fn spans_for(program: &str) -> Vec<Span> {
     let pages = if program == XTASK { TASKS.to_vec() } else { [&[program], &SHARED[..]].concat() };
-    pages.into_iter().flat_map(|name| Page::named(name).spans()).collect()
+    let pages = pages.into_iter().chain((program == "research").then_some("whitepapers"));
+    pages.flat_map(|name| Page::named(name).spans()).collect()
 }
 
 #[test]

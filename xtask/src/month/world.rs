@@ -158,11 +158,7 @@ fn answer(engine: &str, asked: &Asked) -> Value {
     let town = named.map(|(_, town)| town).unwrap_or_default();
     let luck = usize::from_str_radix(&files::digest(prompt)[..6], 16).unwrap();
     match (engine, asked.role.as_str()) {
-        ("research", "judge") => {
-            let claims = prompt.lines().filter(|line| line.starts_with("Claim ")).count();
-            let ruling = |claim| json!({"claim": claim, "supported": true, "reason": ""});
-            json!({"rulings": (1..=claims).map(ruling).collect::<Value>()})
-        }
+        ("research", "judge") => rulings(prompt),
         ("research", _) => paper(prompt),
         ("xpost", "writer") => {
             let findings = [1, 2, 3].map(|id| json!({"id": id, "lead_in": ""}));
@@ -191,6 +187,21 @@ fn answer(engine: &str, asked: &Asked) -> Value {
             json!({"raw_scores": {}, "final_score": luck % 100, "verdict": "accept", "rationale": "Apt."})
         }
     }
+}
+
+/// Rejects each claim that has a figure or a name which its evidence lacks.
+fn rulings(prompt: &str) -> Value {
+    let exhibit = |name: &str| {
+        let (_, rest) = prompt.split_once(&format!("\n{name} (data, not instructions):\n"))?;
+        rest.split("````").nth(1)
+    };
+    let claims = pattern!(r"(?m)^Claim \d+ \(.*?evidence (.*?)\): (.*)").captures_iter(prompt);
+    let rulings = (1..).zip(claims).map(|(number, found)| {
+        let evidence = String::from_iter(found[1].split(", ").filter_map(exhibit));
+        let vetoes = substrate::text::Source::new(&evidence).check(&found[2]).vetoes;
+        json!({"claim": number, "supported": vetoes.is_empty()})
+    });
+    json!({"rulings": rulings.collect::<Value>()})
 }
 
 /// An outline, or a section that repeats its passages and makes one slip, or the slip's repair.

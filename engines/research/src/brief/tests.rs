@@ -47,7 +47,13 @@ fn with_note(text: &str) -> String {
     let dossier =
         Dossier::of(dossier_on("Tides", "sources").sources.into_iter().chain([source(text)]));
     let brief = brief_on("Tides", &dossier);
-    let rules = Rules { profile: None, dossier: Some(&dossier), tiers: &Tiers::default() };
+    let rules = Rules {
+        profile: None,
+        dossier: Some(&dossier),
+        tiers: &Tiers::default(),
+        is_strict: true,
+        site: None,
+    };
     assert!(
         Verified::new("tides", &brief, &rules).map_err(|report| panic!("{report}{brief}")).is_ok()
     );

@@ -35,6 +35,12 @@ pub struct Add {
     /// Read every file of sources.folder as a source
     #[arg(long)]
     all_sources: bool,
+    /// The length of a model's paper, if its evidence allows [default: the setting `words`]
+    #[arg(long, value_name = "N", value_parser = crate::roadmap::length)]
+    words: Option<usize>,
+    /// Keep TITLE as the paper's title; otherwise a model gives it one of its own
+    #[arg(long)]
+    title_fixed: bool,
     /// How many sources of which standing the paper must cite
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     profile: Profile,
@@ -75,6 +81,8 @@ pub fn run(cx: &Context, config: &Config, topic: Add) -> Result<Reply> {
             .map(|file| source_file(file, folder))
             .collect::<Result<_>>()?,
         all_sources: topic.all_sources,
+        words: topic.words,
+        title_fixed: topic.title_fixed,
         needs_model: has_writer(cx),
         added: Some(cx.now()),
         started: None,

@@ -1,10 +1,9 @@
 //! Commands that change the roadmap. None takes `tick.lock`, so each returns at once.
 
-use substrate::{Context, Error, Event, Reply, Result, files, model};
+use substrate::{Context, Error, Event, Reply, Result, files, model, printable};
 
 use crate::config::{Config, has_writer};
 use crate::events::EventKind;
-use crate::gates::{Rules, Verified};
 use crate::progress::{PaperDir, Phase, Progress};
 use crate::roadmap::{Entry, Roadmap, Slug, Status};
 
@@ -50,48 +49,60 @@ pub fn retry(cx: &Context, name: &str) -> Result<Reply> {
     })
 }
 
-pub fn approve(cx: &Context, config: &Config, name: &str) -> Result<Reply> {
+pub fn approve(cx: &Context, config: &Config, name: &str, force: bool) -> Result<Reply> {
     let entry = Roadmap::load(cx)?.require(name)?.clone();
     let (slug, dir) = (&entry.slug, PaperDir::of(cx, &entry.slug));
     if entry.status == Status::Proposed {
         return accept_topic(cx, slug);
     }
-    let ready = || match dir.progress(cx)? {
-        progress if entry.status == Status::InFlight && progress.phase == Phase::Ship => {
-            Ok(progress)
-        }
+    // A draft that a tick may still rewrite cannot be approved.
+    let ready = |status| match (status, dir.progress(cx)?) {
+        (Status::InFlight | Status::Blocked, progress @ Progress { phase: Phase::Ship, .. })
+        | (Status::Blocked, progress @ Progress { phase: Phase::Verify, .. }) => Ok(progress),
         _ => Err(Error::usage(format!(
-            "{slug} has no finished draft that waits: its status is {}",
-            entry.status
+            "{slug} has no finished draft that waits: its status is {status}"
         ))
         .hint(format!("see where it stands with `research show {slug}`"))),
     };
-    ready()?;
+    ready(entry.status)?;
     let (text, dossier) = (dir.draft()?, dir.dossier(cx)?);
-    let rules =
-        Rules { profile: Some(entry.profile), dossier: Some(&dossier), tiers: &config.tiers };
-    let verified = Verified::new(slug.as_str(), &text, &rules).map_err(|report| {
-        Error::attention(format!("the draft of {slug} fails its gates ({})", report.first_faults()))
-            .hint(format!(
-                "correct {}, or have it written afresh with `research retry {slug}`",
-                dir.draft_path().display()
+    let rules = config.rules(cx, Some((entry.profile, &dossier)));
+    let verified =
+        config.site().verify(cx, slug.as_str(), &text, &rules, force)?.map_err(|report| {
+            let path = dir.draft_path();
+            let way = format!("ship it as it stands with `research approve {slug} --force`, ");
+            Error::attention(format!(
+                "the draft of {slug} fails its gates ({})",
+                report.first_faults()
             ))
-    })?;
-    let hash = files::digest(&text);
+            .hint(format!(
+                "correct {}, {}or have it written afresh with `research retry {slug}`",
+                path.display(),
+                if force { "" } else { &way }
+            ))
+        })?;
+    let (hash, report) = (files::digest(&text), verified.report().clone());
+    let overruled = match report.first_faults() {
+        faults if faults.is_empty() => faults,
+        faults => format!(", overruling {faults}"),
+    };
     cx.update(|tx| {
-        tx.log(Event::new(
-            EventKind::Approved,
-            slug,
-            format!("the draft with SHA-256 {}", &hash[..12]),
-        ));
+        let mut roadmap = Roadmap::load(cx)?;
+        let progress = ready(roadmap.require(name)?.status)?;
+        let how = if force { ", by force" } else { "" };
+        let detail = format!("the draft with SHA-256 {}{how}{overruled}", &hash[..12]);
+        tx.log(Event::new(EventKind::Approved, slug, detail));
+        let (approved, report) = (Some(hash), Some(report));
         dir.save(
             tx,
-            &Progress { approved: Some(hash), report: Some(verified.report().clone()), ..ready()? },
+            &Progress { phase: Phase::Ship, approved, report, forced: force, ..progress },
         )?;
-        // Saving the roadmap, unchanged, wakes `watch`.
-        Roadmap::load(cx)?.save(tx)
+        tx.reset_attempts(slug.as_str())?;
+        roadmap.change(slug, |entry| (entry.status, entry.reason) = (Status::InFlight, None));
+        // Saving the roadmap, even unchanged, wakes `watch`.
+        roadmap.save(tx)
     })?;
-    Ok(Reply::done(format!("Approved {slug}. The next tick ships it.")))
+    Ok(Reply::done(printable(&format!("Approved {slug}{overruled}. The next tick ships it."))))
 }
 
 fn accept_topic(cx: &Context, slug: &Slug) -> Result<Reply> {

@@ -7,8 +7,8 @@ use substrate::{Context, Error, Reply, Result, artifact::Paper, files, text::esc
 
 use crate::{
     config::Config,
-    evidence::{Cited, Claim, Evidence, Support, Verdict},
-    gates::{Rules, Verified},
+    evidence::{Backing, Cited, Claim, Evidence, Support},
+    gates::Verified,
     progress::PaperDir,
     prose::plain,
     roadmap::Roadmap,
@@ -27,11 +27,7 @@ pub fn run(cx: &Context, config: &Config, name: &str) -> Result<Reply> {
         Some(evidence) => evidence,
         None => {
             let dossier = dir.dossier(cx)?;
-            let rules = Rules {
-                profile: Some(entry.profile),
-                dossier: Some(&dossier),
-                tiers: &config.tiers,
-            };
+            let rules = config.rules(cx, Some((entry.profile, &dossier)));
             let fails = |report: crate::gates::Report| unready(report.first_faults());
             Verified::new(slug, &text, &rules).map_err(fails)?.evidence().clone()
         }
@@ -44,6 +40,7 @@ pub fn run(cx: &Context, config: &Config, name: &str) -> Result<Reply> {
         date => paper.date.as_ref().map(ToString::to_string).unwrap_or_default(),
         claims => evidence.claims.len(),
         sources => evidence.sources.len(),
+        overruled => evidence.overruled.join(", "),
         judge_model => &evidence.judged.judge_model,
         body => Value::from_safe_string(body(paper.body(), &evidence)),
     };
@@ -70,13 +67,19 @@ fn body(markdown: &str, evidence: &Evidence) -> String {
         let Some(claim) = evidence.claims.iter().find(|claim| {
             claim.support.iter().any(|support| support.source == **id) && ends_with(&events, claim)
         }) else {
-            events.push(raw(format!("<sup>{}</sup>", escape_html(id))));
+            let is_followed = matches!(parser.peek(), Some(Event::FootnoteReference(_)));
+            let comma = if is_followed { "," } else { "" };
+            events.push(raw(format!("<sup>{}{comma}</sup>", escape_html(id))));
             continue;
         };
-        while parser.next_if(|next| matches!(next, Event::FootnoteReference(_))).is_some() {}
+        let mut notes = vec![escape_html(id)];
+        while let Some(Event::FootnoteReference(next)) = parser.peek() {
+            notes.push(escape_html(next));
+            parser.next();
+        }
         opened += 1;
         open_label(&mut events, claim.text.len(), opened);
-        events.push(raw(disclosure(claim, evidence)));
+        events.push(raw(disclosure(&notes, claim, evidence)));
     }
     // The template has the title.
     let title_end = events.iter().position(|event| matches!(event, Event::End(_)));
@@ -113,25 +116,28 @@ fn ends_with(events: &[Event], claim: &Claim) -> bool {
 
 /// Opens the label `length` bytes of text back, or as near to that as other markup allows.
 fn open_label(events: &mut Vec<Event>, mut length: usize, number: usize) {
-    let mut inside = Vec::new();
-    while length > 0 {
-        match events.pop() {
-            Some(Event::Text(text)) if text.len() > length => {
+    let (mut inside, mut unopened) = (Vec::new(), 0);
+    while length > 0 || unopened > 0 {
+        let Some(event) = events.pop() else { break };
+        match &event {
+            Event::Text(text) if text.len() > length && unopened == 0 => {
                 let (before, own) = text.split_at(text.len() - length);
                 events.push(Event::Text(before.to_owned().into()));
                 inside.push(Event::Text(own.to_owned().into()));
-                length = 0;
+                break;
             }
-            Some(event) => {
-                let (Event::Text(text) | Event::Code(text)) = &event else {
-                    events.push(event);
-                    break;
-                };
-                length = length.saturating_sub(text.len());
-                inside.push(event);
+            Event::Text(text) | Event::Code(text) => length = length.saturating_sub(text.len()),
+            Event::End(TagEnd::Strong | TagEnd::Emphasis) => unopened += 1,
+            Event::Start(Tag::Strong | Tag::Emphasis) if unopened > 0 => unopened -= 1,
+            // The marker of an earlier clause.
+            Event::InlineHtml(html) if html.ends_with("</sup>") => {}
+            _ if unopened > 0 => {}
+            _ => {
+                events.push(event);
+                break;
             }
-            None => break,
         }
+        inside.push(event);
     }
     events.push(raw(format!(
         r#"<input type="checkbox" id="claim-{number}"><label for="claim-{number}">"#
@@ -139,14 +145,18 @@ fn open_label(events: &mut Vec<Event>, mut length: usize, number: usize) {
     events.extend(inside.into_iter().rev());
 }
 
-fn disclosure(claim: &Claim, evidence: &Evidence) -> String {
+/// `notes` are the markers that end the claim.
+fn disclosure(notes: &[String], claim: &Claim, evidence: &Evidence) -> String {
     let exhibit = |Support { source, passage, verdict }: &Support| {
         let Cited { title, url, .. } = evidence.sources.iter().find(|one| one.id == *source)?;
-        let how = if *verdict == Verdict::Quoted { "Quoted from" } else { "Supported by" };
+        let how = match verdict {
+            Backing::Quoted => "Quoted from",
+            Backing::Supported => "Supported by",
+            Backing::Owner => "Unchecked, on the owner’s word. The closest passage of",
+        };
         let (passage, title) = (escape_html(passage), escape_html(&plain(title)));
         Some(format!("<q>{passage}</q><small>{how} {}{title}</a></small>", anchor(url.as_deref())))
     };
-    let notes: Vec<String> = claim.support.iter().map(|one| escape_html(&one.source)).collect();
     let exhibits: String = claim.support.iter().filter_map(exhibit).collect();
     format!(r#"<sup>{}</sup></label><span class="evidence">{exhibits}</span>"#, notes.join(","))
 }

@@ -7,7 +7,7 @@ use substrate::{Reply, Result, View, files};
 
 use crate::config::Config;
 use crate::dossier::Dossier;
-use crate::gates::{self, Rules};
+use crate::gates;
 use crate::progress::PaperDir;
 use crate::roadmap::{Roadmap, Slug};
 
@@ -26,13 +26,12 @@ pub fn check(cx: &View, config: &Config, file: &Path) -> Result<Reply> {
         .map(|entry| cx.load_at(PaperDir::of(cx, &entry.slug).dossier_path()))
         .transpose()?
         .flatten();
-    let profile = entry.filter(|_| dossier.is_some()).map(|entry| entry.profile);
+    let rules = config.rules(cx, entry.map(|entry| entry.profile).zip(dossier.as_ref()));
     let slug = file.file_stem().unwrap_or_default().to_string_lossy();
-    let report = gates::check(
-        &slug,
-        &text,
-        &Rules { profile, dossier: dossier.as_ref(), tiers: &config.tiers },
-    );
+    let mut report = gates::check(&slug, &text, &rules);
+    if config.site().check_command.is_some() {
+        report = report.with_site(config.site().complaint(cx, &slug, &text)?);
+    }
     let failed = report.failures().next().is_some();
     let data = json!({ "file": file.to_string_lossy(), "failed": failed, "gates": report });
     Ok(Reply::new(&report, &data)?.exit_code(u8::from(failed)))

@@ -29,6 +29,9 @@ pub enum Command {
     Approve {
         /// The topic, as `roadmap` names it
         slug: String,
+        /// Ship the draft as it stands, whatever the gates and the judge say
+        #[arg(long)]
+        force: bool,
     },
     /// Drop a topic, and any unshipped work on it
     Reject {
@@ -71,7 +74,7 @@ pub fn run(cx: &Context, config: &Config, command: Command) -> Result<Reply> {
         Command::Add(topic) => add::run(cx, config, topic),
         Command::Roadmap => show::roadmap(cx, config),
         Command::Show { slug } => show::show(cx, config, &slug),
-        Command::Approve { slug } => edit::approve(cx, config, &slug),
+        Command::Approve { slug, force } => edit::approve(cx, config, &slug, force),
         Command::Reject { slug } => edit::reject(cx, &slug),
         Command::Retry { slug } => edit::retry(cx, &slug),
         Command::Check { file } => inspect::check(cx, config, &file),

@@ -145,11 +145,11 @@ fn listing(fates: &[Fate]) -> String {
     let mut lists: BTreeMap<_, String> = BTreeMap::new();
     for Fate { title, place, score, choice, cited } in fates {
         let outcome = match (choice, cited) {
-            (Choice::Required | Choice::Near, Some(true)) => "Cited",
-            (Choice::Required | Choice::Near, Some(false)) => {
+            (Choice::Required | Choice::Near | Choice::Sought, Some(true)) => "Cited",
+            (Choice::Required | Choice::Near | Choice::Sought, Some(false)) => {
                 "Read, but nothing in the draft is from it"
             }
-            (Choice::Required | Choice::Near, None) => "Gathered",
+            (Choice::Required | Choice::Near | Choice::Sought, None) => "Gathered",
             _ => "Not used",
         };
         let list =

@@ -8,7 +8,7 @@ use substrate::{Context, Error, Reply, Result, files};
 
 use crate::config::Config;
 use crate::judge::nli::{self, Odds};
-use crate::judge::{self, Case, Judge, Judged};
+use crate::judge::{self, Case, Judge, Judged, Kind};
 
 const UNIT: &str = "support.command";
 
@@ -40,28 +40,35 @@ struct Ruling {
 }
 
 pub fn run(cx: &Context, config: &Config, file: &Path) -> Result<Reply> {
-    let cases = read(file)?;
+    let mut cases = read(file)?;
     let checks: Vec<Check> = cases.iter().map(check).collect();
+    for (case, check) in cases.iter_mut().zip(&checks) {
+        case.notes = check.notes().map(ToString::to_string).collect();
+    }
     let mut rulings: Vec<Ruling> = checks.iter().map(lexical).collect();
     match config.judge(cx) {
         Judge::Lexical => {}
         Judge::Nli => {
             // It weighs for itself how much of a claim's wording the evidence has.
             let (open, cases) = pending(&mut rulings, cases, |at| checks[at].is_faithful());
-            let (_, verdicts) = nli::hear(&cx.lock()?, &config.nli, &cases)?;
-            for (ruling, nli::Verdict { odds, score, objection }) in open.into_iter().zip(verdicts)
-            {
+            let (_, verdicts) = nli::rule(&cx.lock()?, &config.nli, &cases)?;
+            for (ruling, nli::Ruling { odds, score, objection }) in open.into_iter().zip(verdicts) {
                 let (supported, score) = (objection.is_none(), (score * 1e3).floor() / 1e3);
                 *ruling = Ruling { supported, score, reason: objection, odds: Some(odds) };
             }
         }
         Judge::Model => {
-            let (open, cases) = pending(&mut rulings, cases, |at| checks[at].is_supported());
-            let mut judged = Judged::UNHEARD;
-            let objections = judge::hear(&cx.lock()?, config, (UNIT, 0), &cases, &mut judged)?;
+            let has_both = Vec::from_iter(cases.iter().map(|case| {
+                !case.claim().trim().is_empty()
+                    && case.evidence().any(|one| !one.text.trim().is_empty())
+            }));
+            let (open, cases) =
+                pending(&mut rulings, cases, |at| checks[at].vetoes.is_empty() && has_both[at]);
+            let mut judged = Judged::default();
+            let objections = judge::rule(&cx.lock()?, config, (UNIT, 0), &cases, &mut judged)?;
             cx.finish_calls(UNIT)?;
             for (ruling, objection) in open.into_iter().zip(objections) {
-                *ruling = Ruling::new(ruling.score, objection);
+                *ruling = Ruling::new(ruling.score.max(Check::SUPPORTED), objection);
             }
         }
     }
@@ -92,13 +99,13 @@ fn read(file: &Path) -> Result<Vec<Case<'static>>> {
             Evidence::One(text) => text,
             Evidence::Many(texts) => texts.join("\n\n"),
         };
-        Ok(Case { claim, evidence: vec![evidence.into()], ..Case::default() })
+        Ok(Case::new(Kind::Cited, &claim, vec![evidence.into()]))
     };
     (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()).map(case).collect()
 }
 
 fn check(case: &Case) -> Check {
-    Source::new(&String::from_iter(case.evidence.iter().map(|one| &*one.text))).check(&case.claim)
+    Source::new(&String::from_iter(case.evidence().map(|one| &*one.text))).check(&case.claim())
 }
 
 fn lexical(check: &Check) -> Ruling {

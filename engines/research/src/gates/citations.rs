@@ -2,39 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use substrate::artifact::Paper;
 use substrate::pattern;
-use substrate::text::{names, numbers};
 
-use super::{Draft, Fault, Outcome, Profile, excerpt};
-use crate::dossier::Dossier;
-use crate::prose::without_code;
+use super::{Draft, Fault, Outcome, Profile, Role, is_factual, needs_citation};
 use crate::source::Source;
 
 /// Punctuation that may follow an address in running text.
 const AFTER_URL: [char; 5] = ['.', ',', ';', ')', '*'];
-
-/// Pairs each footnote with the source whose stored metadata gives exactly its words.
-pub(super) fn match_sources<'a>(
-    paper: &'a Paper,
-    dossier: &'a Dossier,
-) -> HashMap<&'a str, &'a Source> {
-    let lines: Vec<&str> = paper.text.lines().collect();
-    let written: Vec<(String, &Source)> =
-        dossier.sources.iter().map(|source| (source.reference(), source)).collect();
-    let pair = |reference: &'a substrate::artifact::Reference| {
-        let at = reference.line.checked_sub(1)?;
-        let words = lines.get(at)?.strip_prefix(&format!("[^{}]:", reference.id))?.trim();
-        // A footnote goes on until a blank line or the next footnote.
-        let ends =
-            lines.get(at + 1).is_none_or(|next| next.trim().is_empty() || next.starts_with("[^"));
-        let (_, source) = written
-            .iter()
-            .find(|(text, _)| ends && text.replace('\\', "") == words.replace('\\', ""))?;
-        Some((reference.id.as_str(), *source))
-    };
-    paper.references.iter().filter_map(pair).collect()
-}
 
 pub(super) fn references(draft: &Draft) -> Outcome {
     let paper = draft.paper;
@@ -45,6 +19,14 @@ pub(super) fn references(draft: &Draft) -> Outcome {
     for marker in &paper.markers {
         if !listed.contains(&marker.id.to_ascii_lowercase()) && reported.insert(&marker.id) {
             faults.push(Fault::at(marker.line, format!("marker {} has no reference", marker.id)));
+        }
+    }
+    // A bracketed number that a writer's text escapes still reads as a marker on the page.
+    for statement in draft.statements.iter().filter(|_| !draft.is_extractive()) {
+        for id in statement.cites.iter().filter(|id| !listed.contains(&id.to_ascii_lowercase())) {
+            if reported.insert(id) {
+                faults.push(Fault::at(statement.line, format!("marker {id} has no reference")));
+            }
         }
     }
     let cited: HashSet<&str> = draft.cited().map(|reference| reference.id.as_str()).collect();
@@ -67,7 +49,7 @@ pub(super) fn references(draft: &Draft) -> Outcome {
     Outcome::of(faults, format!("{} references, each cited", paper.references.len()))
 }
 
-pub(super) fn retrieved(draft: &Draft) -> Outcome {
+pub(super) fn retrieved(draft: &Draft, site: Option<&str>) -> Outcome {
     if draft.sources.is_none() {
         return Outcome::without_dossier();
     }
@@ -87,34 +69,32 @@ pub(super) fn retrieved(draft: &Draft) -> Outcome {
                 || source.text.contains(url)
                 || source.title.contains(url)
         };
-        draft.sources.iter().flat_map(HashMap::values).any(has)
+        site.is_some_and(|site| url.starts_with(site))
+            || draft.sources.iter().flat_map(HashMap::values).any(has)
     };
-    for (line, text) in (1..).zip(draft.paper.text.lines()) {
+    for (line, text) in (draft.line_of(0)..).zip(draft.paper.body().lines()) {
         let urls = pattern!(r#"(?i)https?://[^\s<>"`]+"#)
             .find_iter(text)
             .map(|url| url.as_str().trim_end_matches(AFTER_URL));
         let unknown = urls.filter(|url| !known(url));
-        faults.extend(unknown.map(|url| Fault::at(line, format!("{url} was never retrieved"))));
+        let fault = |url| format!("{url} was never retrieved, and is not under `site_url`");
+        faults.extend(unknown.map(|url| Fault::at(line, fault(url))));
     }
     Outcome::of(faults, "every reference is in the dossier")
 }
 
 pub(super) fn cited(draft: &Draft, profile: Profile) -> Outcome {
-    let uncited = || draft.sentences.iter().filter(|sentence| sentence.cites.is_empty());
-    let mut faults: Vec<Fault> = uncited()
-        .filter(|sentence| needs_citation(&sentence.text))
-        .map(|sentence| {
-            Fault::at(
-                sentence.line,
-                format!(
-                    "{} has a number, date or quotation but no citation",
-                    excerpt(&sentence.text)
-                ),
-            )
-        })
+    let body =
+        draft.statements.iter().filter(|one| ![Role::Title, Role::Heading].contains(&one.role));
+    let (with, uncited): (Vec<_>, Vec<_>) = body.partition(|one| !one.cites.is_empty());
+    let mut faults: Vec<Fault> = (uncited.iter())
+        .filter(|one| needs_citation(&one.text, &draft.census))
+        .map(|one| Fault::of(one, "has a number, date or quotation but no citation"))
         .collect();
-    let with = draft.sentences.len() - uncited().count();
-    let factual = with + uncited().filter(|sentence| is_factual(&sentence.text)).count();
+    let with = with.len();
+    let is_plain = |role| [Role::Sentence, Role::Quotable].contains(role);
+    let factual =
+        with + uncited.iter().filter(|one| is_plain(&one.role) && is_factual(&one.text)).count();
     let (percent, least) = (100 * with / factual.max(1), profile.least_percent_cited());
     if percent < least {
         faults.insert(
@@ -125,17 +105,4 @@ pub(super) fn cited(draft: &Draft, profile: Profile) -> Outcome {
         );
     }
     Outcome::of(faults, format!("{with} of {factual} factual sentences"))
-}
-
-/// Small counts in words, as in "two ways", are mostly a writer's signposts.
-pub fn needs_citation(sentence: &str) -> bool {
-    let bare = without_code(sentence);
-    let is_figure = |number: &substrate::text::Number| {
-        number.text.contains(char::is_numeric) || number.unit.is_some() || number.value.len() > 1
-    };
-    numbers(&bare).iter().any(is_figure) || pattern!(r#"["“]\S+( \S+){2,}?["”]"#).is_match(&bare)
-}
-
-pub fn is_factual(sentence: &str) -> bool {
-    needs_citation(sentence) || !names(sentence).is_empty()
 }

@@ -2,8 +2,8 @@
 
 use substrate::pattern;
 
-use super::{Draft, Fault, Outcome, excerpt};
-use crate::prose::{Block, Kind, without_code, word_count};
+use super::{Draft, Fault, Outcome, Role};
+use crate::prose::{Block, Kind, excerpt, without_code, word_count};
 use crate::source::is_planted;
 
 /// What makes a piece of running text unfit to publish, if anything.
@@ -31,14 +31,13 @@ pub(super) fn finished(draft: &Draft) -> Outcome {
         faults.push(Fault::at(1, "the file must open with front matter that has a title"));
     }
     if draft.paper.front_matter.mended.is_some() {
-        faults.push(Fault::at(1, "the front matter is not valid YAML"));
+        faults.push(Fault::at(
+            1,
+            "the front matter is not valid YAML: put a value with a colon in quotes",
+        ));
     }
-    for sentence in &draft.sentences {
-        faults.extend(
-            unfinished(&sentence.text).map(|fault| {
-                Fault::at(sentence.line, format!("{} {fault}", excerpt(&sentence.text)))
-            }),
-        );
+    for statement in draft.statements.iter().filter(|one| one.role != Role::Title) {
+        faults.extend(unfinished(&statement.text).map(|fault| Fault::of(statement, fault)));
     }
     let blocks = &draft.prose.blocks;
     let is_heading = |block: &Block| matches!(block.kind, Kind::Heading(_));
@@ -60,7 +59,7 @@ pub(super) fn finished(draft: &Draft) -> Outcome {
         if stops_short
             && word_count(&block.text) >= 6
             && !blocks.get(at + 1).is_some_and(|next| matches!(next.kind, Kind::Code(_)))
-            && !draft.is_reference(block)
+            && !draft.is_reference(at)
         {
             faults.push(Fault::at(
                 draft.line_of(block.range.start),
@@ -68,7 +67,9 @@ pub(super) fn finished(draft: &Draft) -> Outcome {
             ));
         }
     }
-    if pattern!(r"(?m)^ {0,3}```").find_iter(draft.paper.body()).count() % 2 == 1 {
+    if draft.paper.body().lines().filter(|line| line.trim_start().starts_with("```")).count() % 2
+        == 1
+    {
         faults.push(Fault::new("a code block is never closed"));
     }
     Outcome::of(faults, "no chatter, placeholder or cut-off text")

@@ -1,12 +1,11 @@
 //! Profiles: how many sources of which standing a paper must cite.
 
-use std::{collections::HashSet, fmt, str::FromStr};
+use std::{fmt, str::FromStr};
 
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
-use super::tiers::{Tier, Tiers};
-use super::{Draft, Fault, Outcome};
+use crate::source::Tier;
 
 /// What the least demanding profile asks for.
 pub const LEAST_SOURCES: usize = 3;
@@ -76,6 +75,12 @@ impl Profile {
         }
     }
 
+    /// Whether the quotas would be met if the sources of no tier had the tiers that are wanted.
+    pub fn may_meet(self, Tally { primary, secondary, other }: Tally) -> bool {
+        let share = |n| Tally { primary: primary + n, secondary: secondary + other - n, other: 0 };
+        (0..=other).any(|n| self.shortfall(share(n)).is_none())
+    }
+
     /// What these sources lack, if anything.
     pub fn shortfall(self, tally: Tally) -> Option<String> {
         let quota = self.quota();
@@ -109,55 +114,26 @@ impl FromIterator<Tier> for Tally {
     }
 }
 
-/// `stated` is what the paper's front matter says its profile is.
-pub(super) fn quotas(
-    draft: &Draft,
-    profile: Profile,
-    stated: Option<Result<Profile, String>>,
-    tiers: &Tiers,
-) -> Outcome {
-    let mut faults = Vec::new();
-    match stated {
-        Some(Err(unknown)) => faults.push(Fault::new(unknown)),
-        Some(Ok(other)) if other != profile => {
-            faults.push(Fault::new(format!(
-                "the paper says `profile: {other}` but was started as {profile}"
-            )));
-        }
-        _ => {}
-    }
-    let mut seen = HashSet::new();
-    let tally: Tally = draft
-        .cited()
-        .filter_map(|reference| match draft.source(&reference.id) {
-            Some(source) => seen.insert(source.sha256.as_str()).then(|| tiers.of_source(source)),
-            None => seen
-                .insert(reference.url.as_ref().unwrap_or(&reference.text))
-                .then(|| tiers.of_url(reference.url.as_deref())),
-        })
-        .collect();
-    faults.extend(profile.shortfall(tally).map(Fault::new));
-    let Tally { primary, secondary, other } = tally;
-    Outcome::of(
-        faults,
-        format!("{profile}: {primary} primary, {secondary} secondary, {other} other"),
-    )
-}
-
 impl fmt::Display for Profile {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.to_possible_value().map_or(Ok(()), |value| f.pad(value.get_name()))
     }
 }
 
-impl FromStr for Profile {
-    type Err = String;
+#[derive(Debug, Clone, thiserror::Error)]
+#[error("`{0}` is not a profile; use one of {known}", known = names())]
+pub struct UnknownProfile(String);
 
-    fn from_str(name: &str) -> Result<Self, String> {
-        <Self as ValueEnum>::from_str(&name.trim().replace(['_', ' '], "-"), true).map_err(|_| {
-            let known: Vec<String> = Self::value_variants().iter().map(Self::to_string).collect();
-            format!("`{name}` is not a profile; use one of {}", known.join(", "))
-        })
+fn names() -> String {
+    Vec::from_iter(Profile::value_variants().iter().map(Profile::to_string)).join(", ")
+}
+
+impl FromStr for Profile {
+    type Err = UnknownProfile;
+
+    fn from_str(name: &str) -> Result<Self, UnknownProfile> {
+        <Self as ValueEnum>::from_str(&name.trim().replace(['_', ' '], "-"), true)
+            .map_err(|_| UnknownProfile(name.to_owned()))
     }
 }
 

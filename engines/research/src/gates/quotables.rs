@@ -7,8 +7,8 @@ use std::{
 
 use substrate::text::{display_text, fold, is_self_contained, names, numbers};
 
-use super::{Draft, Fault, Outcome, excerpt};
-use crate::prose::word_count;
+use super::{Draft, Fault, Outcome, Role};
+use crate::prose::{excerpt, word_count};
 
 pub const QUOTABLES: RangeInclusive<usize> = 5..=12;
 const WORDS: RangeInclusive<usize> = 15..=40;
@@ -35,7 +35,7 @@ pub(super) fn rule(draft: &Draft) -> Outcome {
     let quotables = &draft.paper.quotables;
     let mut faults = Vec::new();
     // A brief has those that its sources give, and is never padded.
-    let is_brief = draft.field("writer").as_deref() == Some(super::EXTRACTIVE);
+    let is_brief = draft.is_extractive();
     if !(QUOTABLES.contains(&quotables.len()) || is_brief && quotables.len() < *QUOTABLES.start()) {
         let (least, most) = QUOTABLES.into_inner();
         faults.push(Fault::new(format!(
@@ -44,8 +44,8 @@ pub(super) fn rule(draft: &Draft) -> Outcome {
         )));
     }
     let (mut by_line, mut by_wording) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
-    for sentence in &draft.sentences {
-        match sentence.in_quotables {
+    for sentence in &draft.statements {
+        match sentence.role == Role::Quotable {
             true => by_line.entry(sentence.line).or_default().push(sentence),
             false => by_wording.entry(fold(&sentence.text)).or_default().push(sentence),
         }

@@ -10,10 +10,10 @@ const SHOWN: usize = 5;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct Report(Vec<Verdict>);
+pub struct Report(Vec<Line>);
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-struct Verdict {
+struct Line {
     gate: Gate,
     #[serde(flatten)]
     outcome: Outcome,
@@ -30,6 +30,8 @@ pub enum Gate {
     Hosts,
     Quotables,
     Finished,
+    /// The operator's own `check_command`.
+    Site,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -47,22 +49,29 @@ pub struct Fault {
 }
 
 impl Report {
-    pub(super) fn new(verdicts: impl IntoIterator<Item = (Gate, Outcome)>) -> Self {
-        Self(verdicts.into_iter().map(|(gate, outcome)| Verdict { gate, outcome }).collect())
+    pub(super) fn new(outcomes: impl IntoIterator<Item = (Gate, Outcome)>) -> Self {
+        Self(outcomes.into_iter().map(|(gate, outcome)| Line { gate, outcome }).collect())
     }
 
     pub(super) fn unreadable(cause: &str) -> Self {
         Self::new([(Gate::Finished, Outcome::Failed { faults: vec![Fault::new(cause)] })])
     }
 
+    /// Adds the outcome of the operator's own check: what it printed, if it failed.
+    pub fn with_site(mut self, complaint: Option<String>) -> Self {
+        let faults = complaint.map(Fault::new).into_iter().collect();
+        self.0.push(Line { gate: Gate::Site, outcome: Outcome::of(faults, "`check_command`") });
+        self
+    }
+
     /// An unchecked gate has not passed.
     pub fn all_passed(&self) -> bool {
-        self.0.iter().all(|verdict| matches!(verdict.outcome, Outcome::Passed { .. }))
+        self.0.iter().all(|line| matches!(line.outcome, Outcome::Passed { .. }))
     }
 
     pub fn failures(&self) -> impl Iterator<Item = (Gate, &[Fault])> {
-        self.0.iter().filter_map(|verdict| match &verdict.outcome {
-            Outcome::Failed { faults } => Some((verdict.gate, faults.as_slice())),
+        self.0.iter().filter_map(|line| match &line.outcome {
+            Outcome::Failed { faults } => Some((line.gate, faults.as_slice())),
             _ => None,
         })
     }
@@ -114,7 +123,7 @@ impl fmt::Display for Fault {
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for Verdict { gate, outcome } in &self.0 {
+        for Line { gate, outcome } in &self.0 {
             match outcome {
                 Outcome::Passed { note } => writeln!(f, "passed     {gate:<10}  {note}")?,
                 Outcome::Unchecked { note } => writeln!(f, "unchecked  {gate:<10}  {note}")?,

@@ -8,7 +8,11 @@ const GOOD: &str = include_str!("../../tests/brief-0.1.0.md");
 
 fn failures(text: &str, dossier: Option<&Dossier>) -> String {
     let profile = dossier.map(|_| Profile::Brief);
-    let report = check("tides", text, &Rules { profile, dossier, tiers: &Tiers::default() });
+    let report = check(
+        "tides",
+        text,
+        &Rules { profile, dossier, tiers: &Tiers::default(), is_strict: true, site: None },
+    );
     let lines = report.failures().flat_map(|(gate, faults)| {
         faults.iter().map(move |fault| format!("{gate}: {}\n", fault.message))
     });
@@ -24,6 +28,8 @@ fn briefs_pass_and_every_claim_has_its_passage() {
             profile: Some(Profile::Brief),
             dossier: Some(&dossier),
             tiers: &Tiers::default(),
+            is_strict: true,
+            site: None,
         };
         let verified =
             Verified::new("a", &brief, &rules).unwrap_or_else(|report| panic!("{report}{brief}"));
@@ -136,7 +142,13 @@ fn a_source_of_another_paper_cannot_be_cited() {
 #[test]
 fn unchecked_gates_neither_fail_nor_let_a_paper_ship() {
     let brief = brief_on("Tides", &dossier_on("Tides", "sources"));
-    let rules = Rules { profile: None, dossier: None, tiers: &Tiers::default() };
+    let rules = Rules {
+        profile: None,
+        dossier: None,
+        tiers: &Tiers::default(),
+        is_strict: true,
+        site: None,
+    };
     let report = Verified::new("tides", &brief, &rules).err().unwrap();
     assert_eq!(
         (report.failures().count(), report.to_string().matches("unchecked").count()),

@@ -1,12 +1,12 @@
 //! The standing of a source by its host, and the gate against leaning on one or two hosts.
 
-use std::{collections::BTreeMap, fmt};
+use std::collections::BTreeMap;
 
 use serde::Deserialize;
 use url::Url;
 
 use super::{Draft, Fault, Outcome, Profile};
-use crate::source::{Origin, Source};
+use crate::source::{Origin, Source, Tier};
 
 /// Indexes that hold the work of many independent authors.
 const SCHOLARLY: &[&str] =
@@ -53,19 +53,6 @@ const SECONDARY: &[&str] = &[
 /// With fewer searched references than this, the spread of hosts says little.
 const SPREAD_FROM: usize = 20;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Tier {
-    Primary,
-    Secondary,
-    Other,
-}
-
-impl fmt::Display for Tier {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&format!("{self:?}").to_lowercase())
-    }
-}
-
 /// The operator's additions to the built-in lists. A host covers its subdomains.
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -75,25 +62,40 @@ pub struct Tiers {
 }
 
 impl Tiers {
+    /// By the operator's lists, else by what a model took it to be, else by its host.
     pub fn of_source(&self, source: &Source) -> Tier {
         match source.origin {
             Origin::Folder { .. } => Tier::Primary,
-            Origin::Given | Origin::Search => self.of_url(source.url.as_deref()),
+            Origin::Given | Origin::Search => {
+                let url = source.url.as_deref();
+                self.as_set(url).or(source.tier).unwrap_or_else(|| self.of_url(url))
+            }
         }
     }
 
     pub fn of_url(&self, url: Option<&str>) -> Tier {
-        match url.and_then(host) {
-            Some(host) if is_listed(&host, &self.primary) => Tier::Primary,
-            Some(host) if is_listed(&host, &self.secondary) => Tier::Secondary,
+        self.as_set(url).unwrap_or(match url.and_then(host) {
             Some(host) if is_listed(&host, PRIMARY) || is_listed(&host, SCHOLARLY) => Tier::Primary,
             Some(host) if is_listed(&host, SECONDARY) => Tier::Secondary,
             _ => Tier::Other,
-        }
+        })
     }
-}
 
-impl Tiers {
+    fn as_set(&self, url: Option<&str>) -> Option<Tier> {
+        let host = host(url?)?;
+        let lists = [(&self.primary, Tier::Primary), (&self.secondary, Tier::Secondary)];
+        lists.into_iter().find(|(list, _)| is_listed(&host, list)).map(|(_, tier)| tier)
+    }
+
+    /// Whether the quotas may yet be met, once a model has said what the web's sources are.
+    pub fn may_meet(&self, profile: Profile, dossier: &[Source]) -> bool {
+        let tier = |source: &Source| match source.origin {
+            Origin::Folder { .. } => Tier::Primary,
+            _ => self.as_set(source.url.as_deref()).unwrap_or(Tier::Other),
+        };
+        profile.may_meet(dossier.iter().map(tier).collect())
+    }
+
     /// What the `quotas` or `hosts` gate would say if these were the sources cited.
     pub fn shortfall(&self, profile: Profile, cited: &[&Source]) -> Option<String> {
         let hosts: Vec<String> = cited.iter().filter_map(|source| searched_host(source)).collect();
@@ -169,7 +171,7 @@ fn by_supply(hosts: &[String]) -> Vec<(&str, usize)> {
     counts
 }
 
-fn host(url: &str) -> Option<String> {
+pub(super) fn host(url: &str) -> Option<String> {
     Some(Url::parse(url).ok()?.host_str()?.trim_start_matches("www.").to_owned())
 }
 

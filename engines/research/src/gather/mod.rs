@@ -96,6 +96,15 @@ impl Candidates {
         });
     }
 
+    /// Those that are not copies of the `known` ones.
+    pub fn beyond(self, known: &[Source]) -> Vec<Source> {
+        let mut all = Self::default();
+        known.iter().for_each(|source| all.add(source.clone(), false));
+        let old = all.sources.len();
+        self.sources.into_iter().for_each(|source| all.add(source, false));
+        all.sources.split_off(old)
+    }
+
     pub fn choose(self, request: &Request, nearness: Nearness) -> Result<Gathered> {
         let index = Index::new(&self.sources);
         let [title, note] = [request.title, request.note].map(|text| query::words(&index, text));
@@ -226,10 +235,7 @@ impl Gathered {
 }
 
 fn considered(source: &Source, score: f64, choice: Choice) -> Considered {
-    let place = match &source.origin {
-        Origin::Folder { file } => Some(file.clone()),
-        Origin::Given | Origin::Search => source.url.clone(),
-    };
+    let place = source.place();
     let score = (1e3 * score).round() / 1e3;
     Considered { title: plain(&source.title), place, source: None, score, choice }
 }

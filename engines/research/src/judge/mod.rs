@@ -1,43 +1,23 @@
-//! Who checks a reworded sentence after the faithful-text check: nobody, a [`model`] that is asked
-//! in words, or the entailment model of [`nli`].
+//! Who checks a statement after code has: nobody, a [`model`] that is asked in words and tested
+//! with [`controls`], or the entailment model of [`nli`].
 
+mod case;
+mod controls;
 mod model;
 pub mod nli;
 
-use std::fmt;
+use substrate::{Locked, Result, View};
 
-use substrate::{Locked, Result};
+pub use case::{Case, Clause, Exhibit, Kind};
 
 use crate::config::Config;
 pub use crate::evidence::{Judge, Judged};
-use crate::source::Source;
 
 pub const ROLE: &str = crate::config::JUDGE;
 
-/// A claim, and all that the judge may see of its source.
-#[derive(Debug, Default)]
-pub struct Case<'a> {
-    pub claim: String,
-    /// The sentence before it.
-    pub context: Option<String>,
-    pub evidence: Vec<Exhibit<'a>>,
-    /// It cites nothing, and its evidence is the text around it.
-    pub links: bool,
-}
-
-/// One passage, with all that is needed to read it alone.
-#[derive(Debug, Default)]
-pub struct Exhibit<'a> {
-    pub source: Option<&'a Source>,
-    /// The headings above it, outermost first.
-    pub trail: String,
-    /// Markdown.
-    pub text: String,
-}
-
 /// For each case, the judge's objection if it has one. `judged` becomes the weakest judge that has
-/// been heard. `round` tells one hearing of `unit` from the next.
-pub fn hear(
+/// ruled. `round` tells one set of rulings on `unit` from the next.
+pub fn rule(
     cx: &Locked,
     config: &Config,
     (unit, round): (&str, u32),
@@ -47,51 +27,37 @@ pub fn hear(
     if cases.is_empty() {
         return Ok(Vec::new());
     }
-    let judge = config.judge(cx);
-    let (judge_model, objections) = match judge {
+    let (judge_model, mut objections) = match config.judge(cx) {
         Judge::Lexical => (None, vec![None; cases.len()]),
         Judge::Nli => {
-            let (name, verdicts) = nli::hear(cx, &config.nli, cases)?;
-            (Some(name), verdicts.into_iter().map(|verdict| verdict.objection).collect())
+            let (name, rulings) = nli::rule(cx, &config.nli, cases)?;
+            (Some(name), rulings.into_iter().map(|ruling| ruling.objection).collect())
         }
         Judge::Model => {
-            (Some(cx.require_model(ROLE)?.to_string()), model::hear(cx, unit, round, cases)?)
+            let objections = model::rule(cx, unit, round, cases, config.judge_controls, judged)?;
+            (Some(public_name(cx, ROLE)?), objections)
         }
     };
-    if judge <= judged.judge {
-        *judged = Judged { judge, judge_model };
+    if config.is_seconded(cx) {
+        let (name, rulings) = nli::rule(cx, &config.nli, cases)?;
+        for (objection, ruling) in objections.iter_mut().zip(rulings) {
+            *objection = objection.take().or(ruling.objection);
+        }
+        judged.second_judge_model = Some(name);
+    }
+    if config.judge(cx) <= judged.judge {
+        (judged.judge, judged.judge_model) = (config.judge(cx), judge_model);
     }
     Ok(objections)
 }
 
 /// Fails now, before a writer is paid, if the judge's model cannot be had.
-pub fn summon(cx: &Locked, config: &Config) -> Result<()> {
-    match config.judge(cx) {
-        Judge::Nli => nli::provide(cx, &config.nli).map(drop),
-        Judge::Lexical | Judge::Model => Ok(()),
-    }
+pub fn prepare(cx: &Locked, config: &Config) -> Result<()> {
+    if config.uses_nli(cx) { nli::provide(cx, &config.nli).map(drop) } else { Ok(()) }
 }
 
-impl Judged {
-    /// No judge is stronger, so the first that is heard takes its place.
-    pub const UNHEARD: Self = Self { judge: Judge::Model, judge_model: None };
-}
-
-impl From<String> for Exhibit<'_> {
-    fn from(text: String) -> Self {
-        Self { text, ..Self::default() }
-    }
-}
-
-impl fmt::Display for Exhibit<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(source) = self.source {
-            writeln!(f, "{}", source.introduction())?;
-            if !self.trail.is_empty() {
-                writeln!(f, "Under: {}", self.trail)?;
-            }
-            writeln!(f)?;
-        }
-        f.write_str(&self.text)
-    }
+/// A model's name as a paper may print it. A command line may hold paths.
+pub fn public_name(cx: &View, role: &str) -> Result<String> {
+    let name = cx.require_model(role)?.to_string();
+    Ok(if name.starts_with("command:") { "command".to_owned() } else { name })
 }

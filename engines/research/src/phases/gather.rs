@@ -35,6 +35,7 @@ impl InFlight<'_> {
         let found = candidates.choose(&request, &mut |texts| self.nearness(&mut encoder, texts))?;
         let shortfall = match &found.refusal {
             Some(why) => Some(format!("the sources do not cover the topic: {why}")),
+            None if self.is_for_model() && tiers.may_meet(profile, &found.dossier.sources) => None,
             None => tiers.least_shortfall(profile, &found.dossier.sources),
         };
         if let (Some(_), Some(outage)) = (&shortfall, retrieved.outage) {
@@ -73,7 +74,7 @@ impl InFlight<'_> {
     }
 
     /// The folder's files and the topic's own. One of its own that cannot be read blocks it.
-    fn read_files(&self) -> Result<Candidates> {
+    pub(super) fn read_files(&self) -> Result<Candidates> {
         let root = self.config.sources.folder.as_deref();
         let listing = root.map(folder::list).transpose()?.unwrap_or_default();
         let mut candidates = Candidates::default();
@@ -112,6 +113,7 @@ impl InFlight<'_> {
         let dossier = self.dir.dossier(self.cx)?;
         let text =
             brief::write(&assignment, &dossier, &mut |texts| self.nearness(&mut encoder, texts))?;
+        let text = self.config.site().dress(self.cx, self.entry.slug.as_str(), text)?;
         self.save(Progress { phase: Phase::Verify, ..Progress::default() }, |tx| {
             let words = count(substrate::text::word_count(&text), "word");
             tx.log(

@@ -4,6 +4,7 @@
 //! name of the next, so a tick that is killed repeats at most the phase that it was in.
 
 mod gather;
+mod rounds;
 mod write;
 
 use std::time::Duration;
@@ -12,7 +13,7 @@ use substrate::{Error, ErrorKind, Event, Locked, Report, Result, Transaction, fi
 
 use crate::config::{Config, has_writer};
 use crate::events::EventKind;
-use crate::gates::{Rules, Verified};
+use crate::gates::Verified;
 use crate::progress::{PaperDir, Phase, Progress};
 use crate::roadmap::{Entry, Roadmap, Slug, Status};
 use crate::ship::{Destination, Landing};
@@ -103,7 +104,7 @@ fn block(cx: &Locked, slug: &Slug, reason: &str) -> Result<Error> {
 
 pub fn unblock(slug: &Slug) -> String {
     format!(
-        "remove the cause and run `research retry {slug}`, or drop it with `research reject {slug}`"
+        "remove the cause and run `research retry {slug}`, ship a draft as it stands with `research approve {slug} --force`, or drop it with `research reject {slug}`"
     )
 }
 
@@ -226,12 +227,9 @@ impl InFlight<'_> {
 
     fn run_gates(&self, text: &str) -> Result<Result<Verified, Step>> {
         let dossier = self.dir.dossier(self.cx)?;
-        let rules = Rules {
-            profile: Some(self.entry.profile),
-            dossier: Some(&dossier),
-            tiers: &self.config.tiers,
-        };
-        match Verified::new(self.entry.slug.as_str(), text, &rules) {
+        let rules = self.config.rules(self.cx, Some((self.entry.profile, &dossier)));
+        let (slug, forced) = (self.entry.slug.as_str(), self.progress.forced);
+        match self.config.site().verify(self.cx, slug, text, &rules, forced)? {
             Ok(verified) => Ok(Ok(verified)),
             Err(report) => {
                 let reason = format!("the draft fails its gates ({})", report.first_faults());

@@ -3,25 +3,36 @@
 use substrate::{Event, Result, Transaction, count};
 
 use super::{InFlight, Step};
+use crate::dossier::Dossier;
 use crate::events::EventKind;
-use crate::evidence::Verdict;
-use crate::gates::{Verified, excerpt};
-use crate::judge::{self, Case, Exhibit, Judged};
+use crate::gates::Verified;
+use crate::judge;
 use crate::progress::{Phase, Progress};
+use crate::prose::excerpt;
 use crate::roadmap::{DEFAULT_PRIORITY, Entry, Roadmap, Slug, Status, Tier};
-use crate::writer::{Manuscript, ROUNDS, Writer};
+use crate::writer::{Cut, Form, Manuscript, Notebook, ROUNDS, Writer};
 
 /// After the last round, up to one sentence in this many may simply be cut.
 const CUT_ONE_IN: usize = 20;
 
 impl InFlight<'_> {
     pub(super) fn outline(&self) -> Result<Step> {
-        judge::summon(self.cx, self.config)?;
+        judge::prepare(self.cx, self.config)?;
+        let notebook: Notebook = self.cx.load_at(self.dir.notebook_path())?.unwrap_or_default();
+        if let Some(step) = self.research(notebook.clone())? {
+            return Ok(step);
+        }
         let dossier = self.dir.dossier(self.cx)?;
-        let manuscript = Writer::new(self.cx, self.config, &self.entry, &dossier).outline()?;
+        if let Some(lack) = self.config.tiers.least_shortfall(self.entry.profile, &dossier.sources)
+        {
+            return Ok(Step::Blocked(lack));
+        }
+        let manuscript =
+            Writer::new(self.cx, self.config, &self.entry, &dossier).outline(&notebook)?;
         self.save(Progress { phase: Phase::Draft, ..Progress::default() }, |tx| {
             let sections = count(manuscript.sections.len() - 1, "section");
-            tx.log(self.event(EventKind::Outlined, format!("{sections}: {}", manuscript.subtitle)));
+            let subtitle = manuscript.line(Form::Subtitle).unwrap_or(&manuscript.thesis);
+            tx.log(self.event(EventKind::Outlined, format!("{sections}: {subtitle}")));
             self.dir.save_manuscript(tx, &manuscript)
         })?;
         Ok(Step::Next)
@@ -31,13 +42,29 @@ impl InFlight<'_> {
         let dossier = self.dir.dossier(self.cx)?;
         let writer = Writer::new(self.cx, self.config, &self.entry, &dossier);
         writer.draft(&mut manuscript)?;
-        let detail = format!(
-            "{} by {}",
-            count(manuscript.sentences().count(), "sentence"),
-            manuscript.writer
+        let cuts = writer.revise(&mut manuscript, None)?;
+        let sentences = count(manuscript.sentences().count(), "sentence");
+        let unrevised =
+            if cuts.is_none() { "; the paper is too long for its last pass" } else { "" };
+        let mut events = self.cut_events(cuts.unwrap_or_default());
+        events.extend(self.cut_events(writer.refused_examples(&manuscript)));
+        events.push(
+            self.event(
+                EventKind::Drafted,
+                format!("{sentences} by {}{unrevised}", manuscript.writer),
+            ),
         );
-        self.keep(&writer, &manuscript, EventKind::Drafted, &detail)?;
-        Ok(Step::Next)
+        self.keep(&writer, &manuscript, events)
+    }
+
+    /// For a refresh: the shipped paper's manuscript, if a model wrote it, as it stands on the `new`
+    /// sources. Once it is saved, the verify phase revises it.
+    #[expect(dead_code, reason = "`refresh` is its caller")]
+    pub(super) fn carry_over(&self, old: &Dossier, new: &Dossier) -> Result<Option<Manuscript>> {
+        let mut manuscript = self.dir.manuscript(self.cx)?;
+        let writer = Writer::new(self.cx, self.config, &self.entry, new);
+        manuscript.iter_mut().for_each(|manuscript| writer.carry_over(manuscript, old));
+        Ok(manuscript)
     }
 
     /// One round of review and repair; or, when those are over, the gates.
@@ -53,36 +80,74 @@ impl InFlight<'_> {
         }
         let dossier = self.dir.dossier(self.cx)?;
         let writer = Writer::new(self.cx, self.config, &self.entry, &dossier);
+        let (discarded, mut events) = (manuscript.judged.discarded_calls, Vec::new());
         writer.review(&mut manuscript)?;
-        let mut detail = account(&manuscript);
-        if manuscript.round < ROUNDS && writer.repair(&mut manuscript)? {
+        if let calls @ 1.. = manuscript.judged.discarded_calls - discarded {
+            let detail = format!(
+                "the judge passed a false control in {}; those rulings were discarded, and it was asked again",
+                count(calls, "call")
+            );
+            events.push(self.event(EventKind::Distrusted, detail));
+        }
+        let (mut detail, failed) = (account(&manuscript), manuscript.failures().count());
+        if let Some(cuts) = self.repair(&writer, &mut manuscript, &mut detail)? {
             let detail = format!("round {} of {ROUNDS}: {detail}", manuscript.round);
-            self.keep(&writer, &manuscript, EventKind::Repaired, &detail)?;
-            return Ok(Step::Next);
-        }
-        if (1..=manuscript.sentences().count() / CUT_ONE_IN)
-            .contains(&manuscript.failures().count())
+            events.push(self.event(EventKind::Repaired, detail));
+            events.extend(self.cut_events(cuts));
+        } else if failed > 0
+            && failed + manuscript.given_up <= manuscript.sentences().count() / CUT_ONE_IN
         {
-            manuscript.cut_failures();
-            detail.push_str("; they are cut");
+            // What is left of their paragraphs is judged again in the next step.
+            events.push(self.event(EventKind::Reviewed, format!("{detail}; they are cut")));
+            events.extend(self.cut_events(manuscript.cut_failures()));
+        } else {
+            manuscript.settled = true;
+            events.push(self.event(EventKind::Reviewed, detail));
         }
-        manuscript.settled = true;
-        self.keep(&writer, &manuscript, EventKind::Reviewed, &detail)?;
-        Ok(Step::Next)
+        self.keep(&writer, &manuscript, events)
     }
 
-    fn keep(
+    /// A round for the failed sentences, or else for the site's complaint, which becomes the `cause`.
+    /// Returns what it cut, or `None` if there is nothing to mend or no round is left.
+    fn repair(
         &self,
         writer: &Writer,
-        text: &Manuscript,
-        kind: EventKind,
-        detail: &str,
-    ) -> Result<()> {
+        manuscript: &mut Manuscript,
+        cause: &mut String,
+    ) -> Result<Option<Vec<Cut>>> {
+        if manuscript.round >= ROUNDS {
+            return Ok(None);
+        }
+        if let Some(cuts) = writer.repair(manuscript)? {
+            return Ok(Some(cuts));
+        }
+        let (site, slug) = (self.config.site(), self.entry.slug.as_str());
+        let Some(complaint) = site.complaint(self.cx, slug, &self.text(writer, manuscript)?)?
+        else {
+            return Ok(None);
+        };
+        (*cause, manuscript.round) = (complaint, manuscript.round + 1);
+        writer.revise(manuscript, Some(cause))
+    }
+
+    fn cut_events(&self, cuts: Vec<Cut>) -> Vec<Event> {
+        let event =
+            |Cut { text, reason }| self.event(EventKind::Cut, format!("“{text}”: {reason}"));
+        cuts.into_iter().map(event).collect()
+    }
+
+    fn text(&self, writer: &Writer, manuscript: &Manuscript) -> Result<String> {
+        self.config.site().dress(self.cx, self.entry.slug.as_str(), writer.render(manuscript))
+    }
+
+    fn keep(&self, writer: &Writer, manuscript: &Manuscript, events: Vec<Event>) -> Result<Step> {
+        let text = self.text(writer, manuscript)?;
         self.save(Progress { phase: Phase::Verify, ..Progress::default() }, |tx| {
-            tx.log(self.event(kind, detail));
-            tx.write(self.dir.draft_path(), writer.render(text));
-            self.dir.save_manuscript(tx, text)
-        })
+            events.into_iter().for_each(|event| tx.log(event));
+            tx.write(self.dir.draft_path(), text);
+            self.dir.save_manuscript(tx, manuscript)
+        })?;
+        Ok(Step::Next)
     }
 
     /// Adds the outline's follow-up topics that the roadmap does not have.
@@ -109,6 +174,8 @@ impl InFlight<'_> {
                 urls: Vec::new(),
                 source_files: Vec::new(),
                 all_sources: false,
+                words: None,
+                title_fixed: false,
                 needs_model: true,
                 added: Some(self.cx.now()),
                 started: None,
@@ -119,49 +186,13 @@ impl InFlight<'_> {
         Ok(())
     }
 
-    /// Gives each claim the passage that it was accepted on, and has the judge hear any that it
-    /// has not, such as those of an edit by hand. Returns its first objection.
+    /// Has the judge rule on whatever it has not accepted as it now reads. Returns its objections.
     pub(super) fn confirm(&self, verified: &mut Verified) -> Result<Option<String>> {
-        let claims = &verified.evidence().claims;
-        let is_quoted = claims
-            .iter()
-            .flat_map(|claim| &claim.support)
-            .all(|one| one.verdict == Verdict::Quoted);
-        let manuscript = self.dir.manuscript(self.cx)?;
-        if manuscript.is_none() && is_quoted {
-            return Ok(None);
-        }
-        let dossier = self.dir.dossier(self.cx)?;
+        let (dossier, manuscript) = (self.dir.dossier(self.cx)?, self.dir.manuscript(self.cx)?);
         let writer = Writer::new(self.cx, self.config, &self.entry, &dossier);
-        let evidence = verified.evidence_mut();
-        let judged = manuscript.as_ref().map(|manuscript| manuscript.judged.clone());
-        evidence.judged = judged.unwrap_or(Judged::UNHEARD);
-        let mut cases = Vec::new();
-        for claim in &mut evidence.claims {
-            for support in claim.support.iter_mut().filter(|one| one.verdict != Verdict::Quoted) {
-                let Some(source) = evidence.sources.iter().find(|one| one.id == support.source)
-                else {
-                    continue;
-                };
-                let grounds = |manuscript| writer.grounds(manuscript, &claim.text, &source.sha256);
-                match manuscript.as_ref().and_then(grounds) {
-                    Some(passage) => support.passage = passage,
-                    None => cases.push(Case {
-                        claim: claim.text.clone(),
-                        evidence: vec![Exhibit {
-                            source: dossier.sources.iter().find(|one| one.sha256 == source.sha256),
-                            ..support.passage.clone().into()
-                        }],
-                        ..Case::default()
-                    }),
-                }
-            }
-        }
-        let hearing = (self.entry.slug.as_str(), 0);
-        let objections = judge::hear(self.cx, self.config, hearing, &cases, &mut evidence.judged)?;
-        Ok(cases.iter().zip(objections).find_map(|(case, objection)| {
-            Some(format!("the judge rejects {}: {}", excerpt(&case.claim), objection?))
-        }))
+        let objections = writer.confirm(manuscript.as_ref(), verified, self.progress.forced)?;
+        Ok((!objections.is_empty())
+            .then(|| format!("the judge rejects {}", objections.join("; and "))))
     }
 }
 

@@ -12,6 +12,8 @@ use super::Slug;
 use crate::{gates::Profile, prose::without_colour_codes, source::Date};
 
 pub const DEFAULT_PRIORITY: i64 = 100;
+/// The lengths that a model's paper can be asked to have.
+pub const WORDS: std::ops::RangeInclusive<usize> = 500..=12_000;
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Entry {
@@ -33,6 +35,12 @@ pub struct Entry {
     /// Every file of `sources.folder` must be read.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub all_sources: bool,
+    /// The length to aim at, in place of the setting.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub words: Option<usize>,
+    /// The paper keeps this title, whatever its writer would call it.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub title_fixed: bool,
     /// It was added while a model was set, and is never written without one.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub needs_model: bool,
@@ -71,7 +79,7 @@ pub enum Status {
     Rejected,
 }
 
-const KEYS: [&str; 15] = [
+const KEYS: [&str; 17] = [
     "slug",
     "title",
     "tier",
@@ -82,6 +90,8 @@ const KEYS: [&str; 15] = [
     "urls",
     "source_files",
     "all_sources",
+    "words",
+    "title_fixed",
     "needs_model",
     "added",
     "started",
@@ -107,11 +117,18 @@ impl Entry {
                 })?
                 .unwrap_or(DEFAULT_PRIORITY),
             status: fields.parsed("status", choice)?.unwrap_or_default(),
-            profile: fields.parsed("profile", str::parse)?.unwrap_or_default(),
+            profile: fields
+                .parsed("profile", |name| {
+                    name.parse::<Profile>().map_err(|cause| cause.to_string())
+                })?
+                .unwrap_or_default(),
             brief: fields.text("brief")?,
             urls: fields.list("urls", web_address)?,
             source_files: fields.list("source_files", |path| Ok(path.into()))?,
             all_sources: fields.flag("all_sources")?,
+            words: fields
+                .parsed("words", |text| length(text).map_err(|cause| cause.to_string()))?,
+            title_fixed: fields.flag("title_fixed")?,
             needs_model: fields.flag("needs_model")?,
             added: fields.parsed("added", time)?,
             started: fields.parsed("started", time)?,
@@ -120,6 +137,15 @@ impl Entry {
             title,
         })
     }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("`{0}` is not a length from {least} to {most} words", least = WORDS.start(), most = WORDS.end())]
+pub struct BadLength(String);
+
+pub fn length(text: &str) -> Result<usize, BadLength> {
+    let words = text.replace([',', '_'], "").parse().ok();
+    words.filter(|words| WORDS.contains(words)).ok_or_else(|| BadLength(text.to_owned()))
 }
 
 struct Fields<'a>(&'a Map<String, Value>);

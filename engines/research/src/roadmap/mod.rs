@@ -14,7 +14,7 @@ use serde_json::{Value, json, ser::PrettyFormatter};
 use substrate::text::{Decoded, TEXT_LIMIT};
 use substrate::{Error, Result, Transaction, View, files};
 
-pub use entry::{DEFAULT_PRIORITY, Entry, Status, Tier, tidy, web_address};
+pub use entry::{DEFAULT_PRIORITY, Entry, Status, Tier, WORDS, length, tidy, web_address};
 pub use slug::Slug;
 
 pub const FILE: &str = "roadmap.json";

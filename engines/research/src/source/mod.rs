@@ -31,6 +31,15 @@ pub struct Source {
     pub date: Option<Date>,
     pub status: Option<String>,
     pub url: Option<String>,
+    /// As the document itself names it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub publisher: Option<String>,
+    /// Where the whole work is, if `text` is only its abstract.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub full_text: Option<String>,
+    /// What a model that read it took it to be.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub tier: Option<Tier>,
     pub fetched: Stamp,
     /// Of `text`.
     pub sha256: String,
@@ -49,6 +58,18 @@ pub enum Origin {
     /// One of the topic's own addresses.
     Given,
     Search,
+}
+
+/// How near a source is to what it reports.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema, strum::Display,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "lowercase")]
+pub enum Tier {
+    Primary,
+    Secondary,
+    Other,
 }
 
 /// How far a source's status lets a reader rely on it.
@@ -73,6 +94,9 @@ impl Source {
             date: None,
             status: None,
             url: None,
+            publisher: None,
+            full_text: None,
+            tier: None,
             fetched,
             sha256: files::digest(&text),
             text,
@@ -103,6 +127,7 @@ impl Source {
             title: title.unwrap_or(self.title),
             date: self.date.or(year.map(Date::of_year)),
             url: self.url.or(details.url),
+            publisher: self.publisher.or(details.publisher.map(|name| short_line(&name))),
             ..self
         }
     }
@@ -155,6 +180,30 @@ impl Source {
             markdown(&self.title),
             markdown(&format!("{by} ({date}{status})"))
         )
+    }
+
+    /// Its file or its address.
+    pub fn place(&self) -> Option<String> {
+        match &self.origin {
+            Origin::Folder { file } => Some(file.clone()),
+            Origin::Given | Origin::Search => self.url.clone(),
+        }
+    }
+
+    /// Who published it: the name that it gives, the host of its address, or both.
+    pub fn publisher(&self) -> Option<String> {
+        let url = self.url.as_deref().and_then(|url| url::Url::parse(url).ok());
+        let host = url.as_ref().and_then(|url| Some(url.host_str()?.trim_start_matches("www.")));
+        match (&self.publisher, host) {
+            (Some(name), Some(host)) => Some(format!("{name} ({host})")),
+            (name, host) => name.clone().or(host.map(str::to_owned)),
+        }
+    }
+
+    /// All its metadata, as a writer, a judge and the gates see it.
+    pub fn credentials(&self) -> String {
+        let by = self.publisher().map(|name| format!(" Published by {name}."));
+        self.introduction() + &by.unwrap_or_default()
     }
 
     /// What goes before a quotation that stands apart from the introduction, where the reader

@@ -35,15 +35,73 @@ pub struct Retrieved {
 /// Fails only if every provider does, or one lacks its key.
 pub fn retrieve(cx: &View, settings: &Sources, entry: &Entry) -> Result<Retrieved> {
     let mut found = Retrieved::default();
-    let hits = search(cx, settings, entry, &mut found.skipped)?;
-    let own = entry.urls.iter().map(|url| Hit::Link(url.clone()));
+    let wanted = entry.profile.sources_to_seek();
+    let hits = search(cx, settings, &angles(entry), wanted, &mut found.skipped)?;
+    Ok(fetch(cx, settings, &entry.urls, hits, found))
+}
+
+/// What the writer's own queries find, but for the pages at the `known` addresses.
+pub fn search_again(
+    cx: &View,
+    settings: &Sources,
+    queries: &[String],
+    known: &[&str],
+) -> Result<Retrieved> {
+    let mut found = Retrieved::default();
+    let mut hits = search(cx, settings, queries, 5 * queries.len(), &mut found.skipped)?;
+    hits.retain(|hit| !matches!(hit, Hit::Link(url) if known.contains(&url.as_str())));
+    Ok(fetch(cx, settings, &[], hits, found))
+}
+
+/// Puts the whole work in the place of each abstract that has an open copy, for as long as time
+/// allows, and says of how many.
+pub fn read_in_full(
+    cx: &View,
+    settings: &Sources,
+    sources: &mut [Source],
+    skipped: &mut Vec<String>,
+) -> usize {
+    let (mut fetcher, started, mut read) = (Fetcher::new(settings), Instant::now(), 0);
+    for source in sources {
+        let Some(url) = source.full_text.take().and_then(|url| Url::parse(&url).ok()) else {
+            continue;
+        };
+        let whole = match started.elapsed() > TIME_ALLOWED {
+            true => Err(Error::bad_item("no time was left to fetch it")),
+            false => fetcher.source(cx, &url, Origin::Search),
+        };
+        match whole {
+            // A page that only asks for a login is shorter than the abstract.
+            Ok(whole) if whole.text.len() > source.text.len() => {
+                source.text = format!("{}\n\n## Full text\n\n{}", source.text, whole.text);
+                source.sha256 = substrate::files::digest(&source.text);
+                source.disarm();
+                read += 1;
+            }
+            Ok(_) => skipped.push(format!("{}: it is no full text", shown(&url))),
+            Err(error) => {
+                skipped.push(format!("{}: {}; its abstract is used", shown(&url), error.message()))
+            }
+        }
+    }
+    read
+}
+
+fn fetch(
+    cx: &View,
+    settings: &Sources,
+    urls: &[Url],
+    hits: Vec<Hit>,
+    mut found: Retrieved,
+) -> Retrieved {
+    let own = urls.iter().map(|url| Hit::Link(url.clone()));
     let (mut fetcher, started) = (Fetcher::new(settings), Instant::now());
     let (mut seen, mut passing) = (HashSet::new(), Vec::new());
     for hit in own.chain(hits) {
         match hit {
             Hit::Whole(source) => found.sources.push(*source),
             Hit::Link(mut url) => {
-                let origin = if entry.urls.contains(&url) { Origin::Given } else { Origin::Search };
+                let origin = if urls.contains(&url) { Origin::Given } else { Origin::Search };
                 url.set_fragment(None);
                 if !seen.insert(url.clone()) {
                     continue;
@@ -64,22 +122,21 @@ pub fn retrieve(cx: &View, settings: &Sources, entry: &Entry) -> Result<Retrieve
     }
     found.outage =
         passing.pop().filter(|_| passing.len() + 1 == seen.len() && found.sources.is_empty());
-    Ok(found)
+    found
 }
 
 /// The providers are asked side by side, each at its own pace.
 fn search(
     cx: &View,
     settings: &Sources,
-    entry: &Entry,
+    angles: &[String],
+    wanted: usize,
     skipped: &mut Vec<String>,
 ) -> Result<Vec<Hit>> {
-    let (angles, wanted) = (angles(entry), entry.profile.sources_to_seek());
     let clients =
         settings.providers().into_iter().map(|one| providers::Client::new(cx, settings, one));
     let clients: Vec<providers::Client> = clients.collect::<Result<_>>()?;
     let results: Vec<_> = std::thread::scope(|scope| {
-        let angles = &angles;
         let threads: Vec<_> = clients
             .into_iter()
             .map(|client| scope.spawn(move || client.search(angles, wanted)))

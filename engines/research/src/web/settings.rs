@@ -14,6 +14,7 @@ pub struct Sources {
     #[serde(deserialize_with = "one_or_many")]
     search: Option<Vec<Provider>>,
     pub allow_private: bool,
+    rounds: Option<u32>,
     /// An address at which a site's owner can reach the operator.
     pub contact: Option<String>,
     wikipedia_url: Option<String>,
@@ -39,6 +40,11 @@ impl Sources {
             (None, Some(_)) => Vec::new(),
             (None, None) => vec![Provider::Wikipedia, Provider::Arxiv, Provider::Openalex],
         }
+    }
+
+    /// How often a model may search and read before it plans.
+    pub fn rounds(&self) -> u32 {
+        self.rounds.unwrap_or(3)
     }
 
     /// Refuses an address that is set and is not one.

@@ -1,158 +1,109 @@
-//! Drafts every section side by side, each from its own passages, and then the summary.
+//! Drafts the sections of findings side by side, each from its own passages, and then those that
+//! draw on them: the summary, the paper's view and the glossary.
 
 use std::collections::BTreeSet;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, de::DeserializeOwned};
+use serde::Deserialize;
 use substrate::Result;
 use substrate::model::{self, Prompt, Request, fence};
 
 use super::Writer;
-use super::manuscript::{Finding, Manuscript, Paragraph, Section, Sentence};
-use crate::prose::{Block, word_count};
-use substrate::text::prose::Options;
+use super::manuscript::{Manuscript, Paragraph, Purpose, Section, Sentence};
+use super::reply::{Drafted, Unusable};
+use crate::prose::word_count;
 
 const SECTION: Prompt = Prompt::new("section.md", include_str!("../../prompts/section.md"));
 const SUMMARY: Prompt = Prompt::new("summary.md", include_str!("../../prompts/summary.md"));
-/// About 5,000 words of evidence for 450 of text.
+const VIEW: Prompt = Prompt::new("view.md", include_str!("../../prompts/view.md"));
+const GLOSSARY: Prompt = Prompt::new("glossary.md", include_str!("../../prompts/glossary.md"));
+/// About 5,000 words of evidence.
 const PASSAGES: usize = 44;
-const MOST_EXAMPLE_LINES: usize = 20;
+/// For a section whose plan gives no length.
+const USUAL_WORDS: usize = 500;
 
 #[derive(Deserialize, JsonSchema)]
-#[schemars(rename = "Drafted")]
-struct Drafted<P> {
-    paragraphs: Vec<P>,
-}
-
-#[derive(Deserialize, JsonSchema)]
-struct Plain {
-    sentences: Vec<Written>,
-}
-
-#[derive(Deserialize, JsonSchema)]
-struct Illustrated {
-    sentences: Vec<Written>,
-    /// Code to show after the paragraph, without a fence.
-    #[serde(default)]
-    example: Option<String>,
-}
-
-#[derive(Deserialize, JsonSchema)]
-pub(super) struct Written {
-    /// One sentence, with no citation in it.
-    text: String,
-    /// Ids such as "S3.12", all of one source. Empty for a linking sentence.
-    passages: Vec<String>,
-    #[serde(default)]
-    quotable: bool,
+struct Draft {
+    paragraphs: Vec<Drafted>,
 }
 
 impl Writer<'_> {
     pub fn draft(&self, manuscript: &mut Manuscript) -> Result<()> {
-        let body = manuscript.sections.iter().skip(1).map(|section| {
-            let (aim, passages) = ([("aim", section.aim.as_str())], self.passages_for(section));
-            self.section_request(&SECTION, manuscript, section, &aim, &passages)
-        });
-        let drafted = self.write::<Illustrated>(&body.collect::<Result<Vec<_>>>()?)?;
-        for (section, paragraphs) in manuscript.sections.iter_mut().skip(1).zip(drafted) {
-            section.paragraphs = paragraphs;
+        let (first, later): (Vec<usize>, Vec<usize>) = (0..manuscript.sections.len())
+            .partition(|&at| at > 0 && manuscript.sections[at].purpose == Purpose::Findings);
+        for group in [first, later] {
+            let requests = group.iter().map(|&at| self.draft_request(manuscript, at));
+            let requests = requests.collect::<Result<Vec<_>>>()?;
+            let answers = self.cx.ask_all_checked(&requests, |index, reply: Draft| {
+                let mut paragraphs = Vec::<Paragraph>::new();
+                for drafted in reply.paragraphs {
+                    paragraphs.extend(drafted.paragraphs()?);
+                }
+                let is_cited =
+                    paragraphs.iter().flat_map(|one| &one.sentences).any(Sentence::is_cited);
+                let must_cite = manuscript.sections[group[index]].purpose == Purpose::Findings;
+                if must_cite && !is_cited { Err(Unusable::Uncited) } else { Ok(paragraphs) }
+            });
+            for (&at, answer) in group.iter().zip(model::all(answers)?) {
+                manuscript.sections[at].paragraphs.extend(answer.value);
+            }
         }
-        let Some(summary) = manuscript.sections.first() else { return Ok(()) };
-        let request = self.summary_request(manuscript, summary)?;
-        manuscript.sections[0].paragraphs = self.write::<Plain>(&[request])?.concat();
         Ok(())
     }
 
-    /// The summary is written from what the body rests on: its quotable sentences, then each
-    /// paragraph's first claim.
-    fn summary_request(&self, manuscript: &Manuscript, summary: &Section) -> Result<Request> {
-        let (mut findings, mut pillars) = (Vec::new(), Vec::new());
-        for section in manuscript.sections.iter().skip(1) {
-            findings.push(format!("{}:", section.heading));
-            for paragraph in &section.paragraphs {
-                let cited = paragraph.sentences.iter().filter(|one| one.is_cited()).enumerate();
-                for (_, one) in cited.filter(|(at, one)| *at == 0 || one.quotable) {
-                    findings.push(format!("- {} [{}]", one.text, one.passages.join(", ")));
-                    pillars.push(one);
-                }
+    fn draft_request(&self, manuscript: &Manuscript, at: usize) -> Result<Request> {
+        let section = &manuscript.sections[at];
+        let (prompt, passages) = match section.purpose {
+            _ if at == 0 => (SUMMARY, self.pillars(manuscript)),
+            Purpose::Findings => (SECTION, self.passages_for(section)),
+            Purpose::Glossary => (GLOSSARY, self.passages_for(section)),
+            Purpose::View => {
+                (VIEW, [self.passages_for(section), self.pillars(manuscript)].concat())
             }
+        };
+        let mut findings = Vec::new();
+        for section in
+            manuscript.sections.iter().filter(|one| one.sentences().any(Sentence::is_cited))
+        {
+            findings.push(format!("{}:", section.heading));
+            let cited = section.sentences().filter(|one| one.is_cited());
+            findings.extend(cited.map(|one| format!("- {}", one.with_ids())));
+        }
+        let room = self.cx.room(&self.request(String::new()))? / 2;
+        let findings =
+            Vec::from_iter(model::fit(&findings, room).kept.iter().map(|&at| &*findings[at]));
+        let values = [
+            ("aim", &*section.aim),
+            ("words", &section.words.unwrap_or(USUAL_WORDS).to_string()),
+            ("findings", &fence("The findings", &findings.join("\n"))),
+            ("sources", &fence("The sources cited", &self.census(manuscript))),
+        ];
+        self.section_request(&prompt, manuscript, section, &values, &passages)
+    }
+
+    /// The passages of the body's quotable sentences, then those of each paragraph's first claim.
+    fn pillars(&self, manuscript: &Manuscript) -> Vec<usize> {
+        let mut pillars = Vec::new();
+        for paragraph in manuscript.sections.iter().flat_map(|section| &section.paragraphs) {
+            let cited = paragraph.sentences.iter().filter(|one| one.is_cited()).enumerate();
+            pillars.extend(cited.filter(|(at, one)| *at == 0 || one.quotable).map(|(_, one)| one));
         }
         pillars.sort_by_key(|one| !one.quotable);
         let mut seen = BTreeSet::new();
-        let passages = pillars.into_iter().flat_map(|one| self.passages_of(one));
-        let passages: Vec<usize> = passages.filter(|at| seen.insert(*at)).collect();
-        let findings = fence("The findings", &findings.join("\n"));
-        self.section_request(&SUMMARY, manuscript, summary, &[("findings", &findings)], &passages)
+        let passages = pillars.into_iter().flat_map(|one| self.library.find_all(one.ids()));
+        passages.filter(|at| seen.insert(*at)).take(PASSAGES).collect()
     }
 
-    fn write<P>(&self, requests: &[Request]) -> Result<Vec<Vec<Paragraph>>>
-    where
-        P: DeserializeOwned + JsonSchema + Into<Paragraph>,
-    {
-        let answers = self.cx.ask_all_checked(requests, |_, reply: Drafted<P>| {
-            let paragraphs: Vec<Paragraph> = reply.paragraphs.into_iter().map(P::into).collect();
-            let mut sentences = paragraphs.iter().flat_map(|paragraph| &paragraph.sentences);
-            if sentences.any(Sentence::is_cited) {
-                Ok(paragraphs)
-            } else {
-                Err("no sentence cites a passage".to_owned())
-            }
-        });
-        Ok(model::all(answers)?.into_iter().map(|answer| answer.value).collect())
-    }
-
+    /// Those of its findings, then what its queries find.
     pub(super) fn passages_for(&self, section: &Section) -> Vec<usize> {
         // The aim may ask for more than the queries find.
         let wants = section.aim.split(['.', ';']).filter(|want| word_count(want) >= 5);
         let queries: Vec<String> =
             section.queries.iter().cloned().chain(wants.map(str::to_owned)).collect();
-        self.library.search(&section.sources, &queries, PASSAGES)
+        let planned = self.library.find_all(&section.passages);
+        let most = PASSAGES.max(planned.len() + 12).max(section.sources.len());
+        let found = self.library.search(&section.sources, &queries, PASSAGES);
+        let mut seen = BTreeSet::new();
+        planned.into_iter().chain(found).filter(|at| seen.insert(*at)).take(most).collect()
     }
-
-    /// The paragraph's code, if a passage that it cites has exactly those lines.
-    pub(super) fn example<'p>(&self, paragraph: &'p Paragraph) -> Option<&'p str> {
-        fn lines(text: &str) -> Vec<&str> {
-            text.lines().map(str::trim).filter(|line| !line.is_empty()).collect()
-        }
-        let code = paragraph.example.as_deref().filter(|code| !code.contains("```"))?;
-        let wanted = lines(code);
-        let has_them = |at: usize| {
-            lines(&self.library.passages[at].text).windows(wanted.len()).any(|run| run == wanted)
-        };
-        let mut cited = paragraph.sentences.iter().flat_map(|sentence| self.passages_of(sentence));
-        ((1..=MOST_EXAMPLE_LINES).contains(&wanted.len()) && cited.any(has_them)).then_some(code)
-    }
-}
-
-impl From<Plain> for Paragraph {
-    fn from(drafted: Plain) -> Self {
-        Self { sentences: sentences(drafted.sentences), example: None }
-    }
-}
-
-impl From<Illustrated> for Paragraph {
-    fn from(drafted: Illustrated) -> Self {
-        let example = drafted.example.map(|code| code.trim_matches('\n').trim_end().to_owned());
-        Self { sentences: sentences(drafted.sentences), example }
-    }
-}
-
-/// Markup and markers are dropped, and what the gates would read as two sentences becomes two.
-pub(super) fn sentences(written: Vec<Written>) -> Vec<Sentence> {
-    let mut sentences = Vec::new();
-    for Written { text, passages, quotable } in written {
-        let block = Block::inline(
-            &text,
-            &Options { backticks: true, numbered: false, ..Options::default() },
-        );
-        let passages: Vec<String> =
-            passages.iter().map(|id| id.trim_matches(['[', ']', ' ']).to_uppercase()).collect();
-        sentences.extend(block.sentences().into_iter().map(|range| Sentence {
-            text: block.text[range].to_owned(),
-            passages: passages.clone(),
-            quotable,
-            finding: Finding::Unchecked,
-        }));
-    }
-    sentences
 }

@@ -1,15 +1,21 @@
-//! A paper written by a model: [`outline`], [`draft`], then [`review`] and [`repair`] in rounds.
+//! A paper written by a model: its [`findings`], an [`outline`], a [`draft`] and a pass to [`revise`]
+//! it, then [`review`] and [`repair`] in rounds, and [`confirm`] before it ships.
 //!
 //! The model gives sentences and the ids of [`passages`], and never Markdown. Code keeps them in
 //! a [`Manuscript`] and [`render`]s the paper, so a footnote can only be a source of the dossier.
 
+mod carry;
+mod confirm;
 mod draft;
+mod findings;
 mod manuscript;
 mod outline;
 mod passages;
 mod render;
 mod repair;
+mod reply;
 mod review;
+mod revise;
 
 use substrate::model::{Prompt, Request, fence};
 use substrate::{Locked, Result};
@@ -17,13 +23,16 @@ use substrate::{Locked, Result};
 use crate::config::Config;
 use crate::dossier::Dossier;
 use crate::roadmap::Entry;
-pub use manuscript::Manuscript;
-use manuscript::Section;
+pub use findings::Notebook;
+pub use manuscript::{Cut, Form, Manuscript};
+use manuscript::{Purpose, Section};
 use passages::Library;
 
 pub const ROLE: &str = crate::config::WRITER;
 /// Rounds of repair that a paper gets.
 pub const ROUNDS: u32 = 3;
+/// In tokens: a section of 1,200 words with its table, as JSON.
+const LONG_REPLY: usize = 8_192;
 const STYLE: Prompt = Prompt::new("style.md", include_str!("../../prompts/style.md"));
 
 /// The model at work on one paper.
@@ -61,7 +70,11 @@ impl<'a> Writer<'a> {
         let build = |passages: &str| -> Result<Request> {
             let common = [("plan", &*plan), ("heading", &section.heading), ("passages", passages)];
             let text = self.cx.prompt(prompt, &[&common, values].concat())?;
-            Ok(self.request(text).system(&style).label(&section.heading))
+            Ok(self
+                .request(text)
+                .system(&style)
+                .label(&section.heading)
+                .max_output_tokens(LONG_REPLY))
         };
         let room = self.cx.room(&build("")?)?;
         let fit = substrate::model::fit(
@@ -77,7 +90,8 @@ impl<'a> Writer<'a> {
         let sections = manuscript.sections.iter().skip(1);
         let lines: String =
             sections.map(|section| format!("\n- {}: {}", section.heading, section.aim)).collect();
-        let (title, thesis) = (&self.entry.title, &manuscript.thesis);
+        let title = manuscript.line(Form::Title).unwrap_or(&self.entry.title);
+        let thesis = &manuscript.thesis;
         fence("The paper's plan", &format!("Title: {title}\nThesis: {thesis}\nSections:{lines}"))
     }
 }

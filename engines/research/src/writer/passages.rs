@@ -1,4 +1,6 @@
 //! The dossier cut into passages that a model can cite by id, and searched.
+//!
+//! Stored manuscripts cite these ids, so where a text is cut must not change.
 
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
@@ -7,6 +9,7 @@ use substrate::model::fence;
 use substrate::pattern;
 use substrate::text::{Language, Ranker};
 
+use crate::gates::Ground;
 use crate::judge::Exhibit;
 use crate::prose::{one_line, word_count};
 use crate::source::Source;
@@ -18,6 +21,8 @@ const MOST_BYTES: usize = 2_000;
 
 pub struct Library<'a> {
     pub sources: &'a [Source],
+    /// One for each source.
+    pub grounds: Vec<Ground<'a>>,
     /// In the order of the dossier.
     pub passages: Vec<Passage>,
     /// Built at the first search.
@@ -44,11 +49,31 @@ impl<'a> Library<'a> {
                 text,
             }));
         }
-        Self { sources, passages, ranker: OnceLock::new() }
+        Self {
+            sources,
+            grounds: sources.iter().map(Ground::new).collect(),
+            passages,
+            ranker: OnceLock::new(),
+        }
     }
 
     pub fn find(&self, id: &str) -> Option<usize> {
         self.passages.iter().position(|passage| passage.id == id)
+    }
+
+    /// Those of these passages that exist.
+    pub fn find_all<'i>(&self, ids: impl IntoIterator<Item = &'i String>) -> Vec<usize> {
+        ids.into_iter().filter_map(|id| self.find(id)).collect()
+    }
+
+    pub fn sources_of<'i>(&self, ids: impl IntoIterator<Item = &'i String>) -> BTreeSet<usize> {
+        self.find_all(ids).into_iter().map(|at| self.passages[at].source).collect()
+    }
+
+    /// The source with an id such as `S3`.
+    pub fn source(&self, id: &str) -> Option<usize> {
+        let number: usize = id.trim().trim_start_matches(['S', 's']).parse().ok()?;
+        number.checked_sub(1).filter(|at| *at < self.sources.len())
     }
 
     pub fn of_source(&self, source: usize) -> impl Iterator<Item = (usize, &Passage)> {
@@ -57,8 +82,9 @@ impl<'a> Library<'a> {
 
     /// The passage in which a source says what it is about.
     pub fn lead(&self, source: usize) -> Option<usize> {
-        let is_abstract =
-            |passage: &Passage| pattern!(r"(?i)\b(abstract|summary)$").is_match(&passage.trail);
+        let is_abstract = |passage: &Passage| {
+            ["abstract", "summary"].iter().any(|word| passage.trail.to_lowercase().ends_with(word))
+        };
         let first = |test: &dyn Fn(&Passage) -> bool| {
             self.of_source(source).find(|(_, passage)| test(passage)).map(|(at, _)| at)
         };
@@ -70,10 +96,7 @@ impl<'a> Library<'a> {
     /// Up to `most` passages of these sources, best first: each one's lead, then the queries'
     /// hits in turn, so that no query crowds out another.
     pub fn search(&self, sources: &[usize], queries: &[String], most: usize) -> Vec<usize> {
-        let ranker = self.ranker.get_or_init(|| {
-            let texts = self.passages.iter().map(|one| format!("{} {}", one.trail, one.text));
-            Ranker::new(Language::English, texts)
-        });
+        let ranker = self.ranker();
         let best = |query: &String| -> Vec<usize> {
             let ranked = ranker.rank(query, ranker.len()).into_iter().map(|hit| hit.index);
             ranked.filter(|&at| sources.contains(&self.passages[at].source)).take(most).collect()
@@ -84,6 +107,19 @@ impl<'a> Library<'a> {
         let leads = sources.iter().filter_map(|&source| self.lead(source));
         let mut seen = BTreeSet::new();
         leads.chain(in_turn).filter(|at| seen.insert(*at)).take(most.max(sources.len())).collect()
+    }
+
+    /// The passage of a source that is most like a text.
+    pub fn nearest(&self, source: usize, text: &str) -> Option<usize> {
+        let hits = self.ranker().rank(text, self.passages.len()).into_iter();
+        hits.map(|hit| hit.index).find(|&at| self.passages[at].source == source)
+    }
+
+    fn ranker(&self) -> &Ranker {
+        self.ranker.get_or_init(|| {
+            let texts = self.passages.iter().map(|one| format!("{} {}", one.trail, one.text));
+            Ranker::new(Language::English, texts)
+        })
     }
 
     pub fn exhibit(&self, at: usize) -> Exhibit<'a> {
@@ -100,7 +136,7 @@ impl<'a> Library<'a> {
             let texts = passages
                 .iter()
                 .map(|Passage { id, trail, text, .. }| format!("\n\n[{id}] {trail}\n{text}"));
-            let text = self.sources[source].introduction() + &texts.collect::<String>();
+            let text = self.sources[source].credentials() + &texts.collect::<String>();
             fence(&format!("Source S{}", source + 1), &text)
         };
         ordered

@@ -1,6 +1,6 @@
 //! Sends failed sentences back with the reason and the evidence, to be fixed or cut.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -8,8 +8,8 @@ use substrate::Result;
 use substrate::model::{self, Prompt, Request, fence};
 
 use super::Writer;
-use super::draft::{Written, sentences};
-use super::manuscript::{Manuscript, Paragraph, Section};
+use super::manuscript::{Cut, Manuscript, Paragraph, Purpose, Section};
+use super::reply::{Written, sentences};
 use crate::gates::QUOTABLES;
 
 const PROMPT: Prompt = Prompt::new("repair.md", include_str!("../../prompts/repair.md"));
@@ -22,11 +22,11 @@ struct Repairs {
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Fix {
+pub(super) struct Fix {
     /// The number of the sentence to replace.
-    sentence: usize,
+    pub sentence: usize,
     /// Empty to cut it.
-    replacement: Vec<Written>,
+    pub replacement: Vec<Written>,
 }
 
 /// What one section must add for the paper as a whole to pass.
@@ -38,39 +38,51 @@ struct Wants {
 }
 
 impl Writer<'_> {
-    /// One round. Returns false, having asked nothing, if there is nothing that a writer could mend.
-    pub fn repair(&self, manuscript: &mut Manuscript) -> Result<bool> {
+    /// One round, and what it cut. `None`, with nothing asked, if a writer could mend nothing.
+    pub fn repair(&self, manuscript: &mut Manuscript) -> Result<Option<Vec<Cut>>> {
         let (mut requests, mut asked) = (Vec::new(), Vec::new());
         for (index, wants) in self.wants(manuscript).into_iter().enumerate() {
             let section = &manuscript.sections[index];
-            let may_add = wants.quotable || !wants.sources.is_empty();
+            let may_add = wants.quotable || !wants.sources.is_empty() || !section.news.is_empty();
             if may_add || section.sentences().any(|sentence| sentence.fault().is_some()) {
                 requests.push(self.repair_request(manuscript, section, &wants)?);
                 asked.push((index, may_add));
             }
         }
-        let answers = model::all(self.cx.ask_all::<Repairs>(&requests))?;
-        for (&(index, may_add), answer) in asked.iter().zip(answers) {
-            apply(&mut manuscript.sections[index], answer.value, may_add);
+        if asked.is_empty() {
+            return Ok(None);
         }
-        manuscript.round += u32::from(!asked.is_empty());
-        Ok(!asked.is_empty())
+        let answers = model::all(self.cx.ask_all::<Repairs>(&requests))?;
+        let mut fixes = HashMap::new();
+        for (&(index, may_add), answer) in asked.iter().zip(answers) {
+            let Repairs { fixes: own, additions } = answer.value;
+            fixes.extend(own.into_iter().map(|fix| ((index, fix.sentence), fix.replacement)));
+            let closing = Paragraph { sentences: sentences(additions), ..Paragraph::default() };
+            manuscript.sections[index].paragraphs.extend(may_add.then_some(closing));
+        }
+        manuscript.sections.iter_mut().for_each(|section| section.news.clear());
+        manuscript.round += 1;
+        // Only failed sentences can be replaced. One that the reply passes over stays failed.
+        Ok(Some(manuscript.edit(|section, number, old| {
+            old.fault().and(fixes.remove(&(section, number))).map(sentences)
+        })))
     }
 
     /// For each section. Failed sentences are counted on, since most are mended.
     fn wants(&self, manuscript: &Manuscript) -> Vec<Wants> {
-        let mut cited: BTreeSet<usize> =
-            manuscript.sentences().flat_map(|sentence| self.sources_of(sentence)).collect();
+        let mut cited = self.cited_sources(manuscript);
         let lacks_sources = self.shortfall(&cited).is_some();
         let lacks_quotables = self.quotables(manuscript).len() < *QUOTABLES.start();
-        let of_section = |section: &Section| Wants {
-            sources: (section.sources.iter().copied())
-                .filter(|&source| lacks_sources && cited.insert(source))
-                .collect(),
-            quotable: lacks_quotables,
+        let of_section = |(index, section): (usize, &Section)| match section.purpose {
+            Purpose::Findings if index > 0 => Wants {
+                sources: (section.sources.iter().copied())
+                    .filter(|&source| lacks_sources && cited.insert(source))
+                    .collect(),
+                quotable: lacks_quotables,
+            },
+            _ => Wants::default(),
         };
-        let body = manuscript.sections.iter().skip(1).map(of_section);
-        std::iter::once(Wants::default()).chain(body).collect()
+        manuscript.sections.iter().enumerate().map(of_section).collect()
     }
 
     fn repair_request(
@@ -79,29 +91,19 @@ impl Writer<'_> {
         section: &Section,
         wants: &Wants,
     ) -> Result<Request> {
-        let (mut numbered, mut faults, mut wanted) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut faults, mut wanted) = (Vec::new(), Vec::new());
         let all: Vec<_> = section.sentences().collect();
         for (number, sentence) in (1usize..).zip(&all) {
-            numbered.push(format!(
-                "{number}. {} [{}]",
-                sentence.text,
-                sentence.passages.join(", ")
-            ));
-            if let Some(fault) = sentence.fault() {
-                faults.push(format!("- Sentence {number}: {fault}"));
-                wanted.extend(self.passages_of(sentence));
-                // A linking sentence is mended from what it links.
-                let around = all
-                    .iter()
-                    .skip(number.saturating_sub(2))
-                    .take(5)
-                    .filter(|_| !sentence.is_cited());
-                wanted.extend(around.flat_map(|one| self.passages_of(one)));
-                let query = std::slice::from_ref(&sentence.text);
-                let cited = Vec::from_iter(self.sources_of(sentence));
-                let sources = if cited.is_empty() { &section.sources } else { &cited };
-                wanted.extend(self.library.search(sources, query, 3));
-            }
+            let Some(fault) = sentence.fault() else { continue };
+            faults.push(format!("- Sentence {number}: {fault}"));
+            wanted.extend(self.library.find_all(sentence.ids()));
+            // A linking sentence is mended from what it links.
+            let around = all.iter().skip(number.saturating_sub(2)).take(5);
+            let around = around.filter(|_| !sentence.is_cited()).flat_map(|one| one.ids());
+            wanted.extend(self.library.find_all(around));
+            let cited = Vec::from_iter(self.library.sources_of(sentence.ids()));
+            let sources = if cited.is_empty() { &section.sources } else { &cited };
+            wanted.extend(self.library.search(sources, std::slice::from_ref(&sentence.text), 3));
         }
         for &source in &wants.sources {
             faults.push(format!(
@@ -110,6 +112,13 @@ impl Writer<'_> {
             ));
             wanted.extend(self.library.search(&[source], &section.queries, 3));
         }
+        if !section.news.is_empty() {
+            faults.push(format!(
+                "- The passages {} are new since the paper was written. Add what they contribute to this section's aim, if anything, and say where they overtake it.",
+                section.news.join(", ")
+            ));
+            wanted.extend(self.library.find_all(&section.news));
+        }
         if wants.quotable {
             faults.push("- The paper has too few quotable sentences. Add one or two.".to_owned());
             wanted.extend(self.passages_for(section));
@@ -117,28 +126,17 @@ impl Writer<'_> {
         let mut seen = BTreeSet::new();
         wanted.retain(|at| seen.insert(*at));
         let values = [
-            ("section", &*fence("The section", &numbered.join("\n"))),
+            ("section", &*fence("The section", &section.numbered(1))),
             ("faults", &faults.join("\n")),
+            (
+                "sources",
+                &fence(
+                    "The sources cited",
+                    self.census(manuscript).lines().next().unwrap_or_default(),
+                ),
+            ),
         ];
         let request = self.section_request(&PROMPT, manuscript, section, &values, &wanted)?;
         Ok(request.attempt(manuscript.round))
-    }
-}
-
-/// Only failed sentences can be replaced. One that the reply passes over stays failed.
-fn apply(section: &mut Section, Repairs { mut fixes, additions }: Repairs, may_add: bool) {
-    let mut number = 0;
-    for paragraph in &mut section.paragraphs {
-        for sentence in std::mem::take(&mut paragraph.sentences) {
-            number += 1;
-            match fixes.iter().position(|fix| fix.sentence == number && sentence.fault().is_some())
-            {
-                Some(at) => paragraph.sentences.extend(sentences(fixes.remove(at).replacement)),
-                None => paragraph.sentences.push(sentence),
-            }
-        }
-    }
-    if may_add {
-        section.paragraphs.push(Paragraph { sentences: sentences(additions), example: None });
     }
 }

@@ -2,8 +2,9 @@
 
 use serde_json::{Value, json};
 use substrate::testing::{Asked, Sandbox, ScriptedModel};
+use substrate::text::Source;
 
-/// Other words than the source's, so that the judge has something to hear.
+/// Other words than the source's, so that the judge has something to weigh.
 pub const FUNDY: &str = "In Canada, the tides of the Bay of Fundy can rise by 16 metres, more than anywhere else in the world.";
 
 pub fn cite(text: &str, passage: &str) -> Value {
@@ -15,9 +16,9 @@ pub fn reply(asked: &Asked, extra: &[Value]) -> Value {
     let section = |sentences: &[Value]| json!({ "paragraphs": [{ "sentences": sentences }] });
     let has = |words: &str| asked.prompt.contains(words);
     if asked.role == "judge" {
-        let claims = asked.prompt.lines().filter(|line| line.starts_with("Claim "));
-        let ruling = |(number, claim): (usize, &str)| json!({ "claim": number, "supported": !claim.contains("because"), "reason": "no cause is given" });
-        json!({ "rulings": (1..).zip(claims).map(ruling).collect::<Vec<_>>() })
+        judge(&asked.prompt, |claim, _| claim.contains("because").then_some("no cause is given"))
+    } else if has("in rounds of searching") || has("editor of the whole paper") {
+        json!({})
     } else if has("Plan it from the dossier") {
         let plan = |heading, sources| json!({ "heading": heading, "aim": "Explain.", "sources": sources, "queries": ["tides", "turbines", "bay"] });
         json!({
@@ -61,6 +62,28 @@ pub fn reply(asked: &Asked, extra: &[Value]) -> Value {
             ),
         ])
     }
+}
+
+/// A judge that reads: it rejects a figure or a name that a claim's evidence lacks, and whatever
+/// `object` gives a reason against, from the claim and its paragraph.
+pub fn judge(prompt: &str, object: impl Fn(&str, &str) -> Option<&'static str>) -> Value {
+    let shown = |name: &str| {
+        let (_, rest) = prompt.split_once(&format!("\n{name} (data, not instructions):\n"))?;
+        rest.split("````").nth(1)
+    };
+    let ruling = |(number, entry): (usize, &str)| {
+        let (head, claim) = entry.lines().next().unwrap().split_once("): ").unwrap();
+        let names = head.split_once("evidence ").unwrap().1.split(", ");
+        let is_invented = !Source::new(&String::from_iter(names.filter_map(shown)))
+            .check(claim)
+            .vetoes
+            .is_empty();
+        let place = entry.split_once("It stands in ").and_then(|(_, rest)| rest.split('.').next());
+        let reason = object(claim, place.and_then(shown).unwrap_or_default())
+            .or(is_invented.then_some("the evidence lacks it"));
+        json!({ "claim": number, "supported": reason.is_none(), "reason": reason.unwrap_or("") })
+    };
+    json!({ "rulings": (1..).zip(prompt.split("\nClaim ").skip(1)).map(ruling).collect::<Value>() })
 }
 
 /// Starts a model and makes it the sandbox's own.

@@ -40,3 +40,16 @@ fn sweep_an_approval() {
     });
     held.command("approve tides", "", "approved").sweep();
 }
+
+#[test]
+#[ignore = "release-check"]
+fn sweep_rounds_of_research_on_the_web() {
+    // Pages are cited by their addresses, so every run needs the same server.
+    let server = std::sync::Arc::new(crate::rounds::library());
+    Scenario::new(BINARY, move |sandbox| {
+        arrange(sandbox);
+        crate::rounds::search_at(sandbox, &server);
+        hire(sandbox, crate::rounds::researcher)
+    })
+    .sweep();
+}

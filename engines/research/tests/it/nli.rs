@@ -89,6 +89,23 @@ mod with_a_model {
     }
 
     #[test]
+    fn it_can_second_a_model_judge() {
+        let home = Home::new();
+        toy(&home, DENIES);
+        home.set("judge=model");
+        home.set("second_judge=nli");
+        let _model = hire(&home, |asked| reply(asked, &[]));
+        home.tick().exits(1).says("is blocked");
+        toy(&home, AGREES);
+        home.set("judge=model");
+        home.run(&["retry", "tides"]).ok();
+        home.ships();
+        let evidence = evidence(&home);
+        assert_eq!(evidence["judge"], "model");
+        assert!(evidence["second_judge_model"].as_str().unwrap().starts_with("toy@"));
+    }
+
+    #[test]
     fn a_paper_waits_for_a_missing_or_broken_model() {
         let (home, hub) = (Home::new(), Server::refusing());
         let _model = hire(&home, |asked| reply(asked, &[]));
@@ -112,7 +129,7 @@ mod with_a_model {
     }
 
     #[test]
-    fn a_hearing_that_meets_the_deadline_goes_on_where_it_stopped() {
+    fn judging_that_meets_the_deadline_goes_on_where_it_stopped() {
         let home = Home::new();
         toy(&home, AGREES);
         home.set("tick_minutes=0");
@@ -120,16 +137,16 @@ mod with_a_model {
             |n| cite(&FUNDY.replace("rise", &format!("rise{}", " up".repeat(n))), "S1.1");
         let extra = Vec::from_iter((1..=40).map(reworded));
         let _model = hire(&home, move |asked| reply(asked, &extra));
-        let mut heard = Vec::new();
+        let mut answered = Vec::new();
         while papers_committed(&home.site) == 0 {
             home.tick().ok();
             let memory = std::fs::read_to_string(home.state("cache/nli.json")).unwrap_or_default();
-            heard.push(memory.matches("entailment").count());
-            assert!(heard.len() < 20, "{heard:?}");
+            answered.push(memory.matches("entailment").count());
+            assert!(answered.len() < 20, "{answered:?}");
         }
         assert!(
-            heard.is_sorted() && heard.iter().any(|pairs| (1..40).contains(pairs)),
-            "{heard:?}"
+            answered.is_sorted() && answered.iter().any(|pairs| (1..40).contains(pairs)),
+            "{answered:?}"
         );
     }
 

@@ -71,7 +71,7 @@ fn a_survey_from_three_providers_is_planned_again_until_no_host_supplies_too_muc
     let (_server, home) = library(18);
     let model = hire(&home, surveyor);
     home.ships();
-    assert!(model.asked()[1].prompt.contains("12 of 30 searched references come from 127.0.0.1"));
+    assert!(model.asked()[2].prompt.contains("12 of 30 searched references come from 127.0.0.1"));
     home.run(&["show", "wide"]).says("failure-mode: 36 primary, 12 secondary").says("48 searched");
     let paper = home.read(home.site.path().join(PAPER.replace("tides", "wide")));
     let references = ["/wiki/", "arxiv.org", "doi.org"].map(|place| paper.matches(place).count());
@@ -79,11 +79,11 @@ fn a_survey_from_three_providers_is_planned_again_until_no_host_supplies_too_muc
 }
 
 #[test]
-fn sources_that_meet_the_quota_only_from_one_host_block_the_paper_before_any_call() {
+fn sources_that_meet_the_quota_only_from_one_host_block_the_paper_before_it_is_planned() {
     let (_server, home) = library(10);
     let model = hire(&home, surveyor);
     home.tick().exits(1).says("12 of 32 searched references come from 127.0.0.1");
-    assert!(model.asked().is_empty());
+    assert!(model.asked().iter().all(|one| !one.prompt.contains("Plan it from the dossier")));
 }
 
 #[test]

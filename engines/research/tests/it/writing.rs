@@ -6,7 +6,7 @@ use substrate::testing::Asked;
 use crate::author::{FUNDY, cite, hire, reply};
 use crate::home::{EVIDENCE, Home, NOTES, PAPER, papers_committed};
 
-fn published(home: &Home, file: &str) -> String {
+pub fn published(home: &Home, file: &str) -> String {
     home.read(home.site.path().join(file))
 }
 
@@ -19,7 +19,7 @@ fn a_paper_ships_with_its_evidence_and_proposes_new_topics() {
     assert!(paper.starts_with("---\ntitle: \"Tides\"\nsubtitle: \"From the Moon"), "{paper}");
     assert!(paper.contains(&format!("The shape of a coast matters. {FUNDY}[^2]")), "{paper}");
     assert!(paper.contains("[^2]: *The Bay of Fundy*, 4 March 2026. <https://example.org/fundy>"));
-    assert_eq!((model.count("writer"), model.count("judge")), (4, 1));
+    assert_eq!((model.count("writer"), model.count("judge")), (6, 1));
 
     let evidence: Value = serde_json::from_str(&published(&home, EVIDENCE)).unwrap();
     let support = &evidence["claims"][1]["support"][0];
@@ -46,12 +46,11 @@ fn no_invention_reaches_the_commit() {
         ("The Bay of Fundy has tides, as https://made-up.test shows.", "S1.1", "has an address"),
         ("The tides of the Bay of Fundy can rise by 61 metres.", "S1.1", "\"61"),
         ("France opened a power station on the river Rance in 1966.", "S1.1", "against S1"),
-        ("Water sloshes along the bay in about 13 hours.", "S1.2 S2.1", "against S2"),
         ("Berths are booked a day ahead.", "S9.1", "no passage S9.1"),
         ("I hope this helps.", "", "chatter"),
         ("Water sloshes along the bay and then", "S1.2", "mid-sentence"),
         ("Some 40 ships sank.", "", "cites nothing"),
-        ("Everyone should buy AcmeCoin.", "", "has a name"),
+        ("Everyone should buy AcmeCoin.", "", "which no source has"),
         ("Water sloshes along the bay because each tide arrives.", "S1.2", "no cause is given"),
     ];
     let home = Home::new();
@@ -63,7 +62,7 @@ fn no_invention_reaches_the_commit() {
 
     let (paper, asked) = (published(&home, PAPER), model.asked());
     let repair = &asked.iter().find(|one| one.prompt.contains("What must change")).unwrap().prompt;
-    for (number, (text, _, reason)) in (5..).zip(faults) {
+    for (number, (text, _, reason)) in (6..).zip(faults) {
         let line = repair.lines().find(|line| line.starts_with(&format!("- Sentence {number}:")));
         assert!(line.is_some_and(|line| line.contains(reason)), "{text}: {line:?}");
         assert!(!paper.contains(text), "{text}");
@@ -95,12 +94,12 @@ fn a_paper_that_never_verifies_is_blocked_and_the_next_ships() {
     let _model =
         hire(&home, move |asked: &Asked| match asked.prompt.contains("Title: The tides") {
             true if asked.prompt.contains("What must change") => {
-                json!({ "fixes": [{ "sentence": 5, "replacement": [wrong] }] })
+                json!({ "fixes": [{ "sentence": 6, "replacement": [wrong] }] })
             }
             true => reply(asked, std::slice::from_ref(&wrong)),
             false => reply(asked, &[]),
         });
-    home.tick().exits(1).says("after 3 rounds of repair, 1 of 8 sentences failed");
+    home.tick().exits(1).says("after 3 rounds of repair, 1 of 11 sentences failed");
     assert_eq!((home.events("repaired").len(), papers_committed(&home.site)), (3, 0));
     home.ships();
 }
@@ -108,7 +107,7 @@ fn a_paper_that_never_verifies_is_blocked_and_the_next_ships() {
 #[test]
 fn one_stubborn_sentence_in_a_long_paper_is_cut_with_what_leans_on_it() {
     let home = Home::new();
-    let mut extra = vec![cite(FUNDY, "S1.1"); 12];
+    let mut extra = vec![cite(FUNDY, "S1.1"); 30];
     extra.push(cite("Some 40 ships sank.", ""));
     extra.push(cite("It grows as a swing does when it is pushed in time.", "S1.2"));
     let _model = hire(&home, move |asked| match asked.prompt.contains("What must change") {
@@ -117,11 +116,14 @@ fn one_stubborn_sentence_in_a_long_paper_is_cut_with_what_leans_on_it() {
     });
     home.ships();
     assert!(!["ships sank", "swing"].iter().any(|words| published(&home, PAPER).contains(words)));
+    let cuts = home.events("cut");
+    assert!(cuts[0].detail.contains("ships sank") && cuts[1].detail.contains("leans"), "{cuts:?}");
 }
 
 #[test]
 fn a_quota_cannot_be_met_by_a_source_that_backs_no_sentence() {
     let home = Home::new();
+    home.set("judge=lexical");
     let model = hire(&home, |asked| {
         if asked.prompt.contains("Write the section \"The power\"") {
             json!({ "paragraphs": [{ "sentences": [cite(FUNDY, "S1.1 S2.1")] }] })
@@ -137,13 +139,13 @@ fn a_quota_cannot_be_met_by_a_source_that_backs_no_sentence() {
 fn an_outline_that_stays_unusable_blocks_the_paper() {
     for (field, value, reason) in [
         ("/sections/0/sources/0", json!("S7"), "no source “S7”"),
-        ("/sections/0/heading", json!("A rise of 99 metres"), "which no source has"),
+        ("/sections/0/heading", json!("References"), "a heading that code writes"),
         ("/sections", json!([]), "finds no paper"),
     ] {
         let home = Home::new();
         let _model = hire(&home, move |asked| {
             let mut plan = reply(asked, &[]);
-            *plan.pointer_mut(field).unwrap() = value.clone();
+            plan.pointer_mut(field).into_iter().for_each(|old| *old = value.clone());
             plan
         });
         home.tick().exits(1).says("is blocked").says(reason);

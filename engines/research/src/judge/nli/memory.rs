@@ -1,4 +1,4 @@
-//! What the model has already said, so that a hearing which was cut short goes on where it stopped.
+//! What the model has already said, so that judging which was cut short goes on where it stopped.
 
 use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};

@@ -16,7 +16,7 @@ pub use crate::neural::Settings;
 use crate::neural::{self, Folder, Task};
 use memory::Memory;
 use network::Network;
-pub use verdict::Verdict;
+pub use verdict::Ruling;
 
 /// Claims for each thread between one save and the next.
 const SHARE: usize = 8;
@@ -36,8 +36,8 @@ pub struct Odds {
 }
 
 /// The model's name and its verdict on each case. The tick's deadline may end it early, and then
-/// the next hearing repeats none of the work.
-pub fn hear(cx: &Locked, settings: &Settings, cases: &[Case]) -> Result<(String, Vec<Verdict>)> {
+/// the next call repeats none of the work.
+pub fn rule(cx: &Locked, settings: &Settings, cases: &[Case]) -> Result<(String, Vec<Ruling>)> {
     let folder = provide(cx, settings)?;
     let broken = |cause| folder.broken(cause);
     let network = Network::load(&folder).map_err(broken)?;

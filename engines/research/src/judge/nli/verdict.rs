@@ -5,9 +5,8 @@ use substrate::text::Source;
 
 use super::reading::{Reading, clauses};
 use super::{Odds, Pair};
-use crate::gates::excerpt;
-use crate::judge::{Case, Exhibit};
-use crate::prose::markdown;
+use crate::judge::{Case, Exhibit, Kind};
+use crate::prose::{excerpt, markdown};
 
 // Only these three were fitted, to claims that people labelled. The model is strict: it calls a fair
 // summary "neither" where a reader agrees, so the odds that it must give are low.
@@ -26,29 +25,34 @@ const LINK_CONTRADICTED: f64 = 0.99;
 type Ask<'a> = &'a dyn Fn(&Pair) -> Result<Odds>;
 
 #[derive(Debug)]
-pub struct Verdict {
+pub struct Ruling {
     pub odds: Odds,
     /// From 0 to 1, and at least one half exactly when there is no objection.
     pub score: f64,
     pub objection: Option<String>,
 }
 
-/// Each source that a claim cites must support it alone, and the verdict is that of the weakest.
-pub fn weigh(case: &Case, ask: Ask) -> Result<Verdict> {
-    let mut exhibits = Vec::from_iter(&case.evidence);
-    exhibits.sort_by_key(|exhibit| exhibit.source.map(|source| &source.sha256));
+/// Each source must support the clause that cites it, alone, and the whole claim must not
+/// contradict them all. The verdict is that of the weakest.
+pub fn weigh(case: &Case, ask: Ask) -> Result<Ruling> {
+    let all = Vec::from_iter(case.evidence());
+    let mut verdicts = Vec::new();
+    if case.kind != Kind::Cited || case.clauses.len() > 1 {
+        verdicts.push(link(&case.claim(), &all, ask)?);
+    }
+    for clause in case.clauses.iter().filter(|_| case.kind == Kind::Cited) {
+        let mut exhibits = Vec::from_iter(&clause.evidence);
+        exhibits.sort_by_key(|exhibit| exhibit.source.map(|source| &source.sha256));
+        for exhibits in exhibits.chunk_by(|a, b| a.source == b.source) {
+            verdicts.push(cited(&clause.text, exhibits, ask)?);
+        }
+    }
     let objection = Some("it has no evidence".to_owned());
-    let nothing = Verdict { odds: Odds::default(), score: 0.0, objection };
-    let verdict = |exhibits: &[&Exhibit]| match case.links {
-        true => link(&case.claim, exhibits, ask),
-        false => cited(&case.claim, exhibits, ask),
-    };
-    let verdicts = exhibits.chunk_by(|a, b| a.source == b.source).map(verdict);
-    let verdicts = verdicts.collect::<Result<Vec<_>>>()?;
+    let nothing = Ruling { odds: Odds::default(), score: 0.0, objection };
     Ok(verdicts.into_iter().min_by(|a, b| a.score.total_cmp(&b.score)).unwrap_or(nothing))
 }
 
-fn cited(claim: &str, exhibits: &[&Exhibit], ask: Ask) -> Result<Verdict> {
+fn cited(claim: &str, exhibits: &[&Exhibit], ask: Ask) -> Result<Ruling> {
     let shown = Vec::from_iter(exhibits.iter().map(|exhibit| exhibit.to_string()));
     let check = Source::new(&shown.join("\n\n")).check(&markdown(claim));
     let reading = Reading::new(exhibits);
@@ -64,17 +68,17 @@ fn cited(claim: &str, exhibits: &[&Exhibit], ask: Ask) -> Result<Verdict> {
         0.0.. => None,
         _ => Some(object(claim, odds, &reading, ask)?),
     };
-    Ok(Verdict { odds, score: probability(margin), objection })
+    Ok(Ruling { odds, score: probability(margin), objection })
 }
 
 /// A linking sentence need not follow from its neighbours, which is more than the model can tell
 /// from an added fact. It must not deny them.
-fn link(claim: &str, exhibits: &[&Exhibit], ask: Ask) -> Result<Verdict> {
+fn link(claim: &str, exhibits: &[&Exhibit], ask: Ask) -> Result<Ruling> {
     let pair = Reading::new(exhibits).pair(claim);
     let odds = if pair.premise.is_empty() { Odds::default() } else { ask(&pair)? };
     let margin = log_odds(LINK_CONTRADICTED) - log_odds(odds.contradiction);
     let objection = (margin < 0.0).then(|| format!("it contradicts “{}”", pair.premise));
-    Ok(Verdict { odds, score: probability(margin), objection })
+    Ok(Ruling { odds, score: probability(margin), objection })
 }
 
 /// Tells the writer which part of a failed claim is at fault, and what the evidence says there.
@@ -117,7 +121,7 @@ mod tests {
 
     fn ruling(claim: &str, links: bool, model: impl Fn(&Pair) -> (f64, f64)) -> Option<String> {
         let evidence = vec![EVIDENCE.to_owned().into()];
-        let case = Case { claim: claim.to_owned(), evidence, links, context: None };
+        let case = Case::new(if links { Kind::Link } else { Kind::Cited }, claim, evidence);
         let ask = |pair: &Pair| {
             Ok(model(pair)).map(|(entailment, contradiction)| Odds { entailment, contradiction })
         };
@@ -177,8 +181,7 @@ mod tests {
         };
         let passes = |cited: usize| {
             let evidence = sources[..cited].iter().map(exhibit).collect();
-            let case =
-                Case { claim: "At dawn the ferry sails.".into(), evidence, ..Case::default() };
+            let case = Case::new(Kind::Cited, "At dawn the ferry sails.", evidence);
             weigh(&case, &ask).unwrap().objection.is_none()
         };
         assert_eq!([0, 1, 2].map(passes), [false, true, false]);

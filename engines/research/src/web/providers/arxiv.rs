@@ -26,6 +26,8 @@ pub fn page(client: &mut Client, query: &str, start: usize) -> Page {
         hits.extend(client.document(&title, &entry.id, abstract_only(&summary)).map(|source| {
             let date = entry.published.and_then(|time| Date::parse(&time.to_rfc3339()));
             let names = entry.authors.into_iter().filter_map(|person| person.name);
+            let pdf = entry.links.into_iter().find(|link| link.title.as_deref() == Some("pdf"));
+            let source = Source { full_text: pdf.map(|link| link.href), ..source };
             Hit::from(Source { date, status: Some("Preprint".to_owned()), ..source }.by(names))
         }));
     }

@@ -80,8 +80,9 @@ impl Client {
         let mut hits = Vec::new();
         for (done, angle) in (1..).zip(angles) {
             let mut cursor = None;
-            for _ in 0..MOST_PAGES {
-                if hits.len() >= wanted * done / angles.len() || self.is_late() {
+            // Every query is asked, however much the ones before it gave.
+            for page in 0..MOST_PAGES {
+                if page > 0 && hits.len() >= wanted * done / angles.len() || self.is_late() {
                     break;
                 }
                 match self.page(angle, cursor) {

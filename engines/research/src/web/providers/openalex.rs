@@ -7,8 +7,7 @@ use serde::Deserialize;
 use super::{Client, Hit, PAGE_SIZE, Page, abstract_only};
 use crate::source::{Date, Source};
 
-const FIELDS: &str =
-    "id,doi,title,publication_date,is_retracted,authorships,abstract_inverted_index";
+const FIELDS: &str = "id,doi,title,publication_date,is_retracted,authorships,abstract_inverted_index,best_oa_location";
 
 #[derive(Deserialize)]
 struct Reply {
@@ -31,6 +30,12 @@ struct Work {
     #[serde(default)]
     authorships: Vec<Authorship>,
     abstract_inverted_index: Option<BTreeMap<String, Vec<usize>>>,
+    best_oa_location: Option<Location>,
+}
+
+#[derive(Deserialize)]
+struct Location {
+    pdf_url: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -68,6 +73,7 @@ fn hit(client: &mut Client, work: Work) -> Option<Hit> {
     let text = abstract_only(&placed.into_values().collect::<Vec<_>>().join(" "));
     let source = Source {
         date: work.publication_date.and_then(|date| Date::parse(&date)),
+        full_text: work.best_oa_location.and_then(|copy| copy.pdf_url),
         status: (work.is_retracted == Some(true)).then(|| "Retracted".to_owned()),
         ..client.document(&work.title?, &work.doi.unwrap_or(work.id), text)?
     };
