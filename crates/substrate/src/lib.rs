@@ -33,10 +33,11 @@ mod tick;
 pub use artifact::{Barrier, PaperSettings};
 pub use system::{
     clock::{self, Stamp},
-    error::{Error, ErrorKind, Outage, Result},
+    error::{Error, ErrorKind, Result},
 };
 #[cfg(feature = "engine")]
 pub use {
+    model::Outage,
     store::{Event, Instance, Stored, Transaction, Versioned, fail_point},
     system::{
         check::{Check, LiveCheck},

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Reference;
 use crate::pattern;
-use crate::text::{contains_folded, display_text, is_in, names, sentences};
+use crate::text::{contains_folded, display_text, is_in, names, prose, sentences};
 
 /// What must stand beside a Quotable that is shown away from its paper.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -70,6 +70,21 @@ pub fn credit(text: &str, citations: &[Citation], signed: Option<&str>) -> Credi
         }
         _ => Credit::None,
     }
+}
+
+/// [`credit`], for `markers` whose references `find` gives and a signature in Markdown.
+pub(super) fn credit_of(
+    text: &str,
+    markers: &[prose::Marker],
+    find: impl Fn(&prose::Marker) -> Option<Arc<Reference>>,
+    signed: Option<&str>,
+) -> Credit {
+    let cite = |group: &[prose::Marker]| Citation {
+        at: group[0].at,
+        references: group.iter().filter_map(&find).collect(),
+    };
+    let citations: Vec<_> = markers.chunk_by(|a, b| a.at == b.at).map(cite).collect();
+    credit(text, &citations, signed.map(prose::inline_text).as_deref())
 }
 
 /// The name that stands before the title, else the opening words that the address confirms.

@@ -1,6 +1,6 @@
 //! The index: what one commit says about its papers and holds, small enough to load every tick.
 //!
-//! It keeps what was parsed, never eligibility, which also depends on the time.
+//! It keeps what was parsed. Whether a paper is held also depends on the time.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -10,12 +10,12 @@ use unicode_normalization::UnicodeNormalization;
 use super::folder::{self, FORMS, PassedOver};
 use super::git::{self, Git, Node, NodeKind};
 use super::holds::HoldsError;
-use super::{Fingerprint, Hold, Paper, PaperError, PaperSettings, Until, holds};
+use super::{Entry, Fingerprint, Hold, Paper, PaperError, PaperSettings, Snapshot, Until, holds};
 use crate::Result;
-use crate::text::{Date, DecodeError, decode};
+use crate::text::{DecodeError, decode};
 
 /// Raise this whenever the same file would be summarised differently.
-const PARSER: u32 = 4;
+const PARSER: u32 = 5;
 
 const COORDINATION: &str = "content/coordination";
 
@@ -40,36 +40,15 @@ pub(crate) struct Index {
     pub departed: BTreeMap<String, Fingerprint>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Row {
-    pub slug: String,
-    /// From the repository's top.
-    pub path: String,
-    pub blob: String,
-    /// When it was committed; looked up only if it has no date of its own.
-    pub added: Option<Date>,
-    pub summary: Summary,
-}
-
-/// What a blob says, whatever its name.
+/// A paper as it is at any time, and what else its file has to report.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Summary {
-    /// Empty if it has none.
-    pub title: String,
-    pub date: Option<Date>,
-    /// A `date` that could not be read.
-    pub odd_date: Option<String>,
-    pub status: Option<String>,
-    pub draft: bool,
-    pub retracted: bool,
+pub(crate) struct Row {
+    pub entry: Entry,
     /// The Unix time of the latest of its dates.
     pub not_before: Option<i64>,
-    /// Empty unless the front matter names it.
-    pub page: String,
+    /// A `date` that could not be read.
+    pub odd_date: Option<String>,
     pub unfilled: Vec<usize>,
-    pub quotables: usize,
-    pub fingerprint: Fingerprint,
-    pub malformed: Option<String>,
 }
 
 impl Index {
@@ -90,14 +69,9 @@ impl Index {
         format!("{COORDINATION}/{engine}.toml")
     }
 
-    /// The index of `commit`, reading only the blobs that this one has not seen.
-    pub fn advance(
-        self,
-        git: &dyn Git,
-        commit: &str,
-        settings: &PaperSettings,
-        engine: &str,
-    ) -> Result<Self> {
+    /// The index of a commit, reading only the blobs that this one has not seen.
+    pub fn advance(self, at: &Snapshot, settings: &PaperSettings, engine: &str) -> Result<Self> {
+        let (git, commit) = (&*at.git, at.commit.as_str());
         let (folder, all_forms) = (settings.papers.as_str(), settings.all_paper_forms);
         let inside = if folder.is_empty() { ".".to_owned() } else { format!("{folder}/") };
         let mut index = Self {
@@ -115,30 +89,28 @@ impl Index {
         index.passed_over = passed_over;
 
         let seen = if self.reads_alike(settings) { self.papers } else { Vec::new() };
-        let (mut summaries, mut added) = (HashMap::new(), HashMap::new());
-        for row in seen {
-            added.extend(row.added.map(|date| ((row.slug, row.blob.clone()), date)));
-            summaries.insert(row.blob, row.summary);
-        }
-        let unseen = files.values().map(|node| &*node.id).filter(|id| !summaries.contains_key(*id));
-        git::read_blobs(git, &Vec::from_iter(BTreeSet::from_iter(unseen)), |id, blob| {
-            summaries.insert(id.to_owned(), summarise(blob, all_forms));
-        })?;
-        for (&slug, node) in &files {
-            let key = (slug.to_owned(), node.id.clone());
-            let mut summary = summaries.get(&node.id).cloned().unwrap_or_default();
-            if slug.contains(|c: char| c.is_control() || c == char::REPLACEMENT_CHARACTER) {
-                summary.malformed = Some(PaperError::Name.to_string());
+        let mut seen: HashMap<_, _> =
+            seen.into_iter().map(|row| (row.entry.path.clone(), row)).collect();
+        let mut unseen = BTreeMap::<_, Vec<_>>::new();
+        for (slug, node) in files {
+            match seen.remove(&node.path).filter(|row| row.entry.blob == node.id) {
+                Some(row) => index.papers.push(row),
+                None => unseen.entry(node.id.as_str()).or_default().push((slug, node)),
             }
-            let (added, path) = (added.remove(&key), node.path.clone());
-            index.papers.push(Row { added, path, slug: key.0, blob: key.1, summary });
         }
+        git::read_blobs(git, &Vec::from_iter(unseen.keys().copied()), |id, blob| {
+            for (slug, node) in &unseen[id] {
+                let mut row = summarise(slug, blob, all_forms);
+                (row.entry.path, row.entry.blob) = (node.path.clone(), node.id.clone());
+                index.papers.push(row);
+            }
+        })?;
+        index.papers.sort_by(|a, b| a.entry.slug.cmp(&b.entry.slug));
 
-        let undated = |row: &Row| row.summary.date.is_none() && row.added.is_none();
-        if index.papers.iter().any(undated) {
-            let mut dates = git::dates_added(git, commit, &inside)?;
-            for row in index.papers.iter_mut().filter(|row| undated(row)) {
-                row.added = dates.remove(&row.path);
+        if index.papers.iter().any(|row| row.entry.date.is_none()) {
+            let mut added = git::dates_added(git, commit, &inside)?;
+            for Row { entry, .. } in &mut index.papers {
+                entry.date = entry.date.or(added.remove(&entry.path));
             }
         }
         index.read_holds(git, engine)?;
@@ -184,12 +156,13 @@ impl Index {
             let plain = hold.slug != "*" && !hold.slug.contains(['/', '\0']);
             let paths = FORMS.map(|form| Self::paper_path(&self.folder, &hold.slug, form));
             if plain
-                && !self.papers.iter().any(|row| row.slug == hold.slug)
+                && !self.papers.iter().any(|row| row.entry.slug == hold.slug)
                 && let Some(id) =
                     git::last_blob(git, &self.commit, &paths.each_ref().map(String::as_str))?
             {
                 git::read_blobs(git, &[&id], |_, blob| {
-                    self.departed.insert(hold.slug.clone(), summarise(blob, true).fingerprint);
+                    self.departed
+                        .insert(hold.slug.clone(), summarise("", blob, true).entry.fingerprint);
                 })?;
             }
         }
@@ -230,22 +203,20 @@ fn text(blob: Option<&[u8]>) -> Result<String, DecodeError> {
     Ok(decode(blob.ok_or(DecodeError::TooLarge)?)?.text)
 }
 
-fn summarise(blob: Option<&[u8]>, all_forms: bool) -> Summary {
-    match read(blob, all_forms, |text| Paper::skim("", text)) {
-        Ok(paper) => Summary {
-            fingerprint: paper.fingerprint(),
-            odd_date: paper.front_matter.text("date").filter(|_| paper.date.is_none()),
-            quotables: paper.quotables.len(),
-            retracted: paper.is_retracted(),
+fn summarise(slug: &str, blob: Option<&[u8]>, all_forms: bool) -> Row {
+    let paper = match read(blob, all_forms, |text| Paper::skim(slug, text)) {
+        _ if slug.contains(|c: char| c.is_control() || c == char::REPLACEMENT_CHARACTER) => {
+            Err(PaperError::Name)
+        }
+        read => read,
+    };
+    match paper {
+        Ok(paper) => Row {
             not_before: paper.not_before(),
-            page: paper.page(),
+            odd_date: paper.front_matter.text("date").filter(|_| paper.date.is_none()),
+            entry: Entry::of(&paper),
             unfilled: paper.unfilled,
-            title: paper.title,
-            date: paper.date,
-            status: paper.status,
-            draft: paper.draft,
-            malformed: None,
         },
-        Err(why) => Summary { malformed: Some(why.to_string()), ..Summary::default() },
+        Err(why) => Row { entry: Entry::malformed(slug, &why), ..Row::default() },
     }
 }

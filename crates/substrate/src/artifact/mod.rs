@@ -2,12 +2,19 @@
 
 #[cfg(feature = "engine")]
 mod attribution;
+mod entry;
+#[cfg(feature = "engine")]
+mod facts;
 mod fingerprint;
 mod folder;
 mod git;
 mod holds;
 mod identity;
 mod index;
+#[cfg(feature = "engine")]
+mod lookup;
+#[cfg(feature = "engine")]
+mod markers;
 mod outline;
 mod paper;
 mod quotables;
@@ -19,14 +26,19 @@ mod snapshot;
 mod tests;
 
 pub use crate::text::{FrontMatter, front_matter};
-#[cfg(feature = "engine")]
-pub use attribution::{Citation, Credit, credit};
+pub use entry::{Entry, Ineligible};
 pub use fingerprint::Fingerprint;
 pub use paper::{Paper, PaperError};
-pub use quotables::{Facts, Quotable};
-pub use references::{Marker, Reference};
-pub use settings::{Barrier, PaperSettings, is_url};
-pub use shelf::{Entry, Ineligible, Problem, Shelf};
+pub use quotables::Quotable;
+pub use references::Reference;
+pub use settings::{Barrier, PaperSettings};
+pub use shelf::{Problem, Shelf};
+#[cfg(feature = "engine")]
+pub use {
+    attribution::{Citation, Credit, credit},
+    facts::Facts,
+    markers::Marker,
+};
 
 pub(crate) use folder::PassedOver;
 pub(crate) use git::Git;

@@ -5,13 +5,13 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 #[cfg(feature = "engine")]
-use super::attribution::{Citation, credit, short_name};
+use super::attribution::{credit_of, short_name};
 use super::outline::{self, Kind, Line};
 use super::quotables::{self, Item};
-use super::{Fingerprint, Marker, Quotable, Reference, identity, references};
+use super::{Fingerprint, Quotable, Reference, identity, references};
 use crate::text::prose::{self, Block, Options, Style};
 use crate::text::{
-    Date, DecodeError, FrontMatter, FrontMatterError, bare_words, display_text, fold, fold_lower,
+    Date, DecodeError, FrontMatter, FrontMatterError, bare_words, display_text, fold_lower,
     front_matter, is_in,
 };
 
@@ -41,7 +41,8 @@ pub struct Paper {
     /// In order.
     pub references: Vec<Reference>,
     /// In order.
-    pub markers: Vec<Marker>,
+    #[cfg(feature = "engine")]
+    pub markers: Vec<super::Marker>,
     /// The whole file.
     pub text: String,
     /// The byte offset at which the front matter ends.
@@ -87,12 +88,8 @@ impl Paper {
         let options = references::dialect(&lines, &entries);
         #[cfg(not(feature = "engine"))]
         let short_name = |_: &str, _: Option<&str>| None;
-        let (references, markers) = if with_references {
-            let references: Vec<_> = entries.iter().map(|it| it.read(short_name)).collect();
-            (references, references::markers(&lines, &entries, options.numbered))
-        } else {
-            Default::default()
-        };
+        let read = entries.iter().filter(|_| with_references);
+        let references: Vec<_> = read.map(|it| it.read(short_name)).collect();
         let (quotables, unfilled) = read_quotables(&lines, &options, &references, &identities);
         let first_heading = || {
             let line = lines.iter().find(|line| line.kind == Kind::Heading(1) && !line.quoted)?;
@@ -110,7 +107,12 @@ impl Paper {
             quotables,
             unfilled,
             references,
-            markers,
+            #[cfg(feature = "engine")]
+            markers: super::markers::markers(
+                if with_references { &lines } else { &[] },
+                &entries,
+                options.numbered,
+            ),
             text: String::new(),
             body_start,
             fingerprint: Fingerprint::of(identities.values().map(String::as_str)),
@@ -143,17 +145,6 @@ impl Paper {
     /// What recognises it under another name.
     pub fn fingerprint(&self) -> Fingerprint {
         self.fingerprint.clone()
-    }
-
-    /// The first reference with this id, in any letter case.
-    pub fn reference(&self, id: &str) -> Option<&Reference> {
-        self.references.iter().find(|reference| reference.id.eq_ignore_ascii_case(id))
-    }
-
-    /// Whether this is the display text of one of its Quotables, once both are folded.
-    pub fn contains_quotable(&self, text: &str) -> bool {
-        let text = fold(text);
-        self.quotables.iter().any(|quotable| fold(&quotable.text) == text)
     }
 }
 
@@ -213,14 +204,7 @@ fn read_quotables(
                 .filter(|it| seen.insert(it.id.clone()))
                 .collect(),
             #[cfg(feature = "engine")]
-            credit: {
-                let cite = |group: &[prose::Marker]| Citation {
-                    at: group[0].at,
-                    references: group.iter().filter_map(find).collect(),
-                };
-                let citations: Vec<_> = markers.chunk_by(|a, b| a.at == b.at).map(cite).collect();
-                credit(&text, &citations, item.signed.as_deref().map(prose::inline_text).as_deref())
-            },
+            credit: credit_of(&text, &markers, find, item.signed.as_deref()),
             identity: identities.get(&line).cloned().unwrap_or_else(|| fold_lower(&text)),
             code: has(Style::Code),
             text,

@@ -5,8 +5,6 @@ use std::sync::Arc;
 use super::Reference;
 use super::outline::{Kind, Line};
 use crate::pattern;
-#[cfg(feature = "engine")]
-use crate::text::{is_self_contained, names, numbers};
 
 /// One item of a Quotables section.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -27,45 +25,6 @@ pub struct Quotable {
     #[cfg(feature = "engine")]
     pub credit: super::Credit,
     pub(super) identity: String,
-}
-
-/// What an engine weighs when it chooses among Quotables.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
-pub struct Facts {
-    pub words: usize,
-    pub number: bool,
-    pub name: bool,
-    /// It has a code span, an address or an identifier, none of which reads well aloud.
-    pub code: bool,
-    pub self_contained: bool,
-}
-
-impl Quotable {
-    /// What can be told of it without a model.
-    #[cfg(feature = "engine")]
-    pub fn facts(&self) -> Facts {
-        let words = self.text.split_whitespace();
-        Facts {
-            words: words.filter(|word| word.contains(char::is_alphanumeric)).count(),
-            number: !numbers(&self.text).is_empty(),
-            name: !names(&self.text).is_empty(),
-            code: self.code || pattern!(r"://|\w_\w|\w\(\)|[{}]").is_match(&self.text),
-            self_contained: is_self_contained(&self.text),
-        }
-    }
-
-    /// A short author or publisher that the whole Quotable can be attributed to. There is none
-    /// when its parts cite different sources. It may look like a link (`Booking.com`).
-    #[cfg(feature = "engine")]
-    pub fn source(&self) -> Option<&str> {
-        self.credit.name()
-    }
-
-    /// Its words in the form that stored digests are made from, which no release changes.
-    pub fn identity(&self) -> &str {
-        &self.identity
-    }
 }
 
 /// An item's Markdown and the line it starts on.

@@ -1,11 +1,10 @@
-//! References, as footnotes or a numbered list, and the markers that cite them.
+//! References, as footnotes or a numbered list.
 
 use std::collections::HashSet;
-use std::ops::Range;
 
 use super::outline::{Kind, Line, unmasked};
 use crate::pattern;
-use crate::text::prose::{Block, Options, Style, numbered_markers};
+use crate::text::prose::{Block, Options, Style};
 
 /// A footnote, or an entry of the References list. An id that is defined twice gives two.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,22 +21,11 @@ pub struct Reference {
     pub line: usize,
 }
 
-/// A citation in the body, whether or not its id is defined.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Marker {
-    /// That of the reference it cites.
-    pub id: String,
-    /// Where it is in the whole file.
-    pub range: Range<usize>,
-    /// From 1.
-    pub line: usize,
-}
-
 /// A reference that has been found but not yet read.
 pub(super) struct Entry<'a> {
     id: String,
-    footnote: bool,
-    lines: &'a [Line<'a>],
+    pub footnote: bool,
+    pub lines: &'a [Line<'a>],
     /// Its first line, after the id.
     opening: &'a str,
 }
@@ -161,32 +149,6 @@ fn bare_url(markdown: &str) -> Option<String> {
     }
 }
 
-/// Every marker outside code, but for the labels of the references themselves.
-pub(super) fn markers(lines: &[Line<'_>], entries: &[Entry<'_>], numbered: bool) -> Vec<Marker> {
-    let listed = entries.iter().filter(|entry| !entry.footnote);
-    let listed: HashSet<_> = listed.flat_map(|entry| entry.lines).map(|line| line.number).collect();
-    let code = pattern!(r"``.+?``|`[^`]+`|\\\[");
-    let mut markers = Vec::new();
-    for line in
-        lines.iter().filter(|line| line.text.contains('[') && !listed.contains(&line.number))
-    {
-        let text =
-            code.replace_all(line.text, |code: &regex::Captures<'_>| " ".repeat(code[0].len()));
-        let footnotes = pattern!(r"\[\^([^\]\s]+)\]").captures_iter(&text);
-        let mut found: Vec<_> = footnotes
-            .filter_map(|found| Some((found.get(0)?.range(), vec![found[1].to_owned()])))
-            .chain(numbered_markers(&text).filter(|_| numbered))
-            .collect();
-        found.sort_by_key(|(range, _)| range.start);
-        for (range, ids) in found {
-            let range = line.at + range.start..line.at + range.end;
-            let marker = |id| Marker { id, range: range.clone(), line: line.number };
-            markers.extend(ids.into_iter().map(marker));
-        }
-    }
-    markers
-}
-
 #[cfg(test)]
 mod tests {
     use super::super::Paper;
@@ -208,14 +170,5 @@ mod tests {
             assert_eq!(references(text), ["1 https://a.org/x_(y)", "2 https://b.org"], "{text}");
         }
         assert_eq!(references("[^tide-table]: On paper.\n```\n[^2]: no\n```"), ["tide-table -"]);
-    }
-
-    #[test]
-    fn markers_are_found_outside_code() {
-        let text = "---\na: b\n---\nA[^1][^x] `[^2]` b[3].\n\n| c[^1] |\n\n[^1]: One.\n";
-        let paper = Paper::parse("p", text).unwrap();
-        let found: Vec<_> =
-            paper.markers.iter().map(|m| (&text[m.range.clone()], m.line)).collect();
-        assert_eq!(found, [("[^1]", 4), ("[^x]", 4), ("[^1]", 6)]);
     }
 }

@@ -32,22 +32,6 @@ pub enum Barrier {
 }
 
 impl PaperSettings {
-    pub(crate) const KEYS: &[&str] = &["repo", "branch", "papers", "barrier", "all_paper_forms"];
-    pub(crate) const TEMPLATE: &str = "\
-# The git repository of papers: a path, or a URL to mirror. Unset, the engine is idle.
-# repo = \"~/site\"
-
-# The branch, and the folder of papers in it.
-# branch = \"main\"
-# papers = \"content/whitepapers\"
-
-# Papers may be SLUG.markdown, SLUG.mdx and SLUG/index.md as well as SLUG.md.
-all_paper_forms = true
-
-# \"upstream\" reads only what is pushed, if the branch has an upstream; \"local\" reads every commit.
-# barrier = \"upstream\"
-";
-
     /// With a bare branch name, and a folder that has no slash at either end.
     pub(crate) fn checked(mut self) -> Result<Self> {
         self.repo.take_if(|repo| repo.trim().is_empty());
@@ -78,9 +62,4 @@ impl Default for PaperSettings {
             all_paper_forms: false,
         }
     }
-}
-
-/// Git's own rule: a colon before any slash makes a URL, as in `https://…` and `host:path`.
-pub fn is_url(repo: &str) -> bool {
-    repo.split('/').next().is_some_and(|first| first.contains(':'))
 }

@@ -1,63 +1,22 @@
 //! The papers of one commit, each with the reason, if any, why it is not to be used now.
 
-use std::{fmt, path::Path};
+use std::path::Path;
 
-use super::folder::slug_in;
 use crate::artifact::{
-    self, Fingerprint, Hold, Index, Paper, PaperSettings, PassedOver, Row, Snapshot, Until,
+    self, Entry, Hold, Index, Ineligible, Paper, PaperSettings, PassedOver, Row, Snapshot, Until,
 };
-use crate::text::{Date, fold_lower};
+use crate::text::{bare_words, fold_lower};
 use crate::{Error, Result, Stamp};
 
 /// Every paper at one commit.
 pub struct Shelf {
-    snapshot: Snapshot,
-    engine: &'static str,
-    settings: PaperSettings,
+    pub(super) snapshot: Snapshot,
+    pub(super) engine: &'static str,
+    pub(super) settings: PaperSettings,
     entries: Vec<Entry>,
     problems: Vec<Problem>,
     omissions: Vec<Problem>,
     broken_holds: Option<Error>,
-}
-
-/// What is known of a paper without reading it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Entry {
-    /// Its name in the papers folder.
-    pub slug: String,
-    /// Its file, from the repository's top.
-    pub path: String,
-    /// The name of its page on the site: the front matter's `slug`, else its own.
-    pub page: String,
-    /// From the front matter, else the first H1, else the slug.
-    pub title: String,
-    /// Its own, else that of the commit that added it.
-    pub date: Option<Date>,
-    /// The git id of its content, which changes whenever the paper does.
-    pub blob: String,
-    /// How many it has.
-    pub quotables: usize,
-    /// From the front matter, as typed.
-    pub status: Option<String>,
-    /// What recognises it under another name.
-    pub fingerprint: Fingerprint,
-    /// Why it is not to be used now.
-    pub ineligible: Option<Ineligible>,
-}
-
-/// Why a paper is not to be used. A hold comes before any other reason.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Ineligible {
-    /// By a hold or by its date, "until …".
-    Held(String),
-    /// With the cause.
-    Malformed(String),
-    /// Its front matter says that it is a draft, or not published.
-    Draft,
-    /// Its front matter says so.
-    Retracted,
-    /// It offers nothing to quote.
-    NoQuotables,
 }
 
 /// Something in the repository that a person should put right, though work goes on.
@@ -77,25 +36,18 @@ impl Shelf {
     pub fn read(dir: &Path, settings: &PaperSettings, reader: &'static str) -> Result<Self> {
         let settings = settings.clone().checked()?;
         let snapshot = Snapshot::local(dir, &settings)?;
-        Self::open(snapshot, &settings, reader, Stamp::system(), None, |_| {})
+        let index = Index::default().advance(&snapshot, &settings, reader)?;
+        Self::open(snapshot, index, &settings, reader, Stamp::system())
     }
 
-    /// `cached` is the index that an earlier run gave to `save`.
     pub(crate) fn open(
         snapshot: Snapshot,
+        mut index: Index,
         settings: &PaperSettings,
         engine: &'static str,
         now: Stamp,
-        cached: Option<Vec<u8>>,
-        save: impl FnOnce(&[u8]),
     ) -> Result<Self> {
         let folder = settings.papers.as_str();
-        let cached = cached.and_then(|bytes| serde_json::from_slice(&bytes).ok());
-        let mut index: Index = cached.unwrap_or_default();
-        if !index.is_current(&snapshot.commit, settings) {
-            index = index.advance(&*snapshot.git, &snapshot.commit, settings, engine)?;
-            save(&serde_json::to_vec(&index).unwrap_or_default());
-        }
         if index.folder_is_link {
             let found = format!("{folder} on {} is a file, a link or a submodule", snapshot.branch);
             return Err(
@@ -122,18 +74,6 @@ impl Shelf {
         &self.snapshot.commit
     }
 
-    /// Its first seven digits.
-    pub fn short_commit(&self) -> &str {
-        self.commit().get(..7).unwrap_or(self.commit())
-    }
-
-    /// "content/whitepapers on origin/main at 3f2a1c9".
-    pub fn place(&self) -> String {
-        let folder = &self.settings.papers;
-        let folder = if folder.is_empty() { "the top folder" } else { folder };
-        format!("{folder} on {} at {}", self.snapshot.branch, self.short_commit())
-    }
-
     /// Every paper, by slug.
     pub fn entries(&self) -> &[Entry] {
         &self.entries
@@ -150,30 +90,12 @@ impl Shelf {
         self.entries.get(found.ok()?)
     }
 
-    /// The paper that a person named, by its slug or file name.
-    pub fn require(&self, slug: &str) -> Result<&Entry> {
-        self.as_typed(slug).or_else(|| self.as_typed(slug_in(slug)?)).ok_or_else(|| {
-            let list = format!("`{} papers` lists those that are committed there", self.engine);
-            Error::usage(format!("there is no paper `{slug}` in {}", self.place())).hint(match self
-                .nearest(slug)
-            {
-                Some(nearest) => format!("did you mean `{nearest}`? {list}"),
-                None => list,
-            })
-        })
-    }
-
-    /// Failing an exact match, in another letter case or Unicode form.
-    fn as_typed(&self, slug: &str) -> Option<&Entry> {
-        self.entry(slug).or_else(|| {
-            let folded = fold_lower(slug);
-            self.entries.iter().find(|entry| fold_lower(&entry.slug) == folded)
-        })
-    }
-
-    /// Where the paper of a stored record is now: under the same slug, else under its new one.
-    pub fn find(&self, slug: &str, fingerprint: &Fingerprint) -> Option<&Entry> {
-        self.entry(slug).or_else(|| self.entries.iter().find(|entry| entry.is(slug, fingerprint)))
+    /// Failing an exact match, by its words, in any letter case or Unicode form.
+    pub(super) fn as_typed(&self, slug: &str) -> Option<&Entry> {
+        let words = |slug: &str| bare_words(&fold_lower(slug)).collect::<Vec<_>>().join(" ");
+        let typed = Some(words(slug)).filter(|typed| !typed.is_empty());
+        let is_alike = |entry: &&Entry| typed == Some(words(&entry.slug));
+        self.entry(slug).or_else(|| self.entries.iter().find(is_alike))
     }
 
     /// Reads a paper in full. A malformed one is a bad item.
@@ -202,41 +124,25 @@ impl Shelf {
         self.broken_holds.clone()
     }
 
-    fn add(&mut self, Row { slug, path, blob, added, summary }: Row, now: Stamp) {
-        let due = summary.not_before.map(Stamp::from_unix).filter(|due| *due > now);
-        let ineligible = match summary.malformed {
-            Some(why) => {
-                let fix = format!("correct {path} and commit it");
-                self.report(&slug, format!("malformed: {why}"), fix);
-                Some(Ineligible::Malformed(why))
-            }
-            None if summary.retracted => Some(Ineligible::Retracted),
-            None if summary.draft => Some(Ineligible::Draft),
-            None if summary.quotables == 0 => Some(Ineligible::NoQuotables),
-            None => due.map(|due| Ineligible::Held(format!("until {due} (its date)"))),
-        };
-        for line in summary.unfilled {
+    fn add(&mut self, Row { mut entry, not_before, odd_date, unfilled }: Row, now: Stamp) {
+        if let Some(why @ Ineligible::Malformed(_)) = &entry.ineligible {
+            let fix = format!("correct {} and commit it", entry.path);
+            self.report(&entry.slug, why.to_string(), fix);
+        }
+        if let Some(due) = not_before.map(Stamp::from_unix).filter(|due| *due > now) {
+            entry.ineligible.get_or_insert(Ineligible::Held(format!("until {due} (its date)")));
+        }
+        for line in unfilled {
             let why = format!(
                 "a template fills in part of the Quotable on line {line}, so it is passed over"
             );
-            self.omit(&slug, &why, "to use it, write its words out");
+            self.omit(&entry.slug, &why, "to use it, write its words out");
         }
-        if let Some(date) = summary.odd_date {
+        if let Some(date) = odd_date {
             let message = format!("its date `{date}` is not clear, so its commit's date is used");
-            self.report(&slug, message, "write it like 2026-05-06".to_owned());
+            self.report(&entry.slug, message, "write it like 2026-05-06".to_owned());
         }
-        self.entries.push(Entry {
-            title: if summary.title.is_empty() { slug.clone() } else { summary.title },
-            date: summary.date.or(added),
-            page: if summary.page.is_empty() { slug.clone() } else { summary.page },
-            path,
-            slug,
-            blob,
-            quotables: summary.quotables,
-            status: summary.status,
-            fingerprint: summary.fingerprint,
-            ineligible,
-        });
+        self.entries.push(entry);
     }
 
     fn pass_over(&mut self, index: &Index) {
@@ -278,7 +184,7 @@ impl Shelf {
                 Until::Time(time) => format!("until {time}"),
                 Until::Exists(path) => format!("until {path} is committed"),
             };
-            // A slip of the shift key must not lift an embargo.
+            // A slip of the keys must not lift an embargo.
             let slug = &self.as_typed(slug).map_or(slug, |entry| &entry.slug).clone();
             let here = self.entry(slug).map(|entry| &entry.fingerprint);
             let known = here.or(index.departed.get(slug)).cloned().unwrap_or_default();
@@ -303,34 +209,7 @@ impl Shelf {
         self.problems.push(Problem { subject: slug.to_owned(), message, fix });
     }
 
-    fn nearest(&self, slug: &str) -> Option<&str> {
+    pub(super) fn nearest(&self, slug: &str) -> Option<&str> {
         crate::text::nearest(slug, self.entries.iter().map(|entry| entry.slug.as_str()))
-    }
-}
-
-impl Entry {
-    /// Whether this is the paper of a stored record: it has that slug, or is a rename or a copy.
-    pub fn is(&self, slug: &str, fingerprint: &Fingerprint) -> bool {
-        self.slug == slug || self.fingerprint.same_paper(fingerprint)
-    }
-}
-
-impl fmt::Display for Ineligible {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Held(until) => write!(f, "held {until}"),
-            Self::Malformed(why) => write!(f, "malformed: {why}"),
-            Self::Draft => f.write_str("draft"),
-            Self::Retracted => f.write_str("retracted"),
-            Self::NoQuotables => f.write_str("no Quotables"),
-        }
-    }
-}
-
-/// The message and the next step, without the subject.
-impl fmt::Display for Problem {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let next = if self.fix.is_empty() { "" } else { ". Next: " };
-        write!(f, "{}{next}{}", self.message, self.fix)
     }
 }

@@ -67,9 +67,7 @@ fn items_keep_their_references() {
     assert_eq!(ids, ["2", "1"]);
     assert_eq!((first.text.as_str(), first.source()), ("Tides rose 3 m at Brest.", Some("SHOM")));
     assert_eq!((second.text.as_str(), second.source()), ("It rose, a[2] fell.", None));
-    let facts = Facts { words: 6, number: true, name: true, code: false, self_contained: true };
-    assert_eq!(first.facts(), facts);
-    assert!(second.facts().code && !second.facts().self_contained);
+    assert!(second.code && !first.code);
 }
 
 const SITE: &str = "## Quotables
@@ -230,7 +228,7 @@ proptest! {
                 prop_assert!(text[marker.range.clone()].starts_with('['));
             }
             for quotable in &paper.quotables {
-                prop_assert!(quotable.facts().words > 0 && !quotable.text.contains(['\n', '\0']));
+                prop_assert!(quotable.text.contains(char::is_alphanumeric) && !quotable.text.contains(['\n', '\0']));
             }
         }
         prop_assert!(text::sentences(&input).is_sorted_by(|a, b| a.end <= b.start));

@@ -14,11 +14,11 @@ use serde_json::Value;
 
 use super::budget::Ledger;
 use super::call::Call;
+use super::failure::BadReply;
 use super::journal::{self, Generations, Receipt};
 use super::provider::{Charge, Completion, Fault, Route, Stop, refused};
 use super::reply::{Flaw, without_thinking};
 use super::{Answer, Client, Model, Request, Shape, Usage, handoff};
-use crate::system::error::BadReply;
 use crate::{Error, ErrorKind, Event, Progress, Result, count, net, store::EventKind};
 
 /// Reads and checks the reply to the request at an index, given its schema.

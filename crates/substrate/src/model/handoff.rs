@@ -78,14 +78,14 @@ fn write(cx: &Client, calls: &[(&Call, Option<&Event>)]) -> Result<()> {
 }
 
 fn waiting(cx: &Client, calls: &[(&Call, Option<&Event>)]) -> Result<Error> {
+    const MOST_NAMED: usize = 3;
+    // A reply that is half saved is named first.
     let mut names = BTreeSet::new();
     for (call, _) in calls {
-        let path = cx.dir().join(journal::path(&call.id, REQUEST));
+        let path = cx.dir().join(journal::path(&call.id, REQUEST)).display().to_string();
         names.insert(match saved_reply(cx, call)? {
-            Some(Err(reason)) => {
-                format!("{} (its reply looks half saved: {reason})", path.display())
-            }
-            _ => path.display().to_string(),
+            Some(Err(reason)) => (0, format!("{path} (its reply looks half saved: {reason})")),
+            _ => (1, path),
         });
     }
     let (what, hint) = match calls {
@@ -97,7 +97,10 @@ fn waiting(cx: &Client, calls: &[(&Call, Option<&Event>)]) -> Result<Error> {
             format!("save the answer to each ID{REQUEST} beside it as ID{REPLY}"),
         ),
     };
-    let names = names.into_iter().collect::<Vec<_>>().join(" and ");
+    let others = names.len().saturating_sub(MOST_NAMED);
+    let others = (others > 0).then(|| format!("{others} more there, which `status` lists"));
+    let names = names.into_iter().take(MOST_NAMED).map(|(_, name)| name).chain(others);
+    let names = names.collect::<Vec<_>>().join(" and ");
     Ok(Error::waiting(format!("waiting for {what} {names}"))
         .hint(format!("{hint}; the next run goes on")))
 }

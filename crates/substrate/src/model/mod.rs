@@ -8,6 +8,7 @@ mod batch;
 mod budget;
 mod call;
 mod client;
+mod failure;
 mod handoff;
 pub(crate) mod health;
 mod journal;
@@ -21,10 +22,11 @@ mod settings;
 
 pub(crate) use batch::ask_all;
 pub(crate) use client::{Calls, Client};
+pub use failure::Outage;
 pub use journal::{ask_afresh, finish_calls};
 pub use name::Model;
 pub use prompt::{Fit, Prompt, UnknownPlaceholder, estimate_tokens, fence, fill, fit};
-pub use reply::{Flaw, Shape, Text, json_in, parse_json};
+pub use reply::{Flaw, Shape, Text, parse_json};
 pub use request::{Answer, Request, Usage};
 pub(crate) use settings::ModelSettings;
 

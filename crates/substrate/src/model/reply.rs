@@ -55,11 +55,6 @@ pub fn parse_json<T: DeserializeOwned>(reply: &str) -> Result<T, Flaw> {
     find_json(without_thinking(reply)?, &Value::Null)
 }
 
-/// [`parse_json`], with the flaw as text.
-pub fn json_in<T: DeserializeOwned>(reply: &str) -> Result<T, String> {
-    parse_json(reply).map_err(|flaw| flaw.to_string())
-}
-
 /// The reply proper, after any thinking in the tags that its model was trained to use: those of
 /// any bracket whose name speaks of thought. A tag further in is the reply's own text.
 pub(super) fn without_thinking(reply: &str) -> Result<&str, Flaw> {

@@ -6,9 +6,10 @@ mod repository;
 
 use std::{path::PathBuf, sync::OnceLock};
 
-pub use repository::Repository;
+pub use repository::{Repository, is_url};
 
-pub use crate::artifact::{Entry, Ineligible, Problem, Shelf, is_url};
+use crate::artifact::Index;
+pub use crate::artifact::{Entry, Ineligible, Problem, Shelf};
 use crate::{Barrier, Check, Error, Instance, PaperSettings, Result, count};
 use mirror::Fetch;
 
@@ -41,9 +42,17 @@ impl Papers {
     fn open(&self, cx: &Instance, fetch: Fetch) -> Result<Option<Shelf>> {
         let Some(repository) = self.repository(cx)? else { return Ok(None) };
         let barred = self.settings.barrier == Barrier::Upstream && !self.is_writer;
-        let snapshot = repository.snapshot(cx, barred, fetch)?;
-        let (cached, save) = (cx.load_cache(INDEX), |index: &[u8]| cx.save_cache(INDEX, index));
-        Shelf::open(snapshot, &self.settings, cx.name(), cx.now(), cached, save).map(Some)
+        // The index is read while git runs, which is most of an idle tick.
+        let (snapshot, cached) = std::thread::scope(|scope| {
+            let cached = scope.spawn(|| serde_json::from_slice(&cx.load_cache(INDEX)?).ok());
+            (repository.snapshot(cx, barred, fetch), cached.join().ok().flatten())
+        });
+        let (snapshot, mut index): (_, Index) = (snapshot?, cached.unwrap_or_default());
+        if !index.is_current(&snapshot.commit, &self.settings) {
+            index = index.advance(&snapshot, &self.settings, cx.name())?;
+            cx.save_cache(INDEX, &serde_json::to_vec(&index).unwrap_or_default());
+        }
+        Shelf::open(snapshot, index, &self.settings, cx.name(), cx.now()).map(Some)
     }
 
     /// `doctor`'s lines. It always fetches, so that it tries the credentials that a timer would have.

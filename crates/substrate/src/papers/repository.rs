@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::mirror::{self, Checkout, Fetch, Origin};
 use super::reading::Reading;
-use crate::artifact::{PaperSettings, Snapshot, is_url};
+use crate::artifact::{PaperSettings, Snapshot};
 use crate::{Error, ErrorKind, Instance, Program, Result};
 
 /// The operator's repository, or for a URL this engine's mirror of it.
@@ -171,6 +171,11 @@ impl Repository {
         };
         Ok(String::from_utf8_lossy(&listed.stdout).lines().map(parse).collect())
     }
+}
+
+/// Git's own rule: a colon before any slash makes a URL, as in `https://…` and `host:path`.
+pub fn is_url(repo: &str) -> bool {
+    repo.split('/').next().is_some_and(|first| first.contains(':'))
 }
 
 /// A ref. The last three are empty unless it is a branch with an upstream.

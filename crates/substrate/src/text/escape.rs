@@ -75,15 +75,6 @@ pub fn yaml_quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string().chars().map(escape).collect()
 }
 
-/// A YAML value without the curly quotes that an editor has made of YAML's own.
-pub fn without_curly_quotes(value: &str) -> &str {
-    let value = value.trim();
-    let inside = |(open, close)| {
-        value.strip_prefix(open)?.strip_suffix(close).filter(|inner| !inner.contains(open))
-    };
-    [('“', '”'), ('‘', '’')].into_iter().find_map(inside).unwrap_or(value)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -97,11 +88,5 @@ mod tests {
             let read = FrontMatter::parse(&format!("key: {}", yaml_scalar(text))).unwrap();
             assert_eq!(read.text("key").as_deref(), Some(text));
         }
-    }
-
-    #[test]
-    fn two_quotations_are_not_one_quoted_value() {
-        assert_eq!(without_curly_quotes(" ‘It’s high’ "), "It’s high");
-        assert_eq!(without_curly_quotes("“Ebb” and “Flood”"), "“Ebb” and “Flood”");
     }
 }

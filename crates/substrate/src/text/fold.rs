@@ -33,26 +33,9 @@ pub fn fold_lower(text: &str) -> String {
     fold(text).to_lowercase()
 }
 
-/// Whether `needle` occurs in `haystack` once both are folded and in lower case.
-pub fn contains_folded(haystack: &str, needle: &str) -> bool {
-    fold_lower(haystack).contains(&fold_lower(needle))
-}
-
-/// The word without the accents of the Latin, Greek and Cyrillic alphabets.
-pub(super) fn without_accents(word: &str) -> String {
-    if word.is_ascii() {
-        return word.to_owned();
-    }
-    word.nfkd().filter(|c| !is_accent(*c)).nfc().collect()
-}
-
 /// Whether it is a superscript digit or sign.
 pub(crate) fn is_raised(c: char) -> bool {
     matches!(c, '⁰' | '¹' | '²' | '³' | '⁴'..='⁻')
-}
-
-fn is_accent(c: char) -> bool {
-    matches!(c, '\u{300}'..='\u{36f}')
 }
 
 fn plain(c: char) -> Option<char> {
@@ -78,6 +61,7 @@ fn plain(c: char) -> Option<char> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::text::contains_folded;
 
     #[test]
     fn folds_what_a_reader_would_not_see() {

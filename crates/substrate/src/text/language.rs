@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 
 use rust_stemmers::{Algorithm, Stemmer};
 
-use super::fold::{fold_lower, without_accents};
-use super::words::{is_ideograph, is_unspaced, without_possessive, words};
+use super::fold::fold_lower;
+use super::plain::{is_ideograph, is_unspaced};
+use super::words::{without_accents, without_possessive, words};
 
 /// The language whose stop words, stems and number formats apply.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -1,4 +1,4 @@
-//! TOML after a word processor or a web page has had its way with the quotes and spaces.
+//! TOML and YAML after a word processor or a web page has had its way with the quotes and spaces.
 
 use std::borrow::Cow;
 
@@ -21,6 +21,15 @@ pub fn straight_toml(text: &str) -> Cow<'_, str> {
     Cow::Owned(text.split_inclusive('\n').map(mend).collect())
 }
 
+/// A YAML value without the curly quotes that an editor has made of YAML's own.
+pub fn without_curly_quotes(value: &str) -> &str {
+    let value = value.trim();
+    let inside = |(open, close)| {
+        value.strip_prefix(open)?.strip_suffix(close).filter(|inner| !inner.contains(open))
+    };
+    [('“', '”'), ('‘', '’')].into_iter().find_map(inside).unwrap_or(value)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -34,5 +43,11 @@ mod tests {
         ] {
             assert_eq!(straight_toml(typed), meant);
         }
+    }
+
+    #[test]
+    fn two_quotations_are_not_one_quoted_value() {
+        assert_eq!(without_curly_quotes(" ‘It’s high’ "), "It’s high");
+        assert_eq!(without_curly_quotes("“Ebb” and “Flood”"), "“Ebb” and “Flood”");
     }
 }

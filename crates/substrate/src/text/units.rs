@@ -1,6 +1,6 @@
 //! What a figure may count: units, and years.
 
-use super::words::is_in;
+use super::plain::is_in;
 
 pub(super) fn is_year(digits: &str) -> bool {
     digits.len() == 4 && digits.parse().is_ok_and(|year: u32| (1500..2200).contains(&year))

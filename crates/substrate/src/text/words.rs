@@ -1,8 +1,9 @@
-//! Words, in any script.
+//! Words in any script: finding, counting, comparing and listing them.
 
-use unicode_normalization::char::is_combining_mark;
+use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
 use super::fold::fold_lower;
+pub(super) use super::plain::{is_in, is_unspaced};
 
 /// Each word with its byte offset. `don't` and `1,000.5` are one word, and so is each character
 /// of a script without spaces.
@@ -42,6 +43,11 @@ pub fn word_count(text: &str) -> usize {
     text.split_whitespace().map(count).sum()
 }
 
+/// Whether `needle` occurs in `haystack` once both are folded and in lower case.
+pub fn contains_folded(haystack: &str, needle: &str) -> bool {
+    fold_lower(haystack).contains(&fold_lower(needle))
+}
+
 /// Whether the words of `phrase` stand together in `text`, whatever their case and punctuation.
 pub fn has_phrase(text: &str, phrase: &str) -> bool {
     let spaced = |text: &str| -> String {
@@ -51,25 +57,61 @@ pub fn has_phrase(text: &str, phrase: &str) -> bool {
     !phrase.is_empty() && (spaced(text) + " ").contains(&(phrase + " "))
 }
 
-/// Whether it is a letter of a script that has no spaces between words: Chinese, Japanese, Thai,
-/// Lao, Burmese or Khmer.
-pub fn is_unspaced(c: char) -> bool {
-    let is_letter = matches!(c, '\u{e00}'..='\u{eff}' | '\u{1000}'..='\u{109f}'
-        | '\u{1780}'..='\u{17ff}' | '\u{3041}'..='\u{30ff}' | '\u{ff66}'..='\u{ff9f}');
-    is_letter || is_ideograph(c)
-}
-
 pub(super) fn without_possessive(word: &str) -> &str {
     (word.strip_suffix("'s").or_else(|| word.strip_suffix("’s"))).unwrap_or(word)
 }
 
-/// Whether `word` is in a list of words separated by white space.
-pub fn is_in(list: &str, word: &str) -> bool {
-    list.split_ascii_whitespace().any(|listed| listed == word)
+/// In lower case and without accents, for comparing and sorting.
+pub fn unaccented(text: &str) -> String {
+    let mut result = String::with_capacity(text.len());
+    let mut rest = text;
+    loop {
+        let (ascii, more) =
+            rest.split_at(rest.bytes().position(|b| !b.is_ascii()).unwrap_or(rest.len()));
+        result.push_str(ascii);
+        let mut chars = more.chars();
+        let Some(c) = chars.next() else { break };
+        rest = chars.as_str();
+        for c in c.to_lowercase().nfkd().filter(|&c| !is_combining_mark(c)) {
+            match c {
+                'ł' => result.push('l'),
+                'ø' => result.push('o'),
+                'đ' => result.push('d'),
+                'ß' => result.push_str("ss"),
+                '\u{ad}' => {}
+                c => result.push(c),
+            }
+        }
+    }
+    result.make_ascii_lowercase();
+    result
 }
 
-pub(super) fn is_ideograph(c: char) -> bool {
-    matches!(c, '々' | '\u{3400}'..='\u{9fff}' | '\u{f900}'..='\u{faff}' | '\u{20000}'..='\u{323af}')
+/// The word without the accents of the Latin, Greek and Cyrillic alphabets.
+pub(super) fn without_accents(word: &str) -> String {
+    if word.is_ascii() {
+        return word.to_owned();
+    }
+    word.nfkd().filter(|c| !is_accent(*c)).nfc().collect()
+}
+
+fn is_accent(c: char) -> bool {
+    matches!(c, '\u{300}'..='\u{36f}')
+}
+
+/// With its first letter in upper case.
+pub fn capitalised(text: &str) -> String {
+    let mut chars = text.chars();
+    chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).collect()
+}
+
+/// "a, b and c", with the given word for "and".
+pub fn listed(items: &[impl AsRef<str>], and: &str) -> String {
+    let items: Vec<_> = items.iter().map(AsRef::as_ref).collect();
+    match items.split_last() {
+        Some((last, rest)) if !rest.is_empty() => format!("{} {and} {last}", rest.join(", ")),
+        _ => items.concat(),
+    }
 }
 
 #[cfg(test)]

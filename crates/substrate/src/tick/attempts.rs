@@ -227,7 +227,7 @@ impl Locked<'_> {
                 error.logged()
             } else {
                 // The stored replies would only fail again.
-                for unit in stalled.iter().filter(|_| error.is_some_and(Error::is_of_reply)) {
+                for unit in stalled.iter().filter(|_| error.and_then(Error::bad_reply).is_some()) {
                     model::ask_afresh(change, unit)?;
                 }
                 own.outage().about(subject)

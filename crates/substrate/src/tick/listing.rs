@@ -1,8 +1,10 @@
 //! The `papers` command: every paper, with why it is or is not eligible.
 
+use std::fmt;
+
 use serde_json::{Value, json};
 
-use crate::papers::{Entry, Shelf};
+use crate::papers::{Entry, Problem, Shelf};
 use crate::{Reply, count};
 
 impl Shelf {
@@ -52,5 +54,13 @@ impl Shelf {
                 .map(|problem| format!("{}: {problem}", problem.subject)),
         );
         lines.join("\n")
+    }
+}
+
+/// The message and the next step, without the subject.
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let next = if self.fix.is_empty() { "" } else { ". Next: " };
+        write!(f, "{}{next}{}", self.message, self.fix)
     }
 }

@@ -10,6 +10,22 @@ use crate::{
     model::{self, ModelSettings},
 };
 
+const PAPER_KEYS: &[&str] = &["repo", "branch", "papers", "barrier", "all_paper_forms"];
+const PAPER_TEMPLATE: &str = "\
+# The git repository of papers: a path, or a URL to mirror. Unset, the engine is idle.
+# repo = \"~/site\"
+
+# The branch, and the folder of papers in it.
+# branch = \"main\"
+# papers = \"content/whitepapers\"
+
+# Papers may be SLUG.markdown, SLUG.mdx and SLUG/index.md as well as SLUG.md.
+all_paper_forms = true
+
+# \"upstream\" reads only what is pushed, if the branch has an upstream; \"local\" reads every commit.
+# barrier = \"upstream\"
+";
+
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Settings {
     pub tick: TickSettings,
@@ -21,7 +37,7 @@ impl Settings {
     pub(crate) fn take(profile: &Profile, layers: &mut Layers) -> Result<Self> {
         let mut settings = Self { tick: layers.take(TickSettings::KEYS)?, ..Self::default() };
         if profile.papers {
-            settings.papers = layers.take::<PaperSettings>(PaperSettings::KEYS)?.checked()?;
+            settings.papers = layers.take::<PaperSettings>(PAPER_KEYS)?.checked()?;
         }
         if !profile.roles.is_empty() {
             settings.model = layers.take(ModelSettings::KEYS)?;
@@ -34,7 +50,7 @@ impl Settings {
 pub(super) fn shared_keys(profile: &Profile) -> Vec<&'static str> {
     let mut keys = TickSettings::KEYS.to_vec();
     if profile.papers {
-        keys.extend(PaperSettings::KEYS);
+        keys.extend(PAPER_KEYS);
     }
     if !profile.roles.is_empty() {
         keys.extend(ModelSettings::KEYS);
@@ -59,7 +75,7 @@ pub(crate) fn template(profile: &Profile) -> String {
          # Variables, from the environment or secrets.env, that child programs may see.\n\
          # pass_env = []\n"
     );
-    let papers = if profile.papers { PaperSettings::TEMPLATE } else { "" };
+    let papers = if profile.papers { PAPER_TEMPLATE } else { "" };
     let models = model::health::template(profile.roles);
     let parts = [&opening, papers, profile.config_template, &models, &ticks];
     let parts = parts.map(str::trim).into_iter().filter(|part| !part.is_empty());

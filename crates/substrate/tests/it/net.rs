@@ -53,6 +53,16 @@ fn a_failure_says_whether_the_request_may_have_arrived() {
 }
 
 #[test]
+fn a_page_is_unpacked_unasked_and_read_in_its_headers_charset() {
+    let gzipped = b"\x1f\x8b\x08\0\0\0\0\0\x02\x03\x0b\xc8\xa9J\xfd\xa4\x90\xa8\xb0.\xb1$5\x19\0\t\x80\xba\xb8\r\0\0\0";
+    let page = Response::bytes(200, "text/html; charset=iso-8859-2", gzipped);
+    let server = answering(page.header("content-encoding", "gzip"));
+    let reply = get(&server).send().unwrap();
+    let page = substrate::text::decode_as(&reply.body, reply.header("content-type")).unwrap();
+    assert_eq!(page.text, "Plzeň a Žatec");
+}
+
+#[test]
 fn a_redirect_is_handed_to_the_caller() {
     let server = answering(Response::text(302, "").header("location", "/next"));
     let target = get(&server).send().unwrap().redirect().unwrap();

@@ -45,7 +45,7 @@ pub(super) fn failure(finished: &Finished) -> Fault {
         Ending::Overflowed(_) => Fault { charge: Charge::Most, ..error.into() },
         Ending::Exited(code) if SET_UP.contains(&code) => error.into(),
         Ending::Exited(_) | Ending::Signalled(_) => {
-            let error = Error::outage(error.message()).with_outage(Outage::Failed);
+            let error = Error::outage(error.message()).caused_by(Outage::Failed);
             let hint = "the next run asks again; if it lasts, run the program by hand";
             Fault { this_call_only: true, ..error.hint(hint).into() }
         }

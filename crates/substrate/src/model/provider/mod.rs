@@ -14,11 +14,11 @@ use serde::{Deserialize, Serialize};
 
 use super::budget::Tokens;
 use super::call::Call;
+use super::failure::BadReply;
 use super::settings::Endpoint;
 use super::{Model, Request};
 use crate::child::Program;
 use crate::net::{Url, excerpt};
-use crate::system::error::BadReply;
 use crate::{Error, Instance, Outage, Result, Secret, pattern};
 
 pub(super) use command::program_path;
@@ -178,7 +178,7 @@ impl Fault {
             }
         };
         let passing = !matches!(kind, Outage::Unreachable | Outage::TimedOut | Outage::Empty);
-        let error = Error::outage(message).with_outage(kind).hint(hint);
+        let error = Error::outage(message).caused_by(kind).hint(hint);
         let charge = if kind == Outage::TimedOut { Charge::Most } else { Charge::Nothing };
         Self { passing, charge, ..error.into() }
     }

@@ -252,7 +252,10 @@ impl Response {
         let number = |name| self.header(name)?.trim().parse::<f64>().ok();
         match number("retry-after-ms").map(|ms| ms / 1000.0).or_else(|| number("retry-after")) {
             Some(seconds) => Duration::try_from_secs_f64(seconds).ok(),
-            None => Some(Stamp::from_rfc2822(self.header("retry-after")?)?.since(Stamp::system())),
+            None => {
+                let time = chrono::DateTime::parse_from_rfc2822(self.header("retry-after")?.trim());
+                Some(Stamp::from_unix(time.ok()?.timestamp()).since(Stamp::system()))
+            }
         }
     }
 

@@ -4,10 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use super::{Finding, Source};
 use crate::pattern;
-use crate::text::fold::without_accents;
 use crate::text::names::{Shape, names, possible_names, shape};
 use crate::text::numbers::{CURRENCIES, is_year};
-use crate::text::words::{is_in, without_possessive, words};
+use crate::text::words::{is_in, without_accents, without_possessive, words};
 use crate::text::{Date, MONTHS, Number};
 
 /// Everything that a source mentions.

@@ -8,7 +8,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::raised::{cited, is_citation, numbered_markers, subscript, superscript};
 use super::{Block, Kind, Marker, Options, Prose, Span, Style};
 use crate::text::fold::is_raised;
-use crate::text::words::{is_in, is_unspaced};
+use crate::text::plain::{is_in, is_unspaced};
 
 /// Stands in text for what a template will fill in.
 pub(crate) const GAP: char = '\u{fffc}';

@@ -8,7 +8,7 @@ use super::builder::{BLOCKS, Builder, VOID};
 use super::site::{self, Rewritten};
 use super::{Options, Prose};
 use crate::pattern;
-use crate::text::words::is_in;
+use crate::text::plain::is_in;
 
 pub(super) fn read(markdown: &str, options: &Options) -> Prose {
     let plain = Rewritten::new(markdown, options.mdx);

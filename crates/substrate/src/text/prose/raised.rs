@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use crate::pattern;
+use crate::text::plain::is_unspaced;
 use crate::text::units::{is_unit, is_year};
-use crate::text::words::is_unspaced;
 
 /// Whether `raised`, in small type above the line between `before` and `after`, is a citation or
 /// a note's mark. In doubt it is not: kept as a superscript, it reads as it does on the page.

@@ -1,7 +1,6 @@
 //! What site generators and note tools add to Markdown, and take out again before a page is shown:
 //! comments, template tags, MDX, wikilinks, highlights, block ids and attributes.
 
-use std::borrow::Cow;
 use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::ops::Range;
@@ -44,18 +43,8 @@ pub fn comments(markdown: &str) -> Vec<Range<usize>> {
     comments.map(|edit| edit.range).collect()
 }
 
-/// The Markdown without its comments.
-pub fn without_comments(markdown: &str) -> Cow<'_, str> {
-    let (mut kept, mut from) = (String::new(), 0);
-    for comment in comments(markdown) {
-        kept += &markdown[from..comment.start];
-        from = comment.end;
-    }
-    if from == 0 { markdown.into() } else { (kept + &markdown[from..]).into() }
-}
-
 /// Where the code spans and blocks of code are, with their backticks.
-pub fn code_ranges(markdown: &str) -> Vec<Range<usize>> {
+fn code_ranges(markdown: &str) -> Vec<Range<usize>> {
     let events = Parser::new_ext(markdown, SYNTAX).into_offset_iter();
     let code =
         events.filter(|(it, _)| matches!(it, Event::Code(_) | Event::Start(Tag::CodeBlock(_))));

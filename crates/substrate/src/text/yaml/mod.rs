@@ -4,15 +4,17 @@
 #[cfg(feature = "yaml-edit")]
 mod edit;
 
-use std::{collections::HashMap, fmt::Display, path::Path};
+#[cfg(feature = "engine")]
+mod faults;
+
+use std::{collections::HashMap, fmt::Display};
 
 #[cfg(feature = "yaml-edit")]
 pub use edit::{Edit, Item, edit};
 use serde_json::Value as Json;
 use serde_saphyr::granit_parser::{Event, Parser, ScalarStyle};
 
-use super::{without_curly_quotes, yaml_quoted};
-use crate::Error;
+use super::without_curly_quotes;
 
 const DEEPEST: usize = 64;
 /// Aliases copy what they name, so a small file could otherwise fill the memory.
@@ -60,12 +62,6 @@ impl Fault {
     pub fn new(line: usize, cause: impl Display, fix: impl Display) -> Self {
         Self { line: line.max(1), cause: cause.to_string(), fix: fix.to_string() }
     }
-
-    /// The error that names the file as well.
-    pub fn in_file(self, path: &Path) -> Error {
-        Error::attention(format!("{}, {self}", path.display()))
-            .hint(format!("{}; the file was left untouched", self.fix))
-    }
 }
 
 /// Reads a file of one document.
@@ -74,7 +70,7 @@ pub fn parse(text: &str) -> Result<Node, Fault> {
 }
 
 /// Reads YAML that has `above` lines of its file above it.
-pub fn parse_below(text: &str, above: usize) -> Result<Node, Fault> {
+pub(super) fn parse_below(text: &str, above: usize) -> Result<Node, Fault> {
     let text = &with_plain_spaces(text, above)?;
     let mut open: Vec<(Node, usize, Vec<Node>)> = Vec::new();
     let mut anchors: HashMap<usize, (Value, usize)> = HashMap::new();
@@ -133,7 +129,7 @@ pub fn parse_below(text: &str, above: usize) -> Result<Node, Fault> {
 
 /// Reads front matter as people type it. A top-level value that is not YAML on its own line, such
 /// as a title with a colon, is taken as text. Lines are counted from the opening `---`.
-pub fn parse_loosely(text: &str) -> Result<Node, Fault> {
+pub(super) fn parse_loosely(text: &str) -> Result<Node, Fault> {
     parse_below(text, 1).or_else(|fault| {
         let lines: Vec<_> = text.lines().collect();
         let entries = lines.chunk_by(|_, next| next.starts_with([' ', '\t']));
@@ -143,7 +139,7 @@ pub fn parse_loosely(text: &str) -> Result<Node, Fault> {
                     && !value.trim_start().starts_with('*')
                     && parse(entry[0]).is_err() =>
             {
-                format!("{key}: {}\n", yaml_quoted(value.trim()))
+                format!("{key}: {}\n", Json::from(value.trim()))
             }
             _ => entry.join("\n") + "\n",
         };
@@ -252,17 +248,6 @@ impl Node {
     pub fn get(&self, key: &str) -> Option<&Node> {
         let merged = || self.values("<<").flat_map(Self::items).find_map(|base| base.get(key));
         self.values(key).next().or_else(merged).filter(|node| node.value != Value::Null)
-    }
-
-    /// A fault for each key, at any depth, that its map has already.
-    pub fn repeated_keys(&self) -> Vec<Fault> {
-        let mut seen = HashMap::new();
-        let own = self.entries().filter_map(|(key, line, _)| {
-            let first = seen.insert(key.to_ascii_lowercase(), line)?;
-            let cause = format!("`{key}` is already set on line {first}");
-            Some(Fault::new(line, cause, "keep one of the two"))
-        });
-        own.chain(self.children().flat_map(Self::repeated_keys)).collect()
     }
 }
 

@@ -4,7 +4,7 @@ use std::{path::Path, str::FromStr};
 
 use toml::Value;
 
-use crate::{Profile, Result, artifact::is_url, store::home};
+use crate::{Profile, Result, papers::is_url, store::home};
 
 /// One `KEY=VALUE`.
 #[derive(Debug, Clone, PartialEq)]

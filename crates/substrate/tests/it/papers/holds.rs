@@ -21,7 +21,7 @@ fn held(slug: &str, until: &str) -> (Sandbox, Repo) {
 
 #[test]
 fn a_hold_ends_at_its_time_with_no_new_commit() {
-    let (sandbox, repo) = held("Tides", "until = 2026-05-17T02:00:00+02:00");
+    let (sandbox, repo) = held("Tides.", "until = 2026-05-17T02:00:00+02:00");
     repo.commit("content/coordination/other.toml", "not this engine's concern");
     assert_eq!(eligible(&sandbox), "winds");
     sandbox.run(&["papers"]).ok().says("held until 2026-05-17T02:00:00+02:00 (adr/1.md)");

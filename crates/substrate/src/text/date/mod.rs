@@ -1,8 +1,13 @@
 //! Dates as people, pages and feeds write them, kept as precise as they were given.
 
+#[cfg(feature = "engine")]
+mod running;
+
 use std::fmt;
 
-use chrono::{NaiveDate, NaiveTime};
+use chrono::{Month, NaiveDate, NaiveTime};
+#[cfg(feature = "engine")]
+pub use running::MONTHS;
 use serde::{Deserialize, Serialize};
 
 use super::plain::one_line;
@@ -52,32 +57,6 @@ impl Date {
         Some(Self { time: None, ..date })
     }
 
-    /// Every day that a text names. One without a year, such as `16 May`, is in `this_year`.
-    pub fn all_in(text: &str, this_year: u16) -> Vec<Self> {
-        let dates = mentions(text, this_year).into_iter().map(|mention| mention.date);
-        dates.filter(|date| date.day.is_some()).collect()
-    }
-
-    /// The day or month in a file name or an address: `2026-05-06-tides.md`, `20260506_tides.md`,
-    /// `/2026/05/tides`. A year alone may be the subject, and is not read.
-    pub fn in_name(name: &str) -> Option<Self> {
-        let dated = pattern!(
-            r"(?x-u)(?:^|[/_\ -])((?:19|20)\d\d)
-            (?:[-/_.](\d\d|[A-Za-z]{3})(?:[-/_.](\d\d))?|(\d\d)(\d\d))(?:$|[/_\ .-])"
-        );
-        dated.captures_iter(name).find_map(|found| {
-            let (month, day) = (found.get(2).or(found.get(4))?, found.get(3).or(found.get(5)));
-            // "2011-12" may be a season, and "2024-may" the start of a title.
-            if day.is_none() && !found[0].contains(&format!("/{}/", month.as_str())) {
-                return None;
-            }
-            let month = month.as_str().parse().ok().or_else(|| month_number(month.as_str()));
-            let day = day.and_then(|day| day.as_str().parse().ok());
-            let date = Self::checked(found[1].parse().ok()?, month, day);
-            (date.month.is_some() && date.day == day).then_some(date)
-        })
-    }
-
     /// The Unix time of a feed's or a page's date. It is in UTC unless it has a known zone.
     pub fn instant(text: &str) -> Option<i64> {
         let is_day = |it: &Mention| it.has_year && it.date.day.is_some();
@@ -94,19 +73,6 @@ impl Date {
         let (hour, minute) = self.time.unwrap_or_default();
         let time = NaiveTime::from_hms_opt(hour.into(), minute.into(), 0).unwrap_or_default();
         self.first_day().unwrap_or_default().and_time(time).and_utc().timestamp()
-    }
-
-    /// "6 May 2026".
-    pub fn in_words(self) -> String {
-        self.day.map(|day| format!("{day} ")).unwrap_or_default() + &self.month_in_words()
-    }
-
-    /// "May 2026".
-    pub fn month_in_words(self) -> String {
-        match self.month.and_then(|month| MONTHS.get(usize::from(month).checked_sub(1)?)) {
-            Some(month) => format!("{month} {}", self.year),
-            None => self.year.to_string(),
-        }
     }
 
     /// Without the parts that the calendar lacks.
@@ -193,29 +159,13 @@ fn minutes_east(zone: &str) -> i64 {
     ZONES.split_whitespace().find_map(|entry| entry.strip_prefix(zone)?.parse().ok()).unwrap_or(0)
 }
 
-/// In English.
-pub const MONTHS: [&str; 12] = [
-    "January",
-    "February",
-    "March",
-    "April",
-    "May",
-    "June",
-    "July",
-    "August",
-    "September",
-    "October",
-    "November",
-    "December",
-];
-
 /// The number of a month, from its name or the first three or more letters of it, in any case.
 pub fn month_number(name: &str) -> Option<u8> {
     let is_it = |month: &str| {
         name.len() >= 3
             && month.get(..name.len()).is_some_and(|start| start.eq_ignore_ascii_case(name))
     };
-    (1..).zip(MONTHS).find_map(|(number, month)| is_it(month).then_some(number))
+    (1..=12).find(|&number| Month::try_from(number).is_ok_and(|month| is_it(month.name())))
 }
 
 impl fmt::Display for Date {

@@ -1,5 +1,8 @@
 //! The one error type: what went wrong, what to do next, and a kind that picks the exit code.
 
+#[cfg(feature = "engine")]
+mod handling;
+
 use std::{fmt, io, path::Path, sync::Arc};
 
 use serde::Serialize;
@@ -15,8 +18,6 @@ pub struct Error {
     hint: Option<Box<str>>,
     subject: Option<Box<str>>,
     setting: Option<Box<str>>,
-    outage: Option<Outage>,
-    bad_reply: Option<BadReply>,
     logged: bool,
     disk_full: bool,
     cause: Cause,
@@ -52,44 +53,6 @@ pub enum ErrorKind {
     Deadline,
 }
 
-/// How a call to a model failed, for an engine whose rules count some outages and not others.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Outage {
-    /// No connection was made.
-    Unreachable,
-    /// The server asks for fewer calls.
-    RateLimited,
-    /// The server says that it is too busy, with a 503 or a 529.
-    Overloaded,
-    /// Something other than the service answered, such as a gateway or a captive portal.
-    Foreign,
-    /// The model answers every question with nothing.
-    Empty,
-    /// A server error, a broken connection or a failing program.
-    Failed,
-    /// No reply came in time.
-    TimedOut,
-}
-
-/// Why a model's replies made an item a bad one.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum BadReply {
-    Refused,
-    Unusable,
-}
-
-impl ErrorKind {
-    /// The code that a run ends with.
-    pub fn exit_code(self) -> u8 {
-        match self {
-            Self::Deadline => 0,
-            Self::Attention | Self::BadItem => 1,
-            Self::Usage => 2,
-            Self::Outage | Self::Waiting => 75,
-        }
-    }
-}
-
 impl Error {
     /// An error with no next step yet.
     pub fn new(kind: ErrorKind, message: impl fmt::Display) -> Self {
@@ -99,8 +62,6 @@ impl Error {
             hint: None,
             subject: None,
             setting: None,
-            outage: None,
-            bad_reply: None,
             logged: false,
             disk_full: false,
             cause: Cause(None),
@@ -125,11 +86,6 @@ impl Error {
     /// Something outside is unreachable for now.
     pub fn outage(message: impl fmt::Display) -> Self {
         Self::new(ErrorKind::Outage, message)
-    }
-
-    /// A budget is spent, or a reply is not yet supplied.
-    pub fn waiting(message: impl fmt::Display) -> Self {
-        Self::new(ErrorKind::Waiting, message)
     }
 
     /// "cannot VERB PATH: cause", with the usual remedy for that cause.
@@ -184,55 +140,9 @@ impl Error {
         self
     }
 
-    /// Puts "CONTEXT: " before the message.
-    #[must_use]
-    pub fn context(mut self, context: impl fmt::Display) -> Self {
-        self.message = format!("{context}: {}", self.message);
-        self
-    }
-
-    /// Changes who must act.
-    #[must_use]
-    pub fn with_kind(mut self, kind: ErrorKind) -> Self {
-        if !self.disk_full {
-            self.kind = kind;
-        }
-        self
-    }
-
-    /// Marks a failure that is already in `log.md`, so that it is not written there again.
-    #[must_use]
-    pub fn logged(mut self) -> Self {
-        self.logged = true;
-        self
-    }
-
     /// Who must act.
     pub fn kind(&self) -> ErrorKind {
         self.kind
-    }
-
-    pub(crate) fn of_reply(why: BadReply, message: impl fmt::Display) -> Self {
-        Self { bad_reply: Some(why), ..Self::bad_item(message) }
-    }
-
-    pub(crate) fn is_of_reply(&self) -> bool {
-        self.bad_reply.is_some()
-    }
-
-    /// Whether the model, or its provider, refused the item. Asking again would not help.
-    pub fn is_refusal(&self) -> bool {
-        self.bad_reply == Some(BadReply::Refused)
-    }
-
-    pub(crate) fn with_outage(mut self, outage: Outage) -> Self {
-        self.outage = Some(outage);
-        self
-    }
-
-    /// How a call to a model failed, if that is what happened.
-    pub fn outage_kind(&self) -> Option<Outage> {
-        self.outage
     }
 
     /// The object and the cause, without the next step.
@@ -248,14 +158,6 @@ impl Error {
     /// What [`Self::about`] set.
     pub fn subject(&self) -> Option<&str> {
         self.subject.as_deref()
-    }
-
-    pub(crate) fn setting(&self) -> Option<&str> {
-        self.setting.as_deref()
-    }
-
-    pub(crate) fn is_logged(&self) -> bool {
-        self.logged
     }
 }
 

@@ -1,11 +1,16 @@
 //! The block of keys that may open a Markdown file: YAML between `---` lines, TOML between `+++`
 //! lines, or a JSON object.
 
+#[cfg(feature = "engine")]
+mod notes;
+
+#[cfg(feature = "engine")]
+pub use notes::split;
 use serde_json::Value as Json;
 
-use super::retyped::straight_toml;
-use super::yaml::{self, Node, Value};
 use crate::pattern;
+use crate::text::retyped::straight_toml;
+use crate::text::yaml::{self, Node, Value};
 
 /// The top-level keys, with every value as it was typed: `1.10` stays `1.10`, and `no` stays `no`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -37,11 +42,6 @@ pub enum FrontMatterError {
 pub fn read(text: &str) -> Result<(FrontMatter, &str), FrontMatterError> {
     let (block, body) = find(text)?;
     Ok((block.map(FrontMatter::parse).transpose()?.unwrap_or_default(), body))
-}
-
-/// What stands inside the front matter, if there is any that closes, and the body.
-pub fn split(text: &str) -> (Option<&str>, &str) {
-    find(text).unwrap_or((None, text))
 }
 
 fn find(text: &str) -> Result<(Option<&str>, &str), FrontMatterError> {
@@ -96,7 +96,7 @@ fn broken(language: &'static str, line: usize, cause: impl ToString) -> FrontMat
 }
 
 impl FrontMatter {
-    /// Parses what [`split`] found, in the language of its first key.
+    /// Parses what stands between the fences, in the language of its first key.
     pub fn parse(block: &str) -> Result<Self, FrontMatterError> {
         let in_yaml = |fault: yaml::Fault| broken("YAML", fault.line, fault.cause);
         let (root, mended) = if block.lines().find_map(separator) == Some('=') {
@@ -123,11 +123,6 @@ impl FrontMatter {
         }
     }
 
-    /// Whether the key is there, in any letter case, even with no value.
-    pub fn has(&self, key: &str) -> bool {
-        self.root.values(key).next().is_some()
-    }
-
     /// The value of a key on one line, with wikilinks as their words. An empty one counts as none.
     pub fn text(&self, key: &str) -> Option<String> {
         self.root.values(key).find_map(|value| shown(&typed(value)?))
@@ -136,13 +131,6 @@ impl FrontMatter {
     /// The items under a key. A lone value is a list of one, and a map stands for its `name`.
     pub fn list(&self, key: &str) -> Vec<String> {
         self.items(key).filter_map(|item| shown(&item)).collect()
-    }
-
-    /// What stands inside each wikilink under a key, with any `|words`.
-    pub fn links(&self, key: &str) -> Vec<String> {
-        let items: Vec<_> = self.items(key).collect();
-        let links = items.iter().flat_map(|item| wikilinks().captures_iter(item));
-        links.map(|link| link[1].to_owned()).collect()
     }
 
     fn items(&self, key: &str) -> impl Iterator<Item = String> {

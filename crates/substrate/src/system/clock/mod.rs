@@ -1,9 +1,14 @@
-//! UTC instants. The only module that names `chrono`.
+//! UTC instants.
 
-use std::{fmt, str::FromStr, time::Duration};
+#[cfg(feature = "engine")]
+mod spans;
+
+use std::{fmt, str::FromStr};
 
 use chrono::{DateTime, SecondsFormat, Utc};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+#[cfg(feature = "engine")]
+pub use spans::spoken;
 
 /// An instant to the second, written as RFC 3339 in UTC.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -23,53 +28,14 @@ impl Stamp {
         Self(seconds.clamp(RANGE.0, RANGE.1))
     }
 
-    /// Reads the dates of HTTP headers and feeds, such as `Sat, 16 May 2026 14:00:02 GMT`.
-    pub fn from_rfc2822(text: &str) -> Option<Self> {
-        let time = DateTime::parse_from_rfc2822(text.trim()).ok()?;
-        Some(Self::from_unix(time.timestamp()))
-    }
-
     /// Seconds since 1970.
     pub fn unix(self) -> i64 {
         self.0
     }
 
-    /// The UTC day, as `2026-05-16`.
-    pub fn day(self) -> String {
-        self.utc().date_naive().to_string()
-    }
-
-    /// That much later.
-    #[must_use]
-    pub fn plus(self, span: Duration) -> Self {
-        Self::from_unix(self.0.saturating_add_unsigned(span.as_secs()))
-    }
-
-    /// That much earlier.
-    #[must_use]
-    pub fn minus(self, span: Duration) -> Self {
-        Self::from_unix(self.0.saturating_sub_unsigned(span.as_secs()))
-    }
-
-    /// The time since `earlier`; zero if that is later.
-    pub fn since(self, earlier: Self) -> Duration {
-        Duration::from_secs(u64::try_from(self.0 - earlier.0).unwrap_or(0))
-    }
-
     fn utc(self) -> DateTime<Utc> {
         DateTime::from_timestamp(self.0, 0).unwrap_or_default()
     }
-}
-
-/// A span in its largest whole unit, such as "3 hours".
-pub fn spoken(span: Duration) -> String {
-    let (count, unit) = match span.as_secs() {
-        seconds @ ..60 => (seconds, "second"),
-        seconds @ ..7_200 => (seconds / 60, "minute"),
-        seconds @ ..172_800 => (seconds / 3_600, "hour"),
-        seconds => (seconds / 86_400, "day"),
-    };
-    format!("{count} {unit}{}", if count == 1 { "" } else { "s" })
 }
 
 impl fmt::Display for Stamp {
@@ -113,6 +79,8 @@ impl<'de> Deserialize<'de> for Stamp {
 
 #[cfg(test)]
 mod tests {
+    use std::time::Duration;
+
     use super::*;
 
     #[test]
