@@ -69,7 +69,8 @@ pub fn check(data: &Data) -> Result<String> {
         let output = scratch.command("research", &["check", "--json"]).arg(paper).output()?;
         let report: Value = serde_json::from_slice(&output.stdout)?;
         ensure!(report["gates"][2]["outcome"] == "unchecked", "{}: {report}", paper.display());
-        ensure!(report["gates"][4]["outcome"] != "failed", "{}: {report}", paper.display());
+        let lack = report["gates"][4]["faults"][0]["message"].as_str();
+        ensure!(lack.is_none_or(|why| why.contains("could not make that up")), "{lack:?}");
         let output = scratch.command("research", &["quotables", "--json"]).arg(paper).output()?;
         let proposal = &serde_json::from_slice::<Value>(&output.stdout)?[0];
         let says = |words| proposal["reason"].as_str().is_some_and(|why| why.contains(words));

@@ -49,6 +49,10 @@ pub(super) fn quotas(
         );
         return Outcome::Unchecked { note };
     }
+    let lack = lack.map(|lack| match unknown.is_empty() || draft.sources.is_some() {
+        true => lack,
+        false => format!("{lack}; its {other} of unknown tier could not make that up"),
+    });
     faults.extend(lack.map(Fault::new));
     Outcome::of(
         faults,

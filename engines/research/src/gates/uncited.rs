@@ -59,7 +59,8 @@ pub fn is_factual(sentence: &str) -> bool {
 /// A figure, name or quotation that none of the paper's sources has, nor their census.
 pub fn invention(words: &str, grounds: &[&Ground], census: &str) -> Option<String> {
     // In a heading with a capital to each word, capitals mark no name.
-    let is_styled = !text::content_words(words).iter().any(|word| words.contains(word.as_str()));
+    let content = text::content_words(words);
+    let is_styled = !text::words(words).any(|(_, word)| content.iter().any(|lower| lower == word));
     let mut lacking = text::Source::new(census).check(words).vetoes;
     lacking.retain(|finding| !(is_styled && matches!(finding, Finding::Name(_))));
     for ground in grounds {
@@ -74,5 +75,17 @@ pub fn invention(words: &str, grounds: &[&Ground], census: &str) -> Option<Strin
             Some(format!("has “{text}”, which no source has"))
         }
         Finding::DroppedHedge(_) | Finding::ReversedNegation(_) => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn capitals_mark_a_name_unless_every_word_has_one() {
+        let invents = |words| invention(words, &[], "").is_some();
+        assert!(!invents("Visible Winners, Invisible Bills") && !invents("The Cost of a Tide"));
+        assert!(invents("The cost that Pfizer hid") && invents("A Rise of 99 Metres"));
     }
 }

@@ -12,6 +12,8 @@ const BOUNDS: &str = "than over under above below least most up within since bef
     not no never nearly almost";
 /// The share of a claim's wording that an unrelated passage may have by chance.
 const UNRELATED: f64 = 0.25;
+/// Claims of a batch for which an unrelated passage is sought.
+const TRIED: usize = 8;
 
 /// The batch with two controls in it, each marked `true`. `draw` chooses another two.
 pub fn mix<'a>(cases: &[Case<'a>], draw: u32) -> Vec<(Case<'a>, bool)> {
@@ -23,7 +25,10 @@ pub fn mix<'a>(cases: &[Case<'a>], draw: u32) -> Vec<(Case<'a>, bool)> {
     let from = |purpose| cases.iter().cycle().skip(pick(purpose, cases.len())).take(cases.len());
     let shift = pick("shift", 7) + 2;
     let changed = from("figure").find_map(|case| with_changed_figure(case, shift));
-    let mispaired = from("passage").find_map(|case| with_unrelated_passage(case, cases));
+    let cited = cases.iter().filter(|case| case.kind == Kind::Cited);
+    let others = Vec::from_iter(cited.map(|case| (case, Source::new(&evidence_of(case)))));
+    let mispaired =
+        from("passage").take(TRIED).find_map(|case| with_unrelated_passage(case, &others));
     let invented = from("invention").map(|case| with_invented_figure(case, shift));
     let mut mixed = Vec::from_iter(cases.iter().map(|case| (case.clone(), false)));
     for control in changed.into_iter().chain(mispaired).chain(invented).take(2) {
@@ -47,7 +52,8 @@ fn with_changed_figure<'a>(case: &Case<'a>, shift: usize) -> Option<Case<'a>> {
             return None;
         }
         // A year stays a year, and any other figure changes in its first digit, beyond rounding.
-        let is_year = number.unit.is_none() && number.text.len() == 4;
+        let is_year = number.text.starts_with(&number.value)
+            && number.value.parse().is_ok_and(|year| (1000..2200).contains(&year));
         let mut digits = number.text.match_indices(|c: char| c.is_ascii_digit());
         let (at, digit) = digits.nth(if is_year { 2 } else { 0 })?;
         let digit = digit.parse::<usize>().ok()?;
@@ -61,10 +67,9 @@ fn with_changed_figure<'a>(case: &Case<'a>, shift: usize) -> Option<Case<'a>> {
 }
 
 /// The claim with another's passages, which lack a figure or a name of it and most of its words.
-fn with_unrelated_passage<'a>(case: &Case<'a>, batch: &[Case<'a>]) -> Option<Case<'a>> {
-    let mut others = batch.iter().filter(|one| one.kind == Kind::Cited && case.kind == Kind::Cited);
-    let other = others.find(|other| {
-        let check = Source::new(&evidence_of(other)).check(&case.claim());
+fn with_unrelated_passage<'a>(case: &Case<'a>, others: &[(&Case<'a>, Source)]) -> Option<Case<'a>> {
+    let (other, _) = others.iter().filter(|_| case.kind == Kind::Cited).find(|(_, evidence)| {
+        let check = evidence.check(&case.claim());
         check.score < UNRELATED && !check.vetoes.is_empty()
     })?;
     let control = Case::new(Kind::Cited, &case.claim(), other.evidence().cloned().collect());
@@ -98,7 +103,7 @@ mod tests {
         let true_claims = [
             "The ferry took 40 minutes in 1998.",
             "More than 300 boats moor at Aldby.",
-            "Dredging costs $2.5 million.",
+            "Dredging cost $2.5 million in the 1970s.",
             "Gulls nest on the wall.",
         ];
         let cases =

@@ -17,7 +17,7 @@ const QUESTIONS: Prompt = Prompt::new("questions.md", include_str!("../../prompt
 const READ: Prompt = Prompt::new("read.md", include_str!("../../prompts/read.md"));
 /// Passages that are read in the first round, of about 120 words each, and in each later one.
 const FIRST_READING: usize = 320;
-const LATER_READING: usize = 80;
+const LATER_READING: usize = 160;
 const PASSAGES_IN_A_CALL: usize = 80;
 const MOST_QUERIES: usize = 8;
 

@@ -13,7 +13,7 @@ use crate::source::Standing;
 
 const MOST_EXAMPLE_LINES: usize = 20;
 /// Before a colon, up to this many words are an item's label.
-const LABEL_WORDS: usize = 8;
+const LABEL_WORDS: usize = 12;
 
 impl Writer<'_> {
     pub fn render(&self, manuscript: &Manuscript) -> String {

@@ -88,8 +88,12 @@ impl Source {
         }
         let certain = names(sentence);
         for name in possible_names(sentence).into_iter().filter(|name| !self.has_name(&name.text)) {
-            // Any word has a capital where it opens a sentence.
-            let only_opens = name.range.start == 0 && shape(&name.text) == Shape::Capitalised;
+            // Any word has a capital where it opens a sentence or follows a label.
+            let opens = name.range.start == 0 || sentence[..name.range.start].ends_with(": ");
+            let (first, rest) = name.text.split_once(' ').unwrap_or((&name.text, ""));
+            let only_opens = opens
+                && shape(first) == Shape::Capitalised
+                && (rest.is_empty() || self.has_name(rest) && !rest.chars().all(char::is_numeric));
             let is_certain = certain.contains(&name) && !only_opens && !self.may_name(&name.text);
             found.push((Finding::Name(name.text), is_certain));
         }
@@ -98,8 +102,8 @@ impl Source {
         found
     }
 
-    /// Whether the source may have this name in another form: its words apart, as its initials, or
-    /// spelled out, as "request for proposals" spells out "RFPs".
+    /// Whether the source may have this name in another form: its words apart, as its initials,
+    /// spelled out, as "request for proposals" spells out "RFPs", or as "Asia" is to "Asian".
     fn may_name(&self, name: &str) -> bool {
         let initials = |text: &str, all: bool| -> String {
             let kept = words(text).filter(|(_, word)| all || !self.language.is_stop_word(word));
@@ -111,12 +115,18 @@ impl Source {
             let has = |all| initials(&self.mentions.sequence, all).contains(&key(letters));
             is_acronym && (has(true) || has(false))
         };
+        let is_derived = |word: &str| {
+            let ours = key(word);
+            let mut known = self.mentions.words.difference(&self.mentions.ordinary);
+            known.any(|theirs| is_adjective_of(&ours, theirs) || is_adjective_of(theirs, &ours))
+        };
         let short = initials(name, false);
         short.len() > 2
             && self.mentions.words.contains(&short)
             && !self.mentions.ordinary.contains(&short)
             || words(name).all(|(_, word)| {
-                word.starts_with(char::is_alphabetic) && (self.has_name(word) || spells_out(word))
+                word.starts_with(char::is_alphabetic)
+                    && (self.has_name(word) || spells_out(word) || is_derived(word))
             })
     }
 
@@ -221,6 +231,13 @@ impl Source {
     fn has_sequence(&self, keys: &[String]) -> bool {
         self.mentions.sequence.contains(&format!(" {} ", keys.join(" ")))
     }
+}
+
+/// Whether a word may be made from a name by an ending, which may replace its last letter.
+fn is_adjective_of(word: &str, name: &str) -> bool {
+    let stem = name.char_indices().last().map_or(name, |(at, _)| &name[..at]);
+    let mut endings = [name, stem].into_iter().filter_map(|start| word.strip_prefix(start));
+    name.len() > 3 && endings.any(|ending| is_in("n ns an ans ian ians ese ish i", ending))
 }
 
 /// The text between double quotes, or from one that the sentence leaves open,

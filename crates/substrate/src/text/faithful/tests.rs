@@ -227,6 +227,8 @@ fn only_what_the_source_surely_lacks_is_a_veto() {
         ("The plan is \"a careful and bold step\".", true),
         ("The port sent an XYZ.", true),
         ("The port sent an RFP.", false),
+        ("Plan ahead: Consult Maersk on cranes.", false),
+        ("Plan ahead: Consult Hapag on cranes.", true),
         ("The report names six kinds of craft.", false),
         ("Automation cut waiting by 70% over 30 days.", false),
         ("Congestion fell with automation.", false),
@@ -245,4 +247,11 @@ fn a_comment_is_no_evidence() {
     let source = Source::new(text);
     assert_eq!(source.check("The fee is $900, says Ines.").vetoes.len(), 2);
     assert_eq!(&text[source.check("Pilots board.").passages[0].range.clone()], "Pilots board.");
+}
+
+#[test]
+fn a_name_made_from_one_of_the_sources_is_only_a_guess() {
+    let source = Source::new("Ports in East Asia, Mexico and Australia grew.");
+    let vetoes = |place| source.check(&format!("Several {place} ports grew.")).vetoes.len();
+    assert_eq!(["East Asian", "Mexican", "Austrian", "Peruvian"].map(vetoes), [0, 0, 1, 1]);
 }
