@@ -18,6 +18,7 @@ from openai.types.chat.completion_create_params import (
     CompletionCreateParamsNonStreaming,
 )
 from pydantic import TypeAdapter
+from xdk.schemas import CreatePostsRequest  # type: ignore[import-untyped]
 
 ANTHROPIC = TypeAdapter(MessageCreateParamsNonStreaming)
 OPENAI = TypeAdapter(CompletionCreateParamsNonStreaming)
@@ -92,9 +93,15 @@ def check_signature(request: Request) -> None:
         raise ValueError(f"the signature should be {expected}")
 
 
+def check_post(request: Request) -> None:
+    """X's SDK is generated from its OpenAPI file."""
+    CreatePostsRequest.model_validate(request.body, strict=True, extra="forbid")
+    check_signature(request)
+
+
 def checker(request: Request) -> Callable[[Request], None] | None:
     if 'oauth_consumer_key="consumer-key"' in (request.authorization or ""):
-        return check_signature
+        return check_post if request.url.endswith("/2/tweets") else check_signature
     endings = {
         "/v1/messages": check_anthropic,
         "/chat/completions": check_openai,
@@ -124,7 +131,7 @@ def main(folder: Path) -> int:
         spoilt = replace(request, query="a=b", body={**(request.body or {}), "unknown": 1})
         if fault(check, spoilt) is None:
             faults.add(f"{check.__name__} passes a request that was spoilt on purpose")
-    if len(counts) < 4:
+    if len(counts) < 5:
         faults.add("no request of some kind was recorded")
     print(dict(counts), *sorted(faults), sep="\n")
     return 1 if faults else 0

@@ -53,6 +53,8 @@ enum Part {
     Sdk,
     /// Ten minutes of mutated input for each parser
     Fuzz,
+    /// `xpost` posts threads to Bluesky's own server, on loopback
+    Bluesky,
     /// Real model servers
     Live,
     /// The `nli` judge with real models, which it downloads
@@ -68,7 +70,8 @@ pub fn release(options: &ReleaseOptions) -> Result<()> {
         match part {
             Part::LongTests => {
                 let mut tests = cargo(&["test", "--workspace", "--", "--include-ignored"]);
-                run(tests.args(["--skip", MONTH]).env("SIBLINGS_SWEEP", "all"))?;
+                tests.args(["--skip", MONTH, "--skip", crate::bluesky::TESTS]);
+                run(tests.env("SIBLINGS_SWEEP", "all"))?;
             }
             Part::Month => {
                 run(&mut cargo(&["test", "--workspace", "--", "--ignored", "--nocapture", MONTH]))?;
@@ -83,6 +86,7 @@ pub fn release(options: &ReleaseOptions) -> Result<()> {
                 let mut tests = cargo(&["test", "--workspace", "--", "--show-output", "fuzz_"]);
                 run(tests.env(SECONDS, std::env::var(SECONDS).as_deref().unwrap_or("600")))?;
             }
+            Part::Bluesky => crate::bluesky::check(options.install)?,
             Part::Live => live::run(&live::Options { install: options.install })?,
             Part::Nli => crate::nli::check()?,
             Part::Bench => bench::run(&bench::Options::default())?,

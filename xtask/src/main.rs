@@ -2,6 +2,7 @@
 //! crate of the workspace; only their tests borrow the sandbox.
 
 mod bench;
+mod bluesky;
 mod check;
 mod conformance;
 mod demo;

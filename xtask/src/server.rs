@@ -23,6 +23,12 @@ pub fn program(folder: &Path, package: &str, name: &str, install: bool) -> Resul
     if let Ok(found) = which::which(&own).or_else(|_| which::which(name)) {
         return Ok(found);
     }
+    install_package(&prefix, package, name, install)?;
+    Ok(own)
+}
+
+/// Installs `package`, which has the program `name`, under `prefix`.
+pub fn install_package(prefix: &Path, package: &str, name: &str, install: bool) -> Result<()> {
     ensure!(install, "`{name}` is not installed; add --install");
     let manager =
         ["micromamba", "mamba", "conda"].into_iter().find_map(|name| which::which(name).ok());
@@ -30,8 +36,7 @@ pub fn program(folder: &Path, package: &str, name: &str, install: bool) -> Resul
         manager.with_context(|| format!("install micromamba, or put `{name}` on PATH"))?;
     let mut create = Command::new(manager);
     create.args(["create", "--yes", "--quiet", "--channel", "conda-forge", "--prefix"]).arg(prefix);
-    workspace::run(create.arg(package))?;
-    Ok(own)
+    workspace::run(create.arg(package))
 }
 
 pub fn free_port() -> Result<u16> {

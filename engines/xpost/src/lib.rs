@@ -1,16 +1,24 @@
-//! Keeps an X account's calendar full of faithful posts drawn from committed papers.
+//! Keeps an account's calendar full of faithful posts drawn from committed papers.
 //!
-//! `compose` and `check` make a post, `queue` stores it, `tick` is what a tick does to it, and
-//! `publish` speaks to the services. `commands` only record what the operator wants.
+//! `compose` makes a `post` for a `network`, and `check` vets it. `queue` stores it, and `placing`
+//! gives it a slot. `tick` takes it to a service through `publish`. `commands` only record what
+//! the operator wants.
 //!
 //! Every item of this library is internal.
 
-mod calendar;
+#![deny(missing_docs)]
+
 mod check;
 mod commands;
 mod compose;
 mod config;
+mod events;
+mod gist;
 mod health;
+mod network;
+mod paths;
+mod placing;
+mod post;
 mod publish;
 mod queue;
 mod slots;
@@ -18,29 +26,30 @@ mod tick;
 
 use std::time::Duration;
 
-use substrate::net::Url;
 use substrate::{
-    Check, Context, Engine, Locked, NoFlags, Pick, Profile, Reply, Report, Result, Setting, Status,
-    View,
+    Check, Context, Engine, LiveCheck, Locked, NoFlags, Pick, Profile, Reply, Report, Result,
+    Setting, Status, View,
 };
 
 use check::blocklist::{self, Tier};
-use compose::Format;
-use compose::writer::{REVIEWER, WRITER};
-use config::{Config, Publisher};
+use compose::{REVIEWER, WRITER};
+use config::Config;
+use network::Network;
+use post::Format;
+use publish::Publisher;
 use slots::Slots;
 
 /// The engine, with its checked settings.
 pub struct Xpost {
-    publisher: Publisher,
+    publisher: Box<dyn Publisher>,
+    network: Network,
     format: Format,
     site_url: Option<String>,
     slots: Slots,
+    posts_per_paper: usize,
     require_approval: bool,
+    judge_controls: bool,
     blocklist: Tier,
-    omnisocials_url: Url,
-    omnisocials_account: Option<String>,
-    x_url: Url,
 }
 
 impl Engine for Xpost {
@@ -81,7 +90,17 @@ impl Engine for Xpost {
         health::doctor(self, cx)
     }
 
+    fn live_checks<'a>(&'a self, cx: &'a View) -> Vec<LiveCheck<'a>> {
+        health::live_checks(self, cx)
+    }
+
     fn init(&self, cx: &Context, _: NoFlags) -> Result<Vec<Setting>> {
+        if self.posts_per_paper == 1 && !cx.json() {
+            substrate::say(
+                "Each paper gets one post. To follow it with single findings, days apart, \
+                 run `xpost init --set posts_per_paper=6`.",
+            );
+        }
         cx.update(|tx| {
             if !cx.dir().join(blocklist::FILE).exists() {
                 tx.replace(blocklist::FILE, None, blocklist::BUILT_IN);

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
-use jiff::civil::{DateTime, Time};
+use jiff::civil::{Date, DateTime, Time};
 use jiff::tz::TimeZone;
 use substrate::{Error, Result, Stamp};
 
@@ -41,6 +41,16 @@ impl Slots {
     /// How far ahead the calendar is filled.
     pub fn horizon(&self) -> Duration {
         self.horizon
+    }
+
+    /// How many posts a day has room for.
+    pub fn per_day(&self) -> usize {
+        self.times.len()
+    }
+
+    /// The calendar's day at an instant.
+    pub fn day(&self, at: Stamp) -> Date {
+        self.local(at).date()
     }
 
     /// Every slot later than `after`, in order.

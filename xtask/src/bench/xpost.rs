@@ -33,7 +33,13 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     ensure!(queued == SLOTS, "the calendar has {queued} posts, not {SLOTS}");
     let cost = bench.median(41, |_| tick(&scratch, "idle"))?;
     bench.row("xpost: idle tick, 1,000 papers and five years of history", cost.ms, 15.0, "ms");
-    bench.row("xpost: idle tick with that history, memory", cost.mb, 15.0, "MB");
+    bench.row("xpost: idle tick with that history, memory", cost.mb, 10.0, "MB");
+    let mut git = scratch.sealed("git");
+    git.args(["-C", "site", "rev-parse", "HEAD"]);
+    // In turn, so that both meet the same load.
+    let ratio = |_| Ok(tick(&scratch, "idle")?.ms / measure::cost(&git)?.0.ms);
+    let ratio = measure::median((0..41).map(ratio).collect::<Result<_>>()?);
+    bench.row("xpost: that idle tick, in bare `git rev-parse` calls", ratio, 4.0, "calls");
     Ok(())
 }
 
@@ -54,7 +60,8 @@ fn add_history(scratch: &Scratch) -> Result<()> {
     let load = |name: &str| {
         Ok::<Value, anyhow::Error>(serde_json::from_str(&workspace::read(&path(name))?)?)
     };
-    let (mut queue, mut known) = (load("queue.json")?, load("fingerprints.json")?);
+    let (queue, mut history) = (load("queue.json")?, load("history.json")?);
+    let mut known = load("fingerprints.json")?;
     let queued = queue["posts"][0]["slug"].as_str().context("nothing is queued")?.to_owned();
     let blobs = scratch.git(&["ls-tree", "-r", "--format=%(objectname)", "HEAD"])?;
     let blobs: Vec<&str> = blobs.lines().collect();
@@ -66,20 +73,29 @@ fn add_history(scratch: &Scratch) -> Result<()> {
         if let Some(blob) = blobs.get(number) {
             record["version"] = json!(blob.get(..12));
         }
-        queue["history"][&slug] = record;
+        history["posts"][&slug] = record;
         let hash = |n: usize| (number * 20 + n).wrapping_mul(0x9e37_79b9) & 0xffff_ffff;
         known["papers"][&slug] =
             json!((0..20).map(|n| format!("{:08x}", hash(n))).collect::<String>());
-        known["quoted"][&slug] =
-            json!((0..7).map(|n| format!("{:012x}", hash(n))).collect::<Vec<_>>().join(" "));
+        // A wording, 16 terms, two figures, a year and two names.
+        let gist = |n: usize| {
+            let words = |count: usize, kind: usize| -> String {
+                (0..count)
+                    .map(|at| format!("{:04x}", hash(n + 7 * at + kind * 100_003) >> 16))
+                    .collect()
+            };
+            let lists = [words(16, 1), words(2, 2), words(1, 3), words(2, 1)];
+            format!("{:012x}/{}", hash(n), lists.join("/"))
+        };
+        known["quoted"][&slug] = json!((0..4).map(gist).collect::<Vec<_>>().join(" "));
         for event in ["scheduled", "idle", "published", "idle"] {
             log.push_str(&format!(
                 "- {at} | tick 1 | {event} | {slug} | 8 parts, 1,840 characters\n"
             ));
         }
     }
-    queue["backlog"] = (0..UNPOSTED).map(slug).chain([queued]).collect();
-    workspace::write(&path("queue.json"), serde_json::to_vec_pretty(&queue)?)?;
+    history["backlog"] = (0..UNPOSTED).map(slug).chain([queued]).collect();
+    workspace::write(&path("history.json"), serde_json::to_vec_pretty(&history)?)?;
     workspace::write(&path("fingerprints.json"), serde_json::to_vec_pretty(&known)?)?;
     workspace::write(&path("log.md"), log + &workspace::read(&path("log.md"))?)
 }

@@ -23,6 +23,7 @@ const CHECKS: &[Check] = &[
     ("papers", &["xpost"], papers::check),
     ("x-length", &["xpost"], xpost::lengths),
     ("xpost", &["xpost"], xpost::posts),
+    ("xpost-calendar", &["xpost"], xpost::calendar),
     ("reel", &["reel"], reel::check),
     ("research", &["research"], research::check),
     ("research-pdfs", &["research"], research::pdfs),

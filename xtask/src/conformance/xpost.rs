@@ -1,6 +1,9 @@
 //! xpost against twitter-text's own length cases, and in both formats on published papers.
 
-use std::{collections::BTreeMap, fs::File};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fs::File,
+};
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
@@ -65,6 +68,37 @@ struct Preview {
     quotables: Vec<String>,
 }
 
+#[derive(Deserialize)]
+struct Queued {
+    id: String,
+    status: String,
+}
+
+/// With six posts a paper, the default calendar fills with no Quotable twice.
+pub fn calendar(data: &Data) -> Result<String> {
+    const SLOTS: usize = 28;
+    let scratch = data.scratch("xpost-calendar")?;
+    scratch.commit_papers(data.papers()?)?;
+    let link = "site_url=https://example.org/research/{slug}";
+    let settings = ["repo=site", "posts_per_paper=6", link].map(|setting| ["--set", setting]);
+    scratch.run("xpost", &[&["init"], settings.as_flattened()].concat())?;
+    while scratch.json::<Tick>("xpost", &["tick"])?.outcome == "worked" {}
+    let queue: Vec<Queued> = scratch.json("xpost", &["queue"])?;
+    ensure!(queue.len() == SLOTS, "{} of {SLOTS} slots are filled", queue.len());
+    let mut used = BTreeSet::new();
+    for Queued { id, .. } in &queue {
+        for quote in scratch.json::<Preview>("xpost", &["preview", id])?.quotables {
+            ensure!(used.insert(bare(&quote)), "{id} repeats {quote:?}");
+        }
+    }
+    let cleared = queue.iter().filter(|post| post.status == "scheduled").count();
+    ensure!(3 * cleared >= 2 * SLOTS, "only {cleared} posts need no approval");
+    Ok(format!(
+        "{SLOTS} posts with {} Quotables, none twice; {cleared} need no approval",
+        used.len()
+    ))
+}
+
 pub fn posts(data: &Data) -> Result<String> {
     let papers: BTreeMap<String, String> = data.papers()?.into_iter().collect();
     let (mut posts, mut quotes, mut in_range) = (0, 0, 0);
@@ -77,11 +111,9 @@ pub fn posts(data: &Data) -> Result<String> {
             .run("xpost", &["init", "--set", "repo=site", "--set", &format_key, "--set", link])?;
         let listed: Vec<Listed> = scratch.json("xpost", &["papers"])?;
         while scratch.json::<Tick>("xpost", &["tick"])?.outcome == "worked" {}
+        let queue: Vec<Queued> = scratch.json("xpost", &["queue"])?;
         for Listed { slug, .. } in listed.iter().filter(|paper| paper.eligible) {
-            ensure!(
-                scratch.state("xpost", &format!("outbox/{slug}.txt")).exists(),
-                "{slug} has no {format} post"
-            );
+            ensure!(queue.iter().any(|post| post.id == *slug), "{slug} has no {format} post");
             let post: Preview = scratch.json("xpost", &["preview", slug])?;
             let paper = papers.get(slug).context("an unknown slug is listed")?;
             check(&post, paper, slug, limit)

@@ -100,12 +100,17 @@ impl Trial {
         )
     }
 
-    /// A tick must end with a post that the reviewer saw, or with every draft rejected.
+    /// A tick must end with a post that the reviewer saw, with every draft rejected, or
+    /// with a reviewer that failed its controls.
     fn compose(&self, home: &Scratch) -> Result<()> {
         let (code, tick) = tick(home)?;
         let (receipts, posts) = (receipts(home)?, posts(home)?);
         let by = |role: &str| receipts.iter().filter(|receipt| receipt["role"] == role).count();
-        let ended = if posts == 1 { by("reviewer") > 0 } else { by("writer") == 3 };
+        let ended = if posts == 1 {
+            by("reviewer") > 0
+        } else {
+            by("writer") == 3 || tick.detail.contains("cannot be trusted")
+        };
         ensure!(ended && code != 75, "{}: the tick ended with {}", self.name, tick.detail);
         for receipt in &receipts {
             ensure!(receipt["estimated"] == false, "{}: no token counts in {receipt}", self.name);

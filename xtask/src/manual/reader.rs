@@ -59,7 +59,7 @@ impl Reader {
         for (name, body) in STAND_INS {
             sandbox.script(name, body);
         }
-        let keys = format!("ANTHROPIC_API_KEY={KEY}\nOMNISOCIALS_API_KEY={KEY}");
+        let keys = format!("ANTHROPIC_API_KEY={KEY}\nBLUESKY_APP_PASSWORD={KEY}");
         let editor = format!(
             "set -e\nfor file; do case $file in\n*.env) echo '{keys}' >> \"$file\";;\n\
              *) echo 'A line for a ferry.' >> \"$file\";;\nesac; done"
@@ -125,6 +125,7 @@ impl Reader {
             before("model=ollama:", &model),
             before("publisher=", &format!("--set omnisocials.url={url}/omnisocials")),
             before("publisher=", &format!("--set x.url={url}/x")),
+            before("publisher=", &format!("--set bluesky.url={url}/bluesky")),
         ]
         .iter()
         .fold(line.to_owned(), |line, (blank, value)| line.replace(blank, value))

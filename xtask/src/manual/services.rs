@@ -1,4 +1,4 @@
-//! The outside services that the manual names, on loopback: a model, OmniSocials and a web page.
+//! The outside services that the manual names, on loopback: a model, Bluesky and a web page.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -27,12 +27,10 @@ pub fn start() -> Server {
                 };
                 json!({"content": [{"type": "text", "text": text}], "stop_reason": "end_turn"})
             }
-            "/omnisocials/accounts" => json!({"data": [
-                {"id": "1_x", "platform": "x", "username": "harbour", "status": "active"},
-            ]}),
-            "/omnisocials/posts" => {
-                json!({"data": [], "pagination": {"total": 0, "has_more": false}})
+            "/bluesky/xrpc/com.atproto.server.createSession" => {
+                json!({"did": "did:plc:1", "handle": "example.bsky.social", "accessJwt": KEY})
             }
+            "/bluesky/xrpc/com.atproto.repo.listRecords" => json!({"records": []}),
             _ => return Response::text(404, "manual/services.rs has no such path"),
         };
         Response::json(200, body)
@@ -41,6 +39,7 @@ pub fn start() -> Server {
 
 fn has_key(request: &Received) -> bool {
     request.headers.iter().any(|(_, value)| value.ends_with(KEY))
+        || request.json()["password"] == KEY
 }
 
 /// The least that each role must say for its engine to finish.
@@ -62,8 +61,16 @@ fn reply(request: &Received, call: usize) -> Option<Value> {
             "close": "The tide is read at the harbour wall.",
         }),
         "reviewer" => {
-            let claim = |id| json!({"id": id, "reason": "the paper says so", "verdict": "ok"});
-            json!({"claims": [claim(1), claim(2)]})
+            // The control is the one claim that is not in the post.
+            let (post, claims) = prompt.split_once("The claims to judge")?;
+            let ruling = |line: &str| {
+                let (id, claim) = line.split_once(". ")?;
+                let verdict = if post.contains(claim) { "ok" } else { "invent" };
+                Some(
+                    json!({"id": id.parse::<u8>().ok()?, "reason": "I looked", "verdict": verdict}),
+                )
+            };
+            json!({"claims": claims.split("\\n").filter_map(ruling).collect::<Value>()})
         }
         "ti" => json!({
             "trend": {"title": "Harbour Board cuts ferry fares", "source_url": ""},

@@ -167,7 +167,16 @@ fn answer(engine: &str, asked: &Asked) -> Value {
             json!({"hook": format!("{town} {hook}."), "findings": findings, "close": "The harbour is busy."})
         }
         ("xpost", _) => {
-            json!({"claims": ([1, 2].map(|id| json!({"id": id, "reason": "It says so.", "verdict": "ok"})))})
+            // The control is the one claim that is not in the post.
+            let (post, claims) = prompt.split_once("The claims to judge").unwrap();
+            let ruling = |line: &str| {
+                let (id, claim) = line.split_once(". ")?;
+                let verdict = if post.contains(claim) { "ok" } else { "invent" };
+                Some(
+                    json!({"id": id.parse::<u8>().ok()?, "reason": "I looked.", "verdict": verdict}),
+                )
+            };
+            json!({"claims": claims.lines().filter_map(ruling).collect::<Value>()})
         }
         ("reel", _) => json!({"ids": [2, 1, 3], "reason": "It builds."}),
         ("soma", role) => campaign(role, prompt),

@@ -26,7 +26,6 @@ const NOT_YET_ENFORCED: &[&str] = &[
     //
     "sota",
     //
-    "xpost",
     //
     "xtask",
     //

@@ -48,6 +48,17 @@ struct Block {
     tier: Tier,
 }
 
+/// Why a list cannot be used.
+#[derive(Debug, thiserror::Error)]
+pub enum BadList {
+    #[error(transparent)]
+    Toml(#[from] toml::de::Error),
+    #[error("`{0}` is not a valid pattern: {1}")]
+    Pattern(String, #[source] regex::Error),
+    #[error("the pattern `{0}` would block every post")]
+    BlocksAll(String),
+}
+
 impl Blocklist {
     /// Reads the list in the state folder `dir`.
     pub fn load(dir: &Path, tier: Tier) -> Result<Self> {
@@ -59,9 +70,8 @@ impl Blocklist {
         })
     }
 
-    pub fn parse(toml: &str, tier: Tier) -> Result<Self, String> {
-        let file: File =
-            toml::from_str(&text::straight_toml(toml)).map_err(|cause| cause.to_string())?;
+    pub fn parse(toml: &str, tier: Tier) -> Result<Self, BadList> {
+        let file: File = toml::from_str(&text::straight_toml(toml))?;
         let in_force = file.block.into_iter().filter(|block| block.tier <= tier);
         in_force
             .map(|block| Ok((compile(&block.pattern)?, block)))
@@ -80,16 +90,16 @@ impl Blocklist {
     }
 }
 
-fn compile(pattern: &str) -> Result<Regex, String> {
+fn compile(pattern: &str) -> Result<Regex, BadList> {
     // In double quotes, TOML reads the word boundary `\b` as a backspace.
     let plain = pattern.replace('\u{8}', r"\b").replace('\u{a0}', " ");
     // Text is folded before it is searched, so a curly quote or a loose accent could never match.
     let folded = |found: &regex::Captures<'_>| regex::escape(&text::fold(&found[0]));
     let plain = substrate::pattern!(r"[A-Za-z]?[^\x00-\x7f]+").replace_all(&plain, folded);
     let regex = RegexBuilder::new(&plain).case_insensitive(true).multi_line(true).build();
-    let regex = regex.map_err(|cause| format!("`{pattern}` is not a valid pattern: {cause}"))?;
+    let regex = regex.map_err(|cause| BadList::Pattern(pattern.into(), cause))?;
     if regex.is_match("") {
-        return Err(format!("the pattern `{pattern}` would block every post"));
+        return Err(BadList::BlocksAll(pattern.into()));
     }
     Ok(regex)
 }
@@ -140,7 +150,10 @@ mod tests {
             let toml = format!(
                 "[[block]]\npattern = '{pattern}'\ncategory = 'c'\nreason = 'r'\ntier = '{tier}'"
             );
-            assert!(Blocklist::parse(&toml, Tier::Strict).unwrap_err().contains(named), "{named}");
+            assert!(
+                Blocklist::parse(&toml, Tier::Strict).unwrap_err().to_string().contains(named),
+                "{named}"
+            );
         }
     }
 }

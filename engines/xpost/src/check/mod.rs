@@ -1,13 +1,13 @@
 //! The checks that need no model, in the order that they run: length, blocklist, faithful text.
 
 pub mod blocklist;
-pub mod length;
 
 use substrate::artifact::Paper;
 use substrate::pattern;
 use substrate::text::{self, Source};
 
-use crate::compose::Post;
+use crate::network::Network;
+use crate::post::{Format, Post};
 use blocklist::Blocklist;
 
 /// Why a post is refused. Each reason is a clause fit for the log and for the writer.
@@ -17,24 +17,38 @@ pub type Reasons = Vec<String>;
 const MOST_PARTS: usize = 25;
 
 /// Checks the length of each part, then the blocklist.
-pub fn form(post: &Post, blocklist: &Blocklist) -> Result<(), Reasons> {
-    if !(1..=MOST_PARTS).contains(&post.parts.len()) {
-        return Err(vec![format!("it has {} parts, not 1 to {MOST_PARTS}", post.parts.len())]);
-    }
-    none_of((1..).zip(&post.parts).filter_map(|(number, part)| {
-        let fault = length::fault(part, post.format.limit())?;
-        let start: String = part.chars().take_while(|c| !c.is_control()).take(30).collect();
-        Some(format!("part {number} (“{start}…”) {fault}"))
-    }))?;
+pub fn form(post: &Post, network: &Network, blocklist: &Blocklist) -> Result<(), Reasons> {
+    within(post, network, post.format.limit(network))?;
     none_of(post.parts.iter().filter_map(|part| blocklist.find(part)))
 }
 
+/// Checks only what the network itself would refuse.
+pub fn limits(post: &Post, network: &Network) -> Result<(), Reasons> {
+    let long = network.long.filter(|_| post.format == Format::Long);
+    within(post, network, long.unwrap_or(network.part))
+}
+
+fn within(post: &Post, network: &Network, limit: usize) -> Result<(), Reasons> {
+    let (parts, most) = (post.parts.len(), if network.has_threads { MOST_PARTS } else { 1 });
+    if !(1..=most).contains(&parts) {
+        return Err(vec![format!(
+            "it has {parts} parts, and {} takes at most {most}",
+            network.name
+        )]);
+    }
+    none_of((1..).zip(&post.parts).filter_map(|(number, part)| {
+        let fault = network.fault(part, limit)?;
+        let start: String = part.chars().take_while(|c| !c.is_control()).take(30).collect();
+        Some(format!("part {number} (“{start}…”) {fault}"))
+    }))
+}
+
 /// Refuses what a model must not add: links, mentions, hashtags and markup.
-pub fn written(prose: &[String]) -> Result<(), Reasons> {
+pub fn written(prose: &[String], network: &Network) -> Result<(), Reasons> {
     none_of(prose.iter().filter_map(|text| {
         let markup = pattern!(r"\*\*|`|\[\^|\]\(|</?[a-z]+>|(^|\s)#[A-Za-z ]").is_match(text);
         let found =
-            length::side_effect(text).or_else(|| markup.then(|| "markup or a hashtag".into()))?;
+            network.side_effect(text).or_else(|| markup.then(|| "markup or a hashtag".into()))?;
         Some(format!("“{text}” holds {found}"))
     }))
 }
@@ -70,7 +84,14 @@ pub fn drift(post: &Post, paper: &Paper) -> Option<String> {
     })
 }
 
-/// Turns a person's edit of `before` into a post, if it passes the same checks.
+/// A person's edit, as a post.
+pub struct Edited {
+    pub post: Post,
+    /// What the checks hold against it, beside the network's limits. The owner may overrule these.
+    pub objections: Reasons,
+}
+
+/// Turns a person's edit of `before` into a post, and runs the same checks.
 ///
 /// Lines that they left alone, the paper's link and whole Quotables stand. The rest is prose.
 pub fn edited(
@@ -78,8 +99,9 @@ pub fn edited(
     parts: Vec<String>,
     paper: &Paper,
     link: Option<&str>,
+    network: &Network,
     blocklist: &Blocklist,
-) -> Result<Post, Reasons> {
+) -> Edited {
     let joined = parts.join("\n").replace(" …\n… ", " ");
     let quotables = paper.quotables.iter().map(|quotable| &quotable.text);
     let quotes: Vec<String> =
@@ -100,16 +122,24 @@ pub fn edited(
         );
     }
     let mut post = Post { format: before.format, parts, quotes, prose };
-    form(&post, blocklist)?;
-    if post.quotes.is_empty() && !link.is_some_and(|link| joined.contains(link)) {
-        return Err(vec![
-            "it needs the paper's link or one whole Quotable, by which a post is recognised".into(),
-        ]);
-    }
-    faithful(&post.prose, &whole(paper))?;
-    uncut(before, &post)?;
+    let source = whole(paper);
+    let is_marked = !post.quotes.is_empty() || link.is_some_and(|link| joined.contains(link));
+    let unmarked = "it needs the paper's link or one whole Quotable, by which a post is recognised";
+    let checks = [
+        form(&post, network, blocklist),
+        none_of((!is_marked).then(|| unmarked.into()).into_iter()),
+        faithful(&post.prose, &source).and_then(|()| uncut(before, &post)),
+    ];
+    let mut objections: Reasons = checks.into_iter().filter_map(Result::err).flatten().collect();
+    // A line that was left alone may have lost its backing since.
+    let outdated = |quote: &&String| joined.contains(*quote) && !paper.contains_quotable(quote);
+    let outdated = before.quotes.iter().filter(outdated);
+    objections
+        .extend(outdated.map(|quote| format!("the paper no longer has the Quotable “{quote}”")));
+    // What the paper never backed cannot drift from it.
+    post.prose.retain(|line| faithful(std::slice::from_ref(line), &source).is_ok());
     post.prose.extend(before.prose.iter().filter(|old| joined.contains(old.as_str())).cloned());
-    Ok(post)
+    Edited { post, objections }
 }
 
 /// Refuses new prose that is a dropped Quotable with a few words changed.

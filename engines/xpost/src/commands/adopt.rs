@@ -5,18 +5,21 @@ use std::fmt::Write;
 
 use serde::Serialize;
 use substrate::papers::{self, Ineligible, Shelf};
-use substrate::{Context, Error, Reply, Result, count};
+use substrate::store::Stored;
+use substrate::{Context, Reply, Result, Stamp, count};
 
-use crate::Xpost;
-use crate::check::length;
-use crate::compose::{Format, Post};
-use crate::config::Publisher;
-use crate::publish::{self, Marks, Remote, Service, State};
+use super::decide::end_findings;
+use crate::events::EventKind;
+use crate::post::{Format, Post};
+use crate::publish::{self, Account, Marks, Remote, State, Timing};
 use crate::queue::files::{Known, PostFile, Seen};
+use crate::queue::undo::Undo;
 use crate::queue::{
-    Account, Adoption, Change, Copy, CopyState, Entry, Outcome, Queue, Sent, Stage, Version,
+    Adoption, Change, Copy, CopyState, Delivery, Entry, History, Outcome, Queue, Sent, Stage,
+    Version, post_id,
 };
-use crate::tick::absorb;
+use crate::tick::already_there;
+use crate::{Xpost, check};
 
 #[derive(Debug, clap::Args)]
 #[group(multiple = false)]
@@ -57,10 +60,13 @@ struct Summary<'a> {
     skipped: Vec<&'a str>,
     to_post: Vec<&'a str>,
     need_approval: Vec<&'a str>,
+    price: Option<&'static str>,
 }
 
-/// A paper that the account has a post about.
+/// A post on the account that is about a paper.
 struct Claim<'a> {
+    /// The id that xpost would have given it.
+    id: String,
     paper: &'a papers::Entry,
     remote: &'a Remote,
     quotes: Vec<String>,
@@ -69,35 +75,35 @@ struct Claim<'a> {
 pub fn adopt(xpost: &Xpost, cx: &Context, choice: &Adopt) -> Result<Reply> {
     let _tick = cx.lock()?;
     let (queue, shelf) = (cx.load::<Queue>()?, cx.require_papers()?);
-    if queue.adopted.as_ref().is_some_and(|adoption| adoption.publisher != xpost.publisher) {
+    let (history, publisher) = (queue.history(cx)?, xpost.publisher.name());
+    if queue.adopted.as_ref().is_some_and(|adoption| adoption.publisher != publisher) {
         queue.refuse_leaving()?;
     }
-    let service = Service::connect(xpost, cx).map_err(Error::from)?;
-    let listing = service
-        .as_ref()
-        .map(|service| service.list(None))
-        .transpose()
-        .map_err(Error::from)?
-        .unwrap_or_default();
-    let account = service.as_ref().map(Service::account);
+    let service = xpost.publisher.connect(cx)?;
+    let listing =
+        service.as_ref().map(|service| service.list(None)).transpose()?.unwrap_or_default();
+    let account = service.as_ref().map(|service| service.account());
     let adoption =
-        account.map(|account| Adoption { publisher: xpost.publisher, account: account.clone() });
-    let identity = |adoption: &Adoption| (adoption.publisher, adoption.account.id.clone());
+        account.map(|account| Adoption { publisher: publisher.into(), account: account.clone() });
+    let identity = |adoption: &Adoption| (adoption.publisher.clone(), adoption.account.id.clone());
     let is_new = adoption.as_ref().map(identity) != queue.adopted.as_ref().map(identity);
 
     let ours = cx.load::<Seen>()?.ours;
-    let claims = claims(xpost, shelf, &queue, &listing, &ours)?;
+    let claims = claims(xpost, shelf, (&queue, &history), &listing, &ours)?;
     let known: Known = cx.load()?;
     let mut summary = Summary {
         adopted: choice.is_chosen(),
         account,
         posts_at_service: listing.len(),
+        price: xpost.publisher.price(),
         ..Summary::default()
     };
     for paper in shelf.entries() {
         let slug = paper.slug.as_str();
-        let settled =
-            || queue.record(slug, &paper.blob).is_some() || known.original(&queue, paper).is_some();
+        let settled = || {
+            history.standing(slug, &paper.blob).is_some()
+                || known.original(&queue, &history, paper).is_some()
+        };
         match queue.entry(slug) {
             _ if claims.iter().any(|claim| claim.paper.slug == slug) => {
                 summary.already_there.push(slug)
@@ -119,21 +125,27 @@ pub fn adopt(xpost: &Xpost, cx: &Context, choice: &Adopt) -> Result<Reply> {
             if is_new {
                 switch(change, adoption.clone(), &listing)?;
             }
-            change
-                .queue
-                .backlog
-                .get_or_insert_with(|| shelf.eligible().map(|paper| paper.slug.clone()).collect());
-            claims.iter().try_for_each(|claim| record(xpost, change, claim))?;
+            change.note_backlog(shelf);
+            // What was decided for the queue as it stood cannot be taken back across this.
+            change.tx.remove(Undo::FILE);
+            claims.iter().try_for_each(|claim| record(change, claim))?;
             summary.skipped.iter().try_for_each(|slug| skip(change, shelf.require(slug)?))?;
+            // A paper that is left out gets no single findings either, even if its thread is out.
+            let is_out = |slug: &String| {
+                change.history.posts.get(slug).is_some_and(|record| record.is_out())
+            };
+            let left_out = shelf.entries().iter().filter(|paper| choice.excludes(paper));
+            let closed: Vec<_> = left_out.map(|paper| paper.slug.clone()).filter(is_out).collect();
+            change.history.closed.extend(closed);
             if account.is_some() {
-                absorb(xpost, change, &listing)?;
+                change.absorb(&listing)?;
                 // The list may have lagged behind a post made just before the state was lost.
                 change.queue.next_listing = Some(change.now.plus(Entry::SECOND_LOOK));
             }
             let [there, skipped, to_post] =
                 [&summary.already_there, &summary.skipped, &summary.to_post].map(Vec::len);
             change.log(
-                "adopted",
+                EventKind::Adopted,
                 "",
                 format!(
                     "{}: {there} already there, {skipped} skipped, {to_post} to post",
@@ -155,32 +167,40 @@ fn is_postable(paper: &papers::Entry) -> bool {
 fn claims<'a>(
     xpost: &Xpost,
     shelf: &'a Shelf,
-    queue: &Queue,
+    (queue, history): (&Queue, &History),
     listing: &'a [Remote],
     ours: &BTreeSet<String>,
 ) -> Result<Vec<Claim<'a>>> {
     let mut traces = publish::traces(listing);
     traces.retain(|(remote, _)| !ours.contains(&remote.id));
     // A post that is already out must win over one that could be taken over and sent.
-    traces.sort_by_key(|(remote, _)| remote.state == State::Scheduled);
+    traces.sort_by_key(|(remote, _)| (remote.state == State::Scheduled, remote.at));
     let mut claims = Vec::new();
     for paper in shelf.entries().iter().filter(|paper| paper.quotables > 0 && !traces.is_empty()) {
-        let posted = queue
-            .history
-            .get(&paper.slug)
-            .is_some_and(|record| matches!(record.outcome, Outcome::Published | Outcome::Found(_)));
+        let posted = history.posts.get(&paper.slug).is_some_and(|record| record.is_out());
         if posted || queue.entry(&paper.slug).is_some_and(|entry| !entry.is_unsent()) {
             continue;
         }
         let text = shelf.load(paper)?;
-        let marks = Marks::of(&text, xpost.link(&paper.slug).as_deref());
-        if let Some((remote, trace)) = traces.iter().find(|(_, trace)| marks.are_on(trace)) {
-            claims.push(Claim {
-                paper,
-                remote,
-                quotes: marks.quotes_in(trace).map(String::from).collect(),
-            });
+        let marks = Marks::of(&text, xpost.link(paper).as_deref());
+        // Where each part is listed by itself, a post ends with the part that has the link.
+        let mut posts: Vec<Claim> = Vec::new();
+        let mut has_ended = true;
+        for (remote, trace) in traces.iter().filter(|(_, trace)| marks.are_on(trace)) {
+            let quotes = marks.quotes_in(trace).map(String::from);
+            let is_another = has_ended && posts.len() < xpost.posts_per_paper;
+            match posts.last_mut() {
+                Some(post) if !is_another => {
+                    post.quotes.extend(quotes.filter(|_| post.remote.state != State::Scheduled));
+                }
+                _ => {
+                    let id = post_id(&paper.slug, posts.len() + 1);
+                    posts.push(Claim { id, paper, remote, quotes: quotes.collect() });
+                }
+            }
+            has_ended = marks.link_is_on(trace) || xpost.publisher.timing() == Timing::Ahead;
         }
+        claims.extend(posts);
     }
     Ok(claims)
 }
@@ -191,17 +211,23 @@ fn switch(change: &mut Change, adoption: Option<Adoption>, listing: &[Remote]) -
         format!("@{} on {}", old.account.username, old.publisher)
     });
     change.queue.leave_service();
-    for entry in change.queue.posts.iter_mut().filter(|_| adoption.is_some()) {
-        if entry.copy.as_ref().is_some_and(|copy| listing.iter().any(|remote| remote.id == copy.id))
-        {
+    let posts = change.queue.posts.iter().filter(|_| adoption.is_some());
+    for id in posts.map(|entry| entry.id.clone()).collect::<Vec<_>>() {
+        let fits = check::limits(&change.post(&id)?.post, &change.xpost.network);
+        let entry = change.entry(&id)?;
+        if entry.copy().is_some_and(|copy| listing.iter().any(|remote| remote.id == copy.id)) {
             continue;
         }
-        if entry.copy.take().is_some() || !entry.is_unsent() {
-            entry.sent.clear();
+        if entry.copy().is_some() || !entry.is_unsent() {
+            entry.delivery = Delivery::None;
             entry.stage =
                 Stage::Undecided(format!("it was given to {from}, which can no longer be asked"));
         }
-        (entry.approved, entry.caution) = (false, Some(format!("it was carried over from {from}")));
+        let misfit =
+            fits.err().map(|why| format!(", and needs `edit` or `retry`: {}", why.join("; ")));
+        entry.caution =
+            Some(format!("it was carried over from {from}{}", misfit.unwrap_or_default()));
+        entry.approved = false;
     }
     change.queue.adopted = adoption;
     let ours = change.tx.load::<Seen>()?.ours;
@@ -210,64 +236,65 @@ fn switch(change: &mut Change, adoption: Option<Adoption>, listing: &[Remote]) -
 
 /// Takes over a post that is still scheduled, so that a pause or a hold can withdraw it. Any
 /// other only settles its paper.
-fn record(
-    xpost: &Xpost,
-    change: &mut Change,
-    Claim { paper, remote, quotes }: &Claim,
-) -> Result<()> {
-    let (slug, id) = (&paper.slug, &remote.id);
-    let why = format!("post {id} at the service already has its link or one of its Quotables");
-    if let Some(at) = remote.at.filter(|at| {
-        xpost.publisher == Publisher::X
-            && change.queue.last_sent.as_ref().is_none_or(|last| last.at < *at)
-    }) {
-        change.queue.last_sent = Some(Sent { slug: slug.clone(), at, late: true });
+fn record(change: &mut Change, Claim { id, paper, remote, quotes }: &Claim) -> Result<()> {
+    let (xpost, there) = (change.xpost, &remote.id);
+    let is_latest = |at: &Stamp| change.queue.recent.last().is_none_or(|last| last.at < *at);
+    if let Some(at) =
+        remote.at.filter(|at| xpost.publisher.timing() == Timing::AtSlot && is_latest(at))
+    {
+        change.queue.note_sent(Sent { id: id.clone(), at, late: true });
     }
-    if let Some(entry) = change.queue.entry_mut(slug) {
-        entry.end(Some(Outcome::Found(id.clone())), why);
+    if let Some(entry) = change.queue.entry_mut(id) {
+        if !entry.is_finding() {
+            entry.end(Some(Outcome::Found(there.clone())), already_there(there));
+        }
         return Ok(());
     }
-    let free = !change
-        .queue
-        .posts
-        .iter()
-        .any(|entry| entry.copy.as_ref().is_some_and(|copy| copy.id == *id));
-    let Some(slot) = remote
-        .at
-        .filter(|_| remote.state == State::Scheduled && remote.plain && free && is_postable(paper))
-    else {
-        change.log("found", slug, why);
-        return change.settle(paper, Outcome::Found(id.clone()));
+    let is_free = !change.queue.posts.iter().filter_map(Entry::copy).any(|copy| copy.id == *there);
+    let can_take =
+        remote.state == State::Scheduled && remote.plain && is_free && is_postable(paper);
+    let Some(slot) = remote.at.filter(|_| can_take) else {
+        change.log(EventKind::Found, id, already_there(there));
+        change.known()?.quoted.insert(id.clone(), Known::gists(quotes));
+        let record = change.settle(id, paper, Outcome::Found(there.clone()))?;
+        record.at = remote.at.unwrap_or(record.at);
+        return Ok(());
     };
-    let mut entry = Entry::new(slug, slot, Version::of(&paper.blob));
+    let mut entry = Entry::new(id, &paper.slug, slot, Version::of(&paper.blob));
     (entry.approved, entry.late) = (true, !xpost.slots.contains(slot));
-    entry.copy = Some(Copy {
-        id: id.clone(),
+    entry.yields = entry.is_finding() || change.history.is_backlog(id);
+    entry.delivery = Delivery::Copy(Copy {
+        id: there.clone(),
         slot,
         revision: entry.revision,
         state: CopyState::Scheduled,
         missing_since: None,
     });
-    change.queue.history.remove(slug);
+    change.history.posts.remove(id);
     change.queue.posts.push(entry);
-    let fits = remote.parts.iter().all(|part| length::weight(part) <= Format::Thread.limit());
+    let fits = remote.parts.iter().all(|part| xpost.network.fits(part));
     let format = if fits { Format::Thread } else { Format::Long };
     let post =
         Post { format, parts: remote.parts.clone(), quotes: quotes.clone(), prose: Vec::new() };
-    change.log("taken over", slug, format!("post {id}, scheduled for {}", xpost.slots.show(slot)));
-    change.own(id)?;
+    change.log(
+        EventKind::TakenOver,
+        id,
+        format!("post {there}, scheduled for {}", xpost.slots.show(slot)),
+    );
+    change.own(std::slice::from_ref(there))?;
     change.remember(paper)?;
-    change.save_post(slug, &PostFile { title: paper.title.clone(), post, flagged: None })
+    let (title, link) = (paper.title.clone(), xpost.link(paper));
+    change.save_post(id, &PostFile { title, subtitle: None, link, post, flagged: None })
 }
 
 fn skip(change: &mut Change, paper: &papers::Entry) -> Result<()> {
     let why = "left out at adoption";
     if let Some(entry) = change.queue.entry_mut(&paper.slug) {
         entry.end(Some(Outcome::Skipped), why);
-        return Ok(());
+        return end_findings(change, &paper.slug, &Outcome::Skipped);
     }
-    change.log("skipped", &paper.slug, why);
-    change.settle(paper, Outcome::Skipped)
+    change.log(EventKind::Skipped, &paper.slug, why);
+    change.settle(&paper.slug, paper, Outcome::Skipped).map(drop)
 }
 
 impl Summary<'_> {
@@ -276,7 +303,7 @@ impl Summary<'_> {
             format!(
                 "@{} on {}, which has {}",
                 account.username,
-                xpost.publisher,
+                xpost.publisher.name(),
                 count(self.posts_at_service, "post")
             )
         })
@@ -302,6 +329,14 @@ impl Summary<'_> {
                 );
             }
         }
+        if xpost.posts_per_paper > 1 {
+            let most = xpost.posts_per_paper;
+            let _ = writeln!(
+                text,
+                "\nA paper gets up to {most} posts, even one that is already there, unless you leave it out."
+            );
+        }
+        text.extend(self.price.map(|price| format!("\n{price}\n")));
         text + match self.adopted {
             true => "\nAdopted. The next tick goes on from here.",
             false => {

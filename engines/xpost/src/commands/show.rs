@@ -6,125 +6,120 @@ use std::path::Path;
 
 use serde::Serialize;
 use serde_json::json;
-use substrate::{Context, Error, Reply, Result, Stamp, View, files, quote, text::TEXT_LIMIT};
+use substrate::papers::Ineligible;
+use substrate::text::TEXT_LIMIT;
+use substrate::{Context, Error, Reply, Result, Stamp, View, files};
 
-use crate::Xpost;
-use crate::check::length;
-use crate::compose::writer::WRITER;
+use super::add::compose_now;
+use crate::compose::Composed;
+use crate::network::Network;
+use crate::post::Post;
 use crate::queue::files::{Known, PostFile};
 use crate::queue::{Queue, Standing};
-use crate::tick::compose;
+use crate::tick::{GET_QUOTABLES, Order};
+use crate::{Xpost, paths};
+
+/// How many characters of a post's opening `queue` shows.
+const OPENER: usize = 110;
 
 pub fn papers(xpost: &Xpost, cx: &View) -> Result<Reply> {
     let (queue, known, set_aside) = (cx.load::<Queue>()?, cx.load::<Known>()?, cx.set_aside()?);
-    Ok(cx.require_papers()?.reply(|paper| {
+    let (history, shelf) = (queue.history(cx)?, cx.require_papers()?);
+    let is_bare =
+        |paper: &substrate::papers::Entry| paper.ineligible == Some(Ineligible::NoQuotables);
+    if !cx.json() && shelf.entries().iter().any(is_bare) {
+        substrate::say(format!("To post a paper that has no Quotables, {GET_QUOTABLES}.\n"));
+    }
+    Ok(shelf.reply(|paper| {
         let slug = &paper.slug;
         let queued = queue.entry(slug).map(|entry| {
-            let standing = entry.standing(&queue, xpost.require_approval, cx.now());
-            format!("{}, {}", standing.word(), xpost.slots.show(entry.slot))
+            let standing = entry.standing(queue.paused.is_some(), xpost.require_approval, cx.now());
+            format!("{standing}, {}", xpost.slots.show(entry.slot))
         });
-        queued
-            .or_else(|| queue.record(slug, &paper.blob).map(|record| record.describe()))
+        let original = || known.original(&queue, &history, paper);
+        let state = queued
+            .or_else(|| history.standing(slug, &paper.blob).map(|record| record.describe()))
             .or_else(|| set_aside.reason(slug, &paper.blob).map(|why| format!("set aside: {why}")))
-            .or_else(|| {
-                known
-                    .original(&queue, paper)
-                    .map(|original| format!("a rename or copy of {original}"))
-            })
+            .or_else(|| original().map(|original| format!("a rename or copy of {original}")))?;
+        let out =
+            history.of_paper(slug).filter(|(id, record)| *id != slug && record.is_out()).count();
+        Some(match queue.of_paper(slug).filter(|entry| entry.is_finding()).count() {
+            0 if out == 0 => state,
+            queued => format!("{state}; findings: {out} posted, {queued} queued"),
+        })
     }))
 }
 
-pub fn preview(xpost: &Xpost, cx: &Context, slug: &str) -> Result<Reply> {
+pub fn preview(xpost: &Xpost, cx: &Context, id: &str) -> Result<Reply> {
     let queue: Queue = cx.load()?;
-    let stored = cx
-        .load_at::<PostFile>(PostFile::path(slug))
-        .map(|file| file.filter(|_| queue.knows(slug)))?;
-    let (post, state) = match (stored, queue.entry(slug)) {
-        (Some(file), Some(entry)) => {
-            (file.post, format!("queued for {}", xpost.slots.show(entry.slot)))
+    let history = queue.history(cx)?;
+    let stored = cx.load_at::<PostFile>(paths::post(id))?;
+    let (slug, post, state, caution) = match (stored, queue.entry(id), history.posts.get(id)) {
+        (Some(file), Some(entry), _) => {
+            let state = format!("queued for {}", xpost.slots.show(entry.slot));
+            (entry.slug.as_str(), file.post, state, entry.reason_to_wait().map(String::from))
         }
-        (Some(file), None) => {
-            (file.post, queue.history.get(slug).map(|record| record.describe()).unwrap_or_default())
-        }
-        (None, _) => {
+        (Some(file), None, Some(record)) => (record.slug(id), file.post, record.describe(), None),
+        _ => {
             let shelf = cx.require_papers()?;
-            let listed = shelf.require(slug)?;
-            let paper = shelf.load(listed)?;
-            let model = cx.model_for(WRITER);
-            let locked = model.as_ref().map(|_| cx.lock()).transpose()?;
-            let rejected = |attempt: u32, reasons: &str| {
-                substrate::say(format!("Attempt {attempt} was rejected: {reasons}"));
-                Ok(())
-            };
-            let post = compose(xpost, cx, &paper, locked.as_ref(), rejected)?.map_err(|why| {
-                Error::bad_item(format!("{slug} can have no post: {why}")).hint(format!(
-                    "change the paper or the blocklist, or run `xpost retry {}`",
-                    quote(slug)
-                ))
-            })?;
-            let by = model
-                .map_or("chosen without a model".into(), |model| format!("written by {model}"));
-            let standing = listed
-                .ineligible
-                .as_ref()
-                .map_or("not queued".into(), |why| format!("not eligible ({why})"));
-            (post, format!("{by}, {standing}"))
+            let listed = shelf.require(id)?;
+            let order = Order { id, listed, paper: &shelf.load(listed)?, force: false };
+            let Composed { post, caution } = compose_now(xpost, cx, &order)?;
+            let why = listed.ineligible.as_ref();
+            let standing = why.map_or("not queued".into(), |why| format!("not eligible ({why})"));
+            (id, post, format!("{}, {standing}", order.origin(cx)), caution)
         }
     };
-    let lengths: Vec<usize> = post.parts.iter().map(|part| length::weight(part)).collect();
-    let mut text = format!("{slug}: {}, {state}\n", post.size());
-    for (number, (part, length)) in (1..).zip(post.parts.iter().zip(&lengths)) {
-        let _ = write!(
-            text,
-            "\n--- {number} of {} ({length}/{}) ---\n{part}\n",
-            post.parts.len(),
-            post.format.limit()
-        );
-    }
-    let caution = post.caution();
+    let mut text = format!("{id}: {}, {state}\n{}", post.size(), parts(xpost, &post));
     text.extend(caution.iter().map(|caution| format!("\nIt needs `xpost approve`: {caution}.\n")));
+    let lengths: Vec<usize> = post.parts.iter().map(|part| xpost.network.length(part)).collect();
     let data = json!({
-        "slug": slug, "format": post.format, "parts": post.parts, "lengths": lengths,
+        "id": id, "slug": slug, "format": post.format, "parts": post.parts, "lengths": lengths,
         "quotables": post.quotes, "caution": caution,
     });
     Reply::new(text, &data)
 }
 
+/// Each part under a rule that gives its place and length.
+pub fn parts(xpost: &Xpost, post: &Post) -> String {
+    let (all, limit) = (post.parts.len(), post.format.limit(&xpost.network));
+    let shown = (1..).zip(&post.parts).map(|(number, part)| {
+        format!("\n--- {number} of {all} ({}/{limit}) ---\n{part}\n", xpost.network.length(part))
+    });
+    shown.collect()
+}
+
 /// One queued post, as `queue --json` and the calendar page show it.
 #[derive(Serialize)]
 pub struct Row {
+    pub id: String,
     pub slug: String,
     pub slot_utc: Stamp,
     pub status: Standing,
     pub parts: Vec<String>,
+    /// Why it is not simply scheduled.
+    pub note: Option<String>,
     #[serde(skip)]
     pub title: String,
     #[serde(skip)]
     pub limit: usize,
-    /// Why it is not simply scheduled.
-    #[serde(skip)]
-    pub note: Option<String>,
 }
 
 impl Row {
     pub fn all(xpost: &Xpost, cx: &View, queue: &Queue) -> Result<Vec<Self>> {
         let now = cx.now();
         let rows = queue.posts.iter().map(|entry| {
-            let file = PostFile::expected(
-                cx.load_at(PostFile::path(&entry.slug))?,
-                cx.dir(),
-                &entry.slug,
-            )?;
-            let status = entry.standing(queue, xpost.require_approval, now);
-            let caution = entry.caution.clone().filter(|_| !entry.approved);
+            let PostFile { title, post, .. } = PostFile::load(cx, &entry.id)?;
+            let waits = entry.held.as_deref().or(entry.reason_to_wait());
             Ok(Self {
+                id: entry.id.clone(),
                 slug: entry.slug.clone(),
                 slot_utc: entry.slot,
-                status,
-                limit: file.post.format.limit(),
-                parts: file.post.parts,
-                title: file.title,
-                note: entry.problem(now).or_else(|| entry.held.clone()).or(caution),
+                status: entry.standing(queue.paused.is_some(), xpost.require_approval, now),
+                limit: post.format.limit(&xpost.network),
+                parts: post.parts,
+                title,
+                note: entry.problem(now).or(waits.map(String::from)),
             })
         });
         rows.collect()
@@ -132,17 +127,15 @@ impl Row {
 }
 
 pub fn queue(xpost: &Xpost, cx: &View) -> Result<Reply> {
-    let rows = Row::all(xpost, cx, &cx.load()?)?;
+    let queue: Queue = cx.load()?;
+    let rows = Row::all(xpost, cx, &queue)?;
     let mut text = String::new();
-    for Row { slug, slot_utc, status, parts, note, .. } in &rows {
-        let size = substrate::count(parts.len(), "part");
-        let note = note.as_ref().map(|note| format!("  ({note})")).unwrap_or_default();
-        let _ = writeln!(
-            text,
-            "{}  {:10}  {size:8}  {slug}{note}",
-            xpost.slots.show(*slot_utc),
-            status.word()
-        );
+    for Row { id, slot_utc, status, parts, note, .. } in &rows {
+        let (when, size) = (xpost.slots.show(*slot_utc), substrate::count(parts.len(), "part"));
+        let opener = parts.first().and_then(|part| part.lines().next()).unwrap_or_default();
+        let cut = if opener.chars().count() > OPENER { "…" } else { "" };
+        let _ = writeln!(text, "{when}  {status:10}  {size:8}  {id}\n    {opener:.OPENER$}{cut}");
+        text.extend(note.iter().map(|note| format!("    ({note})\n")));
     }
     if rows.is_empty() {
         text.push_str(
@@ -159,9 +152,9 @@ pub fn count() -> Result<Reply> {
     // Only text that would be sent as it is can be counted, so a byte order mark stays.
     let decoded = files::decode_file(name, &bytes)?;
     let text = String::from_utf8(bytes).unwrap_or(decoded.text);
-    let weight = length::weight(&text);
+    let weight = Network::X.length(&text);
     Reply::new(
         weight,
-        &json!({ "length": weight, "valid": length::fault(&text, length::PART).is_none() }),
+        &json!({ "length": weight, "valid": Network::X.fault(&text, Network::X.part).is_none() }),
     )
 }

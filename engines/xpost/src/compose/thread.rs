@@ -1,65 +1,89 @@
 //! The `thread` format: a hook, one Quotable a part, and a close.
 
-use super::{Candidate, FEWEST_QUOTES, Finding, MOST_QUOTES, Material, Outline, rank};
-use crate::check::length::{PART, weight};
+use super::{Candidate, Finding, Material, Outline, rank};
+use crate::network::Network;
 
+/// How far down the ranking to look for an opener.
+const CONSIDERED: usize = 20;
 /// Ends a part that the next one continues, and opens that next one.
 const ELLIPSIS: char = '…';
 
-/// Chooses without a model: Quotables that stand alone and fit, and others only to reach three.
+/// Chooses without a model. A short thread of sound findings beats a long one, so a weak or
+/// overlong Quotable is used only when there is no other, and then alone.
 pub fn choose<'a>(material: &'a Material) -> Outline<'a> {
-    let whole = |quote: &&Candidate| quote.stands_alone && quote.weight <= PART;
-    let mut chosen = rank::ranked(material.candidates.iter().filter(whole), MOST_QUOTES);
-    let mut spare =
-        rank::ranked(material.candidates.iter().filter(|quote| !whole(quote)), MOST_QUOTES);
-    spare.sort_by_key(|quote| (!quote.stands_alone, quote.weight > PART));
-    chosen.extend(spare.into_iter().take(FEWEST_QUOTES.saturating_sub(chosen.len())));
-
+    let network = &material.rules.network;
+    let credit = material.credits().iter().map(|credit| network.length(credit) + 2).min();
     // An opening that names the paper serves a stranger better than one slightly stronger.
-    let credit = material.credits().iter().map(|credit| weight(credit) + 2).min().unwrap_or(0);
-    rank::lead(&mut chosen, |quote| match quote.weight {
-        weight if weight + credit <= PART => 0.0,
-        ..=PART => 1.5,
-        _ => 4.0,
+    let handicap = |quote: &Candidate| match quote.length {
+        length if length > network.part => 4.0,
+
+        length if length + credit.unwrap_or(0) > network.part => 1.5,
+        _ => 0.0,
+    };
+    let sound = |quote: &&Candidate| quote.is_sound() && quote.length <= network.part;
+    let mut chosen = rank::ranked(material.candidates.iter().filter(sound), CONSIDERED);
+    let most = match (chosen.is_empty(), material.rules.has_sequels) {
+        (true, _) => 1,
+        // Half is left for the single findings.
+        (_, true) => chosen.len().div_ceil(2).clamp(2, 3),
+        (_, false) => 4,
+    };
+    if chosen.is_empty() {
+        chosen = rank::ranked(&material.candidates, CONSIDERED);
+    }
+    rank::lead(&mut chosen, handicap);
+    // Parts that open with one word read as a list, so a second such part goes last.
+    let mut openings = Vec::new();
+    chosen.sort_by_cached_key(|quote| {
+        let word = quote.quote.split(' ').next();
+        openings.push(word);
+        (quote.flaw.is_some(), openings.iter().filter(|earlier| **earlier == word).count() > 1)
     });
+    chosen.truncate(most);
     Outline::plain(&chosen)
 }
 
 /// Lays an outline out. Prose that is too long stays so, for the length check to report.
 pub fn parts(material: &Material, outline: &Outline) -> Vec<String> {
+    let network = &material.rules.network;
     let mut parts: Vec<String> = outline.hook.iter().cloned().collect();
+    let mut credited = None;
     for finding in &outline.findings {
         let credits = if parts.is_empty() { material.credits() } else { Vec::new() };
-        let mut pieces = pieces(finding);
+        let mut pieces = pieces(network, finding);
         if let Some(last) = pieces.last_mut() {
-            let sources = &finding.quote.sources;
-            let both = credits.iter().flat_map(|credit| {
-                sources.iter().map(move |source| format!("{source}\n\n{credit}"))
-            });
-            append_first_that_fits(
-                last,
-                both.chain(credits.iter().cloned()).chain(sources.iter().cloned()),
-            );
+            // A source that the part before has named is not named again.
+            let source = finding.quote.source.as_ref().filter(|line| Some(*line) != credited);
+            let both = credits.iter().filter_map(|credit| Some(paragraphs(source?, credit)));
+            let endings = both.chain(credits.iter().cloned()).chain(source.cloned());
+            append_first_that_fits(network, last, endings);
+            let shown = |line: &&String| source.is_none() || last.contains(*line);
+            credited = finding.quote.source.as_ref().filter(shown);
         }
         parts.append(&mut pieces);
     }
     let sign_offs = material.sign_offs(outline.close.is_none());
     let mut close = outline.close.clone().unwrap_or_default();
-    if !append_first_that_fits(&mut close, sign_offs.iter().cloned()) && material.link.is_some() {
+    let is_signed = append_first_that_fits(network, &mut close, sign_offs.iter().cloned());
+    if !is_signed && material.rules.link.is_some() {
         close = paragraphs(&close, sign_offs.last().map_or("", String::as_str));
     }
     parts.extend(Some(close).filter(|close| !close.is_empty()));
     parts
 }
 
-fn pieces(finding: &Finding) -> Vec<String> {
+fn pieces(network: &Network, finding: &Finding) -> Vec<String> {
     let text = paragraphs(finding.lead_in.as_deref().unwrap_or(""), &finding.quote.text);
     // A Quotable that fits is never split to make room for a lead-in.
-    if finding.quote.weight <= PART { vec![text] } else { split(&text) }
+    if finding.quote.length <= network.part { vec![text] } else { split(network, &text) }
 }
 
-fn append_first_that_fits(part: &mut String, endings: impl Iterator<Item = String>) -> bool {
-    let fitting = endings.map(|ending| paragraphs(part, &ending)).find(|text| weight(text) <= PART);
+fn append_first_that_fits(
+    network: &Network,
+    part: &mut String,
+    endings: impl Iterator<Item = String>,
+) -> bool {
+    let fitting = endings.map(|ending| paragraphs(part, &ending)).find(|text| network.fits(text));
     fitting.map(|text| *part = text).is_some()
 }
 
@@ -68,13 +92,12 @@ fn paragraphs(first: &str, second: &str) -> String {
 }
 
 /// Continues `text` over as many parts as it needs, breaking at a clause where there is one.
-fn split(text: &str) -> Vec<String> {
+fn split(network: &Network, text: &str) -> Vec<String> {
     let mut parts = Vec::new();
     let mut rest = text.to_string();
-    while weight(&rest) > PART {
-        let Some((head, tail)) = best_break(&rest).and_then(|at| rest.split_at_checked(at)) else {
-            break;
-        };
+    while !network.fits(&rest) {
+        let at = best_break(network, &rest);
+        let Some((head, tail)) = at.and_then(|at| rest.split_at_checked(at)) else { break };
         parts.push(format!("{} {ELLIPSIS}", head.trim_end()));
         rest = format!("{ELLIPSIS} {}", tail.trim_start());
     }
@@ -83,11 +106,9 @@ fn split(text: &str) -> Vec<String> {
 }
 
 /// The byte at which to end the first part of `text`.
-fn best_break(text: &str) -> Option<usize> {
-    let room = PART - weight(&format!(" {ELLIPSIS}"));
+fn best_break(network: &Network, text: &str) -> Option<usize> {
     let ends: Vec<usize> = text.char_indices().map(|(at, _)| at).skip(1).collect();
-    let fitting =
-        ends.partition_point(|&at| text.get(..at).is_some_and(|head| weight(head) <= room));
+    let fitting = ends.partition_point(|&at| network.fits(&format!("{} {ELLIPSIS}", &text[..at])));
     let late_enough = ends.get(fitting / 3..fitting)?;
     late_enough.iter().copied().max_by_key(|&at| {
         let (head, tail) = text.split_at_checked(at).unwrap_or_default();
@@ -136,7 +157,7 @@ mod tests {
         let text = format!(
             "{first}at the pier; the second gauge (moved in 1990, then rebuilt) {first}too."
         );
-        let parts = split(&text);
+        let parts = split(&Network::X, &text);
         assert_eq!(parts.len(), 2);
         assert!(parts[0].ends_with("at the pier; …"), "{parts:?}");
         assert!(parts[1].starts_with("… the second gauge"));
@@ -147,8 +168,8 @@ mod tests {
 
         #[test]
         fn splitting_loses_nothing_and_every_part_fits(text in "([a-z]{1,12}[,;]? |潮汐|é){60,120}") {
-            let parts = split(&text);
-            prop_assert!(parts.iter().all(|part| weight(part) <= PART));
+            let parts = split(&Network::X, &text);
+            prop_assert!(parts.iter().all(|part| Network::X.fits(part)));
             let letters = |text: &str| text.replace([' ', ELLIPSIS], "");
             prop_assert_eq!(letters(&parts.concat()), letters(&text));
         }

@@ -1,28 +1,29 @@
-//! Composing with a model: the writer's brief, the checks on its draft, and the reviewer's verdicts.
+//! Composing with a model: the writer's brief, and the checks on its draft.
 
 use std::fmt::Write;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 use substrate::model::{self, Prompt, Request, fence};
-use substrate::text::{self, Source};
+use substrate::text::Source;
+use substrate::text::prose::{Kind, Prose};
 use substrate::{ErrorKind, Locked, Result};
 
+use super::reviewer::{self, REVIEWER, Review};
 use super::{
-    Candidate, FEWEST_QUOTES, Finding, Format, MOST_QUOTES, Material, Outline, Post, long, rank,
+    Candidate, Composed, Finding, MOST_QUOTES, Material, NoPost, Outline, Rules, long, rank,
 };
-use crate::check::length::{LONG_LEAST, LONG_MOST, PART, weight};
 use crate::check::{self, Reasons};
+use crate::post::{Format, LONG_LEAST, LONG_MOST, Post};
 
 pub const WRITER: &str = "writer";
-pub const REVIEWER: &str = "reviewer";
 /// Drafts that a paper gets before it is unpostable.
 pub const ATTEMPTS: u32 = 3;
 
 const WRITER_PROMPT: Prompt = Prompt::new("writer.md", include_str!("../../prompts/writer.md"));
-const REVIEWER_PROMPT: Prompt =
-    Prompt::new("reviewer.md", include_str!("../../prompts/reviewer.md"));
 
+/// With no more Quotables than this that fit a part, a thread is offered longer ones too.
+const FEWEST_QUOTES: usize = 3;
 /// The most Quotables that the writer chooses from.
 const OFFERED: usize = 30;
 /// How much of the paper's opening the writer sees, in bytes.
@@ -30,39 +31,45 @@ const OPENING: usize = 5_000;
 /// Tokens kept free for the reviewer's copy of the post, and for the reasons of failed attempts.
 const RESERVE: usize = 1_200;
 
-/// Asks for drafts until one passes every check. The inner error lists why each failed.
+/// Asks for drafts until one passes every check. `controls` tests the reviewer as well.
 ///
 /// Stored replies are reused, so running this again after a kill, an outage or a wait replays the
-/// attempts already made at no cost and carries on. `rejected` hears of each failed attempt.
+/// attempts already made at no cost and carries on. `rejected` is told of each failed attempt.
 pub fn write(
     cx: &Locked,
     material: &Material,
+    controls: bool,
     mut rejected: impl FnMut(u32, &str) -> Result<()>,
-) -> Result<Result<Post, String>> {
+) -> Result<Result<Composed, NoPost>> {
     cx.require_model(REVIEWER)?;
     let brief = Brief::new(cx, material)?;
     let mut feedback = String::new();
-    let mut reasons = String::new();
+    let mut reasons = Reasons::new();
     for attempt in 1..=ATTEMPTS {
         cx.checkpoint()?;
-        let request = brief.request(&feedback).attempt(attempt);
-        let (reply, outcome) = match usable(cx.ask::<Draft>(&request))? {
-            Ok(answer) => match brief.check(&answer.value) {
-                Ok(post) => (answer.text, brief.review(cx, post, attempt)?),
-                Err(reasons) => (answer.text, Err(reasons)),
-            },
-            Err(reasons) => (String::new(), Err(reasons)),
-        };
-        match outcome {
-            Ok(post) => return Ok(Ok(post)),
-            Err(found) => {
-                reasons = found.join("; ");
-                rejected(attempt, &reasons)?;
-                feedback = feedback_on(&reply, &found);
+        let (reply, checked) = match cx.ask::<Draft>(&brief.request(&feedback).attempt(attempt)) {
+            Ok(answer) => (answer.text, brief.check(&answer.value)),
+            // A bad reply uses an attempt; an outage does not.
+            Err(error) if error.kind() == ErrorKind::BadItem => {
+                (String::new(), Err(vec![error.to_string()]))
             }
-        }
+            Err(error) => return Err(error),
+        };
+        reasons = match checked {
+            Err(reasons) => reasons,
+            Ok(post) => {
+                let slug = &material.paper.slug;
+                match reviewer::review(cx, slug, &brief.shown, &post, attempt, controls)? {
+                    Review::Passed => return Ok(material.checked(post, None)),
+                    Review::Untrusted(claim) => return Ok(Err(NoPost::Untrusted(claim))),
+                    Review::Failed(reasons) => reasons,
+                }
+            }
+        };
+        rejected(attempt, &reasons.join("; "))?;
+        feedback = feedback_on(&reply, &reasons);
     }
-    Ok(Err(format!("{ATTEMPTS} drafts were rejected, the last because {reasons}")))
+    Ok(Err(NoPost::Rejected(reasons)))
 }
 
 /// The writer's reply.
@@ -84,30 +91,6 @@ struct Choice {
     lead_in: String,
 }
 
-/// The reviewer's reply.
-#[derive(Deserialize, JsonSchema)]
-struct Review {
-    /// One entry for each claim.
-    claims: Vec<Judgement>,
-}
-
-#[derive(Deserialize, JsonSchema)]
-struct Judgement {
-    /// The claim's number.
-    id: usize,
-    /// One sentence on what supports the claim, or what goes beyond the paper.
-    reason: String,
-    verdict: Verdict,
-}
-
-#[derive(Clone, Copy, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-enum Verdict {
-    Ok,
-    Drift,
-    Invent,
-}
-
 /// What the writer is shown. Its prose is checked against this and no more: in a whole paper,
 /// almost any rounded number occurs somewhere.
 struct Brief<'a> {
@@ -122,7 +105,10 @@ struct Brief<'a> {
 impl<'a> Brief<'a> {
     fn new(cx: &Locked, material: &'a Material) -> Result<Self> {
         let paper = material.paper;
-        let how_many = match material.format {
+        let how_many = match material.rules.format {
+            Format::Thread if material.rules.has_sequels => {
+                "Choose about three, since the others will be posted singly later."
+            }
             Format::Thread => "Four or five strong ones beat seven, which is the most allowed.",
             Format::Long => "Choose as many as the length needs, and at most seven.",
         };
@@ -135,7 +121,7 @@ impl<'a> Brief<'a> {
         let opening = opening(paper.body());
         let room = cx.room(&base_request(material, &system, &heading))?.saturating_sub(RESERVE);
         let listed: Vec<String> =
-            offered.iter().map(|quote| listing(material.format, quote)).collect();
+            offered.iter().map(|quote| listing(&material.rules, quote)).collect();
         let fit = model::fit(listed.iter().chain(&opening), room);
         let count = offered.len();
         offered = offered
@@ -150,14 +136,14 @@ impl<'a> Brief<'a> {
             opening.fold(heading, |text, (_, paragraph)| format!("{text}\n\n{paragraph}"));
 
         let listed: Vec<String> =
-            offered.iter().map(|quote| listing(material.format, quote)).collect();
+            offered.iter().map(|quote| listing(&material.rules, quote)).collect();
         let shown = format!(
             "{}\n\n{}",
             fence("The paper's title and opening", &opening),
             fence("Its Quotables", &listed.join("\n\n"))
         );
         let quotes =
-            offered.iter().flat_map(|quote| [Some(&quote.text), quote.sources.first()]).flatten();
+            offered.iter().flat_map(|quote| [Some(&quote.text), quote.source.as_ref()]).flatten();
         let source = Source::new(&quotes.fold(opening, |text, quote| format!("{text}\n\n{quote}")));
         Ok(Self { material, offered, system, shown, source, left_out: fit.note() })
     }
@@ -174,34 +160,32 @@ impl<'a> Brief<'a> {
 
     /// Builds the post and runs the checks that need no model.
     fn check(&self, draft: &Draft) -> Result<Post, Reasons> {
-        let outline = self.outline(draft).map_err(|reason| vec![reason])?;
-        let post = self.material.lay_out(&outline);
+        let Rules { network, blocklist, .. } = &self.material.rules;
+        let post = self.material.lay_out(&self.outline(draft)?);
         self.check_reach(&post)?;
-        check::form(&post, self.material.blocklist)?;
-        check::written(&post.prose)?;
+        check::form(&post, network, blocklist)?;
+        check::written(&post.prose, network)?;
         check::faithful(&post.prose, &self.source)?;
         Ok(post)
     }
 
-    fn outline(&self, draft: &Draft) -> Result<Outline<'a>, String> {
+    fn outline(&self, draft: &Draft) -> Result<Outline<'a>, Reasons> {
         let prose = |text: &str| Some(text.trim().to_string()).filter(|text| !text.is_empty());
         if !(1..=MOST_QUOTES).contains(&draft.findings.len()) {
-            return Err(format!(
-                "it chooses {} Quotables, not 1 to {MOST_QUOTES}",
-                draft.findings.len()
-            ));
+            let chosen = draft.findings.len();
+            return Err(vec![format!("it chooses {chosen} Quotables, not 1 to {MOST_QUOTES}")]);
         }
         let mut findings: Vec<Finding> = Vec::new();
         for Choice { id, lead_in } in &draft.findings {
             let quote = self.offered.iter().find(|quote| quote.number == *id);
             let quote =
-                quote.ok_or_else(|| format!("Quotable {id} is not one of those offered"))?;
+                quote.ok_or_else(|| vec![format!("Quotable {id} is not one of those offered")])?;
             if findings.iter().any(|finding| finding.quote.number == *id) {
-                return Err(format!("Quotable {id} is chosen twice"));
+                return Err(vec![format!("Quotable {id} is chosen twice")]);
             }
             findings.push(Finding { lead_in: prose(lead_in), quote });
         }
-        let hook = prose(&draft.hook).ok_or("the hook is empty")?;
+        let hook = prose(&draft.hook).ok_or_else(|| vec!["the hook is empty".to_owned()])?;
         Ok(Outline { hook: Some(hook), findings, close: prose(&draft.close) })
     }
 
@@ -214,61 +198,6 @@ impl<'a> Brief<'a> {
             )]);
         }
         Ok(())
-    }
-
-    fn review(&self, cx: &Locked, post: Post, attempt: u32) -> Result<Result<Post, Reasons>> {
-        let claims: Vec<&str> = post
-            .prose
-            .iter()
-            .flat_map(|prose| {
-                text::sentences(prose).into_iter().filter_map(|range| prose.get(range))
-            })
-            .collect();
-        let numbered: Vec<String> =
-            (1..).zip(&claims).map(|(id, claim)| format!("{id}. {claim}")).collect();
-        let question = format!(
-            "{}\n\n{}",
-            fence("The post", &post.parts.join("\n\n---\n\n")),
-            fence("The claims to judge", &numbered.join("\n"))
-        );
-        let request = Request::new(&self.material.paper.slug, REVIEWER, question)
-            .system(cx.prompt(&REVIEWER_PROMPT, &[])?)
-            .shared(&self.shown)
-            .attempt(attempt);
-        let answer = cx.ask_checked(&request, |review: Review| objections(&claims, &review));
-        Ok(match usable(answer)? {
-            Ok(answer) if answer.value.is_empty() => Ok(post),
-            Ok(answer) => Err(answer.value),
-            Err(reasons) => {
-                Err(reasons.iter().map(|why| format!("the post is unchecked: {why}")).collect())
-            }
-        })
-    }
-}
-
-/// What the reviewer holds against the claims. A review that skips one is no review.
-fn objections(claims: &[&str], review: &Review) -> Result<Reasons, String> {
-    let judged = |id: &usize| review.claims.iter().any(|judgement| judgement.id == *id);
-    if let Some(id) = (1..=claims.len()).find(|id| !judged(id)) {
-        return Err(format!("claim {id} has no verdict"));
-    }
-    let objection = |judgement: &Judgement| {
-        let fault = match judgement.verdict {
-            Verdict::Ok => return None,
-            Verdict::Drift => "drifts from the paper",
-            Verdict::Invent => "is not in the paper",
-        };
-        let claim = claims.get(judgement.id.wrapping_sub(1)).unwrap_or(&"a claim");
-        Some(format!("the reviewer finds that “{claim}” {fault}: {}", judgement.reason))
-    };
-    Ok(review.claims.iter().filter_map(objection).collect())
-}
-
-/// Separates a bad reply, which uses an attempt, from every fault that does not.
-fn usable<T>(answer: Result<T>) -> Result<Result<T, Reasons>> {
-    match answer {
-        Err(error) if error.kind() == ErrorKind::BadItem => Ok(Err(vec![error.to_string()])),
-        other => other.map(Ok),
     }
 }
 
@@ -288,17 +217,18 @@ fn feedback_on(reply: &str, reasons: &[String]) -> String {
 
 /// The Quotables to choose from, the strongest first. A thread gets long ones only if few fit.
 fn offer<'a>(material: &'a Material) -> Vec<&'a Candidate> {
-    let fits = |quote: &&Candidate| quote.weight <= PART;
-    let enough = material.format == Format::Thread
+    let Rules { network, format, .. } = &material.rules;
+    let fits = |quote: &&Candidate| quote.length <= network.part;
+    let enough = *format == Format::Thread
         && material.candidates.iter().filter(fits).count() > FEWEST_QUOTES;
     rank::ranked(material.candidates.iter().filter(|quote| !enough || fits(quote)), OFFERED)
 }
 
 /// One Quotable as the writer sees it, with the figure that it needs to plan the length.
-fn listing(format: Format, quote: &Candidate) -> String {
-    let source = quote.sources.first();
-    let taken = quote.weight + source.map_or(0, |line| weight(line) + 2);
-    let note = match (format, PART.saturating_sub(taken + 2)) {
+fn listing(Rules { network, format, .. }: &Rules, quote: &Candidate) -> String {
+    let source = quote.source.as_ref();
+    let taken = quote.length + source.map_or(0, |line| network.length(line) + 2);
+    let note = match (format, network.part.saturating_sub(taken + 2)) {
         (Format::Long, _) => format!("takes {} characters", taken + 6),
         (Format::Thread, ..30) => "no room for a lead-in".into(),
         (Format::Thread, room) => format!("room for a lead-in of {room} characters"),
@@ -308,18 +238,22 @@ fn listing(format: Format, quote: &Candidate) -> String {
 }
 
 fn limits(material: &Material) -> String {
-    let sign_off = material.sign_offs(false).first().map_or(0, |ending| weight(ending) + 2);
-    match material.format {
+    let Rules { network, format, .. } = &material.rules;
+    let sign_off = material.sign_offs(false).first().map_or(0, |end| network.length(end) + 2);
+    match format {
         Format::Thread => format!(
             "The post is a thread. The hook is its first part: aim under 200 characters, and never \
-             pass {PART}. Each finding is a part. The close shares the last part with the title and \
+             pass {}. Each finding is a part. The close shares the last part with the title and \
              link, so keep it within {} characters.",
-            PART.saturating_sub(sign_off).clamp(100, 200)
+            network.part,
+            network.part.saturating_sub(sign_off).clamp(60, 200)
         ),
         Format::Long => format!(
-            "This is one long post, of which X shows the first {PART} characters before \"Show \
+            "This is one long post, of which {} shows the first {} characters before \"Show \
              more\", so the hook must fit in those. Your words and the chosen Quotables together \
              must come to at most {} characters{}.",
+            network.name,
+            long::ABOVE_THE_FOLD,
             LONG_MOST.saturating_sub(sign_off + 30),
             match can_fill_long(material) {
                 true => format!(", and at least {}", LONG_LEAST.saturating_sub(sign_off) + 50),
@@ -336,25 +270,14 @@ fn can_fill_long(material: &Material) -> bool {
 /// The paper's first paragraphs of prose, where its summary is.
 fn opening(body: &str) -> Vec<String> {
     let mut size = 0;
-    let body = body.replace("\r\n", "\n");
-    let is_prose = |block: &&str| {
-        !block.starts_with(['#', '|', '>', '`', '<', '!']) && !block.starts_with("[^")
+    let blocks = Prose::markdown(body).blocks.into_iter().take_while(|block| {
+        let heading = matches!(block.kind, Kind::Heading(_)).then(|| block.text.to_lowercase());
+        !heading.is_some_and(|text| text.starts_with("quotable") || text.starts_with("references"))
+    });
+    let prose = blocks.filter(|block| block.is_prose() && !block.quoted).map(|block| block.text);
+    let within = |paragraph: &String| {
+        size += paragraph.len();
+        size <= OPENING
     };
-    let paragraphs = body
-        .split("\n\n")
-        .map(str::trim)
-        .take_while(|block| !opens_quotables(block))
-        .filter(is_prose);
-    paragraphs
-        .map(text::display_text)
-        .filter(|paragraph| paragraph.contains(char::is_alphabetic))
-        .take_while(|paragraph| {
-            size += paragraph.len();
-            size <= OPENING
-        })
-        .collect()
-}
-
-fn opens_quotables(block: &str) -> bool {
-    substrate::pattern!(r"(?i-u)^#+ *(quotable|references)").is_match(block)
+    prose.take_while(within).collect()
 }

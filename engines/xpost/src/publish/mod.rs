@@ -1,85 +1,153 @@
-//! The publishers' wire formats. Nothing here retries or stores anything.
+//! The publishers, one to a file. Nothing here retries or stores anything.
 
+pub mod bluesky;
+mod fault;
+pub mod mastodon;
 pub mod omnisocials;
 pub mod outbox;
 mod trace;
 pub mod x;
 
-use std::time::Duration;
+use std::collections::BTreeSet;
 
-use serde::de::DeserializeOwned;
-use substrate::net::{self, FailureKind, Request, Response, Url};
-use substrate::{Error, Result, Secret, Stamp, View};
+use serde::{Deserialize, Serialize};
+use substrate::{Result, Stamp, View};
 
-use crate::Xpost;
-use crate::config::Publisher;
-use crate::queue::{Account, Queue};
-use omnisocials::OmniSocials;
+use crate::network::Network;
+pub use fault::Fault;
 pub use trace::{Marks, Trace};
-use x::X;
 
-/// A live publisher, and the account that its keys lead to.
-pub enum Service {
-    OmniSocials(OmniSocials),
-    X(X),
+/// A way to publish, as it is configured.
+pub trait Publisher: Send + Sync {
+    /// Its name in the settings.
+    fn name(&self) -> &'static str;
+
+    fn network(&self) -> Network;
+
+    fn timing(&self) -> Timing;
+
+    /// What posting costs, as a sentence, if it costs anything.
+    fn price(&self) -> Option<&'static str> {
+        None
+    }
+
+    /// What [`Service::try_reading`] costs.
+    fn price_of_reading(&self) -> &'static str {
+        "free"
+    }
+
+    /// Asks the service which account the keys lead to. `None` where a person posts by hand.
+    fn connect(&self, cx: &View) -> Result<Option<Box<dyn Service>>, Fault>;
 }
 
-impl Service {
-    /// Asks the configured service which account this is. `None` for the outbox.
-    pub fn connect(xpost: &Xpost, cx: &View) -> Result<Option<Self>, Fault> {
-        Ok(match xpost.publisher {
-            Publisher::Outbox => None,
-            Publisher::Omnisocials => {
-                let url = reachable(cx, &xpost.omnisocials_url)?;
-                Some(Self::OmniSocials(OmniSocials::connect(
-                    cx,
-                    url,
-                    xpost.omnisocials_account.as_deref(),
-                )?))
-            }
-            Publisher::X => Some(Self::X(X::connect(cx, reachable(cx, &xpost.x_url)?)?)),
+/// When a post leaves xpost.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Timing {
+    /// A person pastes it.
+    ByHand,
+    /// A tick sends it when its slot comes, and it is public at once.
+    AtSlot,
+    /// It is given to a service that keeps a [`Calendar`].
+    Ahead,
+}
+
+/// One account at a live service.
+pub trait Service {
+    fn account(&self) -> &Account;
+
+    /// Refuses an account on which nothing could be published.
+    fn check_connection(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// The account's posts, oldest first. A service with no calendar starts after the id `after`.
+    fn list(&self, after: Option<&str>) -> Result<Vec<Remote>, Fault>;
+
+    /// Reads a few posts in one request, to show that the keys may.
+    fn try_reading(&self) -> Result<(), Fault>;
+
+    /// What to store before the first request for the post `id`, so that [`Self::find`] can tell
+    /// what became of it. `newest` is the last id that the account has listed.
+    fn bookmark(&self, _id: &str, newest: Option<String>) -> Option<String> {
+        newest
+    }
+
+    /// Makes one request that creates the next part, the whole thread or a draft.
+    fn create(&self, post: &Outgoing) -> Result<Created, Fault>;
+
+    /// Looks for what an unanswered [`Self::create`] made. It is none of the posts in `ours`.
+    fn find(&self, post: &Outgoing, ours: &BTreeSet<String>) -> Result<Search, Fault> {
+        let sought = Trace::of(post.next_part(), &[]);
+        let listing = self.list(post.sent.last().map(String::as_str).or(post.bookmark))?;
+        let mut unclaimed = listing.into_iter().filter(|remote| !ours.contains(&remote.id));
+        Ok(match unclaimed.find(|remote| remote.trace().reads_like(&sought)) {
+            Some(remote) => Search::Found(Created::Parts(vec![remote.id])),
+            None => Search::NotListed,
         })
     }
 
-    pub fn account(&self) -> &Account {
-        match self {
-            Self::OmniSocials(service) => &service.account,
-            Self::X(service) => &service.account,
-        }
+    /// Where a person can see the post with this id.
+    fn address(&self, id: &str) -> String {
+        format!("post {id} at the service")
     }
 
-    /// Refuses an account other than the adopted one.
-    pub fn check_account(&self, queue: &Queue) -> Result<()> {
-        let Account { id, username } = self.account();
-        match queue.adopted.as_ref().map(|adoption| &adoption.account).filter(|adopted| adopted.id != *id) {
-            Some(old) => Err(Error::attention(format!(
-                "the account has changed from @{} (id {}) to @{username} (id {id}), so nothing is sent",
-                old.username, old.id
-            ))
-            .hint("restore the old keys and settings, or run `xpost adopt` to take on this account")),
-            None => Ok(()),
-        }
+    fn calendar(&self) -> Option<&dyn Calendar> {
+        None
     }
+}
 
-    /// Refuses an account on which nothing could be published.
-    pub fn check_connection(&self) -> Result<()> {
-        match self {
-            Self::OmniSocials(service) if service.disconnected => Err(Error::attention(format!(
-                "OmniSocials has lost its connection to @{}",
-                service.account.username
-            ))
-            .hint("reconnect the account there; the queue is kept")),
-            _ => Ok(()),
-        }
-    }
+/// The posts that a service holds until their time. Each request is by id, so it can be repeated.
+pub trait Calendar {
+    /// The post with this id, if the service has it.
+    fn get(&self, id: &str) -> Result<Option<Remote>, Fault>;
 
-    /// Every post of the account, oldest first. X leaves out those up to the id `after`.
-    pub fn list(&self, after: Option<&str>) -> Result<Vec<Remote>, Fault> {
-        match self {
-            Self::OmniSocials(service) => service.list(),
-            Self::X(service) => service.list(after),
-        }
+    /// Confirms a draft, or moves a scheduled post. `None`: the service does not have it.
+    fn schedule(&self, id: &str, slot: Stamp) -> Result<Option<Remote>, Fault>;
+
+    fn delete(&self, id: &str) -> Result<(), Fault>;
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Account {
+    pub id: String,
+    pub username: String,
+}
+
+/// A post on its way out.
+pub struct Outgoing<'a> {
+    pub parts: &'a [String],
+    /// The ids of the parts that are out already.
+    pub sent: &'a [String],
+    /// See [`Service::bookmark`].
+    pub bookmark: Option<&'a str>,
+    pub slot: Stamp,
+    /// The paper's address, title and subtitle, for a link card.
+    pub link: Option<&'a str>,
+    pub title: &'a str,
+    pub subtitle: Option<&'a str>,
+}
+
+impl Outgoing<'_> {
+    pub fn next_part(&self) -> &str {
+        self.parts.get(self.sent.len()).map_or("", String::as_str)
     }
+}
+
+/// What a request has made.
+pub enum Created {
+    /// The ids of further parts, which are public.
+    Parts(Vec<String>),
+    /// A copy in the service's calendar.
+    Copy(Remote),
+}
+
+/// What a look for an unanswered request shows.
+pub enum Search {
+    Found(Created),
+    /// A list lacks it, but a list may lag.
+    NotListed,
+    /// It is not there, and a second request could not double it.
+    Absent,
 }
 
 /// A post at a service.
@@ -103,18 +171,24 @@ pub enum State {
     /// Going out now, or in a state that we do not know.
     Posting,
     Published,
+    /// A person at the service has turned it down.
+    Rejected,
     Failed(String),
     PartlyFailed(String),
 }
 
 impl Remote {
+    fn published(id: String, at: Option<Stamp>, text: String, links: Vec<String>) -> Self {
+        Self { id, state: State::Published, at, parts: vec![text], links, plain: true }
+    }
+
     pub fn trace(&self) -> Trace {
         Trace::of(&self.parts.join("\n"), &self.links)
     }
 
     /// Whether the public has seen it or will.
     pub fn counts(&self) -> bool {
-        !matches!(self.state, State::Draft | State::Failed(_))
+        !matches!(self.state, State::Draft | State::Rejected | State::Failed(_))
     }
 }
 
@@ -129,94 +203,4 @@ pub fn traces(listing: &[Remote]) -> Vec<(&Remote, Trace)> {
         }
     }
     traces
-}
-
-/// Why a step that uses the service did not finish. What matters is whether the service acted.
-#[derive(Debug)]
-pub enum Fault {
-    /// It did not act, and would not for any post: an outage, a rate limit, a bad key, no credit.
-    Stopped { error: Error, wait: Option<Duration> },
-    /// It may have acted.
-    Uncertain(String),
-    /// It did not act, because of this request.
-    Refused(String),
-    /// X has this text already.
-    Duplicate,
-    /// The fault is on this machine.
-    Local(Error),
-}
-
-impl Fault {
-    pub fn stopped(error: Error) -> Self {
-        Self::Stopped { error, wait: None }
-    }
-}
-
-impl From<Error> for Fault {
-    fn from(error: Error) -> Self {
-        Self::Local(error)
-    }
-}
-
-impl From<Fault> for Error {
-    fn from(fault: Fault) -> Self {
-        let check = "check the publisher's settings with `xpost doctor`";
-        match fault {
-            Fault::Stopped { error, .. } | Fault::Local(error) => error,
-            Fault::Uncertain(cause) => Self::outage(cause),
-            Fault::Refused(cause) => Self::attention(cause).hint(check),
-            Fault::Duplicate => {
-                Self::attention("X refused a request as duplicate content").hint(check)
-            }
-        }
-    }
-}
-
-/// A rehearsal's clock must never decide what appears on a real account.
-fn reachable(cx: &View, url: &Url) -> Result<Url> {
-    if !net::is_loopback(url) {
-        cx.refuse_rehearsal(&format!("reach {url}"))?;
-    }
-    Ok(url.clone())
-}
-
-fn key(cx: &View, name: &str) -> Result<Secret, Fault> {
-    cx.require_secret(name).map_err(Fault::stopped)
-}
-
-/// Sends once, and sorts out the failures that mean the same at every service.
-fn send(service: &str, request: &Request) -> Result<Response, Fault> {
-    let response = request.send().map_err(|failure| match failure.kind {
-        FailureKind::NeverSent => Fault::stopped(failure.into()),
-        _ => Fault::Uncertain(failure.to_string()),
-    })?;
-    match response.status {
-        300..400 | 408 | 500.. => Err(Fault::Uncertain(format!(
-            "{service} answered {}: {}",
-            response.status,
-            response.excerpt()
-        ))),
-        _ => Ok(response),
-    }
-}
-
-/// A 429, with the wait that the service asks for.
-fn rate_limited(service: &str, response: &Response, reset_header: &str, now: Stamp) -> Fault {
-    let reset = response.header(reset_header).and_then(|unix| unix.trim().parse().ok());
-    let wait =
-        response.retry_after().or_else(|| reset.map(|unix| Stamp::from_unix(unix).since(now)));
-    Fault::Stopped {
-        error: Error::outage(format!("{service} answered 429: too many requests")),
-        wait,
-    }
-}
-
-/// A success that cannot be read leaves the outcome open.
-fn read<T: DeserializeOwned>(service: &str, response: &Response) -> Result<T, Fault> {
-    response.json().map_err(|cause| {
-        Fault::Uncertain(format!(
-            "{service} sent a reply that cannot be read ({cause}): {}",
-            response.excerpt()
-        ))
-    })
 }

@@ -5,56 +5,145 @@ use std::collections::BTreeSet;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use substrate::net::{self, Method, Request, Response, Url};
-use substrate::{Error, Secret, Stamp, View};
+use substrate::{Error, Result, Secret, Stamp, View};
 
-use super::{Fault, Remote, State, key, rate_limited, read, send};
-use crate::queue::Account;
+use super::fault::{MOST_PAGES, address, key, rate_limited, reachable, read, send};
+use super::{
+    Account, Calendar, Created, Fault, Outgoing, Publisher, Remote, Search, Service, State, Timing,
+    Trace,
+};
+use crate::network::Network;
 
-pub const KEY: &str = "OMNISOCIALS_API_KEY";
+const KEY: &str = "OMNISOCIALS_API_KEY";
 const NAME: &str = "OmniSocials";
-const MOST_PAGES: usize = 1_000;
+
+/// The `omnisocials` table of the settings.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    url: Option<String>,
+    account: Option<String>,
+    channel: Channel,
+}
+
+/// The service's channels that take a post with no picture or video.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, strum::IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+enum Channel {
+    #[default]
+    X,
+    Bluesky,
+    Mastodon,
+    Threads,
+    Linkedin,
+    LinkedinPage,
+    Facebook,
+}
+
+impl Channel {
+    fn key(self) -> &'static str {
+        self.into()
+    }
+
+    fn is(self, platform: &str) -> bool {
+        platform == self.key() || (self == Self::X && platform == "twitter")
+    }
+}
 
 pub struct OmniSocials {
-    api: Api,
-    pub account: Account,
-    /// Whether the service has lost its own connection to X.
-    pub disconnected: bool,
+    url: Url,
+    account: Option<String>,
+    channel: Channel,
 }
 
 impl OmniSocials {
-    /// Finds the X account that `wanted` names by id or user name, or the only one.
-    pub fn connect(cx: &View, base: Url, wanted: Option<&str>) -> Result<Self, Fault> {
-        let api = Api { base, key: key(cx, KEY)?, now: cx.now() };
-        let reply: Data<Vec<WireAccount>> =
+    pub fn new(Settings { url, account, channel }: Settings) -> Result<Self> {
+        let url = url.as_deref().unwrap_or("https://api.omnisocials.com/v1");
+        let account = account.filter(|account| !account.is_empty());
+        Ok(Self { url: address("omnisocials.url", url)?, account, channel })
+    }
+}
+
+impl Publisher for OmniSocials {
+    fn name(&self) -> &'static str {
+        "omnisocials"
+    }
+
+    fn network(&self) -> Network {
+        match self.channel {
+            Channel::X => Network::X,
+            Channel::Bluesky => Network::BLUESKY,
+            Channel::Mastodon => Network::MASTODON,
+            Channel::Threads => Network::THREADS,
+            Channel::Linkedin | Channel::LinkedinPage => Network::LINKEDIN,
+            Channel::Facebook => Network::FACEBOOK,
+        }
+    }
+
+    fn timing(&self) -> Timing {
+        Timing::Ahead
+    }
+
+    fn price(&self) -> Option<&'static str> {
+        (self.channel == Channel::X).then_some(
+            "OmniSocials reserves 20 prepaid credits for each X post with a link when it is \
+             scheduled, so 560 for a calendar of 28.",
+        )
+    }
+
+    /// Finds the channel's account that the settings name by id or user name, or its only one.
+    fn connect(&self, cx: &View) -> Result<Option<Box<dyn Service>>, Fault> {
+        let api = Api { base: reachable(cx, &self.url)?, key: key(cx, KEY)?, now: cx.now() };
+        let Data::<Vec<WireAccount>> { data: mut accounts } =
             read(NAME, &api.call(api.request(Method::GET, "accounts"))?)?;
-        let on_x: Vec<_> =
-            reply.data.into_iter().filter(|account| is_x(&account.platform)).collect();
-        let named = |account: &&WireAccount| wanted.is_none_or(|wanted| account.is(wanted));
-        let [account] = on_x.iter().filter(named).collect::<Vec<_>>()[..] else {
-            let found: Vec<_> = on_x
-                .iter()
-                .map(|account| format!("@{} (id {})", account.name(), account.id))
-                .collect();
-            let error = match found.as_slice() {
-                [] => Error::attention("the OmniSocials workspace has no X account")
-                    .hint("connect one there"),
-                _ => Error::attention(format!(
-                    "`omnisocials.account` does not pick one of the workspace's X accounts: {}",
-                    found.join(", ")
+        accounts.retain(|account| self.channel.is(&account.platform));
+        let named = |account: &&WireAccount| self.account.iter().all(|wanted| account.is(wanted));
+        let [account] = accounts.iter().filter(named).collect::<Vec<_>>()[..] else {
+            let network = self.network().name;
+            let shown = |account: &WireAccount| format!("@{} (id {})", account.name(), account.id);
+            let found = accounts.iter().map(shown).collect::<Vec<_>>().join(", ");
+            return Err(Fault::stopped(match accounts.is_empty() {
+                true => Error::attention(format!("the {NAME} workspace has no {network} account"))
+                    .hint("connect one there, or change `omnisocials.channel`"),
+                false => Error::attention(format!(
+                    "`omnisocials.account` does not pick one of the {network} accounts: {found}"
                 ))
                 .hint("set it to that account's id or user name"),
-            };
-            return Err(Fault::stopped(error));
+            }));
         };
-        Ok(Self {
+        Ok(Some(Box::new(Session {
             api,
+            channel: self.channel,
             account: Account { id: account.id.clone(), username: account.name().into() },
             disconnected: account.status.as_deref() == Some("needs_reconnect"),
-        })
+        })))
+    }
+}
+
+struct Session {
+    api: Api,
+    channel: Channel,
+    account: Account,
+    /// Whether the service has lost its own connection to the network.
+    disconnected: bool,
+}
+
+impl Service for Session {
+    fn account(&self) -> &Account {
+        &self.account
+    }
+
+    fn check_connection(&self) -> Result<()> {
+        let lost = format!("{NAME} has lost its connection to @{}", self.account.username);
+        match self.disconnected {
+            true => Err(Error::attention(lost).hint("reconnect it there; the queue is kept")),
+            false => Ok(()),
+        }
     }
 
     /// A complete listing, oldest first. One that shifted between pages is a fault, not a gap.
-    pub fn list(&self) -> Result<Vec<Remote>, Fault> {
+    fn list(&self, _: Option<&str>) -> Result<Vec<Remote>, Fault> {
         let mut posts: Vec<WirePost> = Vec::new();
         let mut totals = BTreeSet::new();
         for _ in 0..MOST_PAGES {
@@ -69,8 +158,8 @@ impl OmniSocials {
                 break;
             }
             if !page.pagination.has_more {
-                let ours = posts.into_iter().rev().filter(|post| post.targets(&self.account));
-                return Ok(ours.map(WirePost::into_remote).collect());
+                let ours = posts.into_iter().rev().filter(|post| self.is_target(post));
+                return Ok(ours.map(|post| post.into_remote(self.channel)).collect());
             }
         }
         Err(Fault::Uncertain(
@@ -78,37 +167,71 @@ impl OmniSocials {
         ))
     }
 
-    /// The post with this id, if the service has it.
-    pub fn get(&self, id: &str) -> Result<Option<Remote>, Fault> {
-        let response = self.api.call_unless_gone(self.api.about(Method::GET, id))?;
-        response.map(|response| post_in(&response)).transpose()
+    fn try_reading(&self) -> Result<(), Fault> {
+        let request = self.api.request(Method::GET, "posts").query("limit", "1");
+        read::<Page>(NAME, &self.api.call(request)?).map(drop)
     }
 
     /// Creates a dated draft. A draft never publishes, so a second one does no harm.
-    pub fn create_draft(&self, parts: &[String], slot: Stamp) -> Result<Remote, Fault> {
+    fn create(&self, post: &Outgoing) -> Result<Created, Fault> {
         let mut body = json!({
             "type": "post",
-            "content": parts.first(),
+            "content": post.parts.first(),
             "accounts": [self.account.id],
-            "schedule_at": slot,
+            "schedule_at": post.slot,
             "draft": true,
         });
-        if parts.len() > 1 {
-            let parts: Vec<Value> = parts.iter().map(|text| json!({ "text": text })).collect();
-            body["x"] = json!({ "thread_parts": parts });
+        if post.parts.len() > 1 {
+            let parts: Vec<Value> = post.parts.iter().map(|text| json!({ "text": text })).collect();
+            body[self.channel.key()] = json!({ "thread_parts": parts });
         }
-        post_in(&self.api.call(self.api.request(Method::POST, "posts/create").json(&body))?)
+        let request = self.api.request(Method::POST, "posts/create").json(&body);
+        self.post_in(&self.api.call(request)?).map(Created::Copy)
     }
 
-    /// Confirms a draft, or moves a scheduled post. `None`: the service does not have it.
-    pub fn schedule(&self, id: &str, slot: Stamp) -> Result<Option<Remote>, Fault> {
+    fn find(&self, post: &Outgoing, ours: &BTreeSet<String>) -> Result<Search, Fault> {
+        let sought = Trace::of(&post.parts.join("\n"), &[]);
+        let is_it = |remote: &Remote| {
+            let timely = remote.state == State::Draft && remote.at == Some(post.slot);
+            (timely || remote.counts())
+                && !ours.contains(&remote.id)
+                && remote.trace().reads_like(&sought)
+        };
+        let found = self.list(None)?.into_iter().find(is_it);
+        Ok(found.map_or(Search::NotListed, |remote| Search::Found(Created::Copy(remote))))
+    }
+
+    fn calendar(&self) -> Option<&dyn Calendar> {
+        Some(self)
+    }
+}
+
+impl Calendar for Session {
+    fn get(&self, id: &str) -> Result<Option<Remote>, Fault> {
+        let response = self.api.call_unless_gone(self.api.about(Method::GET, id))?;
+        response.map(|response| self.post_in(&response)).transpose()
+    }
+
+    fn schedule(&self, id: &str, slot: Stamp) -> Result<Option<Remote>, Fault> {
         let body = json!({ "schedule_at": slot, "draft": false });
         let response = self.api.call_unless_gone(self.api.about(Method::PATCH, id).json(&body))?;
-        response.map(|response| post_in(&response)).transpose()
+        response.map(|response| self.post_in(&response)).transpose()
     }
 
-    pub fn delete(&self, id: &str) -> Result<(), Fault> {
+    fn delete(&self, id: &str) -> Result<(), Fault> {
         self.api.call_unless_gone(self.api.about(Method::DELETE, id)).map(drop)
+    }
+}
+
+impl Session {
+    fn post_in(&self, response: &Response) -> Result<Remote, Fault> {
+        read::<Data<WirePost>>(NAME, response).map(|reply| reply.data.into_remote(self.channel))
+    }
+
+    fn is_target(&self, post: &WirePost) -> bool {
+        let targets = post.accounts();
+        let is_ours = |target: &&str| *target == self.account.id || self.channel.is(target);
+        targets.is_empty() || targets.iter().any(is_ours)
     }
 }
 
@@ -134,7 +257,7 @@ impl Api {
     /// Only the service's own `not_found` means that a post is gone; a proxy's 404 does not.
     fn call_unless_gone(&self, request: Request) -> Result<Option<Response>, Fault> {
         let response = send(NAME, &request)?;
-        if response.status == 404 && response.json::<Failure>().is_ok() {
+        if response.status == 404 && response.parse::<Failure>().is_ok() {
             return Ok(None);
         }
         self.sort(response).map(Some)
@@ -144,14 +267,12 @@ impl Api {
         if response.is_success() {
             return Ok(response);
         }
-        let cause = match response.json::<Failure>() {
+        let cause = match response.parse::<Failure>() {
             Ok(Failure { error }) => format!("{}: {}", error.code, error.message),
             Err(_) => response.excerpt(),
         };
         let cause = format!("{NAME} answered {} ({cause})", response.status);
-        let stop = |hint: &str| {
-            Fault::stopped(Error::attention(&cause).hint(format!("{hint}; the queue is kept")))
-        };
+        let stop = |fix: &str| Fault::of_account(&cause, fix);
         Err(match response.status {
             401 => stop(&format!("put a valid key in {KEY}")),
             402 => stop("add X credits to the OmniSocials workspace"),
@@ -161,14 +282,6 @@ impl Api {
             _ => Fault::Refused(cause),
         })
     }
-}
-
-fn post_in(response: &Response) -> Result<Remote, Fault> {
-    read::<Data<WirePost>>(NAME, response).map(|reply| reply.data.into_remote())
-}
-
-fn is_x(platform: &str) -> bool {
-    matches!(platform, "x" | "twitter")
 }
 
 #[derive(Deserialize)]
@@ -238,32 +351,28 @@ impl WirePost {
             .collect()
     }
 
-    fn targets(&self, account: &Account) -> bool {
-        let accounts = self.accounts();
-        accounts.is_empty() || accounts.iter().any(|target| *target == account.id || is_x(target))
-    }
-
-    fn into_remote(self) -> Remote {
-        let rest = &self.rest;
+    fn into_remote(self, channel: Channel) -> Remote {
+        let (rest, key) = (&self.rest, channel.key());
         let errors = || {
-            rest["errors"]["x"].as_str().map_or_else(|| rest["errors"].to_string(), String::from)
+            rest["errors"][key].as_str().map_or_else(|| rest["errors"].to_string(), String::from)
         };
         let state = match self.status.as_str() {
             "draft" => State::Draft,
             "scheduled" | "in_approval" => State::Scheduled,
             "published" | "posted" => State::Published,
+            "rejected" => State::Rejected,
             "failed" => State::Failed(errors()),
             "warning" => State::PartlyFailed(errors()),
             _ => State::Posting,
         };
         let time = |key: &str| rest[key].as_str()?.parse::<Stamp>().ok();
-        let thread = rest["x"]["thread_parts"].as_array().into_iter().flatten();
+        let thread = rest[key]["thread_parts"].as_array().into_iter().flatten();
         let mut parts: Vec<String> =
             thread.filter_map(|part| part["text"].as_str()).map(String::from).collect();
         if parts.is_empty() {
             let content = &rest["content"];
             parts.extend(
-                [content, &content["x"], &content["default"]]
+                [content, &content[key], &content["default"]]
                     .into_iter()
                     .find_map(Value::as_str)
                     .map(String::from),
@@ -274,7 +383,7 @@ impl WirePost {
             Value::Object(items) => !items.is_empty(),
             _ => false,
         };
-        let mut thread = rest["x"]["thread_parts"].as_array().into_iter().flatten();
+        let mut thread = rest[key]["thread_parts"].as_array().into_iter().flatten();
         let media = has_media(&rest["media"]) || thread.any(|part| has_media(&part["media_ids"]));
         let at = time("schedule_at").or(time("scheduled_at")).or(time("created_at"));
         let plain = !media && self.accounts().len() <= 1;
@@ -319,7 +428,7 @@ mod tests {
             let mut post = post;
             post["id"] = json!("7");
             post["schedule_at"] = json!("2026-05-16T14:00:00.000+02:00");
-            let remote = serde_json::from_value::<WirePost>(post).unwrap().into_remote();
+            let remote = serde_json::from_value::<WirePost>(post).unwrap().into_remote(Channel::X);
             assert_eq!((remote.state, remote.at, remote.plain), (state, noon, plain));
             assert_eq!(remote.parts, parts);
         }

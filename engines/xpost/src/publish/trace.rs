@@ -73,8 +73,15 @@ impl<'a> Marks<'a> {
 
     /// Whether the post has the paper's link or one of its Quotables.
     pub fn are_on(&self, post: &Trace) -> bool {
-        let linked = |link: &String| post.links.iter().any(|found| leads_to(found, link));
-        self.link.as_ref().is_some_and(linked) || self.quotes_in(post).next().is_some()
+        self.link_is_on(post) || self.quotes_in(post).next().is_some()
+    }
+
+    pub fn link_is_on(&self, post: &Trace) -> bool {
+        self.link.iter().any(|link| post.links.iter().any(|found| leads_to(found, link)))
+    }
+
+    pub fn quote_is_on(&self, quote: &str, post: &Trace) -> bool {
+        self.quotes.iter().any(|(text, trace)| *text == quote && post.words.contains(&trace.words))
     }
 
     pub fn quotes_in(&self, post: &Trace) -> impl Iterator<Item = &'a str> {

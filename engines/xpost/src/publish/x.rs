@@ -6,39 +6,83 @@ use oauth1_request::{Builder, Credentials, HMAC_SHA1, ParameterList};
 use serde::Deserialize;
 use serde_json::json;
 use substrate::net::{self, Method, Request, Response, Url};
-use substrate::{Error, Secret, Stamp, View};
+use substrate::{Result, Secret, Stamp, View};
 
-use super::{Fault, Remote, State, key, rate_limited, read, send};
-use crate::queue::Account;
+use super::fault::{MOST_PAGES, address, key, rate_limited, reachable, read, send};
+use super::{Account, Created, Fault, Outgoing, Publisher, Remote, Service, Timing};
+use crate::network::Network;
 
 /// The app's key and secret, then the account's token and secret.
-pub const KEYS: [&str; 4] =
-    ["X_API_KEY", "X_API_SECRET", "X_ACCESS_TOKEN", "X_ACCESS_TOKEN_SECRET"];
+const KEYS: [&str; 4] = ["X_API_KEY", "X_API_SECRET", "X_ACCESS_TOKEN", "X_ACCESS_TOKEN_SECRET"];
 const NAME: &str = "X";
-const MOST_PAGES: usize = 1_000;
+/// The names in X's guides. Its OpenAPI file says `post.fields` and `note_post`, and both work.
+const FIELDS: (&str, &str) = ("tweet.fields", "created_at,entities,note_tweet");
 
-pub struct X {
-    api: Api,
-    pub account: Account,
+/// The `x` table of the settings.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    url: Option<String>,
 }
 
+pub struct X(Url);
+
 impl X {
-    pub fn connect(cx: &View, base: Url) -> Result<Self, Fault> {
+    pub fn new(settings: Settings) -> Result<Self> {
+        address("x.url", settings.url.as_deref().unwrap_or("https://api.x.com")).map(Self)
+    }
+}
+
+impl Publisher for X {
+    fn name(&self) -> &'static str {
+        "x"
+    }
+
+    fn network(&self) -> Network {
+        Network::X
+    }
+
+    fn timing(&self) -> Timing {
+        Timing::AtSlot
+    }
+
+    fn price(&self) -> Option<&'static str> {
+        Some(
+            "X charges $0.015 for a part and $0.20 for one with a link, so about $0.26 for a thread \
+             of five. Each `adopt` reads the whole timeline, at $0.001 to $0.005 a post.",
+        )
+    }
+
+    fn price_of_reading(&self) -> &'static str {
+        "a few cents at most"
+    }
+
+    fn connect(&self, cx: &View) -> Result<Option<Box<dyn Service>>, Fault> {
+        let base = reachable(cx, &self.0)?;
         let [a, b, c, d] = KEYS.map(|name| key(cx, name));
         let api = Api { base, keys: [a?, b?, c?, d?], now: cx.now() };
         let me: Data<Account> =
             read(NAME, &api.call(api.request(Method::GET, "2/users/me", Vec::new()))?)?;
-        Ok(Self { api, account: me.data })
+        Ok(Some(Box::new(Session { api, account: me.data })))
+    }
+}
+
+struct Session {
+    api: Api,
+    account: Account,
+}
+
+impl Service for Session {
+    fn account(&self) -> &Account {
+        &self.account
     }
 
-    /// The account's posts after the id `after`, oldest first.
-    pub fn list(&self, after: Option<&str>) -> Result<Vec<Remote>, Fault> {
+    fn list(&self, after: Option<&str>) -> Result<Vec<Remote>, Fault> {
         let path = format!("2/users/{}/tweets", self.account.id);
         let mut posts = Vec::new();
         let mut token: Option<String> = None;
         for _ in 0..MOST_PAGES {
-            let mut query =
-                vec![("max_results", "100"), ("tweet.fields", "created_at,entities,note_tweet")];
+            let mut query = vec![("max_results", "100"), FIELDS];
             query.extend(after.map(|id| ("since_id", id)));
             query.extend(token.as_deref().map(|token| ("pagination_token", token)));
             // A 200 that holds only `errors` has no `meta`, and so is never read as an empty list.
@@ -53,18 +97,27 @@ impl X {
                 return Ok(posts.into_iter().rev().map(Tweet::into_remote).collect());
             }
         }
-        Err(Fault::Uncertain("X did not give a complete list of the account's posts".into()))
+        Err(Fault::endless_list(NAME))
     }
 
-    /// Posts one part, and returns its id.
-    pub fn post(&self, text: &str, reply_to: Option<&str>) -> Result<String, Fault> {
-        let mut body = json!({ "text": text });
-        if let Some(id) = reply_to {
+    fn try_reading(&self) -> Result<(), Fault> {
+        let path = format!("2/users/{}/tweets", self.account.id);
+        let request = self.api.request(Method::GET, &path, vec![("max_results", "5"), FIELDS]);
+        read::<Page>(NAME, &self.api.call(request)?).map(drop)
+    }
+
+    fn create(&self, post: &Outgoing) -> Result<Created, Fault> {
+        let mut body = json!({ "text": post.next_part() });
+        if let Some(id) = post.sent.last() {
             body["reply"] = json!({ "in_reply_to_tweet_id": id });
         }
-        let response =
-            self.api.call(self.api.request(Method::POST, "2/tweets", Vec::new()).json(&body))?;
-        read::<Data<Created>>(NAME, &response).map(|reply| reply.data.id)
+        let request = self.api.request(Method::POST, "2/tweets", Vec::new()).json(&body);
+        let reply: Data<Posted> = read(NAME, &self.api.call(request)?)?;
+        Ok(Created::Parts(vec![reply.data.id]))
+    }
+
+    fn address(&self, id: &str) -> String {
+        format!("https://x.com/i/status/{id}")
     }
 }
 
@@ -93,24 +146,26 @@ impl Api {
         if response.is_success() {
             return Ok(response);
         }
-        let problem: Problem = response.json().unwrap_or_default();
+        let problem: Problem = response.parse().unwrap_or_default();
         let detail = if problem.detail.is_empty() { response.excerpt() } else { problem.detail };
         let cause = format!("X answered {} ({detail})", response.status);
-        let stop = |hint: &str| {
-            Fault::stopped(Error::attention(&cause).hint(format!("{hint}; the queue is kept")))
-        };
+        let stop = |fix: &str| Fault::of_account(&cause, fix);
         let about_the_app =
             ["oauth1-permissions", "client-forbidden", "unsupported-authentication"];
         Err(match response.status {
             403 if detail.to_lowercase().contains("duplicate content") => Fault::Duplicate,
             401 => stop(&format!("check {}, and this machine's clock", KEYS.join(", "))),
             402 => stop("add credit in X's developer console"),
-            _ if problem.kind.ends_with("usage-capped") => {
-                stop("raise the usage cap in X's developer console")
+            _ if problem.kind.ends_with("usage-capped")
+                || problem.kind.ends_with("cap-reached") =>
+            {
+                stop("raise the spending cap in X's developer console")
             }
             403 if about_the_app.iter().any(|kind| problem.kind.ends_with(kind)) => {
                 stop("give the app read and write permission, then make a new access token")
             }
+            // X does not list its refusals, and one of the account would fail every post in turn.
+            403 => stop("look at X's developer console, or `xpost edit` or `cancel` the next post"),
             404 | 405 => stop("check `x.url`"),
             429 => rate_limited(NAME, &response, "x-rate-limit-reset", self.now),
             _ => Fault::Refused(cause),
@@ -141,7 +196,7 @@ struct Data<T> {
 }
 
 #[derive(Deserialize)]
-struct Created {
+struct Posted {
     id: String,
 }
 
@@ -174,6 +229,7 @@ struct Tweet {
     #[serde(flatten)]
     short: Text,
     /// The whole of a long post, of which `short` has only the start.
+    #[serde(alias = "note_post")]
     note_tweet: Option<Text>,
 }
 
@@ -199,14 +255,7 @@ impl Tweet {
     fn into_remote(self) -> Remote {
         let Text { text, entities } = self.note_tweet.unwrap_or(self.short);
         let links = entities.urls.into_iter().filter_map(|link| link.expanded_url).collect();
-        Remote {
-            id: self.id,
-            state: State::Published,
-            at: self.created_at,
-            parts: vec![text],
-            links,
-            plain: true,
-        }
+        Remote::published(self.id, self.created_at, text, links)
     }
 }
 

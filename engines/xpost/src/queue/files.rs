@@ -1,21 +1,28 @@
 //! The stored files beside the queue, which only a working tick reads.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 use substrate::artifact::Fingerprint;
 use substrate::store::{Stored, Versioned};
-use substrate::{Error, Result, papers};
+use substrate::{Error, Result, View, papers};
 
-use super::Queue;
-use crate::compose::Post;
+use super::{History, Queue};
+use crate::gist::Gist;
+use crate::paths;
+use crate::post::Post;
 use crate::publish::Trace;
 
-/// `posts/<slug>.json`: a post's text. It stays after publication, for the drift check.
-#[derive(Debug, Serialize, Deserialize)]
+/// `posts/<id>.json`: a post's text. It stays after publication, for the drift check.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PostFile {
     pub title: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub subtitle: Option<String>,
+    /// The paper's address, as the post has it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub link: Option<String>,
     pub post: Post,
     /// The last finding written to `drift-flags.md`, so that none is written twice.
     pub flagged: Option<String>,
@@ -26,50 +33,40 @@ impl Versioned for PostFile {
 }
 
 impl PostFile {
-    pub fn path(slug: &str) -> PathBuf {
-        named("posts", slug, "json")
+    pub fn load(cx: &View, id: &str) -> Result<Self> {
+        Self::expected(cx.load_at(paths::post(id))?, cx, id)
     }
 
     /// Turns a missing file into an error that names it.
-    pub fn expected(found: Option<Self>, dir: &Path, slug: &str) -> Result<Self> {
+    pub fn expected(found: Option<Self>, cx: &View, id: &str) -> Result<Self> {
         found.ok_or_else(|| {
-            let quoted = substrate::quote(slug);
-            Error::attention(format!(
-                "the post's text, {}, is missing",
-                dir.join(Self::path(slug)).display()
-            ))
-            .hint(format!(
-                "restore it, or run `xpost cancel {quoted}` and then `xpost retry {quoted}`"
-            ))
-            .about(slug)
+            let path = cx.dir().join(paths::post(id));
+            Error::attention(format!("the post's text, {}, is missing", path.display()))
+                .hint(format!("restore it, or run `xpost retry {}`", substrate::quote(id)))
+                .about(id)
         })
     }
 }
 
-/// Where `edit` keeps a person's text until it passes the checks.
-pub fn editing(slug: &str) -> PathBuf {
-    named("editing", slug, "txt")
-}
-
-/// The file for `slug` in `folder`. A slug may fill a whole file name, so a long one is shortened.
-pub fn named(folder: &str, slug: &str, extension: &str) -> PathBuf {
-    let name = match slug.len() {
-        ..=200 => format!("{slug}.{extension}"),
-        _ => format!("{}.{extension}", substrate::files::digest(slug)),
-    };
-    Path::new(folder).join(name)
-}
-
-/// `fingerprints.json`: how to recognise each known paper under another slug.
+/// `fingerprints.json`: how to recognise a known paper under another slug, and a finding in
+/// other words.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Known {
     pub papers: BTreeMap<String, Print>,
-    /// For each paper with a post, the digests of the Quotables in it, separated by spaces.
+    /// For each post, the [`Gist`] of every Quotable in it, separated by spaces.
     pub quoted: BTreeMap<String, String>,
+    /// Version 1 had only each Quotable's wording. [`Self::load`] adds the rest from the posts.
+    #[serde(default, skip_serializing)]
+    wordings_only: bool,
 }
 
 impl Versioned for Known {
-    const VERSION: u32 = 1;
+    const VERSION: u32 = 2;
+
+    fn migrate(_: u32, known: &mut Value) -> Result<(), String> {
+        known.as_object_mut().map(|known| known.insert("wordings_only".into(), true.into()));
+        Ok(())
+    }
 }
 
 impl Stored for Known {
@@ -77,26 +74,50 @@ impl Stored for Known {
 }
 
 impl Known {
+    pub fn load(cx: &View) -> Result<Self> {
+        let mut known: Self = cx.load()?;
+        if std::mem::take(&mut known.wordings_only) {
+            for (id, gists) in &mut known.quoted {
+                // Where the text is lost, the wording alone still stops an exact repeat.
+                if let Ok(file) = PostFile::load(cx, id) {
+                    *gists = Self::gists(&file.post.quotes);
+                }
+            }
+        }
+        Ok(known)
+    }
+
+    pub fn gists(quotes: &[String]) -> String {
+        quotes.iter().map(|quote| Gist::of(quote).to_string()).collect::<Vec<_>>().join(" ")
+    }
+
+    /// The findings of every post but `except`, each with that post's id.
+    pub fn findings(&self, except: &str) -> Vec<(&str, Gist)> {
+        let others = self.quoted.iter().filter(|(id, _)| *id != except);
+        let each = others.flat_map(|(id, gists)| gists.split(' ').map(move |gist| (id, gist)));
+        each.map(|(id, gist)| (id.as_str(), Gist::parse(gist))).collect()
+    }
+
     /// The known paper of which `paper` is a rename or a copy.
-    pub fn original(&self, queue: &Queue, paper: &papers::Entry) -> Option<&str> {
+    pub fn original(
+        &self,
+        queue: &Queue,
+        history: &History,
+        paper: &papers::Entry,
+    ) -> Option<&str> {
         let passes_on = |slug: &str| {
             queue.entry(slug).is_some()
-                || (queue.knows(slug) && queue.record(slug, &paper.blob).is_some())
+                || (queue.knows(history, slug) && history.standing(slug, &paper.blob).is_some())
         };
         let mut others = self.papers.iter().filter(|(slug, _)| **slug != paper.slug);
         others
             .find(|(slug, print)| paper.fingerprint.same_paper(&print.get()) && passes_on(slug))
             .map(|(slug, _)| slug.as_str())
     }
-
-    /// Whether another paper's post has the Quotable with this digest.
-    pub fn is_quoted(&self, slug: &str, digest: &str) -> bool {
-        self.quoted.iter().any(|(other, digests)| other != slug && digests.contains(digest))
-    }
 }
 
 /// A fingerprint as it is stored. A change rewrites thousands, and needs none of them decoded.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Print(String);
 
@@ -127,7 +148,7 @@ pub struct Seen {
     pub ours: BTreeSet<String>,
     /// Every other post, by id.
     pub others: BTreeMap<String, Trace>,
-    /// The newest id listed from X, where the next listing starts.
+    /// The newest id listed by a service with no calendar, where the next listing starts.
     pub newest: Option<String>,
 }
 

@@ -4,110 +4,100 @@ use std::collections::BTreeMap;
 
 use substrate::{Result, Stamp};
 
-use super::pick::{SAME_SLOT, free_slots};
 use super::{HOUR, Tick};
-use crate::Xpost;
-use crate::config::Publisher;
-use crate::publish::{self, Fault, Marks, Remote, State, Trace};
-use crate::queue::files::Seen;
+use crate::placing::SAME_SLOT;
+use crate::publish::{self, Fault, Marks, Remote, State, Timing, Trace};
+use crate::queue::files::{PostFile, Seen};
 use crate::queue::{Change, CopyState, Entry, Outcome, Queue};
 use crate::slots::{CATCH_UP_GAP, apart};
 
+/// Why a paper gets no post.
+pub fn already_there(id: &str) -> String {
+    format!("post {id} at the service already has its link or one of its Quotables")
+}
+
 impl Tick<'_> {
     pub(super) fn survey(&mut self) -> Result<(), Fault> {
-        let xpost = self.xpost;
-        self.service()?.check_connection().map_err(Fault::stopped)?;
+        let service = self.service()?;
+        service.check_connection().map_err(Fault::stopped)?;
         let seen: Seen = self.cx.load()?;
-        let listing = self.listing(seen.newest.clone())?;
-        let is_new = |remote: &Remote, trace: &Trace| {
-            !seen.ours.contains(&remote.id) && seen.others.get(&remote.id) != Some(trace)
-        };
+        let listing = service.list(seen.newest.as_deref())?;
         let mut new = publish::traces(&listing);
-        new.retain(|(remote, trace)| is_new(remote, trace));
+        new.retain(|(remote, trace)| {
+            !seen.ours.contains(&remote.id) && seen.others.get(&remote.id) != Some(trace)
+        });
         let twins = self.twins(&new)?;
         self.progress.surveyed = true;
         Ok(self.change(|change| {
-            absorb(xpost, change, &listing)?;
-            for (slug, id) in twins {
-                let why = format!(
-                    "post {id} at the service already has its link or one of its Quotables"
-                );
-                change
-                    .queue
-                    .entry_mut(&slug)
-                    .into_iter()
-                    .for_each(|entry| entry.end(Some(Outcome::Found(id.clone())), &why));
+            change.absorb(&listing)?;
+            for (id, there) in twins {
+                if let Some(entry) = change.queue.entry_mut(&id) {
+                    entry.end(Some(Outcome::Found(there.clone())), already_there(&there));
+                }
             }
-            if xpost.publisher == Publisher::Omnisocials {
-                compare_copies(change, &listing);
-                give_way(xpost, change);
-            }
-            Ok(())
+            compare_copies(change, &listing);
+            give_way(change)
         })?)
     }
 
-    /// The queued papers that someone else has posted, each with the id of that post.
+    /// The queued posts that someone else has made already, each with the id at the service.
     fn twins(&self, new: &[(&Remote, Trace)]) -> Result<Vec<(String, String)>> {
         let mut twins = Vec::new();
         let (queue, shelf) = (self.cx.load::<Queue>()?, self.cx.require_papers()?);
         for entry in queue.posts.iter().filter(|entry| !new.is_empty() && entry.is_unsent()) {
-            let readable = |paper: &&substrate::papers::Entry| paper.quotables > 0;
-            let Some(listed) = shelf.entry(&entry.slug).filter(readable) else { continue };
+            let Some(listed) = shelf.entry(&entry.slug).filter(|paper| paper.quotables > 0) else {
+                continue;
+            };
             let paper = shelf.load(listed)?;
-            let marks = Marks::of(&paper, self.xpost.link(&entry.slug).as_deref());
-            let twin = new.iter().find(|(_, trace)| marks.are_on(trace));
-            twins.extend(twin.map(|(remote, _)| (entry.slug.clone(), remote.id.clone())));
+            let marks = Marks::of(&paper, self.xpost.link(listed).as_deref());
+            // Another post about the paper does not make a finding old news.
+            let finding =
+                entry.is_finding().then(|| PostFile::load(self.cx, &entry.id)).transpose()?;
+            let twin = new.iter().find(|(_, trace)| match &finding {
+                Some(file) => file.post.quotes.iter().any(|quote| marks.quote_is_on(quote, trace)),
+                None => marks.are_on(trace),
+            });
+            twins.extend(twin.map(|(remote, _)| (entry.id.clone(), remote.id.clone())));
         }
         Ok(twins)
     }
 }
 
-/// Stores what a listing shows of other people's posts, for picking papers and slots.
-pub fn absorb(xpost: &Xpost, change: &mut Change, listing: &[Remote]) -> Result<()> {
-    let mut seen: Seen = change.tx.load()?;
-    let foreign =
-        publish::traces(listing).into_iter().filter(|(remote, _)| !seen.ours.contains(&remote.id));
-    let foreign: BTreeMap<String, Trace> =
-        foreign.map(|(remote, trace)| (remote.id.clone(), trace)).collect();
-    if xpost.publisher == Publisher::X {
-        seen.others.extend(foreign);
-        seen.newest = listing.last().map(|remote| remote.id.clone()).or(seen.newest);
-    } else {
+impl Change<'_> {
+    /// Stores what a listing shows of other people's posts, for picking papers and slots.
+    pub fn absorb(&mut self, listing: &[Remote]) -> Result<()> {
+        let mut seen: Seen = self.tx.load()?;
+        let traces = publish::traces(listing).into_iter();
+        let foreign = traces.filter(|(remote, _)| !seen.ours.contains(&remote.id));
+        let foreign: BTreeMap<String, Trace> =
+            foreign.map(|(remote, trace)| (remote.id.clone(), trace)).collect();
+        if self.xpost.publisher.timing() == Timing::AtSlot {
+            seen.others.extend(foreign);
+            seen.newest = listing.last().map(|remote| remote.id.clone()).or(seen.newest);
+            return self.tx.save(&seen);
+        }
+        let (now, queue) = (self.now, &mut self.queue);
         // A lagging list still shows what we have withdrawn, so our own posts count only once out.
-        let occupies =
-            |remote: &&Remote| foreign.contains_key(&remote.id) || remote.state == State::Published;
-        let queued = |remote: &&Remote| {
-            change
-                .queue
-                .posts
-                .iter()
-                .any(|entry| entry.copy.as_ref().is_some_and(|copy| copy.id == remote.id))
+        let occupies = |remote: &&Remote| {
+            let mut copies = queue.posts.iter().filter_map(Entry::copy);
+            (foreign.contains_key(&remote.id) || remote.state == State::Published)
+                && !copies.any(|copy| copy.id == remote.id)
         };
-        let recent = |at: &Stamp| *at > change.now.minus(CATCH_UP_GAP);
-        let times = listing
-            .iter()
-            .filter(occupies)
-            .filter(|remote| !queued(remote))
-            .filter_map(|remote| remote.at);
-        change.queue.taken = times.filter(recent).collect();
-        let sooner = change
-            .queue
-            .next_listing
-            .filter(|at| *at > change.now && at.since(change.now) <= Entry::SECOND_LOOK);
-        change.queue.next_listing = sooner.or(Some(change.now.plus(HOUR)));
+        let times = listing.iter().filter(occupies).filter_map(|remote| remote.at);
+        queue.taken = times.filter(|at| *at > now.minus(CATCH_UP_GAP)).collect();
+        let is_soon = |at: &Stamp| *at > now && at.since(now) <= Entry::SECOND_LOOK;
+        queue.next_listing = queue.next_listing.filter(is_soon).or(Some(now.plus(HOUR)));
         if seen.others == foreign {
             return Ok(());
         }
-        seen.others = foreign;
+        self.tx.save(&Seen { others: foreign, ..seen })
     }
-    change.tx.save(&seen)
 }
 
 /// A list may lag, so where it disagrees with the queue it only prompts a look at that post.
 fn compare_copies(change: &mut Change, listing: &[Remote]) {
     for entry in change.queue.posts.iter_mut().filter(|entry| entry.look_at.is_none()) {
-        let Some(copy) = entry.copy.as_ref().filter(|copy| copy.state == CopyState::Scheduled)
-        else {
+        let Some(copy) = entry.copy().filter(|copy| copy.state == CopyState::Scheduled) else {
             continue;
         };
         let agrees = |remote: &Remote| {
@@ -120,26 +110,13 @@ fn compare_copies(change: &mut Change, listing: &[Remote]) {
 }
 
 /// Moves each post whose slot someone else has taken.
-fn give_way(xpost: &Xpost, change: &mut Change) {
-    let (now, taken) = (change.now, &change.queue.taken);
+fn give_way(change: &mut Change) -> Result<()> {
+    let (now, Queue { posts, taken, .. }) = (change.now, &change.queue);
     let clashes = |entry: &&Entry| {
         entry.slot > now && taken.iter().any(|at| apart(*at, entry.slot) < SAME_SLOT)
     };
-    let movable =
-        change.queue.posts.iter().filter(|entry| entry.is_unsent() && entry.ending.is_none());
-    let slugs: Vec<String> = movable.filter(clashes).map(|entry| entry.slug.clone()).collect();
-    for slug in slugs {
-        let free = free_slots(xpost, &change.queue, now).next();
-        if let (Some(slot), Some(entry)) = (free, change.queue.entry_mut(&slug)) {
-            entry.move_to(slot);
-            change.log(
-                "moved",
-                &slug,
-                format!(
-                    "to {}, because another post at the service has its slot",
-                    xpost.slots.show(slot)
-                ),
-            );
-        }
-    }
+    let movable = posts.iter().filter(|entry| entry.is_unsent() && entry.ending.is_none());
+    let ids: Vec<String> = movable.filter(clashes).map(|entry| entry.id.clone()).collect();
+    ids.iter()
+        .try_for_each(|id| change.reslot(id, "because another post at the service has its slot"))
 }

@@ -35,8 +35,7 @@ fn the_page_shows_and_copies_each_part_as_text_at_desktop_and_phone_widths() {
     let parts = [site.parts("awkward"), site.parts("gauge-1")].concat();
     assert!(parts.concat().contains("<img src=a>"));
 
-    let mut browser = site
-        .sealed(which::which("chromium").expect("`cargo xtask test --install` installs Chromium"));
+    let mut browser = site.sealed(substrate::testing::browser());
     browser.env("PATH", std::env::var_os("PATH").unwrap()).env_remove("TMPDIR");
     browser.args([
         "--headless",

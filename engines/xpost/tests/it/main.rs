@@ -10,9 +10,13 @@
 mod calendar;
 mod commands;
 mod contract;
+mod findings;
 mod mock;
 mod omnisocials;
 mod outbox;
+mod owner;
+mod publishers;
+mod real_bluesky;
 mod saved;
 mod simulation;
 mod site;

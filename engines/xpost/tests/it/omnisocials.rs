@@ -261,3 +261,23 @@ fn a_post_is_dated_when_it_went_out_and_not_when_that_was_learned() {
     live.tick_at(may("25T09:00")).ok();
     assert_eq!(live.reason("gauge-1"), "published on 2026-05-16");
 }
+
+#[test]
+fn a_post_rejected_at_the_service_is_cancelled() {
+    let live = Live::running(OmniSocials, 1);
+    live.world().change("1000", |post| post.status = "rejected");
+    live.tick_after(HOUR).ok().says("rejected at the service");
+    assert!(live.queue().is_empty() && live.reason("gauge-1").starts_with("cancelled"));
+}
+
+#[test]
+fn each_channel_gets_its_own_format() {
+    for (channel, parts) in [("linkedin", 1), ("threads", 4)] {
+        let live = Live::new(OmniSocials, 1, &format!("omnisocials.channel = '{channel}'"));
+        live.world().channel = channel;
+        live.xpost("adopt --all");
+        live.settle();
+        let post = live.world().scheduled().remove(0);
+        assert_eq!((post.parts.len(), post.parts), (parts, live.parts("gauge-1")));
+    }
+}

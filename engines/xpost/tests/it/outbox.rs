@@ -9,7 +9,7 @@ fn the_newest_paper_gets_the_first_slot_and_stays_due_until_done() {
     assert_eq!(report["subject"], "gauge-3");
     let [first, second, third] = quotables(3);
     let expected = format!(
-        "{first}\n\nSource: NOAA\n\nFrom “Tides at gauge 3”\n\n---\n\n{second}\n\nSource: NOAA\n\n---\n\n\
+        "{first}\n\nSource: NOAA\n\nFrom “Tides at gauge 3”\n\n---\n\n{second}\n\n---\n\n\
          {third}\n\n---\n\nFull paper: Tides at gauge 3\nhttps://example.org/papers/gauge-3\n"
     );
     assert_eq!(site.read(report["outputs"][0].as_str().unwrap()), expected);
@@ -23,7 +23,7 @@ fn the_newest_paper_gets_the_first_slot_and_stays_due_until_done() {
     assert_eq!(site.calendar(), ["gauge-2 16T22:00 due", "gauge-1 17T14:00 scheduled"]);
     assert!(!site.state("outbox/gauge-3.txt").exists());
     assert_eq!((site.settle(), site.reason("gauge-3").as_str()), (0, "published on 2026-05-17"));
-    site.attempt("retry gauge-3").exits(2).says("no paper is posted twice");
+    site.attempt("retry gauge-3").exits(2).says("nothing is posted twice");
     assert_eq!(site.repo.git(&["status", "--porcelain"]), "");
 }
 
@@ -165,13 +165,16 @@ fn a_paper_that_the_blocklist_empties_is_named_and_the_rest_go_on() {
 }
 
 #[test]
-fn an_idle_tick_runs_git_at_most_once_and_opens_no_post() {
+fn an_idle_tick_runs_git_at_most_once_and_opens_neither_history_nor_post() {
     let site = Site::new(2, "");
     site.settle();
     site.xpost("done gauge-2");
     let git = std::fs::read_link(site.path("bin/git")).unwrap();
     site.script("git", &format!("echo run >> \"$HOME/git-runs\"\nexec '{}' \"$@\"", git.display()));
-    for unread in ["fingerprints.json", "posts/gauge-1.json", "posts/gauge-2.json"] {
+    site.settle();
+    std::fs::remove_file(site.path("user/git-runs")).ok();
+    for unread in ["history.json", "fingerprints.json", "posts/gauge-1.json", "posts/gauge-2.json"]
+    {
         site.write(site.state(unread), "damaged");
     }
     assert_eq!(site.tick().ok().outcome(), "idle");

@@ -2,17 +2,19 @@
 //!
 //! The judge is the mock's record of what the public saw, never xpost's own state.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use fastrand::Rng;
 use substrate::{Stamp, pattern};
 
-use crate::mock::{Fault, Kind, Live, Post};
-use crate::site::{DAY, HOUR, MINUTE, paper, path, slug};
+use crate::mock::{Fault, Kind, Live};
+use crate::site::{DAY, HOUR, MINUTE, path, rich_paper, slug};
 
 /// The run starts before this zone's clocks go back, and the slots stay over three hours apart.
-const SETTINGS: &str = "timezone = 'Europe/London'\nslots = ['01:30', '14:00']\nhorizon_days = 5";
+const SETTINGS: &str =
+    "timezone = 'Europe/London'\nslots = ['01:30', '14:00']\nhorizon_days = 5\nposts_per_paper = 2";
+const LINK: &str = "https://example.org/papers/";
 const START: &str = "2026-10-22T09:00:00Z";
 
 #[test]
@@ -27,14 +29,10 @@ fn a_week_with_x() {
 
 #[test]
 #[ignore = "release-check"]
-fn ninety_days_with_omnisocials() {
-    simulate(Kind::OmniSocials, 90, seed());
-}
-
-#[test]
-#[ignore = "release-check"]
-fn ninety_days_with_x() {
-    simulate(Kind::X, 90, seed());
+fn ninety_days_with_each_publisher() {
+    for kind in [Kind::Bluesky, Kind::Mastodon, Kind::OmniSocials, Kind::Outbox, Kind::X] {
+        simulate(kind, 90, seed());
+    }
 }
 
 fn seed() -> u64 {
@@ -42,8 +40,10 @@ fn seed() -> u64 {
 }
 
 fn simulate(kind: Kind, days: u32, seed: u64) {
-    let backlog = days as usize;
-    let live = Live::new(kind, backlog, SETTINGS);
+    let backlog = days as usize / 2;
+    let live = Live::new(kind, 0, SETTINGS);
+    (1..=backlog).for_each(|n| live.repo.write(&path(&slug(n)), rich_paper(n)));
+    live.commit_all();
     live.go_to(START.parse().unwrap());
     live.xpost("adopt --all");
     live.world().lag = 8 * MINUTE;
@@ -68,13 +68,12 @@ fn simulate(kind: Kind, days: u32, seed: u64) {
     life.drain();
     life.judge();
     println!("{kind:?}, {days} days, seed {seed}: {} papers, {:?}", life.slugs.len(), life.tally);
-    assert!(
-        ["kills", "state losses", "unknown outcomes"]
-            .iter()
-            .all(|event| life.tally.get(event) > Some(&0)),
-        "{:?}",
-        life.tally
-    );
+    let endured: &[&str] = if kind == Kind::Outbox {
+        &["kills"]
+    } else {
+        &["kills", "state losses", "unknown outcomes"]
+    };
+    assert!(endured.iter().all(|event| life.tally.get(event) > Some(&0)), "{:?}", life.tally);
 }
 
 struct Life {
@@ -119,6 +118,9 @@ impl Life {
             Some(self.live.tick())
         };
         self.count("ticks", 1);
+        if run.as_ref().is_some_and(|run| run.code == Some(0)) {
+            self.paste();
+        }
         assert!(
             run.as_ref().is_none_or(|run| matches!(run.code, None | Some(0 | 75))
                 || run.stdout.contains("may have gone out")),
@@ -132,7 +134,7 @@ impl Life {
         let event = match self.rng.u32(0..300) {
             0..10 => {
                 self.slugs.push(slug(self.slugs.len() + 1));
-                self.live.repo.commit_paper(&slug(self.slugs.len()), paper(self.slugs.len()));
+                self.live.repo.commit_paper(&slug(self.slugs.len()), rich_paper(self.slugs.len()));
                 "new papers"
             }
             10..16 => {
@@ -143,7 +145,7 @@ impl Life {
             16..19 => {
                 self.live.repo.commit(
                     &path(&self.slugs[any]),
-                    paper(any + 1).replace("12 mm", &format!("{} mm", now.unix() % 97)),
+                    rich_paper(any + 1).replace("12 mm", &format!("{} mm", now.unix() % 97)),
                 );
                 "edits"
             }
@@ -200,10 +202,10 @@ impl Life {
     }
 
     /// Deletes the state and adopts again, once the lists have caught up. A thread cannot be
-    /// finished from nothing, so this waits while one is half sent.
+    /// finished from nothing, so this waits while one is half sent. The outbox has no list.
     fn lose_state(&mut self) -> bool {
-        let public = self.live.world().public.clone();
-        if self.kind == Kind::X && threads(&public).iter().any(|(_, parts)| parts.len() < 4) {
+        let is_half_sent = |(_, parts): &(Stamp, Vec<String>)| !parts.concat().contains(LINK);
+        if self.kind == Kind::Outbox || self.live.public().iter().any(is_half_sent) {
             return false;
         }
         self.calm(10 * MINUTE);
@@ -231,20 +233,21 @@ impl Life {
         for _ in 0..1_000 {
             self.calm(4 * HOUR);
             self.live.settle();
+            self.paste();
             let queue = self.live.queue();
-            for slug in queue
+            for id in queue
                 .iter()
                 .filter(|post| post["status"] == "unknown")
-                .map(|post| post["slug"].as_str().unwrap())
+                .map(|post| post["id"].as_str().unwrap())
             {
                 if self.kind == Kind::OmniSocials
-                    && self.live.attempt("status").stdout.contains(&format!("resolve {slug} "))
+                    && self.live.attempt("status").stdout.contains(&format!("resolve {id} "))
                 {
-                    self.live.xpost(&format!("resolve {slug} --not-sent"));
+                    self.live.xpost(&format!("resolve {id} --not-sent"));
                     self.count("resolved by a person", 1);
                 }
             }
-            if queue.is_empty() {
+            if queue.is_empty() && self.live.settle() == 0 {
                 return self.count_unknowns();
             }
         }
@@ -252,55 +255,50 @@ impl Life {
     }
 
     fn judge(&mut self) {
-        let public = self.live.world().public.clone();
-        let (threads, log) = (threads(&public), self.live.log());
+        let (posts, log) = (self.live.public(), self.live.log());
         let number = |text: &String| {
             pattern!(r"[Gg]auge (\d+)").captures(text).unwrap()[1].parse::<usize>().unwrap()
         };
-        let mut posted: Vec<usize> = threads.iter().map(|(_, parts)| number(&parts[0])).collect();
-        posted.sort_unstable();
-        assert_eq!(
-            posted,
-            (1..=self.slugs.len()).collect::<Vec<_>>(),
-            "each paper is posted exactly once\n{log}"
-        );
-        for (_, parts) in &threads {
-            let distinct = parts.iter().enumerate().all(|(at, part)| !parts[..at].contains(part));
-            assert!(
-                distinct
-                    && parts.len() <= 4
-                    && parts.iter().all(|part| number(part) == number(&parts[0])),
-                "{parts:?}"
-            );
+        let (findings, threads): (Vec<_>, Vec<_>) =
+            posts.iter().map(|(_, parts)| parts).partition(|parts| parts[0].contains(LINK));
+        let papers = |posts: &[&Vec<String>]| {
+            let mut numbers: Vec<usize> = posts.iter().map(|parts| number(&parts[0])).collect();
+            numbers.sort_unstable();
+            numbers
+        };
+        let all: Vec<_> = (1..=self.slugs.len()).collect();
+        assert_eq!(papers(&threads), all, "each paper has exactly one thread\n{log}");
+        assert_eq!(papers(&findings), all, "and exactly one finding\n{log}");
+        let mut said = BTreeSet::new();
+        for (_, parts) in &posts {
+            assert!(parts.iter().all(|part| number(part) == number(&parts[0])), "{parts:?}");
+            let is_new = parts.iter().all(|part| said.insert(part.lines().next()));
+            assert!(is_new, "a finding went out twice: {parts:?}\n{log}");
+        }
+        for parts in threads {
             // Only a paper that changes while its thread is half sent may cut it short.
             assert!(parts.len() == 4 || log.contains("the thread stops after"), "{parts:?}");
         }
-        for pair in threads.windows(2) {
+        // A person pastes what is due whenever they like.
+        for pair in posts.windows(2).filter(|_| self.kind != Kind::Outbox) {
             assert!(
                 pair[1].0.since(pair[0].0) >= 3 * HOUR,
                 "a shared slot or a burst: {pair:#?}\n{log}"
             );
         }
         assert!(self.live.world().scheduled().is_empty());
-        self.count("posts", threads.len());
+        self.count("posts", posts.len());
     }
-}
 
-/// What the public saw, as threads in order of appearance.
-fn threads(public: &[Post]) -> Vec<(Stamp, Vec<String>)> {
-    let mut threads: Vec<(Stamp, Vec<String>, &str)> = Vec::new();
-    for post in public {
-        match &post.reply_to {
-            None => threads.push((post.at, post.parts.clone(), &post.id)),
-            Some(parent) => {
-                let thread = threads
-                    .iter_mut()
-                    .find(|(_, _, last)| last == parent)
-                    .expect("a reply follows the last part of a thread");
-                thread.1.extend(post.parts.clone());
-                thread.2 = &post.id;
-            }
+    /// The outbox's owner pastes what is due, and says so.
+    fn paste(&mut self) {
+        let queue = if self.kind == Kind::Outbox { self.live.queue() } else { return };
+        for post in queue.iter().filter(|post| post["status"] == "due") {
+            let id = post["id"].as_str().unwrap();
+            let text = self.live.read(self.live.state(format!("outbox/{id}.txt")));
+            let parts = text.split("\n\n---\n\n").map(String::from).collect();
+            self.live.world().add("published", self.live.now(), parts, None);
+            self.live.xpost(&format!("done {id}"));
         }
     }
-    threads.into_iter().map(|(at, parts, _)| (at, parts)).collect()
 }

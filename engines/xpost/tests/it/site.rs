@@ -1,6 +1,7 @@
 //! A sandbox with a repository of made-up papers about tide gauges.
 
 use std::ops::Deref;
+use std::process::Command;
 use std::time::Duration;
 
 use serde_json::Value;
@@ -33,6 +34,15 @@ pub fn paper(n: usize) -> String {
          ## References\n\n[^1]: NOAA (2021), *Sea level trends*. https://example.org/trends\n",
         1000 + n
     )
+}
+
+/// Paper number `n`, with two more Quotables, for single findings.
+pub fn rich_paper(n: usize) -> String {
+    let more = format!(
+        "\n4. Pilots near gauge {n} waited 35% longer for the flood tide in 2021 than in 2019.\n\
+         5. Insurers paid Cornwall $8 million for the quays that flooded below gauge {n}.\n\n## Ref"
+    );
+    paper(n).replace("\n\n## Ref", &more)
 }
 
 pub fn slug(n: usize) -> String {
@@ -125,16 +135,16 @@ impl Site {
     /// The queue as lines such as `gauge-2 16T14:00 scheduled`.
     pub fn calendar(&self) -> Vec<String> {
         let line = |post: &Value| {
-            let [slug, slot, status] =
-                ["slug", "slot_utc", "status"].map(|key| post[key].as_str().unwrap());
-            format!("{slug} {} {status}", &slot[8..16])
+            let [id, slot, status] =
+                ["id", "slot_utc", "status"].map(|key| post[key].as_str().unwrap());
+            format!("{id} {} {status}", &slot[8..16])
         };
         self.queue().iter().map(line).collect()
     }
 
     /// The text of a queued post.
-    pub fn parts(&self, slug: &str) -> Vec<String> {
-        let post = self.queue().into_iter().find(|post| post["slug"] == slug).unwrap();
+    pub fn parts(&self, id: &str) -> Vec<String> {
+        let post = self.queue().into_iter().find(|post| post["id"] == id).unwrap();
         serde_json::from_value(post["parts"].clone()).unwrap()
     }
 
@@ -145,12 +155,25 @@ impl Site {
         paper["reason"].as_str().unwrap().into()
     }
 
-    /// Runs `edit` with an editor that applies a `sed` script.
-    pub fn edit(&self, slug: &str, script: &str) -> Run {
+    /// The names of the files in the outbox.
+    pub fn outbox(&self) -> Vec<String> {
+        let files = std::fs::read_dir(self.state("outbox")).into_iter().flatten();
+        let mut names: Vec<_> =
+            files.map(|file| file.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
+    pub fn edit(&self, arguments: &str, script: &str) -> Run {
+        Run::of(self.with_editor(&format!("edit {arguments}"), script), "")
+    }
+
+    /// A command whose editor applies a `sed` script.
+    pub fn with_editor(&self, line: &str, script: &str) -> Command {
         self.write("edit.sed", script);
         self.script("editor", "sed -f edit.sed \"$2\" > edited && cat edited > \"$2\"");
-        let mut command = self.command(&["edit", slug]);
+        let mut command = self.command(&line.split(' ').collect::<Vec<_>>());
         command.env("EDITOR", "editor --wait");
-        Run::of(command, "")
+        command
     }
 }

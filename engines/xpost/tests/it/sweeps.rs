@@ -20,7 +20,7 @@ fn a_kill_at_any_write_posts_each_part_once() {
 #[ignore = "release-check"]
 fn sweep_a_models_post_through_each_live_publisher() {
     let model = careful();
-    for kind in [Kind::OmniSocials, Kind::X] {
+    for kind in [Kind::Bluesky, Kind::Mastodon, Kind::OmniSocials, Kind::X] {
         for tick in [Tick::Composing, Tick::Publishing] {
             for fault in ["kill", "full"] {
                 sweep(kind, &model.config(), tick, fault, 1);
@@ -39,6 +39,10 @@ fn sweep_a_models_post_through_the_outbox() {
     Scenario::new(BINARY, site).sweep();
     let queued = Scenario::new(BINARY, move |sandbox| (site(sandbox), sandbox.settle()));
     queued.command("done gauge-1", "", "published").sweep();
+    let done = Scenario::new(BINARY, move |sandbox| {
+        (site(sandbox), sandbox.settle(), sandbox.run(&["done", "gauge-1"]))
+    });
+    done.command("undo", "", "undone").sweep();
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]

@@ -3,11 +3,14 @@
 use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
-use substrate::testing::{Response, ScriptedModel};
+use substrate::testing::{Asked, Response, Say, ScriptedModel};
 
 use crate::site::{Site, paper, quotables};
 
 const FAITHFUL: &str = "Storm surges at Newlyn are on the rise.";
+
+/// A reviewer who approves everything.
+const CARELESS: &str = "careless";
 
 fn draft(hook: &str) -> Value {
     let findings =
@@ -15,33 +18,47 @@ fn draft(hook: &str) -> Value {
     json!({ "hook": hook, "findings": findings, "close": "The gauge has run without a break." })
 }
 
-fn review(first: &str) -> Value {
-    let claim = |id: usize, verdict: &str| json!({ "id": id, "reason": "one gauge is no trend", "verdict": verdict });
-    json!({ "claims": [claim(1, first), claim(2, "ok"), claim(3, "ok")] })
+/// A string is the verdict on the hook of a reviewer who reads, and so finds the control false.
+fn reply(asked: &Asked, reply: &Value) -> Say {
+    let Some(on_hook) = reply.as_str() else { return reply.clone().into() };
+    let (before, claims) = asked.prompt.split_once("The claims to judge").unwrap();
+    let ruling = |(id, claim): (&str, &str)| {
+        let verdict = match claim {
+            FAITHFUL => on_hook,
+            _ if before.contains(claim) || on_hook == CARELESS => "ok",
+            _ => "invent",
+        };
+        let verdict = verdict.replace(CARELESS, "ok");
+        Some(
+            json!({ "id": id.parse::<u8>().ok()?, "reason": "one gauge is no trend", "verdict": verdict }),
+        )
+    };
+    let rulings = claims.lines().filter_map(|line| ruling(line.split_once(". ")?));
+    json!({ "claims": rulings.collect::<Value>() }).into()
 }
 
 /// A writer and a reviewer whose post passes.
 pub fn careful() -> ScriptedModel {
     ScriptedModel::start(|asked| {
-        if asked.role == "reviewer" { review("ok") } else { draft(FAITHFUL) }.into()
+        reply(asked, &if asked.role == "reviewer" { json!("ok") } else { draft(FAITHFUL) })
     })
 }
 
 /// A site with one paper, and a model whose replies the test sets. Null is an outage.
-struct Desk {
+struct Drafting {
     site: Site,
     model: ScriptedModel,
     replies: Arc<Mutex<[Value; 2]>>,
 }
 
-impl Desk {
+impl Drafting {
     fn new(writer: Value, reviewer: Value) -> Self {
         let replies = Arc::new(Mutex::new([writer, reviewer]));
         let shared = Arc::clone(&replies);
         let model = ScriptedModel::start(move |asked| {
             match &shared.lock().unwrap()[usize::from(asked.role == "reviewer")] {
                 Value::Null => Response::text(503, "down").into(),
-                reply => reply.clone().into(),
+                set => reply(asked, set),
             }
         });
         Self { site: Site::new(1, &model.config()), model, replies }
@@ -54,7 +71,7 @@ impl Desk {
 
 #[test]
 fn code_inserts_the_chosen_quotables_and_a_preview_is_not_paid_for_twice() {
-    let Desk { site, model, .. } = Desk::new(draft(FAITHFUL), review("ok"));
+    let Drafting { site, model, .. } = Drafting::new(draft(FAITHFUL), json!("ok"));
     site.xpost("preview gauge-1").says(FAITHFUL);
     site.tick().ok().says("written by");
     let [first, _, third] = quotables(1);
@@ -80,7 +97,7 @@ fn each_fault_rejects_the_post_and_the_third_makes_the_paper_unpostable() {
         (unknown, "Quotable 9"),
         (json!({ "post": "tides" }), "hook"),
     ] {
-        let Desk { site, model, .. } = Desk::new(reply, review("ok"));
+        let Drafting { site, model, .. } = Drafting::new(reply, json!("ok"));
         site.tick().exits(1).says("unpostable").says(reason);
         assert_eq!(
             (model.count("writer"), model.count("reviewer"), site.events("rejected").len()),
@@ -97,13 +114,13 @@ fn each_fault_rejects_the_post_and_the_third_makes_the_paper_unpostable() {
 
 #[test]
 fn an_unpostable_paper_waits_for_retry_or_a_change() {
-    let desk = Desk::new(draft(FAITHFUL), review("drift"));
-    let (site, model) = (&desk.site, &desk.model);
+    let drafting = Drafting::new(draft(FAITHFUL), json!("drift"));
+    let (site, model) = (&drafting.site, &drafting.model);
     site.tick().exits(1).says("drifts from the paper: one gauge is no trend");
     assert_eq!((site.settle(), model.count("writer")), (0, 3));
     site.attempt("status --check").exits(1).says("xpost retry gauge-1");
 
-    desk.answer(draft(FAITHFUL), json!({ "claims": [] }));
+    drafting.answer(draft(FAITHFUL), json!({ "claims": [] }));
     site.xpost("retry gauge-1");
     site.tick().exits(1).says("unchecked");
     assert_eq!(model.count("writer"), 6);
@@ -112,7 +129,7 @@ fn an_unpostable_paper_waits_for_retry_or_a_change() {
     site.tick().exits(1);
     assert_eq!(model.count("writer"), 9);
 
-    desk.answer(draft(FAITHFUL), review("ok"));
+    drafting.answer(draft(FAITHFUL), json!("ok"));
     site.rename("gauge-1", "renamed");
     site.settle();
     assert!(site.queue().is_empty());
@@ -123,24 +140,25 @@ fn an_unpostable_paper_waits_for_retry_or_a_change() {
 
 #[test]
 fn an_outage_uses_no_attempt() {
-    let desk = Desk::new(Value::Null, Value::Null);
+    let drafting = Drafting::new(Value::Null, Value::Null);
     for writer in [Value::Null, draft(FAITHFUL)] {
-        desk.answer(writer, Value::Null);
+        drafting.answer(writer, Value::Null);
         for _ in 0..4 {
-            desk.site.tick().exits(75);
+            drafting.site.tick().exits(75);
         }
     }
-    desk.answer(Value::Null, review("ok"));
-    desk.site.tick().ok();
-    assert_eq!((desk.site.queue().len(), desk.site.events("rejected").len()), (1, 0));
+    drafting.answer(Value::Null, json!("ok"));
+    drafting.site.tick().ok();
+    assert_eq!((drafting.site.queue().len(), drafting.site.events("rejected").len()), (1, 0));
 }
 
 #[test]
 fn with_files_a_paper_keeps_its_turn_and_each_rejection_is_logged_once() {
-    let site = Site::new(1, "model = 'files'");
+    let site = Site::new(1, "model = 'files'\njudge_controls = false");
     site.tick().exits(75);
     site.repo.commit_paper("newer", paper(2));
-    for reply in [draft("Surges rose 44%."), draft(FAITHFUL), review("ok")] {
+    let passed = [1, 2, 3].map(|id| json!({ "id": id, "reason": "It says so.", "verdict": "ok" }));
+    for reply in [draft("Surges rose 44%."), draft(FAITHFUL), json!({ "claims": passed })] {
         site.tick().exits(75).says("gauge-1");
         let files = std::fs::read_dir(site.state("calls"))
             .unwrap()
@@ -152,4 +170,28 @@ fn with_files_a_paper_keeps_its_turn_and_each_rejection_is_logged_once() {
     }
     site.tick().ok();
     assert_eq!((site.parts("gauge-1")[0].as_str(), site.events("rejected").len()), (FAITHFUL, 1));
+}
+
+#[test]
+fn a_reviewer_that_approves_everything_passes_no_post_unless_its_owner_says_so() {
+    let Drafting { site, model, .. } = Drafting::new(draft(FAITHFUL), json!(CARELESS));
+    site.tick().exits(1).says("the reviewer cannot be trusted");
+    assert_eq!((site.settle(), site.queue().len(), model.count("reviewer")), (0, 0, 2));
+    site.xpost("add gauge-1 --force");
+    assert_eq!((site.parts("gauge-1")[0].as_str(), site.events("forced").len()), (FAITHFUL, 1));
+
+    site.repo.commit_paper("gauge-2", paper(2));
+    site.xpost("tick --set judge_controls=false").says("scheduled");
+}
+
+#[test]
+fn a_reviewer_that_passes_one_control_is_asked_once_more() {
+    let calls = Mutex::new([json!(CARELESS), json!("drift")].into_iter());
+    let model = ScriptedModel::start(move |asked| match asked.role.as_str() {
+        "reviewer" => reply(asked, &calls.lock().unwrap().next().unwrap_or(json!("ok"))),
+        _ => draft(FAITHFUL).into(),
+    });
+    let site = Site::new(1, &model.config());
+    site.tick().ok();
+    assert_eq!((model.count("reviewer"), site.events("rejected").len()), (3, 1));
 }

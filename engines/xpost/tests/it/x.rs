@@ -67,11 +67,22 @@ fn what_the_service_cannot_settle_a_person_does() {
 }
 
 #[test]
-fn posts_missed_in_sleep_go_out_three_hours_apart() {
+fn a_thread_that_the_spending_cap_stops_goes_on_once_it_is_lifted() {
+    let live = Live::running(X, 1);
+    let parts = live.parts("gauge-1");
+    live.xpost("adopt").says("$0.20 for one with a link");
+    live.world().fail_once("POST", 3, Status(403));
+    live.tick_at(may("16T14:00")).exits(1).says("raise the spending cap");
+    live.tick_after(DAY).ok();
+    assert_thread(&live, &parts);
+}
+
+#[test]
+fn one_post_missed_in_sleep_goes_out_at_once_and_the_rest_take_slots() {
     let live = Live::running(X, 3);
     let threads = || live.world().public.iter().filter(|post| post.reply_to.is_none()).count();
     for (time, expected) in
-        [("20T01:00", 1), ("20T03:59", 1), ("20T04:00", 2), ("20T06:00", 2), ("20T07:00", 3)]
+        [("20T01:00", 1), ("20T13:59", 1), ("20T14:00", 2), ("20T22:00", 2), ("21T14:00", 3)]
     {
         live.tick_at(may(time)).ok();
         assert_eq!(threads(), expected, "{time}");
@@ -80,14 +91,13 @@ fn posts_missed_in_sleep_go_out_three_hours_apart() {
 
 #[test]
 fn nothing_is_sent_while_the_clock_is_behind() {
-    let live = Live::running(X, 2);
-    live.tick_at(may("20T12:00")).ok();
-    live.xpost("pause");
+    let live = Live::running(X, 1);
+    live.xpost("unapprove gauge-1");
     live.tick_at(may("21T12:00")).ok();
-    live.xpost("resume");
+    live.xpost("approve gauge-1");
     live.set_now(may("20T18:00"));
     live.tick().exits(75).says("the clock is earlier");
-    assert_eq!(live.count("POST"), 4);
+    assert_eq!(live.count("POST"), 0);
 }
 
 #[test]
@@ -117,6 +127,7 @@ fn posts_carried_over_from_the_outbox_wait_and_one_posted_by_hand_is_dropped() {
     live.xpost("approve gauge-2 gauge-1");
     live.tick().ok();
     assert_eq!(live.reason("gauge-2"), "already at the service as post 1000");
+    live.tick_at(may("17T14:00")).ok();
     assert_eq!(live.count("POST"), 4);
 }
 

@@ -26,7 +26,7 @@ pub struct Act {
 
 pub const ACTS: [Act; 7] = [
     Act { engine: "research", title: "A cited paper", play: publishing::research },
-    Act { engine: "xpost", title: "A scheduled thread", play: publishing::xpost },
+    Act { engine: "xpost", title: "A calendar of posts", play: publishing::xpost },
     Act { engine: "reel", title: "A narrated reel", play: publishing::reel },
     Act { engine: "sota", title: "A literature review", play: sota::play },
     Act { engine: "loop", title: "The best of several tries", play: looping::play },

@@ -18,9 +18,16 @@ use crate::{
 
 const PAPERS: &str = "site/content/whitepapers";
 
+/// A paper's thread, and the single findings that follow it.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Thread {
-    slug: String,
+    parts: Vec<String>,
+    findings: Vec<Post>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+struct Post {
+    id: String,
     slot_utc: String,
     parts: Vec<String>,
 }
@@ -78,20 +85,26 @@ pub fn research(stage: &mut Stage) -> Result<Made> {
 
 pub fn xpost(stage: &mut Stage) -> Result<Made> {
     require_paper(stage)?;
-    stage.once("init", |stage| stage.init(&["--set", "repo=site"]))?;
+    stage
+        .once("init", |stage| stage.init(&["--set", "repo=site", "--set", "posts_per_paper=6"]))?;
     let idle = stage.tick_until_idle()?;
-    let queue: Vec<Thread> = stage.json(&["queue"])?;
-    let thread = queue.into_iter().next().with_context(|| format!("no post was made: {idle}"))?;
+    let mut queue = stage.json::<Vec<Post>>(&["queue"])?.into_iter();
+    let thread = queue.next().with_context(|| format!("no post was made: {idle}"))?;
+    let findings: Vec<Post> = queue.collect();
     stage.run(&["calendar"])?;
     let slot = thread.slot_utc.get(..16).unwrap_or(&thread.slot_utc).replace('T', " at ");
-    let outbox = stage.link("Text to paste", stage.state(&format!("outbox/{}.txt", thread.slug)));
+    let outbox = stage.link("Text to paste", stage.state(&format!("outbox/{}.txt", thread.id)));
     let calendar = stage.link("Open the calendar", stage.state("calendar.html"))?;
     Ok(Made {
-        headline: format!("Scheduled {} for {slot} UTC.", count(thread.parts.len(), "part")),
+        headline: format!(
+            "Scheduled a thread of {} for {slot} UTC, and {} for later days.",
+            count(thread.parts.len(), "part"),
+            count(findings.len(), "single finding")
+        ),
         taste: thread.parts.first().cloned().unwrap_or_default(),
         // A post that awaits approval is not in the outbox.
         links: [calendar].into_iter().chain(outbox).collect(),
-        exhibit: Exhibit::Thread(thread),
+        exhibit: Exhibit::Thread(Thread { parts: thread.parts, findings }),
     })
 }
 

@@ -1,8 +1,11 @@
 //! Stateful stand-ins for the live services: paged lists that lag, no idempotency, and faults.
 
+mod bluesky;
+mod mastodon;
 mod omnisocials;
 mod x;
 
+use std::collections::BTreeMap;
 use std::ops::Deref;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
@@ -14,11 +17,16 @@ use substrate::testing::{Received, Response, Run, Server};
 use crate::site::Site;
 
 pub const SECRETS: &str = "OMNISOCIALS_API_KEY=omsk_live_good\nX_API_KEY=consumer-key\n\
-    X_API_SECRET=consumer-secret\nX_ACCESS_TOKEN=access-token\nX_ACCESS_TOKEN_SECRET=token-secret\n";
+    X_API_SECRET=consumer-secret\nX_ACCESS_TOKEN=access-token\nX_ACCESS_TOKEN_SECRET=token-secret\n\
+    BLUESKY_APP_PASSWORD=good-app-password\nMASTODON_ACCESS_TOKEN=good-mastodon-token\n";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
+    Bluesky,
+    Mastodon,
     OmniSocials,
+    /// A person pastes the posts into X.
+    Outbox,
     X,
 }
 
@@ -49,11 +57,15 @@ type Faults = Box<dyn FnMut(&Received) -> Option<Fault> + Send>;
 pub struct World {
     pub now: Stamp,
     pub account: String,
+    /// The network of the account at OmniSocials.
+    pub channel: &'static str,
     /// How long a change takes to show in lists.
     pub lag: Duration,
     pub faults: Faults,
     /// Everything that the public has seen, even if it was deleted later.
     pub public: Vec<Post>,
+    /// By the key that the client chose, the id of each post and what the client sent.
+    pub records: BTreeMap<String, (String, Value)>,
     /// Each post's versions, with the time of each.
     versions: Vec<Vec<(Stamp, Post)>>,
 }
@@ -111,14 +123,22 @@ impl World {
     /// Applies `fault` to the `nth` request, from 1, that has this method.
     pub fn fail_once(&mut self, method: &'static str, mut nth: i32, fault: Fault) {
         self.faults = Box::new(move |request| {
-            nth -= i32::from(request.method == method);
-            (request.method == method && nth == 0).then_some(fault)
+            nth -= i32::from(is_a(method, request));
+            (is_a(method, request) && nth == 0).then_some(fault)
         });
     }
 
     /// What a list shows, newest first.
     fn listed(&self) -> Vec<Post> {
         self.as_of(self.now.minus(self.lag)).into_iter().rev().collect()
+    }
+
+    /// What a list shows of the posts whose ids lie between these.
+    fn between(&self, after: Option<String>, before: Option<String>) -> Vec<Post> {
+        let number = |id: &str| id.parse::<usize>().unwrap();
+        let range =
+            after.map_or(0, |id| number(&id) + 1)..before.map_or(usize::MAX, |id| number(&id));
+        self.listed().into_iter().filter(|post| range.contains(&number(&post.id))).collect()
     }
 
     fn as_of(&self, time: Stamp) -> Vec<Post> {
@@ -152,9 +172,11 @@ impl Live {
         let world = Arc::new(Mutex::new(World {
             now: site.now(),
             account: "77".into(),
+            channel: "x",
             lag: Duration::ZERO,
             faults: Box::new(|_| None),
             public: Vec::new(),
+            records: BTreeMap::new(),
             versions: Vec::new(),
         }));
         let shared = Arc::clone(&world);
@@ -173,11 +195,12 @@ impl Live {
         live
     }
 
-    /// Writes the settings and keys. Both addresses are the mock's, whichever publisher is chosen.
+    /// Writes the settings and keys. All addresses are the mock's, whichever publisher is chosen.
     pub fn connect(&self, settings: &str) {
         let (url, publisher) = (self.server.url(), format!("{:?}", self.kind).to_lowercase());
         self.configure(&format!(
-            "publisher = '{publisher}'\nomnisocials.url = '{url}/v1'\nx.url = '{url}'\n{settings}"
+            "publisher = '{publisher}'\nomnisocials.url = '{url}/v1'\nx.url = '{url}'\n\
+             bluesky.url = '{url}'\nbluesky.handle = '@harbour'\nmastodon.url = '{url}'\n{settings}"
         ));
         self.secrets(SECRETS);
     }
@@ -202,7 +225,23 @@ impl Live {
     }
 
     pub fn count(&self, method: &str) -> usize {
-        self.server.requests().iter().filter(|request| request.method == method).count()
+        self.server.requests().iter().filter(|request| is_a(method, request)).count()
+    }
+
+    /// What the public saw, as threads in order of appearance.
+    pub fn public(&self) -> Vec<(Stamp, Vec<String>)> {
+        let mut threads: Vec<(Stamp, Vec<String>, String)> = Vec::new();
+        for Post { id, at, parts, reply_to, .. } in self.world().public.clone() {
+            let Some(parent) = reply_to else {
+                threads.push((at, parts, id));
+                continue;
+            };
+            let thread = threads.iter_mut().find(|(_, _, last)| *last == parent);
+            let thread = thread.expect("a reply follows the last part of a thread");
+            thread.1.extend(parts);
+            thread.2 = id;
+        }
+        threads.into_iter().map(|(at, parts, _)| (at, parts)).collect()
     }
 
     /// Deletes the state folder, and writes only the settings and keys again.
@@ -212,10 +251,17 @@ impl Live {
     }
 }
 
+/// Whether the request has this method. Logging in does not count.
+fn is_a(method: &str, request: &Received) -> bool {
+    request.method == method && !request.path.ends_with("createSession")
+}
+
 fn serve(kind: Kind, world: &mut World, request: &Received) -> Response {
     let (answer, error): (Answer, fn(u16) -> Value) = match kind {
         Kind::OmniSocials => (omnisocials::answer, omnisocials::error),
-        Kind::X => (x::answer, x::error),
+        Kind::Bluesky => (bluesky::answer, bluesky::error),
+        Kind::Mastodon => (mastodon::answer, mastodon::error),
+        Kind::Outbox | Kind::X => (x::answer, x::error),
     };
     let fault = (world.faults)(request);
     let reply = match fault {
@@ -228,6 +274,10 @@ fn serve(kind: Kind, world: &mut World, request: &Received) -> Response {
         (_, Ok(response)) => response,
         (_, Err(429)) if kind == Kind::X => Response::json(429, error(429))
             .header("x-rate-limit-reset", (world.now.unix() + 900).to_string()),
+        (_, Err(429)) if kind == Kind::Bluesky => Response::json(429, error(429))
+            .header("ratelimit-reset", (world.now.unix() + 900).to_string()),
+        (_, Err(429)) if kind == Kind::Mastodon => Response::json(429, error(429))
+            .header("x-ratelimit-reset", Stamp::from_unix(world.now.unix() + 900).to_string()),
         (_, Err(429)) => Response::json(429, error(429)).header("retry-after", "900"),
         (_, Err(status)) => Response::json(status, error(status)),
     }

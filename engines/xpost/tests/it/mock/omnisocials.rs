@@ -12,7 +12,8 @@ pub fn answer(world: &mut World, request: &Received) -> Result<Response, u16> {
     }
     let body = request.json();
     let time = || body["schedule_at"].as_str().and_then(|text| text.parse::<Stamp>().ok());
-    let account = format!("{}_x", world.account);
+    let channel = world.channel;
+    let account = format!("{}_{channel}", world.account);
     let one = |status, post: Option<Post>| {
         Ok(Response::json(status, json!({ "data": wire(&post.ok_or(404_u16)?, &account) })))
     };
@@ -20,8 +21,8 @@ pub fn answer(world: &mut World, request: &Received) -> Result<Response, u16> {
         ("GET", ["", "v1", "accounts"]) => Ok(Response::json(
             200,
             json!({ "data": [
-                { "id": "5_linkedin", "platform": "linkedin", "username": "harbour", "status": "active" },
-                { "id": account, "platform": "x", "username": "harbour", "status": "active" },
+                { "id": "5_tiktok", "platform": "tiktok", "username": "harbour", "status": "active" },
+                { "id": account, "platform": channel, "username": "harbour", "status": "active" },
             ]}),
         )),
         ("GET", ["", "v1", "posts"]) => {
@@ -37,8 +38,10 @@ pub fn answer(world: &mut World, request: &Received) -> Result<Response, u16> {
         }
         ("POST", ["", "v1", "posts", "create"]) => {
             let content = body["content"].as_str().ok_or(400_u16)?;
-            let parts: Vec<String> = match body["x"]["thread_parts"].as_array() {
-                Some(parts) if !(2..=25).contains(&parts.len()) => return Err(400),
+            let parts: Vec<String> = match body[channel]["thread_parts"].as_array() {
+                Some(parts) if channel == "linkedin" || !(2..=25).contains(&parts.len()) => {
+                    return Err(400);
+                }
                 Some(parts) => {
                     parts.iter().map(|part| part["text"].as_str().unwrap().into()).collect()
                 }
@@ -85,6 +88,7 @@ pub fn error(status: u16) -> Value {
 }
 
 fn wire(post: &Post, account: &str) -> Value {
+    let (_, channel) = account.split_once('_').unwrap();
     let thread: Vec<Value> = post.parts.iter().map(|text| json!({ "text": text })).collect();
     json!({
         "id": post.id,
@@ -95,6 +99,6 @@ fn wire(post: &Post, account: &str) -> Value {
         "media": [],
         "schedule_at": post.at.to_string().replace('Z', ".000Z"),
         "errors": (post.status == "failed").then(|| json!({ "x": "X rejected the post" })),
-        "x": (thread.len() > 1).then(|| json!({ "thread_parts": thread })),
+        channel: (thread.len() > 1).then(|| json!({ "thread_parts": thread })),
     })
 }

@@ -25,10 +25,7 @@ pub fn answer(world: &mut World, request: &Received) -> Result<Response, u16> {
         )),
         ("GET", path) if path == format!("/2/users/{}/tweets", world.account) => {
             let number = |name| request.query(name).map(|text| text.parse::<usize>().unwrap());
-            let (after, before) =
-                (number("since_id").unwrap_or(0), number("pagination_token").unwrap_or(usize::MAX));
-            let mut posts = world.listed();
-            posts.retain(|post| (after + 1..before).contains(&post.id.parse().unwrap()));
+            let posts = world.between(request.query("since_id"), request.query("pagination_token"));
             let page = &posts[..posts.len().min(number("max_results").unwrap_or(10).min(20))];
             let mut reply = json!({ "meta": { "result_count": page.len() } });
             if let Some(last) = page.last() {
@@ -67,10 +64,16 @@ pub fn error(status: u16) -> Value {
         400 => ("Invalid Request", "One or more parameters to your request was invalid."),
         401 => ("Unauthorized", "Unauthorized"),
         402 => ("CreditsDepleted", "Your account has no credits."),
+        403 => ("Forbidden", "Your enrolled account has reached its billing cycle spend cap."),
         429 => ("Too Many Requests", "Too Many Requests"),
         _ => ("Service Unavailable", "Service Unavailable"),
     };
-    json!({ "title": title, "detail": detail, "type": "about:blank", "status": status })
+    let kind = if status == 403 {
+        "https://api.x.com/2/problems/spend-cap-reached"
+    } else {
+        "about:blank"
+    };
+    json!({ "title": title, "detail": detail, "type": kind, "status": status })
 }
 
 /// As X lists a post: links shortened, and markup escaped.

@@ -3,15 +3,14 @@
 use minijinja::Environment;
 use serde::Serialize;
 use serde_json::json;
-use substrate::{Context, Error, Reply, Result, Stamp, count, pattern, quote};
+use substrate::{Context, Error, Reply, Result, Stamp, count, quote};
 
-use crate::Xpost;
-use crate::check::length;
-use crate::commands::Row;
-use crate::config::Publisher;
-use crate::publish::outbox;
+use super::show::Row;
+use crate::network::links;
+use crate::placing::Calendar;
+use crate::publish::Timing;
 use crate::queue::{Queue, Standing};
-use crate::tick::free_slots;
+use crate::{Xpost, post};
 
 const FILE: &str = "calendar.html";
 
@@ -42,7 +41,7 @@ struct Day {
 struct Slot {
     time: String,
     /// `free`, `taken`, or the post's status.
-    status: &'static str,
+    status: String,
     post: Option<Card>,
 }
 
@@ -75,16 +74,15 @@ fn render(
     let slots = &xpost.slots;
     let slot =
         |at: Stamp, status, post| (at, Slot { time: slots.format(at, "%H:%M"), status, post });
-    let end = now.plus(slots.horizon());
     let mut all: Vec<_> = rows
         .iter()
         .enumerate()
-        .map(|(id, row)| slot(row.slot_utc, row.status.word(), Some(card(xpost, id, row))))
+        .map(|(id, row)| slot(row.slot_utc, row.status.to_string(), Some(card(xpost, id, row))))
         .collect();
+    all.extend(Calendar { xpost, queue, now }.open().map(|at| slot(at, "free".into(), None)));
     all.extend(
-        free_slots(xpost, queue, now).take_while(|at| *at <= end).map(|at| slot(at, "free", None)),
+        queue.taken.iter().filter(|at| **at > now).map(|at| slot(*at, "taken".into(), None)),
     );
-    all.extend(queue.taken.iter().filter(|at| **at > now).map(|at| slot(*at, "taken", None)));
     all.sort_by_key(|(at, _)| *at);
 
     let mut days: Vec<(String, Day)> = Vec::new();
@@ -109,7 +107,7 @@ fn render(
     let page = json!({
         "days": days.into_iter().map(|(_, day)| day).collect::<Vec<_>>(),
         "posts": count(rows.len(), "post"),
-        "publisher": xpost.publisher,
+        "publisher": xpost.publisher.name(),
         "account": queue.adopted.as_ref().map(|adoption| &adoption.account.username),
         "paused": queue.paused.is_some(),
         "zone": slots.format(now, "%:Q"),
@@ -118,7 +116,7 @@ fn render(
     // The name's extension turns HTML escaping on.
     Environment::new().render_named_str(
         FILE,
-        include_str!("../templates/calendar.html"),
+        include_str!("../../templates/calendar.html"),
         minijinja::value::Serde(page),
     )
 }
@@ -126,31 +124,32 @@ fn render(
 fn card(xpost: &Xpost, id: usize, row: &Row) -> Card {
     let command = match row.status {
         Standing::Unapproved => Some("approve"),
-        Standing::Due if xpost.publisher == Publisher::Outbox => Some("done"),
+        Standing::Due if xpost.publisher.timing() == Timing::ByHand => Some("done"),
         _ => None,
     };
     let part = |text: &String| Part {
-        length: length::weight(text),
+        length: xpost.network.length(text),
         text: text.clone(),
         spans: spans(text),
     };
     Card {
         id,
         title: row.title.clone(),
-        slug: row.slug.clone(),
+        slug: row.id.clone(),
         note: row.note.clone(),
-        command: command.map(|command| format!("xpost {command} {}", quote(&row.slug))),
+        command: command.map(|command| format!("xpost {command} {}", quote(&row.id))),
         limit: row.limit,
-        whole: outbox::render(&row.parts).trim_end().into(),
+        whole: post::render(&row.parts).trim_end().into(),
         parts: row.parts.iter().map(part).collect(),
     }
 }
 
 fn spans(text: &str) -> Vec<(bool, String)> {
-    let link = pattern!(r"https?://[!-~]+");
-    let mut links = link.find_iter(text).map(|found| (true, found.as_str().to_string()));
-    link.split(text)
-        .flat_map(|plain| [Some((false, plain.to_string())), links.next()])
-        .flatten()
-        .collect()
+    let (mut spans, mut from) = (Vec::new(), 0);
+    for link in links(text) {
+        spans.extend([(false, text[from..link.start].into()), (true, text[link.clone()].into())]);
+        from = link.end;
+    }
+    spans.push((false, text[from..].into()));
+    spans
 }

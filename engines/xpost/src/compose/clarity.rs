@@ -1,0 +1,121 @@
+//! What would stop a stranger who meets one Quotable in a feed, judged by its shape alone.
+
+use std::collections::BTreeSet;
+
+use substrate::artifact::{Credit, Paper, Quotable};
+use substrate::text::{self, Appeal};
+
+/// Why a Quotable needs a person's say, the worst first. Each completes "the best Quotable …".
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
+pub enum Flaw {
+    #[strum(to_string = "quotes someone who is not named")]
+    NoSpeaker,
+    #[strum(to_string = "leans on text that the post does not have")]
+    Leans,
+    #[strum(to_string = "is a fragment or a list, not a sentence")]
+    Fragment,
+    #[strum(to_string = "is hard to take in at a glance")]
+    Dense,
+    #[strum(to_string = "uses an abbreviation that the post does not explain")]
+    Abbreviation,
+
+    #[strum(to_string = "is too long for one part")]
+    Overlong,
+    #[strum(to_string = "says too little to a stranger")]
+    Slight,
+}
+
+/// What a reader of one paper's posts can be expected to know.
+pub struct Audience<'a> {
+    /// The title's abbreviations, which name the subject.
+    familiar: BTreeSet<&'a str>,
+    /// Those that the author thought had to be spelled out, as in "mean sea level (MSL)".
+    explained: BTreeSet<&'a str>,
+}
+
+impl<'a> Audience<'a> {
+    pub fn of(paper: &'a Paper) -> Self {
+        let bracketed = paper.body().split('(').skip(1).filter_map(|rest| rest.split_once(')'));
+        let alone = bracketed.map(|(inside, _)| inside).filter(|inside| !inside.contains(' '));
+        Self {
+            familiar: abbreviations(&paper.title).collect(),
+            explained: alone.flat_map(abbreviations).collect(),
+        }
+    }
+
+    /// The worst flaw of a Quotable, if it has any.
+    pub fn flaw(&self, quotable: &Quotable, appeal: Appeal) -> Option<Flaw> {
+        let quote = quotable.text.as_str();
+        let is_strange = |word: &&str| {
+            !self.familiar.contains(word)
+                && !quote.contains(&format!("({word})"))
+                && !quote.contains(&format!("{word} ("))
+        };
+        let strange: BTreeSet<&str> = abbreviations(quote).filter(is_strange).collect();
+
+        let is_shorthand = text::sentences(quote).into_iter().any(|at| is_shorthand(&quote[at]));
+        // "The catch: …" answers something that the reader has not seen.
+        let has_label = quote.split_whitespace().take(6).any(|word| word.ends_with(':'));
+        let is_opaque = strange.len() > 1 || !strange.is_disjoint(&self.explained);
+        let flaws = [
+            (quotable.credit == Credit::UnknownSpeaker, Flaw::NoSpeaker),
+            (!appeal.stands_alone || has_label, Flaw::Leans),
+            (!appeal.is_prose || quote.matches(';').count() > 1, Flaw::Fragment),
+            (appeal.score < Appeal::FAIR || is_shorthand || strange.len() > 2, Flaw::Dense),
+            (is_opaque, Flaw::Abbreviation),
+            (appeal.score < Appeal::STRONG && text::numbers(quote).is_empty(), Flaw::Slight),
+        ];
+        flaws.into_iter().find_map(|(is_found, flaw)| is_found.then_some(flaw))
+    }
+}
+
+/// Runs of three or more capitals and digits, without a plural's `s`.
+fn abbreviations(text: &str) -> impl Iterator<Item = &str> {
+    let words = text.split(|c: char| !c.is_alphanumeric()).map(|word| word.trim_end_matches('s'));
+    words.filter(|word| {
+        word.chars().count() > 2
+            && word.starts_with(char::is_uppercase)
+            && word.chars().all(|c| c.is_uppercase() || c.is_ascii_digit())
+    })
+}
+
+/// Notes to oneself: signs in place of verbs, or two codes and figures in every five words.
+fn is_shorthand(sentence: &str) -> bool {
+    let words: Vec<&str> = sentence.split_whitespace().collect();
+    let is_code =
+        |word: &&&str| word.contains(char::is_numeric) || abbreviations(word).next().is_some();
+    let is_sign = |word: &&str| ["=", "+", "→", "/"].contains(word);
+    // A script without spaces gives too few words to go by.
+    words.iter().any(is_sign)
+        || (words.len() > 7 && 5 * words.iter().filter(is_code).count() >= 2 * words.len())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_flaw_is_told_by_its_shape() {
+        for (quote, expected) in [
+            ("GNSS buoys cut the error at Dover by 40% in 2024.", None),
+            ("NOAA cut the error at Dover by 40% in 2024.", None),
+            ("Dover's mean sea level (MSL) rose by 4% more than forecast.", None),
+            ("Dover saw the MSL rise by 4% more than forecast.", Some(Flaw::Abbreviation)),
+            ("NOAA and SHOM cut the error at Dover by 40% last year.", Some(Flaw::Abbreviation)),
+            ("The catch: Dover cut the error by only 4% in 2024.", Some(Flaw::Leans)),
+            ("Dover rose by 4%; Brest fell by 2%; Newlyn is as it was.", Some(Flaw::Fragment)),
+            ("Dues of $2M in FY24 are up 4% on Q3.", Some(Flaw::Dense)),
+            ("Dover has radar + floats on 40% of its quays.", Some(Flaw::Dense)),
+            (
+                "The harbour keeps a float gauge on the pier beside the fish market.",
+                Some(Flaw::Slight),
+            ),
+        ] {
+            let text =
+                format!("# GNSS buoys\n\nMean sea level (MSL).\n\n## Quotables\n\n- {quote}\n");
+            let paper = Paper::parse("buoys", &text).unwrap();
+            let appeal = text::appeal(quote, &paper.title);
+            assert_eq!(Audience::of(&paper).flaw(&paper.quotables[0], appeal), expected, "{quote}");
+        }
+    }
+}
