@@ -10,7 +10,7 @@ use crate::{
 const MONTH: &str = "month::thirty_days";
 
 pub fn test(install: bool) -> Result<()> {
-    provide_programs(install)?;
+    provide_programs(programs::FOR_TESTS, install)?;
     for (command, component) in [("fmt", "rustfmt"), ("clippy", "clippy")] {
         if install && !cargo(&[command, "--version"]).output()?.status.success() {
             run(std::process::Command::new("rustup").args(["component", "add", component]))?;
@@ -64,11 +64,12 @@ enum Part {
 }
 
 pub fn release(options: &ReleaseOptions) -> Result<()> {
-    provide_programs(options.install)?;
+    provide_programs(programs::FOR_TESTS, options.install)?;
     let all = <Part as clap::ValueEnum>::value_variants();
     for part in if options.only.is_empty() { all } else { &options.only } {
         match part {
             Part::LongTests => {
+                provide_programs(programs::FOR_LONG_TESTS, options.install)?;
                 let mut tests = cargo(&["test", "--workspace", "--", "--include-ignored"]);
                 tests.args(["--skip", MONTH, "--skip", crate::bluesky::TESTS]);
                 run(tests.env("SIBLINGS_SWEEP", "all"))?;
@@ -95,9 +96,9 @@ pub fn release(options: &ReleaseOptions) -> Result<()> {
     Ok(())
 }
 
-fn provide_programs(install: bool) -> Result<()> {
-    match programs::shortfall(programs::FOR_TESTS) {
-        Some(_) if install => programs::install(programs::FOR_TESTS),
+fn provide_programs(needs: &[programs::Need], install: bool) -> Result<()> {
+    match programs::shortfall(needs) {
+        Some(_) if install => programs::install(needs),
         Some(shortfall) => bail!(shortfall),
         None => Ok(()),
     }

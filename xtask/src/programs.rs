@@ -72,6 +72,12 @@ pub const FOR_TESTS: &[Need] = &[
     need("the time zone database", &["/usr/share/zoneinfo/Europe/Madrid"], "tzdata", ""),
 ];
 
+/// For the tests that only `release-check` runs.
+pub const FOR_LONG_TESTS: &[Need] = &[
+    need("pdflatex", &["pdflatex"], "texlive-latex-recommended", "basictex"),
+    need("Latin Modern", &["/usr/share/texmf/tex/latex/lm/lmodern.sty"], "lmodern", ""),
+];
+
 impl Need {
     pub fn is_missing(&self) -> bool {
         let found = |probe: &&str| {

@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use substrate::{Error, Result};
+use substrate::{Error, Result, files, text::TEXT_LIMIT};
 
 /// A path as the user would type it from the current folder.
 pub fn shown(path: &Path) -> String {
@@ -43,4 +43,17 @@ pub fn resolve(folder: &Path, name: &str) -> PathBuf {
 pub fn check_writable(folder: &Path) -> Result<()> {
     let probe = std::fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder));
     probe.map(drop).map_err(|cause| Error::io("write in", folder, cause))
+}
+
+/// The path of a file that goes with a report. A report that the user named may stand beside
+/// their own `.bib` or `.tex` of that name, so its companions are marked as ours.
+pub fn companion(report: &Path, extension: &str) -> PathBuf {
+    let name = report.file_name().unwrap_or_default().to_string_lossy();
+    let is_ours = name.starts_with("sota-");
+    report.with_extension(if is_ours { extension.to_owned() } else { format!("sota.{extension}") })
+}
+
+/// The bytes of a report, if one is there.
+pub fn report_at(path: &Path) -> Result<Option<Vec<u8>>> {
+    if path.exists() { files::read_if_present(path, TEXT_LIMIT) } else { Ok(None) }
 }

@@ -6,11 +6,13 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
-use substrate::{Error, Result, Stamp, Stored, Transaction, Versioned, View, files, quote};
+use substrate::{
+    Context, Error, ErrorKind, Result, Stamp, Stored, Transaction, Versioned, View, files, quote,
+};
 
 use crate::{
     cite::Style,
-    paths::shown,
+    paths::{report_at, shown},
     plan::{Place, file::PlanFile},
     text::kebab,
 };
@@ -67,6 +69,28 @@ pub enum Stage {
     Broken(Error),
 }
 
+impl Stage {
+    pub fn has_report(&self) -> bool {
+        matches!(self, Self::Written(_) | Self::Blocked(_))
+    }
+}
+
+pub fn no_report(path: &Path, place: &Place) -> Error {
+    Error::attention(format!("there is no report at {}", shown(path)))
+        .hint(format!("write it with `sota run {}`", quote(place.slug())))
+}
+
+/// After an unusable reply, the same command must ask anew rather than meet that reply again.
+pub fn allow_another_try<T>(cx: &Context, unit: &str, result: Result<T>) -> Result<T> {
+    match result {
+        Err(error) if error.kind() == ErrorKind::BadItem => {
+            cx.ask_afresh(unit)?;
+            Err(error.hint("run the command again, or set a stronger model"))
+        }
+        result => result,
+    }
+}
+
 impl Reviews {
     pub fn get(&self, place: &Place) -> Review {
         self.plans.get(place.path()).cloned().unwrap_or_default()
@@ -113,7 +137,7 @@ impl Review {
         Ok(match &self.approval {
             None => Stage::Proposed,
             Some(approval) if approval.plan != digest => Stage::Withdrawn,
-            Some(approval) => match crate::write::report_at(&report)?.map(files::digest) {
+            Some(approval) => match report_at(&report)?.map(files::digest) {
                 Some(existing) if self.replacing.as_ref() != Some(&existing) => {
                     Stage::Blocked(report)
                 }

@@ -43,6 +43,11 @@ pub fn kebab(text: &str) -> String {
     name
 }
 
+/// Its letters and digits alone, to compare titles however they were broken and spaced.
+pub fn squashed(text: &str) -> String {
+    bare_words(&unaccented(text)).collect()
+}
+
 /// The first `limit` words, with an ellipsis if there were more.
 pub fn shorten(text: &str, limit: usize) -> String {
     let mut all = text.split_whitespace();

@@ -5,8 +5,10 @@ use std::fmt;
 use substrate::{Locked, Pick, Report, Result, Stamp, View, quote};
 
 use crate::{
-    cite::Style,
-    plan::{Place, file::PlanFile},
+    config::Config,
+    corpus::Listing,
+    examine::judge::Rulings,
+    plan::{self, Place, file::PlanFile},
     reviews::{self, Stage},
     write,
 };
@@ -20,8 +22,8 @@ impl fmt::Display for Work {
     }
 }
 
-pub fn pick(cx: &View) -> Result<Pick<Work>> {
-    let Survey { ready, needs, .. } = Survey::of(cx)?;
+pub fn pick(cx: &View, config: &Config) -> Result<Pick<Work>> {
+    let Survey { ready, needs, .. } = Survey::of(cx, config)?;
     Ok(match (ready.into_iter().min(), needs.first()) {
         (Some((_, place)), _) => Pick::Work(Work(place)),
         (None, Some(Need { slug, detail, .. })) => Pick::Idle(format!("{slug}: {detail}")),
@@ -29,8 +31,8 @@ pub fn pick(cx: &View) -> Result<Pick<Work>> {
     })
 }
 
-pub fn work(cx: &Locked<'_>, style: Style, Work(place): Work) -> Result<Report> {
-    let summary = write::run(cx, &PlanFile::read(&place)?, style)?;
+pub fn work(cx: &Locked<'_>, config: &Config, Work(place): Work) -> Result<Report> {
+    let summary = write::run(cx, &PlanFile::read(&place)?, config)?;
     Ok(Report::worked(place.slug(), summary.lines().join(" "))
         .output(&summary.report)
         .output(summary.bib()))
@@ -42,7 +44,7 @@ pub struct Survey {
     /// With the time of approval.
     pub ready: Vec<(Stamp, Place)>,
     pub needs: Vec<Need>,
-    pub written: usize,
+    pub written: Vec<Place>,
 }
 
 pub struct Need {
@@ -52,7 +54,7 @@ pub struct Need {
 }
 
 impl Survey {
-    pub fn of(cx: &View) -> Result<Self> {
+    pub fn of(cx: &View, config: &Config) -> Result<Self> {
         let (mut survey, set_aside) = (Self::default(), cx.set_aside()?);
         for (place, stage) in reviews::all(cx)? {
             let (slug, name) = (place.slug().to_owned(), quote(place.slug()));
@@ -63,23 +65,27 @@ impl Survey {
                 Stage::Withdrawn => {
                     (format!("an edit withdrew its approval; run `sota approve {name}`"), false)
                 }
-                Stage::Blocked(report) => {
-                    (format!("{} exists; run `sota run {name} --force`", report.display()), false)
-                }
+                Stage::Blocked(report) => (
+                    format!(
+                        "{} exists; run `sota update {name}`, or `sota run {name} --force`",
+                        report.display()
+                    ),
+                    false,
+                ),
                 Stage::Broken(error) => (error.to_string(), true),
                 Stage::Approved(at) => {
-                    match set_aside.reason(&slug, &PlanFile::read(&place)?.digest()) {
-                        Some(reason) => {
-                            (format!("it is set aside: {reason}; run `sota run {name}`"), true)
-                        }
-                        None => {
-                            survey.ready.push((at, place));
-                            continue;
-                        }
-                    }
+                    let file = PlanFile::read(&place)?;
+                    let aside = set_aside.reason(&slug, &file.digest());
+                    let aside = aside
+                        .map(|reason| format!("it is set aside: {reason}; run `sota run {name}`"));
+                    let Some(detail) = aside.or(hindrance(cx, config, &file)?) else {
+                        survey.ready.push((at, place));
+                        continue;
+                    };
+                    (detail, true)
                 }
                 Stage::Written(written) => {
-                    survey.written += 1;
+                    survey.written.push(place);
                     if written.failed.is_empty() {
                         continue;
                     }
@@ -91,4 +97,15 @@ impl Survey {
         }
         Ok(survey)
     }
+}
+
+/// Why an approved plan must wait. It uses no attempt, and goes on by itself once that has passed.
+fn hindrance(cx: &View, config: &Config, file: &PlanFile) -> Result<Option<String>> {
+    let (plan, name) = (file.plan()?, quote(file.place.slug()));
+    if let Some((_, fault)) = plan::missing(&plan, &Listing::of(cx, &plan.corpus_dirs)).first() {
+        return Ok(Some(format!("{}; put it back, or take it out of the plan", fault.cause)));
+    }
+    Ok(Rulings::of(cx, &file.place)?.distrusts(cx, config).then(|| {
+        format!("its judge cannot be trusted; set another, or run `sota run {name}`, with --force to do without")
+    }))
 }

@@ -9,6 +9,10 @@ pub struct Wording {
     pub map_title: &'static str,
     pub introduction: &'static str,
     pub summary: &'static str,
+    pub closing: &'static str,
+    /// Phrases with which authors own up to a limit, or leave a question open.
+    pub admissions: &'static [&'static str],
+    pub unsupported: &'static str,
     pub matrix: &'static str,
     pub references: &'static str,
     pub approach: &'static str,
@@ -19,7 +23,7 @@ pub struct Wording {
     pub assembly_failed: &'static str,
     pub legend: &'static str,
     pub map_introduction: &'static str,
-    pub map_framing: &'static str,
+    pub map_closing: &'static str,
     pub map_at_length: &'static str,
     pub map_in_part: &'static str,
     pub map_legend: &'static str,
@@ -35,6 +39,9 @@ pub struct Wording {
 
 pub struct PlanWording {
     pub title: &'static str,
+    pub question: &'static str,
+    pub lacking: &'static str,
+    pub cited_by: &'static str,
     pub corpus: &'static str,
     pub works: &'static str,
     pub dimensions: &'static str,
@@ -71,6 +78,16 @@ pub const ENGLISH: Wording = Wording {
     map_title: "Evidence map",
     introduction: "Introduction",
     summary: "Summary",
+    closing: "Disagreements and gaps",
+    admissions: &[
+        "limitation",
+        "future work",
+        "open question",
+        "open problem",
+        "drawback",
+        "shortcoming",
+    ],
+    unsupported: "**(unsupported)**",
     matrix: "Comparison matrix",
     references: "Notes and References",
     approach: "Approach",
@@ -84,7 +101,7 @@ pub const ENGLISH: Wording = Wording {
         {dimensions}\n\nUnder each stands the passage of each work that bears on it most, in the \
         work's own words. Passages were chosen by their wording, so read one in its context before \
         relying on it.",
-    map_framing: "{axis}. Works quoted: {works}, the most relevant first.",
+    map_closing: "Where the works speak of a limit, or of a question that is still open.",
     map_at_length: "Central to the work",
     map_in_part: "Treated along the way",
     map_legend: "● central to the work; ○ treated along the way; — not among the dimension's sources.",
@@ -97,6 +114,9 @@ pub const ENGLISH: Wording = Wording {
     angle_why: "A usual angle of a review; {works} works take it, going by: {terms}.",
     plan: PlanWording {
         title: "SOTA plan",
+        question: "Question",
+        lacking: "Most cited by these works, and not among them",
+        cited_by: "cited by {works}",
         corpus: "Corpus",
         works: "{works} works in {corpus}:",
         dimensions: "Proposed dimensions",
@@ -104,9 +124,9 @@ pub const ENGLISH: Wording = Wording {
         sources: "Contributing sources",
         why: "Why this dimension",
         structure: "Structure of the report",
-        review_outline: "- An introduction of about 250 words\n- One section of 400–700 words for \
-            each dimension\n- A matrix of approaches against dimensions\n- A bibliography of the \
-            cited works",
+        review_outline: "- An introduction of about 250 words\n- One section of {words} words for \
+            each dimension\n- A matrix of approaches against dimensions\n- A closing section on \
+            disagreements and gaps\n- A bibliography of the cited works",
         map_outline: "- An evidence map, since no model is set: for each dimension, the most \
             relevant passage of each work\n- A matrix of works against dimensions\n- A bibliography \
             of the cited works",
@@ -118,12 +138,22 @@ pub const ENGLISH: Wording = Wording {
     },
 };
 
-const SPANISH: Wording = Wording {
+pub const SPANISH: Wording = Wording {
     and: "y",
     title: "Estado del arte",
     map_title: "Mapa de evidencias",
     introduction: "Introducción",
     summary: "Resumen",
+    closing: "Desacuerdos y lagunas",
+    admissions: &[
+        "limitación",
+        "limitaciones",
+        "trabajo futuro",
+        "pregunta abierta",
+        "problema abierto",
+        "desventaja",
+    ],
+    unsupported: "**(sin respaldo)**",
     matrix: "Matriz comparativa",
     references: "Notas y Referencias",
     approach: "Enfoque",
@@ -137,7 +167,7 @@ const SPANISH: Wording = Wording {
         {dimensions}\n\nBajo cada una figura el pasaje más pertinente de cada obra, citado \
         textualmente. Los pasajes se eligieron por su vocabulario, de modo que conviene leerlos en \
         su contexto antes de apoyarse en ellos.",
-    map_framing: "{axis}. Obras citadas: {works}, por orden de pertinencia.",
+    map_closing: "Pasajes en que las obras hablan de un límite o de una cuestión aún abierta.",
     map_at_length: "Tema central de la obra",
     map_in_part: "Tema secundario de la obra",
     map_legend: "● tema central de la obra; ○ tema secundario; — no figura entre las fuentes de la \
@@ -151,6 +181,9 @@ const SPANISH: Wording = Wording {
     angle_why: "Ángulo habitual de una revisión; lo adoptan {works} obras, a juzgar por: {terms}.",
     plan: PlanWording {
         title: "Plan SOTA",
+        question: "Pregunta",
+        lacking: "Lo más citado por estas obras que no figura entre ellas",
+        cited_by: "citado por {works}",
         corpus: "Corpus detectado",
         works: "{works} obras en {corpus}:",
         dimensions: "Dimensiones propuestas",
@@ -158,9 +191,9 @@ const SPANISH: Wording = Wording {
         sources: "Fuentes contributivas",
         why: "Por qué esta dimensión",
         structure: "Estructura del reporte",
-        review_outline: "- Una introducción de unas 250 palabras\n- Una sección de 400–700 palabras \
-            por dimensión\n- Una matriz de enfoques por dimensiones\n- La bibliografía de las obras \
-            citadas",
+        review_outline: "- Una introducción de unas 250 palabras\n- Una sección de {words} palabras \
+            por dimensión\n- Una matriz de enfoques por dimensiones\n- Un cierre sobre desacuerdos y \
+            lagunas\n- La bibliografía de las obras citadas",
         map_outline: "- Un mapa de evidencias, pues no hay modelo configurado: para cada dimensión, \
             el pasaje más pertinente de cada obra\n- Una matriz de obras por dimensiones\n- La \
             bibliografía de las obras citadas",
@@ -172,12 +205,17 @@ const SPANISH: Wording = Wording {
     },
 };
 
+/// The words of the language that a work is written in.
+pub fn in_language(language: Language) -> &'static Wording {
+    if language == Language::Spanish { &SPANISH } else { &ENGLISH }
+}
+
 /// Fills a sentence's `{name}` places in one pass.
 pub fn fill(sentence: &str, values: &[(&str, &dyn std::fmt::Display)]) -> String {
-    let filled =
-        substrate::pattern!(r"\{(\w+)\}").replace_all(sentence, |found: &regex::Captures| {
-            let value = values.iter().find(|(name, _)| *name == &found[1]);
-            value.map(|(_, value)| value.to_string()).unwrap_or_default()
-        });
-    filled.into_owned()
+    let piece = |piece: &str| {
+        let Some((name, rest)) = piece.split_once('}') else { return piece.to_owned() };
+        let value = values.iter().find(|(known, _)| *known == name);
+        value.map(|(_, value)| value.to_string()).unwrap_or_default() + rest
+    };
+    sentence.split('{').map(piece).collect()
 }

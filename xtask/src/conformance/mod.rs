@@ -29,6 +29,7 @@ const CHECKS: &[Check] = &[
     ("research-pdfs", &["research"], research::pdfs),
     ("sota", &["sota"], sota::typing),
     ("sota-pdfs", &["sota"], sota::pdfs),
+    ("sota-varied", &["sota"], sota::varied),
     ("mob", &["mob"], mob::check),
 ];
 

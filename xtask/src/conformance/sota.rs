@@ -1,4 +1,4 @@
-//! Evidence maps of real corpora through real pandoc, and the metadata of ten published PDFs.
+//! Evidence maps of real corpora through real pandoc, and the metadata of published PDFs.
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
@@ -83,6 +83,39 @@ pub fn pdfs(data: &Data) -> Result<String> {
     let links = resolved_links(&scratch, &plan)?;
     Ok(format!(
         "{right} of 10 have the right title, authors and year, none a wrong one; {links} links resolve"
+    ))
+}
+
+/// Twenty PDFs in many layouts, against `pdfs-varied.tsv`, with no bibliography, model or network.
+pub fn varied(data: &Data) -> Result<String> {
+    let (scratch, corpus) = (data.scratch("sota-varied")?, data.path("pdfs-varied"));
+    let plan: Plan = scratch
+        .json("sota", &["plan", "computing", "--all", "--corpus", &corpus.to_string_lossy()])?;
+    let letters =
+        |text: &str| substrate::text::unaccented(text).replace(|c: char| !c.is_alphanumeric(), "");
+    let (labels, mut right) = (workspace::read(&data.path("pdfs-varied.tsv"))?, 0);
+    for row in labels.lines().skip(1).map(|row| Vec::from_iter(row.split('\t'))) {
+        let work = plan.works.iter().find(|work| work.files[0] == row[0]);
+        let work =
+            work.with_context(|| format!("{} was left out; is tesseract installed?", row[0]))?;
+        let first = row[2].split(';').next().map(letters);
+        let fields = [
+            ("title", work.title.as_deref().map(letters) == Some(letters(row[1]))),
+            ("author", work.authors.first().map(|name| letters(name)) == first),
+            ("year", work.year == row[3].parse().ok()),
+        ];
+        for (field, is_right) in fields {
+            ensure!(
+                is_right || work.missing.iter().any(|gap| gap == field),
+                "wrong {field}, unmarked: {work:?}"
+            );
+        }
+        right += usize::from(fields.iter().all(|(_, is_right)| *is_right));
+    }
+    ensure!(right >= 17, "only {right} have the right title, first author and year");
+    Ok(format!(
+        "{right} of {} have the right title, first author and year, none a wrong one unmarked",
+        plan.works.len()
     ))
 }
 

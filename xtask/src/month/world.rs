@@ -180,6 +180,13 @@ fn answer(engine: &str, asked: &Asked) -> Value {
         }
         ("reel", _) => json!({"ids": [2, 1, 3], "reason": "It builds."}),
         ("soma", role) => campaign(role, prompt),
+        ("sota", "judge") => {
+            // Only the controls have a figure.
+            let claims =
+                prompt.lines().filter_map(|line| line.strip_prefix("Claim ")?.split_once(": "));
+            let ruling = |(claim, (_, text)): (usize, (&str, &str))| json!({"claim": claim, "supported": !text.contains('%')});
+            json!({"rulings": (1..).zip(claims).map(ruling).collect::<Value>()})
+        }
         ("sota", role) => review(role, &town),
         ("mob", "lead_editor") => json!({"entities": [], "relationships": []}),
         ("mob", role) => {

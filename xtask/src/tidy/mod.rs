@@ -24,7 +24,6 @@ const NOT_YET_ENFORCED: &[&str] = &[
     "research",
     //
     //
-    "sota",
     //
     //
     "xtask",

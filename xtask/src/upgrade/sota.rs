@@ -81,6 +81,18 @@ fn an_edited_report_stands_and_an_approval_holds() {
     typed(&home, "export aldby --to html").ok();
     let page = home.read(&ending(&home.path("thesis/sota"), ".html")[0]);
     assert!(page.contains("This sentence is my own."));
+
+    home.write(
+        "thesis/Aldby/Lupin.md",
+        "# Lupin on Aldby\n\nLupin found that Radar at Aldby can follow the tide by night.\n",
+    );
+    typed(&home, "update aldby --all").ok();
+    let updated = home.read(REPORT);
+    let mut lines = updated.lines();
+    assert!(
+        report.lines().all(|line| lines.any(|now| now == line)) && updated.contains("by night"),
+        "{updated}"
+    );
 }
 
 #[test]

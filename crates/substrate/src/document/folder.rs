@@ -17,7 +17,7 @@ use super::{
 use crate::{Error, Program, files};
 
 /// Part of each cached PDF's name, so that a better reader does not meet old results.
-const READER: u32 = 3;
+const READER: u32 = 4;
 const LARGEST_PDF: u64 = 64 << 20;
 
 /// What a folder holds. Hidden files and what editors leave behind are passed over.
@@ -25,7 +25,7 @@ const LARGEST_PDF: u64 = 64 << 20;
 pub struct Folder {
     /// The sources, in order of path.
     pub files: Vec<PathBuf>,
-    /// BibTeX and CSL JSON.
+    /// BibTeX files.
     pub bibs: Vec<PathBuf>,
     /// Every other file.
     pub skipped: Vec<Skipped>,
@@ -79,7 +79,11 @@ impl Folder {
                 Ok(entry) if Format::of(entry.path()).is_some() => {
                     folder.files.push(entry.into_path())
                 }
-                Ok(entry) if is_bibliography(entry.path()) => folder.bibs.push(entry.into_path()),
+                Ok(entry)
+                    if entry.path().extension().is_some_and(|e| e.eq_ignore_ascii_case("bib")) =>
+                {
+                    folder.bibs.push(entry.into_path())
+                }
                 Ok(entry) => folder.skipped.push(Skipped::new(entry.path(), ReadError::Format)),
                 // A link that leads nowhere, such as an editor's lock, never meets the filter.
                 Err(error) => {
@@ -93,17 +97,6 @@ impl Folder {
         }
         folder
     }
-}
-
-/// Whether a file is BibTeX, or JSON that opens as a reference manager's export does.
-pub fn is_bibliography(path: &Path) -> bool {
-    let ending = path.extension().unwrap_or_default().to_ascii_lowercase();
-    let is_csl = |text: &str| {
-        text.trim_start().starts_with('[')
-            && ["\"id\"", "\"type\"", "\"title\""].iter().all(|key| text.contains(key))
-    };
-    ending == "bib"
-        || (ending == "json" && files::read_text(path).is_ok_and(|file| is_csl(&file.text)))
 }
 
 impl Library {

@@ -1,4 +1,4 @@
-//! BibTeX values: as the words that LaTeX would print, and from plain text.
+//! BibTeX values, as the words that LaTeX would print.
 
 use biblatex::{Bibliography, Chunk, Chunks, ChunksExt, Spanned};
 use unicode_normalization::UnicodeNormalization;
@@ -48,11 +48,11 @@ pub fn plain(value: &str) -> String {
 }
 
 /// Reference managers leave both LaTeX and HTML in a title.
-pub(super) fn without_commands(text: &str) -> String {
+pub fn without_commands(text: &str) -> String {
     let script =
         pattern!(r"(?:\\text|<)su([bp])(?:er)?(?:script\{|>)([^{}<]*)(?:\}|</su.>)|\$([^$]*)\$");
     let text = script.replace_all(text, |found: &regex::Captures| match found.get(3) {
-        Some(math) => in_math(math.as_str()),
+        Some(math) => format!("{{{}}}", in_math(math.as_str())),
         None if &found[1] == "b" => subscript(&found[2]),
         None => superscript(&found[2]),
     });
@@ -100,31 +100,6 @@ pub fn people(value: &str) -> Vec<Person> {
     people.into_iter().map(person).filter(|person| !person.family.is_empty()).collect()
 }
 
-/// Plain text as a BibTeX value.
-pub fn escape(text: &str) -> String {
-    let escaped = text.chars().map(|c| match c {
-        '&' | '%' | '$' | '#' | '_' => format!("\\{c}"),
-        // BibTeX counts braces even after a backslash.
-        '{' => "\\textbraceleft{}".to_owned(),
-        '}' => "\\textbraceright{}".to_owned(),
-        '\\' => "\\textbackslash{}".to_owned(),
-        '~' => "\\textasciitilde{}".to_owned(),
-        '^' => "\\textasciicircum{}".to_owned(),
-        c => c.to_string(),
-    });
-    escaped.collect()
-}
-
-/// People as a BibTeX value.
-pub fn names(people: &[Person]) -> String {
-    let name = |person: &Person| match (escape(&person.family), escape(&person.given)) {
-        (family, _) if *person == Person::others() => family,
-        (family, given) if given.is_empty() => format!("{{{family}}}"),
-        (family, given) => format!("{family}, {given}"),
-    };
-    people.iter().map(name).collect::<Vec<_>>().join(" and ")
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -138,6 +113,7 @@ mod tests {
                 r#"<i>Fucus</i> and <span class="nocase">pH</span> in m<sup>3</sup>"#,
                 "Fucus and pH in m³",
             ),
+            (r"A $\beta$ tide", "A β tide"),
             (r"{\em Tides} \& {M}ud, 1900--1910", "Tides & Mud, 1900–1910"),
             (r#"Mar{\'\i}a, Nu{\~n}ez, Lo\"{\i}c, D\'\i az"#, "María, Nuñez, Loïc, Díaz"),
         ] {

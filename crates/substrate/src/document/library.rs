@@ -1,4 +1,4 @@
-//! The user's bibliography, from BibTeX or CSL JSON, and which entry is that of a file.
+//! The user's bibliography, from BibTeX, and which entry is that of a file.
 
 use std::{
     collections::HashMap,
@@ -6,13 +6,11 @@ use std::{
 };
 
 use biblatex::{RawBibliography, RawChunk};
-use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
 
 use super::{
     details::{Details, Entry, arxiv_in, doi_in, web_address},
     latex,
-    person::Person,
 };
 use crate::text::{Date, MONTHS, is_in, month_number, unaccented};
 
@@ -25,41 +23,30 @@ pub struct Library {
     titles: HashMap<Vec<String>, Vec<usize>>,
 }
 
-/// Why a part of a bibliography cannot be read.
+/// An entry that breaks the syntax, with its line.
 #[derive(Debug, thiserror::Error)]
-pub enum BibError {
-    /// One entry breaks the syntax.
-    #[error("the entry on line {0} has an error: {1}")]
-    Entry(usize, biblatex::ParseErrorKind),
-    /// The file is not a JSON list.
-    #[error("it is not CSL JSON: {0}")]
-    Json(#[from] serde_json::Error),
-}
+#[error("the entry on line {0} has an error: {1}")]
+pub struct BibError(usize, biblatex::ParseErrorKind);
 
 impl Library {
     /// Adds the entries of a file's text, and returns what is wrong with the others.
     pub fn add(&mut self, text: &str) -> Vec<BibError> {
-        let (text, mut faults) = (text.nfc().collect::<String>(), Vec::new());
-        let entries = if text.trim_start().starts_with('[') {
-            let items =
-                serde_json::from_str::<Vec<Value>>(&text).map_err(|e| faults.push(e.into()));
-            items.iter().flatten().map(Entry::from_csl).collect()
-        } else {
-            bibtex(&text, &mut faults)
-        };
-        for entry in entries {
-            // Zotero and JabRef write `description:path:type`, with semicolons between files.
-            let files =
-                entry.get("file").unwrap_or_default().replace("\\_", "_").replace('\\', "/");
-            for file in files.split([';', ':']).filter(|piece| piece.contains('.')) {
-                let file = PathBuf::from(file.replace(['{', '}'], ""));
-                self.files.entry(last_name(&file)).or_default().push((file, self.records.len()));
-            }
-            let details = entry.details();
-            self.titles.entry(details.title_words()).or_default().push(self.records.len());
-            self.records.push(details);
-        }
+        let mut faults = Vec::new();
+        bibtex(&text.nfc().collect::<String>(), &mut faults).into_iter().for_each(|e| self.push(e));
         faults
+    }
+
+    /// Adds one entry.
+    pub fn push(&mut self, entry: Entry) {
+        // Zotero and JabRef write `description:path:type`, with semicolons between files.
+        let files = entry.get("file").unwrap_or_default().replace("\\_", "_").replace('\\', "/");
+        for file in files.split([';', ':']).filter(|piece| piece.contains('.')) {
+            let file = PathBuf::from(file.replace(['{', '}'], ""));
+            self.files.entry(last_name(&file)).or_default().push((file, self.records.len()));
+        }
+        let details = entry.details();
+        self.titles.entry(details.title_words()).or_default().push(self.records.len());
+        self.records.push(details);
     }
 
     /// What the entries say of a file: those that name it, then its DOI or arXiv id, then its title.
@@ -88,15 +75,6 @@ impl Library {
         } else {
             found.or(other)
         }
-    }
-
-    /// Whether an entry's `file` is this one.
-    pub fn names_file(&self, file: &Path) -> bool {
-        self.files
-            .get(&last_name(file))
-            .into_iter()
-            .flatten()
-            .any(|(named, _)| file.ends_with(named))
     }
 
     /// All of them.
@@ -128,7 +106,7 @@ fn bibtex(text: &str, faults: &mut Vec<BibError>) -> Vec<Entry> {
             Ok(raw) => raw,
             Err(_) if source.trim_start().to_lowercase().starts_with("@comment") => continue,
             Err(error) => {
-                faults.push(BibError::Entry(start, error.kind));
+                faults.push(BibError(start, error.kind));
                 continue;
             }
         };
@@ -202,61 +180,6 @@ impl Entry {
             ..Details::default()
         }
     }
-
-    /// From an item of CSL JSON, which reference managers export and Crossref serves.
-    pub fn from_csl(item: &Value) -> Self {
-        let text = |value: &Value| match value.get(0).unwrap_or(value) {
-            Value::String(text) => Some(text.clone()),
-            Value::Number(number) => Some(number.to_string()),
-            _ => None,
-        };
-        let people = |role: &str| {
-            let person = |name: &Value| {
-                let parts = ["non-dropping-particle", "family", "literal", "name"]
-                    .map(|key| text(&name[key]));
-                let family = parts.into_iter().flatten().collect::<Vec<_>>().join(" ");
-                Person { given: text(&name["given"]).unwrap_or_default(), family }
-            };
-            Some(latex::names(&item[role].as_array()?.iter().map(person).collect::<Vec<_>>()))
-        };
-        let (kind, container) = match item["type"].as_str().unwrap_or_default() {
-            "article-journal" | "article-magazine" | "journal-article" => ("article", "journal"),
-            "paper-conference" | "proceedings-article" => ("inproceedings", "booktitle"),
-            "chapter" | "book-chapter" => ("incollection", "booktitle"),
-            "book" | "monograph" => ("book", "series"),
-            "thesis" | "dissertation" => ("phdthesis", "series"),
-            _ => ("misc", "howpublished"),
-        };
-        let issued = &item["issued"];
-        let year = text(&issued["date-parts"][0])
-            .or_else(|| Some(Date::find(&text(&issued["raw"])?)?.year.to_string()));
-        let escaped = [
-            ("title", "title"),
-            (container, "container-title"),
-            ("publisher", "publisher"),
-            ("volume", "volume"),
-            ("number", "issue"),
-            ("pages", "page"),
-        ];
-        let escaped = escaped.map(|(name, key)| {
-            (name, text(&item[key]).map(|text| latex::escape(&latex::without_commands(&text))))
-        });
-        let others = [
-            ("author", people("author")),
-            ("editor", people("editor")),
-            ("year", year),
-            ("doi", text(&item["DOI"])),
-            ("url", text(&item["URL"])),
-        ];
-        let fields = escaped
-            .into_iter()
-            .chain(others)
-            .filter_map(|(name, value)| Some((name.to_owned(), value?)));
-        let key = text(&item["citation-key"]).or_else(|| text(&item["id"])).unwrap_or_default();
-        // Without a key of the user's own, Zotero gives an item's address.
-        let key = key.rsplit('/').next().unwrap_or_default().replace([' ', ',', '{', '}'], "");
-        Self { key, kind: kind.to_owned(), fields: fields.collect() }
-    }
 }
 
 #[cfg(test)]
@@ -275,7 +198,7 @@ mod tests {
     fn entries_match_by_file_then_identifier_then_title_and_a_broken_one_costs_only_itself() {
         let mut library = Library::default();
         let faults = library.add(LIBRARY);
-        assert!(matches!(faults[..], [BibError::Entry(4, _)]), "{faults:?}");
+        assert!(matches!(faults[..], [BibError(4, _)]), "{faults:?}");
         let titled = Details { title: Some("On tides & mud".into()), ..Details::default() };
         let with_doi = Details { doi: Some("10.1000/w_1".into()), ..titled.clone() };
         let preprint = Details { arxiv: Some("2101.00001".into()), ..titled.clone() };
@@ -295,21 +218,5 @@ mod tests {
         );
         assert_eq!((part.venue.as_deref(), part.is_edited), (Some("Harbour Meeting"), false));
         assert!(volume.is_edited && volume.gaps().is_empty());
-    }
-
-    #[test]
-    fn csl_json_gives_the_same_as_bibtex() {
-        let mut library = Library::default();
-        library.add(
-            r#"[{"id": "helsing97", "type": "article-journal", "title": "Fog & <i>mist</i>", "page": "3-9",
-            "author": [{"family": "Helsing", "non-dropping-particle": "van", "given": "A."}, {"literal": "Harbour Board"}],
-            "container-title": "Tides", "issued": {"date-parts": [["1897", 5]]}, "DOI": "10.1000/x"}]"#,
-        );
-        library.add(
-            r"@article{helsing97, title = {Fog \& \emph{mist}}, pages = {3--9}, journal = {Tides},
-            author = {van Helsing, A. and {Harbour Board}}, year = 1897, doi = {10.1000/x}}",
-        );
-        let [a, b] = [0, 1].map(|at| Details { entry: None, ..library.entries()[at].clone() });
-        assert_eq!((&a, a.gaps().len()), (&b, 0));
     }
 }

@@ -19,7 +19,7 @@ pub(crate) mod to_markdown;
 pub use details::{Details, Entry, arxiv_in, doi_in, web_address};
 pub use error::ReadError;
 pub(crate) use folder::Host;
-pub use folder::{Folder, Reader, Skipped, is_bibliography};
+pub use folder::{Folder, Reader, Skipped};
 pub use html::{Page, PageError};
 pub use library::{BibError, Library};
 pub use pdf::{PageStart, is_word};

@@ -3,90 +3,94 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use substrate::{
-    document::{Details, latex, person::Person, web_address},
+    document::{Details, person::Person, web_address},
     text::{bare_words, capitalised, is_in, unaccented},
 };
 
 use super::{CitationMap, Style, Target, bibtex, normal_form};
 use crate::{text::escape, wording::Wording, work::Work};
 
+/// Where pandoc puts the references that `[@key]` cites.
+pub const PLACE_OF_LIST: &str = "::: {#refs}\n:::";
+
 /// Standings that a reader of the reference should know of.
 const NOTABLE: &str = "draft deferred preprint rejected retracted superseded withdrawn";
 
-/// The cited works, sorted by first author. A work's number is its place, from 1.
-pub struct Bibliography<'a>(Vec<&'a Work>);
+/// The cited works, each with its number.
+pub struct Bibliography<'a>(pub Vec<(u32, &'a Work)>);
 
 impl<'a> Bibliography<'a> {
-    /// A cited form that no work has is left out.
+    /// Sorted by first author. A cited form that no work has is left out.
     pub fn new(works: &'a [Work], cited: &[String]) -> Self {
+        let mut all = Self(Vec::new());
+        all.extend(works, cited, 1);
+        all
+    }
+
+    /// Adds the cited works that it lacks, and numbers them from `first`.
+    pub fn extend(&mut self, works: &'a [Work], cited: &[String], first: u32) {
         let cited: BTreeSet<_> = cited.iter().map(|form| normal_form(form)).collect();
-
-        let mut entries: Vec<_> =
-            works.iter().filter(|w| cited.contains(&normal_form(&w.form))).collect();
-        entries
-            .sort_by_key(|work| (unaccented(&name(work)), work.details.year(), work.form.clone()));
-        Self(entries)
+        let is_new =
+            |work: &&Work| cited.contains(&normal_form(&work.form)) && self.number(work).is_none();
+        let mut new: Vec<_> = works.iter().filter(is_new).collect();
+        new.sort_by_key(|work| (unaccented(&name(work)), work.details.year(), work.form.clone()));
+        self.0.extend((first..).zip(new));
     }
 
-    pub fn len(&self) -> usize {
-        self.0.len()
+    pub fn number(&self, work: &Work) -> Option<u32> {
+        self.0.iter().find(|(_, other)| *other == work).map(|(number, _)| *number)
     }
 
-    pub fn incomplete(&self) -> usize {
-        self.0.iter().filter(|work| !work.details.gaps().is_empty()).count()
-    }
-
-    fn numbered(&self) -> impl Iterator<Item = (u32, &Work, &str)> {
-        (1..).zip(&self.0).map(|(number, work)| (number, *work, work.key.as_str()))
+    pub fn incomplete(&self) -> impl Iterator<Item = &Work> {
+        self.0.iter().map(|(_, work)| *work).filter(|work| !work.details.gaps().is_empty())
     }
 
     pub fn map(&self) -> CitationMap {
         let mut map = CitationMap::default();
-        for (number, work, key) in self.numbered() {
-            map.insert(&work.form, Target { number, key: Some(key.to_owned()) });
+        for &(number, work) in &self.0 {
+            map.insert(&work.form, Target { number, key: Some(work.key.clone()) });
         }
         map
     }
 
     pub fn map_file(&self) -> String {
-        self.numbered().map(|(number, work, _)| format!("[{}]\t{number}\n", work.form)).collect()
+        self.0.iter().map(|(number, work)| format!("[{}]\t{number}\n", work.form)).collect()
     }
 
-    pub fn markdown(&self, style: Style, wording: &Wording) -> String {
-        let entries = self.numbered().map(|(number, work, _)| {
-            let letter = work.form.rsplit(|c: char| !c.is_ascii_lowercase()).next().unwrap_or("");
-            // "2024a" promises a "2024b", which may not have been cited.
-            let is_twin = |other: &Work| {
-                other.form != work.form
-                    && other.details.year() == work.details.year()
-                    && unaccented(&name(other)) == unaccented(&name(work))
-            };
-            let letter = if self.0.iter().any(|other| is_twin(other)) { letter } else { "" };
-            let text = reference(&titled(work), letter, !work.details.gaps().is_empty(), wording);
-            match style {
-                Style::Portable => format!("[^{number}]: {text}"),
-                _ => format!("### {number} {{#ref-{number}}}\n\n{text}"),
-            }
-        });
+    /// One item of the list, in a style that has numbers.
+    pub fn item(&self, number: u32, work: &Work, style: Style, wording: &Wording) -> String {
+        let letter = work.form.rsplit(|c: char| !c.is_ascii_lowercase()).next().unwrap_or("");
+        // "2024a" promises a "2024b", which may not have been cited.
+        let is_twin = |(_, other): &(u32, &Work)| {
+            *other != work
+                && other.details.year() == work.details.year()
+                && unaccented(&name(other)) == unaccented(&name(work))
+        };
+        let letter = if self.0.iter().any(is_twin) { letter } else { "" };
+        let text = reference(&titled(work), letter, !work.details.gaps().is_empty(), wording);
         match style {
-            // Citation styles do not print an entry's note, so its gaps are marked here.
-            Style::Keys => {
-                let incomplete = self.0.iter().filter(|work| !work.details.gaps().is_empty());
-                let marks =
-                    incomplete.map(|work| format!("\n\n`{}` ({})", work.key, wording.incomplete));
-                format!("::: {{#refs}}\n:::{}", marks.collect::<String>())
-            }
-            _ => entries.collect::<Vec<_>>().join("\n\n"),
+            Style::Portable => format!("[^{number}]: {text}"),
+            _ => format!("### {number} {{#ref-{number}}}\n\n{text}"),
         }
     }
 
+    pub fn markdown(&self, style: Style, wording: &Wording) -> String {
+        if style == Style::Keys {
+            // Citation styles do not print an entry's note, so its gaps are marked here.
+            let mark = |work: &Work| format!("\n\n`{}` ({})", work.key, wording.incomplete);
+            return format!("{PLACE_OF_LIST}{}", self.incomplete().map(mark).collect::<String>());
+        }
+        let items = self.0.iter().map(|&(number, work)| self.item(number, work, style, wording));
+        items.collect::<Vec<_>>().join("\n\n")
+    }
+
     pub fn bib_file(&self, wording: &Wording) -> String {
-        let entries = self.numbered().map(|(_, work, key)| {
+        let entries = self.0.iter().map(|(_, work)| {
             let incomplete =
                 (!work.details.gaps().is_empty()).then(|| format!("({})", wording.incomplete));
             let notes: Vec<_> = standing(&work.details).into_iter().chain(incomplete).collect();
-            let note = (!notes.is_empty()).then(|| ("note", latex::escape(&notes.join(" "))));
-            bibtex::entry(key, &titled(work), note.as_slice())
+            let note = (!notes.is_empty()).then(|| ("note", bibtex::escape(&notes.join(" "))));
+            bibtex::entry(&work.key, &titled(work), note.as_slice())
         });
         entries.collect::<Vec<_>>().join("\n")
     }

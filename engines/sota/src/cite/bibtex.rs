@@ -1,9 +1,6 @@
 //! Writing BibTeX entries. The user's own is copied as it was typed.
 
-use substrate::document::{
-    Details,
-    latex::{escape, names},
-};
+use substrate::document::{Details, latex::symbols, person::Person};
 
 /// The user's entry, or a new one, with each field that it lacks and `details` or `more` has.
 pub fn entry(key: &str, details: &Details, more: &[(&str, String)]) -> String {
@@ -51,6 +48,35 @@ pub fn entry(key: &str, details: &Details, more: &[(&str, String)]) -> String {
     }
     let lines = fields.iter().map(|(name, value)| format!("  {name} = {{{value}}},\n"));
     format!("@{kind}{{{key},\n{}}}\n", lines.collect::<String>())
+}
+
+/// Plain text as a BibTeX value.
+pub fn escape(text: &str) -> String {
+    let escaped = text.chars().map(|c| match c {
+        '&' | '%' | '$' | '#' | '_' => format!("\\{c}"),
+        // BibTeX counts braces even after a backslash.
+        '{' => "\\textbraceleft{}".to_owned(),
+        '}' => "\\textbraceright{}".to_owned(),
+        '\\' => "\\textbackslash{}".to_owned(),
+        '~' => "\\textasciitilde{}".to_owned(),
+        '^' => "\\textasciicircum{}".to_owned(),
+        '−' => "{$-$}".to_owned(),
+        c => match symbols().find(|(symbol, _)| *symbol == c) {
+            Some((_, name)) => format!("{{$\\{name}$}}"),
+            None => c.to_string(),
+        },
+    });
+    escaped.collect()
+}
+
+/// People as a BibTeX value.
+pub fn names(people: &[Person]) -> String {
+    let name = |person: &Person| match (escape(&person.family), escape(&person.given)) {
+        (family, _) if *person == Person::others() => family,
+        (family, given) if given.is_empty() => format!("{{{family}}}"),
+        (family, given) => format!("{family}, {given}"),
+    };
+    people.iter().map(name).collect::<Vec<_>>().join(" and ")
 }
 
 #[cfg(test)]

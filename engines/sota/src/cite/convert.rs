@@ -1,15 +1,28 @@
 //! Phase 3: replaces each mapped `[Author Year]` with a link, and changes nothing else.
 
+use std::path::Path;
+
 use serde::{Deserialize, Serialize};
-use substrate::pattern;
 
 use super::{
-    CitationMap, Target,
+    CitationMap, Target, marks,
     scan::{self, Part},
 };
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    Default,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub enum Style {
     /// `^[1](#ref-1)^`
     #[default]
@@ -20,22 +33,20 @@ pub enum Style {
     Keys,
 }
 
-impl Style {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Pandoc => "pandoc",
-            Self::Portable => "portable",
-            Self::Keys => "keys",
-        }
-    }
-}
-
 #[derive(Debug, Default)]
 pub struct Converted {
     pub text: String,
     pub count: usize,
     /// Each form that the map lacks, with its line.
     pub unmapped: Vec<(usize, String)>,
+}
+
+/// Whether a file of a cache folder is a part of the review.
+pub fn is_convertible(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let framing = ["intro", "introduction", "matrix", "closing"];
+    name.strip_suffix(".md")
+        .is_some_and(|stem| stem.starts_with("dimension-d") || framing.contains(&stem))
 }
 
 pub fn convert(text: &str, map: &CitationMap, style: Style) -> Converted {
@@ -87,10 +98,7 @@ fn link(part: &Part, target: &Target, style: Style) -> String {
     let number = target.number;
     let prefix = part.prefix.as_ref().map(|prefix| format!("{prefix} ")).unwrap_or_default();
     let mark = match (style, &target.key) {
-        (Style::Keys, Some(key)) if pattern!(r"^\w+(?:[:./-]\w+)*$").is_match(key) => {
-            format!("@{key}")
-        }
-        (Style::Keys, Some(key)) => format!("@{{{key}}}"),
+        (Style::Keys, Some(key)) => marks::at_key(key),
         (Style::Portable, _) => format!("[^{number}]"),
         _ => format!("^[{number}](#ref-{number})^"),
     };
@@ -104,6 +112,7 @@ fn link(part: &Part, target: &Target, style: Style) -> String {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
+    use substrate::pattern;
 
     use super::*;
 

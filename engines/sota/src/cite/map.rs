@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use substrate::{pattern, text::fold_lower};
+use substrate::text::fold_lower;
 
 #[derive(Debug, Default)]
 pub struct CitationMap(BTreeMap<String, Target>);
@@ -14,21 +14,28 @@ pub struct Target {
     pub key: Option<String>,
 }
 
+#[derive(Debug, thiserror::Error)]
+pub enum MapError {
+    #[error("line {0} is not a form, a tab and a number")]
+    Syntax(usize),
+    #[error("line {0} gives [{1}] a second number")]
+    Repeated(usize, String),
+}
+
 impl CitationMap {
-    /// Reads lines of a form, a tab and a number. The error gives a line and what is wrong there.
-    pub fn parse(text: &str) -> Result<Self, String> {
+    /// Reads lines of a form, a tab and a number.
+    pub fn parse(text: &str) -> Result<Self, MapError> {
         let mut map = Self::default();
         for (number, line) in (1..).zip(text.lines().map(str::trim)) {
             if line.is_empty() || line.starts_with('#') {
                 continue;
             }
-            let fields = pattern!(r#"^"?\[?([^\t]*?)\]?"? *\t\s*"?(\d{1,9})"?$"#).captures(line);
-            let Some((form, Ok(reference))) = fields.map(|f| (f[1].to_owned(), f[2].parse()))
-            else {
-                return Err(format!("line {number} is not a form, a tab and a number"));
-            };
+            let (form, reference) = line.split_once('\t').ok_or(MapError::Syntax(number))?;
+            let form = form.trim_matches(['"', '[', ']', ' ']).to_owned();
+            let reference = reference.trim().trim_matches('"').parse();
+            let reference = reference.map_err(|_| MapError::Syntax(number))?;
             if map.get(&form).is_some_and(|earlier| earlier.number != reference) {
-                return Err(format!("line {number} gives [{form}] a second number"));
+                return Err(MapError::Repeated(number, form));
             }
             map.insert(&form, Target { number: reference, key: None });
         }
@@ -60,7 +67,7 @@ mod tests {
             ("Adler 1891\tone", "line 1 is not a form"),
             ("Adler 1891\t1\n[Adler 1891]\t2", "line 2 gives [Adler 1891] a second"),
         ] {
-            assert!(CitationMap::parse(text).unwrap_err().starts_with(fault), "{text}");
+            assert!(CitationMap::parse(text).unwrap_err().to_string().starts_with(fault), "{text}");
         }
     }
 }

@@ -3,8 +3,10 @@
 pub mod bibliography;
 pub mod bibtex;
 mod convert;
+pub mod csl;
 mod map;
+pub mod marks;
 pub mod scan;
 
-pub use convert::{Style, convert};
+pub use convert::{Style, convert, is_convertible};
 pub use map::{CitationMap, Target, normal_form};

@@ -3,7 +3,10 @@
 use std::ops::Range;
 
 use pulldown_cmark::{Event, Options, Parser, Tag};
-use substrate::{pattern, text::front_matter, text::one_line};
+use substrate::{
+    pattern,
+    text::{front_matter, is_in, one_line},
+};
 
 /// One pair of brackets with at least one citation inside.
 #[derive(Debug)]
@@ -35,15 +38,15 @@ pub fn brackets(text: &str, is_known: impl Fn(&str) -> bool) -> Vec<Bracket> {
         let inside = &text[range.start + 1..range.end - 1];
         let follows_citation = found.last().is_some_and(|last| last.range.end == range.start);
         // `[text][label]` is a link whose definition may stand in another file.
-        let label = pattern!(r"^\[([^\[\]^][^\[\]]*)?\]").find(after).map(|label| label.as_str());
-        let is_link_text =
-            label.is_some_and(|label| parts(&label[1..label.len() - 1], &is_known).is_none());
-        let is_label = before.ends_with(']')
-            && !follows_citation
-            && !pattern!(r"\[\^[^\]]+\]$")
-                .is_match(&before[before.floor_char_boundary(before.len().saturating_sub(40))..]);
+        let label = after.strip_prefix('[').and_then(|rest| {
+            let end = rest.find(['[', ']']).filter(|&end| rest[end..].starts_with(']'))?;
+            Some(&rest[..end]).filter(|label| !label.starts_with('^'))
+        });
+        let is_link_text = label.is_some_and(|label| parts(label, &is_known).is_none());
+        let follows_note = || before.rsplit('[').next().is_some_and(|last| last.starts_with('^'));
+        let is_label = before.ends_with(']') && !follows_citation && !follows_note();
         let is_other = protected[range.clone()].contains(&true)
-            || pattern!(r"\n[ \t>]*\n").is_match(inside)
+            || inside.split_inclusive('\n').skip(1).any(|line| unquoted(line) == "\n")
             || before.ends_with(['\\', '^'])
             || after.starts_with(['(', '{'])
             || is_link_text
@@ -61,8 +64,12 @@ pub fn forms(text: &str) -> Vec<String> {
     parts.filter_map(|part| part.form).collect()
 }
 
+fn unquoted(line: &str) -> &str {
+    line.trim_start_matches([' ', '\t', '>'])
+}
+
 fn parts(inside: &str, is_known: &impl Fn(&str) -> bool) -> Option<Vec<Part>> {
-    let inside = one_line(&pattern!(r"\n[ \t>]*").replace_all(inside, " "));
+    let inside = one_line(&inside.lines().map(unquoted).collect::<Vec<_>>().join(" "));
     let mut parts = Vec::new();
     for text in inside.split(';').map(str::trim).filter(|text| !text.is_empty()) {
         read_part(text, is_known, &mut parts);
@@ -84,7 +91,9 @@ fn read_part(text: &str, is_known: &impl Fn(&str) -> bool, parts: &mut Vec<Part>
         is_known(&found["form"])
             || (pattern!(r"^(?:(?:\p{Ll}{1,4}[ '’-]){0,2}|\d+\.?|\p{Ll}+)[\p{Lu}\p{Lo}]")
                 .is_match(&found["name"])
-                && !pattern!(r"^(?:in|on|at|by|to|as|of|from|en|the) ").is_match(&found["name"]))
+                && !found["name"]
+                    .split_once(' ')
+                    .is_some_and(|(first, _)| is_in("in on at by to as of from en the", first)))
     };
     let Some(found) = citation.captures(text).filter(is_cited) else {
         return parts.push(Part { text: text.to_owned(), ..Part::default() });

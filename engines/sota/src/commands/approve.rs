@@ -1,12 +1,14 @@
 //! `approve` and `revise`: the user's two answers to a proposal.
 
 use serde_json::Value;
-use substrate::{Context, Error, ErrorKind, Event, Reply, Result, count, model, quote, say};
+use substrate::{Context, Error, Event, Reply, Result, count, model, quote, say};
 
 use crate::{
+    events::Logged,
     paths::shown,
     plan::{Checked, Place, file::PlanFile, planner, show},
     reviews::{self, Approval, Reviews, Stage},
+    roles,
     write::has_writer,
 };
 
@@ -31,13 +33,15 @@ pub fn approve(cx: &Context, place: &Place) -> Result<Reply> {
         if !change.load::<Reviews>()?.get(place).is_approved(&file.digest()) {
             let approval = Approval { plan: file.digest(), at: cx.now() };
             Reviews::change(change, place, |review| review.approval = Some(approval))?;
-            change.log(Event::new("approved", place.slug(), &size));
+            change.log(Event::new(Logged::Approved, place.slug(), &size));
         }
         change.reset_attempts(place.slug())
     })?;
     let name = quote(place.slug());
     let next = if checked.plan.destination.exists() {
-        format!("A report exists; `sota run {name} --force` replaces it.")
+        format!(
+            "A report exists: `sota update {name}` adds to it, and `sota run {name} --force` replaces it."
+        )
     } else {
         format!("Next: `sota run {name}`, or let the next tick write it.")
     };
@@ -70,14 +74,14 @@ pub fn check_revisions_left(cx: &Context, place: &Place) -> Result<()> {
         "no agreement on the plan after {MOST_REVISIONS} revisions (\"{}\")",
         asked.join("\"; \"")
     );
-    cx.log(Event::new("no agreement", place.slug(), &message))?;
+    cx.log(Event::new(Logged::NoAgreement, place.slug(), &message))?;
     Err(Error::attention(message)
         .hint(format!("edit {} by hand, or approve it as it is", shown(place.path()))))
 }
 
 /// The revised plan, as text and as JSON.
 pub fn revise(cx: &Context, place: &Place, wish: &str) -> Result<(String, Value)> {
-    cx.require_model(planner::ROLE).map_err(|error| {
+    cx.require_model(roles::PLANNER).map_err(|error| {
         let next = format!(
             "edit {} by hand, or {}",
             shown(place.path()),
@@ -88,9 +92,9 @@ pub fn revise(cx: &Context, place: &Place, wish: &str) -> Result<(String, Value)
     let locked = cx.lock()?;
     check_revisions_left(cx, place)?;
     let file = PlanFile::read(place)?;
-    let (checked, _) = Checked::with_faults(cx, file.plan()?);
+    let (checked, _) = Checked::with_faults(cx, file.plan()?)?;
     let (plan, note) =
-        allow_another_try(cx, place.slug(), planner::revise(&locked, &checked, wish))?;
+        reviews::allow_another_try(cx, place.slug(), planner::revise(&locked, &checked, wish))?;
     let bytes = file.revised(&checked.plan, &plan, &checked.works);
     let is_changed = bytes != file.bytes;
     cx.register(place.folder())?;
@@ -101,7 +105,7 @@ pub fn revise(cx: &Context, place: &Place, wish: &str) -> Result<(String, Value)
             Reviews::change(change, place, |review| review.revisions.push(wish.to_owned()))?;
         }
         change.log(Event::new(
-            if is_changed { "revised" } else { "unchanged" },
+            if is_changed { Logged::Revised } else { Logged::Unchanged },
             place.slug(),
             wish,
         ));
@@ -119,15 +123,4 @@ pub fn revise(cx: &Context, place: &Place, wish: &str) -> Result<(String, Value)
         quote(place.slug())
     );
     Ok((text, show::json(&plan, &checked.works)))
-}
-
-/// After an unusable reply, the same command must ask anew rather than meet that reply again.
-pub fn allow_another_try<T>(cx: &Context, unit: &str, result: Result<T>) -> Result<T> {
-    match result {
-        Err(error) if error.kind() == ErrorKind::BadItem => {
-            cx.ask_afresh(unit)?;
-            Err(error.context("the planner").hint("run the command again, or set a stronger model"))
-        }
-        result => result,
-    }
 }

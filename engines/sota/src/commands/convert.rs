@@ -3,16 +3,12 @@
 use std::path::Path;
 
 use serde_json::json;
-use substrate::{
-    Context, Error, Event, Reply, Result, count, files, pattern, say, text::TEXT_LIMIT,
+use substrate::{Context, Error, Event, Reply, Result, count, files, say, text::TEXT_LIMIT};
+
+use crate::{
+    cite::{CitationMap, Style, convert, is_convertible},
+    events::Logged,
 };
-
-use crate::cite::{CitationMap, Style, convert};
-
-pub fn is_convertible(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    pattern!(r"(?i)^(?:dimension-D.*|intro|introduction|matrix)\.md$").is_match(&name)
-}
 
 pub fn run(
     cx: &Context,
@@ -65,7 +61,7 @@ pub fn run(
     if !dry_run && !changes.is_empty() {
         cx.update(|change| {
             changes.into_iter().for_each(|(path, was, now)| change.replace(path, Some(&was), now));
-            change.log(Event::new("converted", "", format!("{}: {text}", dir.display())));
+            change.log(Event::new(Logged::Converted, "", format!("{}: {text}", dir.display())));
             Ok(())
         })?;
     }

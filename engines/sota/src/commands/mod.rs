@@ -1,6 +1,7 @@
 //! The engine's own commands.
 
 mod approve;
+mod check;
 mod convert;
 mod gather;
 mod propose;
@@ -8,10 +9,9 @@ mod run;
 
 use std::path::PathBuf;
 
-pub use convert::is_convertible;
 use substrate::{Context, Reply, Result};
 
-use crate::{cite::Style, export};
+use crate::{config::Config, export, table, update};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -30,6 +30,12 @@ pub enum Command {
     },
     /// Write the review of an approved plan
     Run(run::Flags),
+    /// Add new sources to a written review, and keep your edits
+    Update(update::Flags),
+    /// Hold a chapter that you have edited to its sources
+    Check(check::Flags),
+    /// Tabulate the works under your own columns, with a quotation behind each cell
+    Table(table::Flags),
     /// Replace [Author Year] with numbered links in a cache folder's sections
     ConvertCitations {
         /// The folder with dimension-D*.md, introduction.md and matrix.md
@@ -43,13 +49,7 @@ pub enum Command {
         dry_run: bool,
     },
     /// Save a report in another format, beside it
-    Export {
-        /// The plan; it may be left out when only one fits
-        slug: Option<String>,
-        /// All but html need pandoc
-        #[arg(long, value_name = "FORMAT")]
-        to: export::Format,
-    },
+    Export(export::Flags),
     /// Make ticks leave a folder of plans alone; it stays as it is
     Remove {
         /// The folder, which need no longer exist
@@ -57,16 +57,19 @@ pub enum Command {
     },
 }
 
-pub fn run(cx: &Context, style: Style, command: Command) -> Result<Reply> {
+pub fn run(cx: &Context, config: &Config, command: Command) -> Result<Reply> {
     match command {
-        Command::Plan(flags) => propose::plan(cx, &flags),
+        Command::Plan(flags) => propose::plan(cx, config, &flags),
         Command::Revise { words } => approve::revise_command(cx, &words),
         Command::Approve { slug } => approve::approve_command(cx, slug.as_deref()),
-        Command::Run(flags) => run::run(cx, &flags, style),
+        Command::Run(flags) => run::run(cx, &flags, config),
+        Command::Update(flags) => update::run(cx, config, &flags),
+        Command::Check(flags) => check::run(cx, config, &flags),
+        Command::Table(flags) => table::run(cx, config, &flags),
         Command::ConvertCitations { cache_dir, citation_map, dry_run } => {
-            convert::run(cx, &cache_dir, &citation_map, dry_run, style)
+            convert::run(cx, &cache_dir, &citation_map, dry_run, config.citation_style)
         }
         Command::Remove { dir } => cx.unregister(&dir),
-        Command::Export { slug, to } => export::run(cx, slug.as_deref(), to),
+        Command::Export(flags) => export::run(cx, &flags),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::{
     io::{IsTerminal, Write},
-    path::PathBuf,
+    path::{Path, PathBuf},
 };
 
 use substrate::{
@@ -15,9 +15,14 @@ use substrate::{
 use super::{approve, gather};
 use crate::{
     cite::bibtex,
-    paths::{check_writable, shown},
-    plan::{self, DIMENSIONS, Place, Plan, file::PlanFile, planner, show},
-    reviews::{Review, Reviews},
+    config::Config,
+    corpus::{Corpus, Location, library},
+    edition::Edition,
+    events::Logged,
+    paths::{check_writable, resolve, shown},
+    plan::{self, DIMENSIONS, Place, Plan, WORDS, file::PlanFile, planner, show},
+    reviews::{self, Review, Reviews},
+    roles,
     text::kebab,
     work::Work,
     write::has_writer,
@@ -25,7 +30,7 @@ use crate::{
 
 #[derive(clap::Args)]
 pub struct Flags {
-    /// What the review is about, in the words that the sources use
+    /// What the review is about, in the words that the sources use; it may be a question
     topic: Vec<String>,
     /// A folder of sources or wiki pages; repeatable [default: wiki and sources, else .]
     #[arg(long, value_name = "DIR")]
@@ -36,16 +41,23 @@ pub struct Flags {
     /// The report's language, such as en or es [default: that of most works]
     #[arg(long, value_name = "ISO")]
     language: Option<String>,
-    /// Keep only the N most relevant works
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(3..=50))]
-    pub top: Option<u8>,
-    /// Take every file of the corpus, whatever its wording
-    #[arg(long)]
-    pub all: bool,
+    /// Your BibTeX or CSL JSON, if it is not in or beside the corpus; repeatable
+    #[arg(long, value_name = "FILE")]
+    bib: Vec<PathBuf>,
+    /// The research question that the chapter serves
+    #[arg(long, value_name = "TEXT")]
+    question: Option<String>,
+    /// The length of the chapter's prose, from 1000 to 20000 [default: 400–700 a section]
+    #[arg(long, value_name = "N")]
+    words: Option<usize>,
+    #[command(flatten)]
+    choice: gather::Choice,
 }
 
-pub fn plan(cx: &Context, flags: &Flags) -> Result<Reply> {
-    let topic = one_line(&flags.topic.join(" "));
+pub fn plan(cx: &Context, config: &Config, flags: &Flags) -> Result<Reply> {
+    let question = flags.question.as_deref().map(one_line).filter(|question| !question.is_empty());
+    let topic = Some(one_line(&flags.topic.join(" "))).filter(|topic| !topic.is_empty());
+    let topic = topic.or(question.clone()).unwrap_or_default();
     if kebab(&topic).is_empty() {
         return Err(
             Error::usage("No topic resolved").hint("pass one explicitly: `sota plan TOPIC`")
@@ -55,9 +67,19 @@ pub fn plan(cx: &Context, flags: &Flags) -> Result<Reply> {
         return Err(Error::usage(format!("`{code}` is not a language code"))
             .hint("give one such as en or es"));
     }
+    if flags.words.is_some_and(|words| !WORDS.contains(&words)) {
+        let (least, most) = WORDS.into_inner();
+        return Err(
+            Error::usage("--words is out of range").hint(format!("give from {least} to {most}"))
+        );
+    }
+    let bibs = flags.bib.iter().map(|path| bibliography(path)).collect::<Result<Vec<_>>>()?;
     let roots = gather::roots(&flags.corpus)?;
     let wanted = flags.out.clone().unwrap_or_else(|| "sota".into());
-    let (works, skipped) = gather::works(cx, &topic, &roots, &wanted, flags)?;
+    let out = resolve(&std::env::current_dir().unwrap_or_default(), &wanted.to_string_lossy());
+    let mut corpus = Corpus::open(cx, &Location { roots: &roots, bibs: &bibs, out: &out })?;
+    let works = gather::works(cx, config, &mut corpus, &topic, &roots, &flags.choice)?;
+    let skipped = corpus.warnings();
     let folder = cx.register(&writable_folder(cx, flags, wanted, &roots)?)?;
     let place = Place::new(&folder, &format!("{}-{}", kebab(&topic), cx.now().day()));
     let replaced = replaceable(cx, &place)?;
@@ -68,7 +90,10 @@ pub fn plan(cx: &Context, flags: &Flags) -> Result<Reply> {
         destination: place.beside("md"),
         place,
         language: flags.language.as_deref().unwrap_or(usual).to_lowercase(),
+        question: question.filter(|question| *question != topic),
+        words: flags.words,
         topic,
+        bibs,
         corpus_dirs: roots,
         pages: Vec::new(),
         dimensions: Vec::new(),
@@ -77,17 +102,21 @@ pub fn plan(cx: &Context, flags: &Flags) -> Result<Reply> {
     plan.set_dimensions(dimensions(cx, &plan, &works)?);
 
     let (place, text) = (&plan.place, plan::file::render(&plan, &works, cx.now()));
+    let mut edition = Edition::of(cx, place)?;
+    edition.takes_all = flags.choice.all;
+    edition.consider(&corpus.listing.files);
     let incomplete = cx.update(|change| {
+        edition.save(change, place)?;
         let proposed = Some(plan::file::digest(&text));
         Reviews::change(change, place, |review| {
             *review = Review { proposed, ..Review::default() }
         })?;
         change.replace(place.path(), replaced.as_deref(), text);
-        skipped.iter().for_each(|line| change.log(Event::new("skipped", place.slug(), line)));
+        skipped.iter().for_each(|line| change.log(Event::new(Logged::Skipped, place.slug(), line)));
         let (found, dimensions) =
             (count(works.len(), "work"), count(plan.dimensions.len(), "dimension"));
         change.log(Event::new(
-            "proposed",
+            Logged::Proposed,
             place.slug(),
             format!("{found}, {dimensions}, {}", place.path().display()),
         ));
@@ -118,12 +147,23 @@ pub fn plan(cx: &Context, flags: &Flags) -> Result<Reply> {
     Reply::new(text, &show::json(&plan, &works))
 }
 
+/// The whole path of a bibliography that has entries.
+fn bibliography(path: &Path) -> Result<PathBuf> {
+    let mut library = Library::default();
+    let faults = library::add(&mut library, path);
+    path.canonicalize().ok().filter(|_| !library.entries().is_empty()).ok_or_else(|| {
+        let cause = faults.first().map_or("it has no entry", |fault| &fault.cause);
+        Error::usage(format!("cannot use {}: {cause}", path.display()))
+            .hint("give --bib a file of BibTeX or CSL JSON")
+    })
+}
+
 fn dimensions(cx: &Context, plan: &Plan, works: &[Work]) -> Result<Vec<plan::Dimension>> {
-    if cx.model_for(planner::ROLE).is_none() {
+    if cx.model_for(roles::PLANNER).is_none() {
         return Ok(plan::from_themes(plan, works));
     }
     let proposed = planner::propose(&cx.lock()?, plan, works);
-    approve::allow_another_try(cx, &kebab(&plan.topic), proposed)
+    reviews::allow_another_try(cx, &kebab(&plan.topic), proposed)
 }
 
 /// The folder asked for; for the default, one beside the corpus; failing that, the user's answer.
@@ -142,10 +182,7 @@ fn writable_folder(
             None if is_interactive(cx) => {
                 let answer = ask(&format!("{}. Another folder:", error.message()));
                 let here = std::env::current_dir().unwrap_or_default();
-                crate::paths::resolve(
-                    &here,
-                    &answer.filter(|answer| !answer.is_empty()).ok_or(error)?,
-                )
+                resolve(&here, &answer.filter(|answer| !answer.is_empty()).ok_or(error)?)
             }
             None => return Err(error),
         };
@@ -179,7 +216,8 @@ fn list_incomplete(change: &mut Transaction, plan: &Plan, works: &[Work]) -> Res
 
     let incomplete: Vec<_> = works.iter().filter(|work| !work.details.gaps().is_empty()).collect();
     let entry = |work: &&Work| {
-        let source = work.files.first().filter(|source| !listed.names_file(source))?;
+        let is_new = |source: &&PathBuf| listed.find(source, &Details::default()).entry.is_none();
+        let source = work.files.first().filter(is_new)?;
         let mut fields: Vec<_> =
             work.details.gaps().into_iter().map(|gap| (gap, String::new())).collect();
         fields.push(("file", plan.listed(source).name.trim_start_matches("../").to_owned()));
@@ -238,7 +276,7 @@ fn decide(cx: &Context, place: &Place) -> Result<Reply> {
                 }
             }
             "x" | "abort" | "aborta" => return abort(cx, place),
-            "m" | "modify" | "modifica" if cx.model_for(planner::ROLE).is_none() => Ok(format!(
+            "m" | "modify" | "modifica" if cx.model_for(roles::PLANNER).is_none() => Ok(format!(
                 "No model is set, so edit {} by hand, then approve here.",
                 shown(place.path())
             )),
@@ -267,7 +305,7 @@ fn abort(cx: &Context, place: &Place) -> Result<Reply> {
             change.remove(place.path());
         }
         change.log(Event::new(
-            "aborted",
+            Logged::Aborted,
             place.slug(),
             if is_ours { "plan removed" } else { "edited plan kept" },
         ));

@@ -3,7 +3,10 @@
 use substrate::{Context, Error, Event, Reply, Result, files};
 
 use crate::{
-    cite::Style,
+    config::Config,
+    events::Logged,
+    examine::judge,
+    paths::report_at,
     plan::file::PlanFile,
     reviews::{self, Reviews, Stage},
     write::{self, Forget},
@@ -16,12 +19,12 @@ pub struct Flags {
     /// Write this dimension again, and keep the others
     #[arg(long, value_name = "ID")]
     only: Option<String>,
-    /// Replace the report if there is one
+    /// Replace the report, keeping a copy if you have edited it; or do without a distrusted judge
     #[arg(long)]
     force: bool,
 }
 
-pub fn run(cx: &Context, flags: &Flags, style: Style) -> Result<Reply> {
+pub fn run(cx: &Context, flags: &Flags, config: &Config) -> Result<Reply> {
     let fits = |stage: &Stage| match stage {
         Stage::Approved(_) | Stage::Blocked(_) => true,
         Stage::Written(_) => flags.force || flags.only.is_some(),
@@ -46,7 +49,7 @@ pub fn run(cx: &Context, flags: &Flags, style: Style) -> Result<Reply> {
         )
     });
     let only = only.transpose()?;
-    let existing = write::report_at(&plan.destination)?.map(files::digest);
+    let existing = report_at(&plan.destination)?.map(files::digest);
     if existing.is_some() && existing != review.replacing && !flags.force {
         return Err(write::needs_force(&plan.destination, place.slug()));
     }
@@ -59,9 +62,9 @@ pub fn run(cx: &Context, flags: &Flags, style: Style) -> Result<Reply> {
         (Some(name), _) => is_new_redo.then_some(Forget::Named(name)),
         (None, Some(written)) if is_new_force && !written.failed.is_empty() => Some(Forget::Failed),
         // With another plan or style, what is wanted is that change and not new prose.
-        (None, Some(written)) if is_new_force => {
-            (written.plan == digest && written.style == style).then_some(Forget::All)
-        }
+        (None, Some(written)) if is_new_force => (written.plan == digest
+            && written.style == config.citation_style)
+            .then_some(Forget::All),
         (None, _) => None,
     };
     cx.update(|change| {
@@ -69,7 +72,7 @@ pub fn run(cx: &Context, flags: &Flags, style: Style) -> Result<Reply> {
             write::forget(change, &place, which)?;
             let detail =
                 only.map_or("--force".to_owned(), |dimension| format!("--only {}", dimension.id));
-            change.log(Event::new("rewriting", place.slug(), detail));
+            change.log(Event::new(Logged::Rewriting, place.slug(), detail));
         }
         change.reset_attempts(place.slug())?;
         Reviews::change(change, &place, |review| {
@@ -77,6 +80,7 @@ pub fn run(cx: &Context, flags: &Flags, style: Style) -> Result<Reply> {
             review.redoing = redo.clone().or(review.redoing.take());
         })
     })?;
-    let summary = write::run(&locked, &file, style)?;
+    judge::reopen(&locked, &place, flags.force)?;
+    let summary = write::run(&locked, &file, config)?;
     Reply::new(summary.lines().join("\n"), &summary)
 }

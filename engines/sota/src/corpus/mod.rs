@@ -1,6 +1,13 @@
 //! The user's folders of sources and wiki pages, and the works that they hold.
 
+mod identity;
+pub mod library;
+mod listing;
+pub mod lookup;
 mod merge;
+mod records;
+pub mod search;
+mod title_pages;
 pub mod topic;
 mod wiki;
 
@@ -9,42 +16,21 @@ use std::{
     path::{Path, PathBuf},
 };
 
+pub use listing::{Listing, Location};
+use records::Records;
 use substrate::{
-    View,
-    document::{Document, Folder, Format, Library, ReadError, Skipped},
-    text::Date,
+    Context, Result, View,
+    document::{Document, Library, ReadError, Skipped},
 };
 
-use crate::{paths::shown, text::kebab, work::Work};
+use crate::{cite::bibliography::assign_forms, config::Config, paths::shown, roles, work::Work};
 
 pub struct Corpus<'a> {
     cx: &'a View,
-    pub files: Vec<PathBuf>,
-    /// Where a wiki link can lead, by the name of the file.
-    linkable: BTreeMap<String, Vec<PathBuf>>,
+    pub listing: Listing,
     library: Library,
+    records: Records,
     pub skipped: BTreeSet<Skipped>,
-}
-
-/// What the folders hold, but for the engine's own files.
-pub fn list(cx: &View, roots: &[PathBuf]) -> Folder {
-    let (state, mut all) = (cx.home().join("state"), Folder::default());
-    for root in roots {
-        let Folder { files, bibs, skipped } =
-            Folder::list(root, &|path| path == state || is_ours(path));
-        all.files.extend(files);
-        all.bibs.extend(bibs);
-        all.skipped.extend(skipped);
-    }
-    all.files.sort();
-    all.files.dedup();
-    all
-}
-
-fn is_ours(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    name.contains(".sota.")
-        || (name.starts_with("sota-") && Date::in_name(&name).is_some() && name.contains('.'))
 }
 
 /// `None` for a file that this engine wrote.
@@ -58,26 +44,11 @@ fn usable(document: Document) -> Result<Option<Document>, ReadError> {
 }
 
 impl<'a> Corpus<'a> {
-    /// Lists the files. `out` is the folder of the plan, where the user completes metadata.
-    pub fn open(cx: &'a View, roots: &[PathBuf], out: &Path) -> Self {
-        let Folder { files, mut bibs, mut skipped } = list(cx, roots);
-
-        // A wiki's sources usually stand beside it.
-        let wikis = roots.iter().filter(|root| root.ends_with("wiki"));
-        let beside = wikis.map(|wiki| wiki.with_file_name("sources"));
-        let beside: Vec<_> = beside.filter(|dir| dir.is_dir() && !roots.contains(dir)).collect();
-        let mut linkable = BTreeMap::<_, Vec<_>>::new();
-        for file in files.iter().chain(&list(cx, &beside).files) {
-            let name = kebab(&file.file_stem().unwrap_or_default().to_string_lossy());
-            linkable.entry(name).or_default().push(file.clone());
-        }
-
-        let completed = std::fs::read_dir(out).into_iter().flatten().flatten().map(|e| e.path());
-        let completed: BTreeSet<_> =
-            completed.filter(|file| file.to_string_lossy().ends_with(".missing.bib")).collect();
-        bibs.extend(completed);
-        let library = Library::read(&bibs, &mut skipped);
-        Self { cx, files, linkable, library, skipped: skipped.into_iter().collect() }
+    pub fn open(cx: &'a View, location: &Location) -> Result<Self> {
+        let mut listing = Listing::of(cx, location.roots);
+        let library = library::gather(location, &mut listing);
+        let skipped = listing.skipped.drain(..).collect();
+        Ok(Self { cx, listing, library, records: cx.load()?, skipped })
     }
 
     /// Reads every file, on all cores, keeping only what `measure` makes of each.
@@ -85,7 +56,7 @@ impl<'a> Corpus<'a> {
         &mut self,
         measure: impl Fn(&Document) -> T + Sync,
     ) -> Vec<(PathBuf, T)> {
-        self.each(&self.files.clone(), measure)
+        self.each(&self.listing.files.clone(), measure)
     }
 
     fn each<T: Send>(
@@ -114,7 +85,7 @@ impl<'a> Corpus<'a> {
                 continue;
             };
             for link in links {
-                match self.follow(&link, &file) {
+                match self.listing.follow(&link, &file) {
                     Some(target) => queue.extend(seen.insert(target.clone()).then_some(target)),
                     None => {
                         let cause =
@@ -127,29 +98,6 @@ impl<'a> Corpus<'a> {
         sources
     }
 
-    /// The file, other than `from`, that a link names. The name may lack the file's opening date.
-    pub fn follow(&self, link: &str, from: &Path) -> Option<PathBuf> {
-        let target = link.trim_matches(['[', ']', ' ']).split(['|', '#']).next()?.trim();
-        let target = Path::new(target);
-        let name =
-            if Format::of(target).is_some() { target.file_stem() } else { target.file_name() };
-        let name = kebab(&name?.to_string_lossy());
-        let undated = || {
-            let is_date = |start: &str| {
-                !start.contains(char::is_alphabetic) && Date::in_name(start).is_some()
-            };
-            self.linkable.iter().find(|(stem, _)| stem.strip_suffix(&name).is_some_and(is_date))
-        };
-        let others = |files: &'_ Vec<PathBuf>| {
-            let folder = target.parent().unwrap_or(Path::new(""));
-            let files = files.iter().filter(|file| *file != from);
-            files
-                .min_by_key(|file| !file.parent().is_some_and(|dir| dir.ends_with(folder)))
-                .cloned()
-        };
-        self.linkable.get(&name).and_then(others).or_else(|| others(undated()?.1))
-    }
-
     /// The distinct works in these source files, in their order, with metadata but no text yet.
     pub fn identify(&mut self, files: &[PathBuf]) -> Vec<Work> {
         let mut seen = BTreeSet::new();
@@ -158,11 +106,46 @@ impl<'a> Corpus<'a> {
             let Some(document) = self.read(file) else { continue };
             versions.push(merge::Version::new(
                 file.clone(),
-                document.details(&self.library),
+                identity::details(&document, &self.library, &self.records),
                 &document.text,
             ));
         }
         merge::works(versions)
+    }
+
+    /// Asks the catalogues and the model about those of the files that the user has not described.
+    /// What they say is stored, so that nothing later needs either. `unit` names the calls.
+    /// It tells whether there was such a file.
+    pub fn learn(
+        &mut self,
+        cx: &Context,
+        config: &Config,
+        unit: &str,
+        files: &[PathBuf],
+    ) -> Result<bool> {
+        let has_model = cx.model_for(roles::PLANNER).is_some();
+        let files = files.iter().filter(|_| config.lookup || has_model);
+        let mut documents: Vec<_> = files.filter_map(|file| self.read(file)).collect();
+        let is_open = |document: &Document, records: &Records| {
+            !identity::listed(document, &self.library, records).gaps().is_empty()
+        };
+        documents.retain(|document| is_open(document, &self.records));
+        let is_any_open = !documents.is_empty();
+        if config.lookup {
+            let known = |d: &Document| identity::details(d, &self.library, &self.records);
+            let wanted: Vec<_> =
+                documents.iter().map(|document| (document, known(document))).collect();
+            self.records = Records::add(cx, lookup::all(cx, config, &wanted, &self.records)?)?;
+        }
+        documents.retain(|document| {
+            !document.title_page.is_empty()
+                && self.records.of_title_page(document).is_none()
+                && is_open(document, &self.records)
+        });
+        if has_model && !documents.is_empty() {
+            self.records = Records::add(cx, title_pages::read(&cx.lock()?, unit, &documents)?)?;
+        }
+        Ok(is_any_open)
     }
 
     /// Reads the text of each work, and gives each its citation form.
@@ -170,9 +153,11 @@ impl<'a> Corpus<'a> {
         for work in &mut works {
             if let Some(document) = work.files.first().and_then(|file| self.read(file)) {
                 work.read(&document);
+                work.disagreements =
+                    identity::disagreements(&document, &work.details, &self.records);
             }
         }
-        crate::cite::bibliography::assign_forms(&mut works);
+        assign_forms(&mut works);
         works
     }
 

@@ -23,6 +23,9 @@ const ENOUGH: f64 = 0.66;
 pub struct Phrase {
     terms: Vec<Term>,
     acronym: Option<String>,
+    /// The words that carry its subject.
+    words: Vec<String>,
+    is_question: bool,
 }
 
 struct Term {
@@ -38,6 +41,8 @@ struct Term {
 pub struct Mentions {
     counts: Vec<u32>,
     in_labels: Vec<bool>,
+    /// Whether it ever has the word in lower case, as no name is.
+    in_lower_case: Vec<bool>,
     /// How often two different words of the phrase stand near each other.
     together: u32,
     length: usize,
@@ -56,7 +61,7 @@ const LANGUAGES: [Language; 2] = [Language::English, Language::Spanish];
 impl Phrase {
     /// `None` if the text has no word to search for.
     pub fn new(text: &str) -> Option<Self> {
-        let text = substrate::text::fold_lower(text);
+        let (is_question, text) = (is_question(text), substrate::text::fold_lower(text));
         let is_grammar =
             |word| Language::English.is_stop_word(word) || is_in(SPANISH_GRAMMAR, word);
         let content = tokens(&text).filter(|word| !is_grammar(word));
@@ -71,7 +76,28 @@ impl Phrase {
             pairs.map(|(at, pair)| Term::new(&format!("{}{}", pair[0], pair[1]), at..at + 2));
         let acronym =
             (kept.len() >= 3).then(|| kept.iter().filter_map(|w| w.chars().next()).collect());
-        (!kept.is_empty()).then(|| Self { terms: single.chain(joined).collect(), acronym })
+        let (terms, words) =
+            (single.chain(joined).collect(), kept.iter().copied().cloned().collect());
+        (!kept.is_empty()).then_some(Self { terms, acronym, words, is_question })
+    }
+
+    /// The phrase without the words that only frame its subject, if it has any. Those are the ones
+    /// that too few documents dwell on: in a question all of them, and otherwise only if they stand
+    /// beside a name or most documents use them in passing. "Quantum tides" must not become "tides".
+    pub fn core(&self, documents: &[&Mentions], enough: usize) -> Option<String> {
+        let having =
+            |test: &dyn Fn(&Mentions) -> bool| documents.iter().filter(|d| test(d)).count();
+        let (subject, frame): (Vec<_>, Vec<_>) = (0..self.words.len())
+            .partition(|&term| having(&|document| document.strength(term) >= ENOUGH) >= enough);
+        let has_name = subject.iter().any(|&term| {
+            self.words[term].contains(char::is_lowercase) && having(&|d| d.in_lower_case[term]) == 0
+        });
+        let least = if has_name { 1 } else { documents.len() / 2 + 1 };
+        let only_frames =
+            self.is_question || frame.iter().all(|&term| having(&|d| d.has(term)) >= least);
+        let words: Vec<_> = subject.iter().map(|&term| self.words[term].as_str()).collect();
+        let ending = if self.is_question { "?" } else { "" };
+        (only_frames && !subject.is_empty() && !frame.is_empty()).then(|| words.join(" ") + ending)
     }
 
     pub fn mentions(&self, document: &Document) -> Mentions {
@@ -82,6 +108,9 @@ impl Phrase {
             ["tags", "keywords", "aliases"].into_iter().flat_map(|key| document.front.list(key));
         let labels = title.into_iter().chain(tags).collect::<Vec<_>>().join(" . ");
         mentions.in_labels = self.count(&labels).counts.iter().map(|&n| n > 0).collect();
+        let in_lower_case = self.terms.iter().zip(&mentions.counts);
+        mentions.in_lower_case =
+            in_lower_case.map(|(term, &n)| n > 0 && document.text.contains(&term.prefix)).collect();
         mentions
     }
 
@@ -108,8 +137,12 @@ impl Phrase {
             counts.iter_mut().for_each(|count| *count += acronyms);
             together += acronyms;
         }
-        Mentions { counts, in_labels: Vec::new(), together, length }
+        Mentions { counts, in_labels: Vec::new(), in_lower_case: Vec::new(), together, length }
     }
+}
+
+pub fn is_question(topic: &str) -> bool {
+    topic.trim_end().ends_with(['?', '？'])
 }
 
 /// The words. Of a script without spaces, each pair of characters counts as one.
@@ -178,7 +211,9 @@ fn stem(language: Language, word: &str) -> String {
 }
 
 /// Each document's relevance to one phrase. The corpus tells which of its words matter most.
-pub fn relevance(documents: &[&Mentions]) -> Vec<Relevance> {
+pub fn relevance(phrase: &Phrase, documents: &[&Mentions]) -> Vec<Relevance> {
+    // A work that answers a question seldom uses all of its words.
+    let enough = if phrase.is_question { 0.5 } else { ENOUGH };
     let terms = documents.first().map_or(0, |first| first.counts.len());
     let total = documents.len() as f64;
     let share = |term: usize| documents.iter().filter(|d| d.has(term)).count() as f64 / total;
@@ -203,7 +238,7 @@ pub fn relevance(documents: &[&Mentions]) -> Vec<Relevance> {
         };
         let labelled = document.in_labels.iter().filter(|&&is| is).count();
         let is_joined = terms == 1 || telling.is_empty() || document.together > 0 || labelled > 1;
-        if treated >= ENOUGH && is_joined {
+        if treated >= enough && is_joined {
             let density =
                 |count: u32| (f64::from(count) * 1e3 / (document.length + 200) as f64).ln_1p();
             let score = (0..terms).map(|term| weight(term) * density(document.counts[term]));
@@ -245,7 +280,7 @@ mod tests {
         let text = format!("{text}\n\n{}", "Other words fill the page. ".repeat(40));
         let mentions =
             phrase.mentions(&Document::parse("a.md".as_ref(), &text, Format::Markdown).unwrap());
-        matches!(relevance(&[&mentions])[0], Relevance::About(_))
+        matches!(relevance(&phrase, &[&mentions])[0], Relevance::About(_))
     }
 
     #[test]

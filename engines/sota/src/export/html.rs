@@ -1,17 +1,17 @@
 //! The built-in HTML export: one page that needs no other file and runs nothing.
 
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
-use substrate::{Result, document::web_address, text::escape_html};
+use substrate::{document::web_address, text::escape_html};
 
-use super::{STYLE, report::Report};
+use super::STYLE;
 
-pub fn page(report: &Report) -> Result<String> {
-    let markdown = report.for_html()?;
+/// `panels` is the HTML that citations open.
+pub fn page(markdown: &str, language: &str, panels: &str) -> String {
     let options = Options::ENABLE_TABLES | Options::ENABLE_SMART_PUNCTUATION;
     let (mut events, mut closers) = (Vec::new(), Vec::new());
     let (mut headings, mut heading) = (Vec::<String>::new(), None);
     let raw = |html: String| Event::InlineHtml(html.into());
-    for event in Parser::new_ext(&markdown, options) {
+    for event in Parser::new_ext(markdown, options) {
         if let (Some(heading), Event::Text(text) | Event::Code(text)) = (&mut heading, &event) {
             *heading = format!("{heading}{}", escape_html(text));
         }
@@ -52,20 +52,19 @@ pub fn page(report: &Report) -> Result<String> {
         .replacen("</h1>", &format!("</h1>\n<nav><ul>{}</ul></nav>", items.collect::<String>()), 1)
         .replace("<table>", "<div class=\"wide\"><table>")
         .replace("</table>", "</table></div>");
-    Ok(format!(
-        "<!doctype html>\n<html lang=\"{}\">\n<head>\n<meta charset=\"utf-8\">\n\
+    format!(
+        "<!doctype html>\n<html lang=\"{language}\">\n<head>\n<meta charset=\"utf-8\">\n\
          <meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n\
-         <title>{}</title>\n<style>\n{STYLE}</style>\n</head>\n<body>\n{body}</body>\n</html>\n",
-        report.language,
+         <title>{}</title>\n<style>\n{STYLE}</style>\n</head>\n<body>\n{body}{panels}</body>\n</html>\n",
         headings.first().map_or("", String::as_str),
-    ))
+    )
 }
 
 /// The tags round a link's text. Only citations and web addresses lead anywhere.
 fn link(target: &str) -> (String, &'static str) {
     let number = |prefix| target.strip_prefix(prefix)?.parse::<u32>().ok();
-    if let Some(number) = number("#ref-") {
-        (format!("<sup><a href=\"#ref-{number}\">"), "</a></sup>")
+    if number("#ref-").or(number("#passage-")).is_some() {
+        (format!("<sup><a href=\"{target}\">"), "</a></sup>")
     } else if let Some(number) = number("#entry-") {
         (format!("<span id=\"ref-{number}\">"), "</span>")
     } else if target == "#ref-" {

@@ -1,28 +1,45 @@
 //! `export`: a report, as the user may have edited it, in another format.
 
 mod html;
+mod latex;
+mod pandoc;
+mod passages;
 mod report;
 
-use std::{path::Path, time::Duration};
+use std::path::PathBuf;
 
+use passages::Passages;
+use report::Report;
 use serde_json::json;
-use substrate::{Context, Error, Event, Reply, Result, child, files, pattern, quote, say};
+use substrate::{Context, Error, ErrorKind, Event, Reply, Result, files, say};
 
 use crate::{
-    paths::shown,
-    plan::file::PlanFile,
+    edition::Edition,
+    events::Logged,
+    paths::{companion, shown},
+    plan::{Checked, Plan, file::PlanFile},
     reviews::{self, Stage},
 };
-use report::Report;
 
 const STYLE: &str = include_str!("../../templates/report.css");
 
-/// Programs that pandoc can make a PDF with, those that know Unicode first.
-const PDF_ENGINES: [&str; 6] =
-    ["xelatex", "lualatex", "tectonic", "weasyprint", "typst", "pdflatex"];
+#[derive(clap::Args)]
+pub struct Flags {
+    /// The plan; it may be left out when only one fits
+    slug: Option<String>,
+    /// All but html need pandoc
+    #[arg(long, value_name = "FORMAT")]
+    to: Format,
+    /// Set citations and references in this Citation Style Language file's style (needs pandoc)
+    #[arg(long, value_name = "FILE", conflicts_with = "chapter")]
+    csl: Option<PathBuf>,
+    /// With --to latex: a chapter to \input into a thesis, which cites by your keys
+    #[arg(long)]
+    chapter: bool,
+}
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum Format {
+enum Format {
     Html,
     Docx,
     Pdf,
@@ -40,116 +57,69 @@ impl Format {
     }
 }
 
-pub fn run(cx: &Context, slug: Option<&str>, format: Format) -> Result<Reply> {
-    let place =
-        reviews::choose(cx, slug, |stage| matches!(stage, Stage::Written(_) | Stage::Blocked(_)))?;
+pub fn run(cx: &Context, flags: &Flags) -> Result<Reply> {
+    if flags.chapter && flags.to != Format::Latex {
+        return Err(Error::usage("--chapter is for LaTeX").hint("use it with --to latex"));
+    }
+    let csl = flags.csl.as_deref().map(files::read_text).transpose();
+    let csl =
+        csl.map_err(|error| error.with_kind(ErrorKind::Usage).hint("give --csl a .csl file"))?;
+    let place = reviews::choose(cx, flags.slug.as_deref(), Stage::has_report)?;
     // The report outlives its corpus, without which the plan no longer reads.
-    let source =
-        PlanFile::read(&place)?.plan().map_or_else(|_| place.beside("md"), |plan| plan.destination);
-    let text = files::read_text_if_present(&source)?.ok_or_else(|| {
-        Error::attention(format!("there is no report at {}", shown(&source)))
-            .hint(format!("write it with `sota run {}`", quote(place.slug())))
-    })?;
+    let plan = PlanFile::read(&place)?.plan().ok();
+    let source = plan.as_ref().map_or_else(|| place.beside("md"), |plan| plan.destination.clone());
+    let text =
+        files::read_text_if_present(&source)?.ok_or_else(|| reviews::no_report(&source, &place))?;
     let report = Report::parse(&text.text, &source);
-    let bytes = match format {
-        Format::Html => html::page(&report)?.into_bytes(),
-        _ => through_pandoc(cx, &report, format, source.parent().unwrap_or(place.folder()))?,
-    };
-    let target = crate::write::companion(&source, format.extension());
-    cx.update(|change| {
-        change.write(&target, bytes);
-        change.log(Event::new("exported", place.slug(), target.display()));
-        Ok(())
-    })?;
-    Reply::new(format!("Wrote {}.", shown(&target)), &json!({ "output": target.to_string_lossy() }))
-}
-
-/// `folder` is where the figures that the user has added are looked for.
-fn through_pandoc(cx: &Context, report: &Report, format: Format, folder: &Path) -> Result<Vec<u8>> {
-    child::locate("pandoc")?;
-    let failed = |cause| Error::io("write in", std::env::temp_dir(), cause);
-    let scratch = tempfile::tempdir().map_err(failed)?;
-    let output = Path::new("report").with_extension(format.extension());
-    let mut pandoc = cx
-        .program("pandoc")
-        .dir(scratch.path())
-        .args(["--from", "markdown-raw_tex-raw_html-yaml_metadata_block"])
-        .args(["--standalone", "--shift-heading-level-by=-1", "--output"])
-        .arg(&output)
-        .arg("--resource-path")
-        .arg(folder)
-        .arg(format!("--metadata=lang:{}", report.language))
-        .timeout(Duration::from_secs(300));
-    let mut text = with_room_for_the_matrix(&report.for_pandoc());
-    if let Some(bib) = &report.bib {
-        // LaTeX keeps the keys, for the thesis that it is pasted into.
-        pandoc = if format == Format::Latex {
-            text = report::without_last_section(&text).to_owned();
-            pandoc.arg("--natbib").arg("--bibliography").arg(bib.file_name().unwrap_or_default())
-        } else {
-            pandoc.args(["--citeproc", "--metadata=link-citations", "--bibliography"]).arg(bib)
-        };
-    }
-    if matches!(format, Format::Pdf | Format::Latex) {
-        pandoc = pandoc.arg("--variable=geometry:margin=2.2cm");
-    }
-    if format == Format::Pdf {
-        let engine = PDF_ENGINES.into_iter().find(|name| child::locate(name).is_ok()).ok_or_else(|| {
-            Error::attention(format!("pandoc needs a PDF engine, and none of {} is on PATH", PDF_ENGINES.join(", ")))
-                .hint("install one, such as with `apt install weasyprint` or `brew install tectonic`; or export to html and print that")
-        })?;
-        pandoc = pandoc.arg(format!("--pdf-engine={engine}"));
-        if engine == "weasyprint" {
-            std::fs::write(scratch.path().join("style.html"), format!("<style>{STYLE}</style>"))
-                .map_err(failed)?;
-            pandoc =
-                pandoc.args(["--include-in-header=style.html", "--metadata=document-css:false"]);
+    let bytes = if flags.to == Format::Html && csl.is_none() {
+        page(cx, &report, plan)?.into_bytes()
+    } else {
+        let (csl, folder) = (
+            csl.as_ref().map(|file| file.text.as_str()),
+            source.parent().unwrap_or(place.folder()),
+        );
+        pandoc::Job {
+            cx,
+            report: &report,
+            format: flags.to,
+            csl,
+            is_chapter: flags.chapter,
+            folder,
         }
-    }
-    let finished = pandoc.stdin(text).output()?;
-    finished
-        .stderr
-        .lines()
-        .filter(|line| finished.ok() && line.starts_with("[WARNING]"))
-        .for_each(say);
-    finished.stdout_if_ok()?;
-    let output = scratch.path().join(output);
-    std::fs::read(&output).map_err(|cause| Error::io("read", &output, cause))
-}
-
-/// Gives a section with a wide table a page turned sideways in Word, and smaller type in LaTeX.
-fn with_room_for_the_matrix(text: &str) -> String {
-    let word_section = |page: &str| {
-        format!("```{{=openxml}}\n<w:p><w:pPr><w:sectPr>{page}</w:sectPr></w:pPr></w:p>\n```")
+        .run()?
     };
-    let sideways = word_section(
-        "<w:pgSz w:w=\"15840\" w:h=\"12240\" w:orient=\"landscape\"/><w:pgMar w:top=\"720\" \
-         w:right=\"720\" w:bottom=\"720\" w:left=\"720\" w:header=\"0\" w:footer=\"0\" w:gutter=\"0\"/>",
+    let target =
+        companion(&source, if flags.chapter { "chapter.tex" } else { flags.to.extension() });
+    let kept = cx.update(|change| {
+        let mut edition: Edition = change.load_at(place.stored("editions"))?.unwrap_or_default();
+        let kept = edition.write(change, &place, &target, &bytes, cx.now())?;
+        change.log(Event::new(Logged::Exported, place.slug(), target.display()));
+        edition.save(change, &place).map(|()| kept)
+    })?;
+    let mut text = format!("Wrote {}.", shown(&target));
+    text.extend(
+        flags
+            .chapter
+            .then(|| format!(" \\input it, and add {} to your bibliography.", shown(&report.bib))),
     );
-    let section = pattern!(r"(?m)^(## .*\n)\n((?:(?:\|[^|\n]*){6,}\|\n)+)((?:\n[^#\n].*\n)?)");
-    let roomy = section.replace_all(text, |found: &regex::Captures| {
-        let (upright, heading, table, legend) = (word_section(""), &found[1], &found[2], &found[3]);
-        format!(
-            "{upright}\n\n{heading}\n```{{=latex}}\n\\begingroup\\scriptsize\n```\n\n{table}\n\
-             ```{{=latex}}\n\\endgroup\n```\n{legend}\n{sideways}\n"
-        )
-    });
-    roomy.into_owned()
+    text.extend(kept.map(|copy| format!(" The file that was there is kept as {}.", shown(&copy))));
+    Reply::new(text, &json!({ "output": target.to_string_lossy() }))
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_a_wide_matrix_is_turned_and_its_legend_goes_with_it() {
-        let report = |columns| {
-            format!("## Matrix\n\n{0}|\n{0}|\n\nLegend.\n\n## Notes\n", "| a ".repeat(columns))
-        };
-        assert_eq!(with_room_for_the_matrix(&report(5)), report(5));
-        let wide = with_room_for_the_matrix(&report(8));
-        let places =
-            ["## Matrix", "scriptsize", "| a", "endgroup", "Legend", "landscape", "## Notes"];
-        assert!(places.map(|part| wide.find(part).unwrap()).is_sorted(), "{wide}");
+fn page(cx: &Context, report: &Report, plan: Option<Plan>) -> Result<String> {
+    let checked = plan.map(|plan| Checked::as_it_is(cx, plan)).transpose()?;
+    let mut passages =
+        checked.as_ref().map(|checked| Passages::new(cx, checked, &report.body)).transpose()?;
+    if passages.is_none() {
+        say("The plan or its corpus cannot be read, so citations lead to their references alone.");
     }
+    let markdown = report.for_html(|at, citation, number| {
+        let panel = passages.as_mut().and_then(|passages| passages.open(at, citation, number));
+        panel.map_or_else(|| format!("#ref-{number}"), |id| format!("#{id}"))
+    })?;
+    Ok(html::page(
+        &markdown,
+        &report.language,
+        &passages.map(|p| p.html.concat()).unwrap_or_default(),
+    ))
 }

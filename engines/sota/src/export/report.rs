@@ -1,120 +1,176 @@
-//! A report read back, with its citations in any style brought to one form for typesetting.
+//! A report read back, with its citations in any style brought to the form that a typesetter needs.
 
 use std::path::{Path, PathBuf};
 
-use regex::Captures;
 use substrate::{
     Error, Result,
     document::{Details, Library},
-    files, pattern,
-    text::{FrontMatter, front_matter},
+    text::front_matter,
 };
 
-use crate::{cite::bibliography::reference, plan::is_language_code, text::outside_code, wording};
+use crate::{
+    chapter::{self, Edit},
+    cite::{
+        bibliography::{PLACE_OF_LIST, reference},
+        marks::{self, Citation, Id, Mark},
+    },
+    corpus::library,
+    paths::companion,
+    plan::is_language_code,
+    wording,
+};
 
 pub struct Report {
     pub language: String,
-    /// The file that `[@key]` citations lead to.
-    pub bib: Option<PathBuf>,
-    body: String,
+    /// The entries of the works that it cites.
+    pub bib: PathBuf,
+    /// It cites by `[@key]`.
+    pub has_keys: bool,
+    pub body: String,
 }
 
 impl Report {
     pub fn parse(text: &str, path: &Path) -> Self {
-        let (yaml, body) = front_matter::split(text);
-        let front = yaml.and_then(|yaml| FrontMatter::parse(yaml).ok()).unwrap_or_default();
+        let front = front_matter::read(text).map(|(front, _)| front).unwrap_or_default();
         let language = front.text("language").filter(|code| is_language_code(code));
+        let bib = front.text("bibliography").map(|name| path.with_file_name("").join(name));
         Self {
             language: language.unwrap_or_else(|| "en".to_owned()).replace('_', "-"),
-            bib: front.text("bibliography").map(|name| path.with_file_name("").join(name)),
-            body: body.to_owned(),
+            has_keys: bib.is_some(),
+            bib: bib.unwrap_or_else(|| companion(path, "bib")),
+            body: front_matter::split(text).1.to_owned(),
         }
     }
 
-    /// Pandoc's Markdown, with references as paragraphs rather than headings.
+    fn entries(&self) -> Result<Vec<Details>> {
+        let mut library = Library::default();
+        match library::add(&mut library, &self.bib).first() {
+            Some(fault) => {
+                Err(Error::attention(fault)
+                    .hint("correct it, or have `sota update` write it again"))
+            }
+            None => Ok(library.entries().to_vec()),
+        }
+    }
+
+    /// Pandoc's Markdown, with numbers raised and references as paragraphs rather than headings.
     pub fn for_pandoc(&self) -> String {
-        let cite = |links: &str| format!("^{}^", links.replace(' ', "\\ "));
-        typeset(&self.body, cite, |number| format!("[{number}.]{{#ref-{number}}} "))
+        raised(&self.body)
     }
 
-    /// CommonMark, in which a citation is a link to `#ref-N` and a reference opens with a link to
-    /// `#entry-N`.
-    pub fn for_html(&self) -> Result<String> {
-        let body = match &self.bib {
-            Some(bib) => self.numbered(bib)?,
-            None => self.body.clone(),
-        };
-        Ok(typeset(
-            &body,
-            |links| links.replace("),[", ")[,](#ref-)["),
-            |n| format!("[{n}.](#entry-{n}) "),
-        ))
-    }
-
-    /// The body with `[@key]` citations numbered by their place in the `.bib`.
-    fn numbered(&self, bib: &Path) -> Result<String> {
-        let (text, mut library) = (files::read_text(bib)?.text, Library::default());
-        if let Some(problem) = library.add(&text).first() {
-            return Err(
-                Error::attention(format!("{}: {problem}", bib.display())).hint("correct it")
-            );
+    /// The same with every work that has an entry cited by its key.
+    pub fn by_key(&self) -> Result<String> {
+        if self.has_keys {
+            return Ok(self.for_pandoc());
         }
-        let has_key =
-            |entry: &Details, key: &str| entry.entry.as_ref().is_some_and(|own| own.key == key);
-        let part = |found: &Captures| {
-            let key = found[1].trim_matches(['{', '}']);
-            let number =
-                library.entries().iter().position(|entry| has_key(entry, key)).map(|at| at + 1);
-            let locator =
-                found.get(2).map(|text| format!(" ({})", text.as_str())).unwrap_or_default();
-            number.map_or_else(|| found[0].to_owned(), |n| format!("^[{n}](#ref-{n})^{locator}"))
+        let (entries, items) = (self.entries()?, marks::items(&self.body));
+        let key_of = |id: &Id| {
+            let item = items.iter().find(|item| Id::Number(item.number) == *id)?;
+            let at = marks::record_of(&self.body[item.range.clone()], entries.iter())?;
+            Some(marks::at_key(&entries[at].entry.as_ref()?.key))
         };
-        let body = outside_code(&self.body, |plain| {
-            let bracket =
-                pattern!(r"\[((?:[\w.]+ )*@[^\[\]]+)\]").replace_all(plain, |found: &Captures| {
-                    pattern!(r"@(\{[^}]+\}|[^\s,;]+)(?:, ([^;]+))?")
-                        .replace_all(&found[1], part)
-                        .replace(';', ",")
-                });
-            bracket.into_owned()
+        let known = items.iter().filter(|item| key_of(&Id::Number(item.number)).is_some());
+        let mut edits: Vec<_> = known.map(|item| Edit::remove(&self.body, &item.range)).collect();
+        let end = items.last().map_or(self.body.len(), |item| item.range.end);
+        edits.push(Edit::insert(end, format!("\n\n{PLACE_OF_LIST}")));
+        let keyed = marks::rewrite(&chapter::edited(&self.body, &edits), |mark, _| {
+            let (keyed, own): (Vec<_>, Vec<_>) =
+                mark.citations.iter().partition(|c| key_of(&c.id).is_some());
+            let keyed: Vec<_> =
+                keyed.iter().filter_map(|c| Some(c.naming(&key_of(&c.id)?))).collect();
+            let own = own.iter().filter_map(|citation| match (&citation.id, &citation.locator) {
+                (Id::Number(n), Some(place)) => Some(format!(" [^{n}] ({place})")),
+                (Id::Number(n), None) => Some(format!(" [^{n}]")),
+                _ => None,
+            });
+            (!keyed.is_empty())
+                .then(|| format!("[{}]{}", keyed.join("; "), own.collect::<String>()))
         });
-        let wording = wording::of(&self.language);
-        let entries = (1..).zip(library.entries()).map(|(number, entry)| {
-            let text = reference(entry, "", !entry.gaps().is_empty(), wording);
-            format!("### {number} {{#ref-{number}}}\n\n{text}\n\n")
+        Ok(raised(&keyed))
+    }
+
+    /// CommonMark, in which a citation is a link to where `target` says and a reference opens with
+    /// a link to `#entry-N`. `target` is given a mark's place in the body, a citation and its number.
+    pub fn for_html(
+        &self,
+        mut target: impl FnMut(usize, &Citation, u32) -> String,
+    ) -> Result<String> {
+        let entries = if self.has_keys { self.entries()? } else { Vec::new() };
+        let number = |id: &Id| match id {
+            Id::Number(number) => Some(*number),
+            Id::Key(key) => (1..)
+                .zip(&entries)
+                .find(|(_, e)| e.entry.as_ref().is_some_and(|own| own.key == *key))
+                .map(|(n, _)| n),
+            Id::Form(_) => None,
+        };
+        let body = marks::rewrite(&self.body, |mark, before| {
+            let numbers: Vec<_> = mark
+                .citations
+                .iter()
+                .map(|citation| number(&citation.id))
+                .collect::<Option<_>>()?;
+            let links = mark.citations.iter().zip(numbers).map(|(citation, number)| {
+                format!(
+                    "[{}]({})",
+                    label(number, citation),
+                    target(mark.range.start, citation, number)
+                )
+            });
+            let links = links.collect::<Vec<_>>().join("[,](#ref-)");
+            Some(joined(before, mark) + &links)
         });
-        Ok(body.replace("::: {#refs}\n:::", &entries.collect::<String>()))
+        let list = (1..).zip(&entries).map(|(number, entry)| {
+            let text = reference(entry, "", !entry.gaps().is_empty(), wording::of(&self.language));
+            format!("[^{number}]: {text}\n\n")
+        });
+        let body = body.replace(PLACE_OF_LIST, &list.collect::<String>());
+        Ok(with_items(&body, |number| format!("[{number}.](#entry-{number}) ")))
     }
 }
 
-/// Rewrites each run of citations, as links joined by commas, and the start of each reference.
-fn typeset(body: &str, cite: impl Fn(&str) -> String, entry: impl Fn(&str) -> String) -> String {
-    let body = pattern!(r"(?m)^(?:### (\d+) \{#ref-\d+\}\s+|\[\^(\d+)\]: )").replace_all(
-        body,
-        |found: &Captures| {
-            entry(found.get(1).or(found.get(2)).map_or("", |number| number.as_str()))
-        },
-    );
-    let one = r"(?:\^\[\d+\]\(#ref-\d+\)\^|\[\^\d+\])(?: \((?:pp?\.|PDF sheet) [\w:–-]+\))?";
-    let Ok(run) = regex::Regex::new(&format!(" ?{one}(?:, {one})*")) else {
-        return body.into_owned();
-    };
-    outside_code(&body, |plain| {
-        let runs = run.replace_all(plain, |found: &Captures| {
-            let marks = pattern!(r"\[\^?(\d+)\](?:\(#ref-\d+\)\^)?( \([pP][^)]+\))?")
-                .captures_iter(&found[0]);
-            let links = marks.map(|mark| {
-                format!("[{0}{1}](#ref-{0})", &mark[1], mark.get(2).map_or("", |m| m.as_str()))
-            });
-            // Straight after a figure, a raised number would read as its power.
-            let start = found.get(0).map_or(0, |run| run.start());
-            let gap = if plain[..start].ends_with(char::is_numeric) { "\u{a0}" } else { "" };
-            gap.to_owned() + &cite(&links.collect::<Vec<_>>().join(","))
-        });
-        runs.into_owned()
-    })
+fn raised(body: &str) -> String {
+    let body = marks::rewrite(body, |mark, before| {
+        let link = |citation: &Citation| match citation.id {
+            Id::Number(number) => Some(format!("[{}](#ref-{number})", label(number, citation))),
+            _ => None,
+        };
+        let links: Vec<_> = mark.citations.iter().map(link).collect::<Option<_>>()?;
+        Some(format!("{}^{}^", joined(before, mark), links.join(",").replace(' ', "\\ ")))
+    });
+    with_items(&body, |number| format!("[{number}.]{{#ref-{number}}} "))
 }
 
-pub fn without_last_section(text: &str) -> &str {
-    text.rfind("\n## ").filter(|&at| text[at..].contains("{#refs}")).map_or(text, |at| &text[..at])
+fn label(number: u32, citation: &Citation) -> String {
+    citation.locator.as_ref().map_or(number.to_string(), |place| format!("{number} ({place})"))
+}
+
+/// Closes up the text before a raised number, and gives what must stand between them.
+fn joined(before: &mut String, mark: &Mark) -> String {
+    let prefix = mark.citations.first().map_or("", |citation| citation.prefix.trim());
+    before.truncate(before.trim_end_matches(' ').len());
+    match prefix {
+        // After a figure it would read as a power, and after "!" as a picture.
+        "" if before.ends_with(|c: char| c.is_numeric() || c == '!') => "\u{a0}".to_owned(),
+        "" => String::new(),
+        prefix => format!(" {prefix}"),
+    }
+}
+
+/// Gives each reference another opening.
+fn with_items(body: &str, opening: impl Fn(u32) -> String) -> String {
+    let edit = |item: marks::Item| Edit {
+        range: item.range.start..item.start,
+        text: format!("\n{}", opening(item.number)),
+    };
+    chapter::edited(body, &marks::items(body).into_iter().map(edit).collect::<Vec<_>>())
+}
+
+/// For LaTeX, which prints the list itself. The heading stays over references of the user's own.
+pub fn without_list(text: &str) -> String {
+    let Some(at) = text.find(PLACE_OF_LIST) else { return text.to_owned() };
+    let heading = text[..at].rfind("\n## ").unwrap_or(at);
+    let is_bare = text[heading..at].trim().lines().count() <= 1;
+    let after = text[at..].find("\n## ").map_or("", |next| &text[at + next..]);
+    format!("{}{after}", &text[..if is_bare { heading } else { at }])
 }

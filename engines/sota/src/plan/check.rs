@@ -2,15 +2,12 @@
 
 use std::{collections::BTreeSet, path::PathBuf};
 
-use substrate::{Result, View, count};
+use substrate::{Result, View, count, say, text::yaml::Fault};
 
-use super::{
-    DIMENSIONS, Dimension, Listed, Plan, WORKS,
-    file::{Fault, refuse},
-};
+use super::{DIMENSIONS, Dimension, Listed, Plan, WORKS, file::refuse};
 use crate::{
     cite::{normal_form, scan},
-    corpus::Corpus,
+    corpus::{Corpus, Listing},
     paths::resolve,
     text::kebab,
     work::Work,
@@ -27,18 +24,26 @@ pub struct Checked {
 
 impl Checked {
     pub fn new(cx: &View, plan: Plan) -> Result<Self> {
-        match Self::with_faults(cx, plan) {
+        match Self::with_faults(cx, plan)? {
             (checked, faults) if faults.is_empty() => Ok(checked),
             (checked, faults) => Err(refuse(&checked.plan.place, &faults)),
         }
     }
 
+    /// For what only reads the works. Any that cannot be read is named.
+    pub fn as_it_is(cx: &View, plan: Plan) -> Result<Self> {
+        let (checked, faults) = Self::with_faults(cx, plan)?;
+        let causes: BTreeSet<_> = faults.into_iter().map(|fault| fault.cause).collect();
+        causes.iter().for_each(|cause| say(format!("In the plan, {cause}.")));
+        Ok(checked)
+    }
+
     /// For a revision, which may be what mends the faults.
-    pub(crate) fn with_faults(cx: &View, plan: Plan) -> (Self, Vec<Fault>) {
-        let mut corpus = Corpus::open(cx, &plan.corpus_dirs, plan.place.folder());
+    pub fn with_faults(cx: &View, plan: Plan) -> Result<(Self, Vec<Fault>)> {
+        let mut corpus = Corpus::open(cx, &plan.location())?;
         let mut faults = Vec::new();
         let mut files_of = |source: &Listed| {
-            let found = locate(&plan, &corpus, source).and_then(|file| {
+            let found = locate(&plan, &corpus.listing, source).and_then(|file| {
                 let sources = corpus.sources_of(&file);
                 let skipped = corpus.skipped.iter().find(|skipped| skipped.path == file);
                 let cause = skipped.map_or("it leads to no source", |skipped| &skipped.cause);
@@ -65,13 +70,19 @@ impl Checked {
         faults.extend(limits(&plan, &members, works.len()));
         faults.sort_by_key(|fault| fault.line);
         let works = corpus.complete(works);
-        (Self { plan, works, members, warnings: corpus.warnings() }, faults)
+        Ok((Self { plan, works, members, warnings: corpus.warnings() }, faults))
     }
 
     /// The works that a text cites.
-    pub fn cited_in(&self, text: &str) -> impl Iterator<Item = &Work> {
+    pub fn cited_in<'a>(&'a self, text: &str) -> impl Iterator<Item = &'a Work> + use<'a> {
         let forms: BTreeSet<_> = scan::forms(text).iter().map(|form| normal_form(form)).collect();
         self.works.iter().filter(move |work| forms.contains(&normal_form(&work.form)))
+    }
+
+    /// The works that some dimension draws on.
+    pub fn placed(&self) -> Vec<&Work> {
+        let places: BTreeSet<_> = self.members.iter().flatten().collect();
+        places.into_iter().map(|&at| &self.works[at]).collect()
     }
 
     /// Each dimension with its works, in the plan's order.
@@ -81,7 +92,12 @@ impl Checked {
     }
 }
 
-fn locate(plan: &Plan, corpus: &Corpus, source: &Listed) -> Result<PathBuf, Fault> {
+/// The names that lead to no file, each with its fault.
+pub fn missing<'a>(plan: &'a Plan, listing: &Listing) -> Vec<(&'a Listed, Fault)> {
+    plan.names().filter_map(|name| Some((name, locate(plan, listing, name).err()?))).collect()
+}
+
+fn locate(plan: &Plan, corpus: &Listing, source: &Listed) -> Result<PathBuf, Fault> {
     let name = &source.name;
     let folders = std::iter::once(plan.base()).chain(plan.corpus_dirs.iter().cloned());
     let found = folders.map(|folder| resolve(&folder, name)).find(|file| file.is_file());

@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use substrate::{
     Error, Result, Stamp, files, pattern, quote,
-    text::front_matter,
-    text::{Decoded, fold, is_in, one_line, yaml_scalar},
+    text::{
+        Decoded, fold, front_matter, is_in, one_line,
+        yaml::{self, Fault, Node, Value},
+        yaml_scalar,
+    },
 };
 
-use super::{
-    Dimension, Listed, Place, Plan, is_language_code,
-    yaml::{self, Node, Value},
-};
+use super::{Dimension, Listed, Place, Plan, WORDS, is_language_code};
 use crate::{
     paths::{relative, resolve, shown},
     text::{escape, shorten},
@@ -27,19 +27,6 @@ pub struct PlanFile {
     pub place: Place,
     pub bytes: Vec<u8>,
     decoded: Decoded,
-}
-
-/// Something to correct in a plan file.
-pub struct Fault {
-    pub line: usize,
-    pub cause: String,
-    pub fix: String,
-}
-
-impl Fault {
-    pub fn new(line: usize, cause: impl ToString, fix: impl ToString) -> Self {
-        Self { line, cause: cause.to_string(), fix: fix.to_string() }
-    }
 }
 
 /// One error for all the faults of a plan.
@@ -83,11 +70,7 @@ impl PlanFile {
             Fault::new(1, "the plan has no front matter", "put it between two lines of `---`")
         })?;
         let above = text.lines().take_while(|line| line.trim().is_empty()).count() + 1;
-        yaml::parse(yaml, above).map_err(|(line, cause)| {
-            let fix = "indent with spaces like the lines round it, close every quote and bracket, \
-                       and put a value that holds `: ` in double quotes";
-            Fault::new(line, format!("this is not valid YAML ({cause})"), fix)
-        })
+        yaml::parse(&("\n".repeat(above) + yaml))
     }
 
     fn closing_line(&self) -> usize {
@@ -106,18 +89,16 @@ impl PlanFile {
                 .unwrap_or(&[])
                 .concat()
         };
-        let opener = pattern!(r"^( *)- ");
         let blocks: Vec<_> = old.dimensions.iter().map(|old| text_of(&old.lines)).collect();
-        let is_block_list = blocks.iter().all(|block| opener.is_match(block));
-        let indent = blocks.first().and_then(|block| Some(opener.captures(block)?[1].to_owned()));
-        let indent = indent.unwrap_or_else(|| "  ".to_owned());
+        let is_block_list = blocks.iter().all(|block| item_indent(block).is_some());
+        let indent = blocks.first().and_then(|block| item_indent(block)).unwrap_or("  ");
         let block = |dimension: &Dimension| {
             let kept = old.dimensions.iter().position(|old| old.lines == dimension.lines);
             match kept.filter(|_| is_block_list) {
                 Some(at) => pattern!(r#"(?mi)^([ -]*id *: *)["“]?D\d+["”]?"#)
                     .replace(&blocks[at], format!("${{1}}{}", dimension.id))
                     .into_owned(),
-                None => dimension_lines(new, dimension, works, &indent),
+                None => dimension_lines(new, dimension, works, indent),
             }
         };
         let dimensions: String = new.dimensions.iter().map(block).collect();
@@ -141,17 +122,70 @@ impl PlanFile {
         }
         self.decoded.form.encode(&lines.concat())
     }
+
+    /// The file with other sources in its lists. A name that stays keeps its line.
+    pub fn with_sources(&self, old: &Plan, new: &Plan, works: &[Work]) -> Self {
+        let root = self.root().unwrap_or_default();
+        let mut lines: Vec<_> =
+            self.decoded.text.split_inclusive('\n').map(str::to_owned).collect();
+        // Each line keeps its place, and may come to hold none or several.
+        let relist = |lines: &mut [String], span: Range<usize>, was: &[Listed], now: &[Listed]| {
+            let is_item = |name: &Listed| item_indent(&lines[name.line - 1]).is_some();
+            if let Some(last) = was.last().filter(|_| was.iter().all(is_item)) {
+                let indent = item_indent(&lines[last.line - 1]).unwrap_or_default().to_owned();
+                was.iter()
+                    .filter(|name| !now.contains(name))
+                    .for_each(|n| lines[n.line - 1].clear());
+                let added: Vec<_> =
+                    now.iter().filter(|name| !was.contains(name)).cloned().collect();
+                lines[last.line - 1] += &page_lines(new, &added, works, &indent);
+            } else {
+                let key = lines[span.start - 1].split(':').next().unwrap_or_default().to_owned();
+                let indent = " ".repeat(key.len() - key.trim_start_matches([' ', '-']).len() + 2);
+                lines[span.start - 1..span.end - 1].iter_mut().for_each(String::clear);
+                lines[span.start - 1] = format!("{key}:\n{}", page_lines(new, now, works, &indent));
+            }
+        };
+        let span_of = |node: &Node, end: usize, key: &str| {
+            spans(node, end).into_iter().find(|(name, _)| name == key).map(|(_, span)| span)
+        };
+        let pages = span_of(&root, self.closing_line(), "corpus_pages");
+        if let Some(span) = pages.filter(|_| old.pages != new.pages) {
+            relist(&mut lines, span, &old.pages, &new.pages);
+        }
+        let nodes = root.get("dimensions").map_or(&[][..], Node::items);
+        for ((was, now), node) in old.dimensions.iter().zip(&new.dimensions).zip(nodes) {
+            let own = was.lines.start - 1..was.lines.end - 1;
+            let indent = item_indent(&lines[own.start]).unwrap_or("  ").to_owned();
+            let is_in_braces = lines[own.start].trim_start_matches([' ', '-']).starts_with('{');
+            match span_of(node, was.lines.end, "sources") {
+                _ if was.sources == now.sources => {}
+                Some(span) if !is_in_braces => relist(&mut lines, span, &was.sources, &now.sources),
+                _ => {
+                    lines[own.clone()].iter_mut().for_each(String::clear);
+                    lines[own.start] = dimension_lines(new, now, works, &indent);
+                }
+            }
+        }
+        let decoded = Decoded { text: lines.concat(), ..self.decoded.clone() };
+        Self { place: self.place.clone(), bytes: decoded.form.encode(&decoded.text), decoded }
+    }
+}
+
+/// The spaces before the dash, if the text opens an item of a list.
+fn item_indent(text: &str) -> Option<&str> {
+    let rest = text.trim_start_matches(' ');
+    rest.starts_with("- ").then(|| &text[..text.len() - rest.len()])
 }
 
 pub fn digest(text: &str) -> String {
     files::digest(text.lines().map(fold).collect::<Vec<_>>().join("\n").trim())
 }
 
-/// The lines of each top-level key.
-fn spans(root: &Node, closing_line: usize) -> Vec<(String, Range<usize>)> {
-    let entries = root.entries();
-    let ends = entries.iter().skip(1).map(|(_, line, _)| *line).chain([closing_line]);
-    entries.iter().zip(ends).map(|((key, line, _), end)| (key.clone(), *line..end)).collect()
+/// The lines of each key of a map, which ends above the line `end`.
+fn spans(map: &Node, end: usize) -> Vec<(String, Range<usize>)> {
+    let ends = map.entries().skip(1).map(|(_, line, _)| line).chain([end]);
+    map.entries().zip(ends).map(|((key, line, _), end)| (key.to_lowercase(), line..end)).collect()
 }
 
 #[derive(Default)]
@@ -165,7 +199,7 @@ impl Reader {
             let cause = format!("this program reads plans of format {FORMAT} only");
             self.faults.push(Fault::new(format.line, cause, "upgrade it"));
         }
-        self.repeated_keys(root);
+        self.faults.extend(root.repeated_keys());
         let topic = self.required(root, "topic", "the plan");
         let language = self.required(root, "language", "the plan");
         if let Some(node) =
@@ -203,9 +237,28 @@ impl Reader {
         let destination = from_here(&self.required(root, "output_destination", "the plan"));
         let is_file = destination.extension().is_some_and(|e| e == "md" || e == "qmd");
         let usual = place.beside("md");
+        let words = root.get("words").and_then(|node| {
+            let words = node.text().and_then(|text| text.replace([',', '_'], "").parse().ok());
+            let words = words.filter(|words| WORDS.contains(words));
+            let fix = format!("write a number from {} to {}", WORDS.start(), WORDS.end());
+            self.faults.extend(words.is_none().then(|| node.fault("`words` is no length", fix)));
+            words
+        });
+        let bib = |name: &str| {
+            let (near, far) = (resolve(place.folder(), name), resolve(project, name));
+            if far.is_file() && !near.exists() { far } else { near }
+        };
+        let bibs = self.names(root.get("bibliography"));
+        for named in bibs.iter().filter(|named| !bib(&named.name).is_file()) {
+            let cause = format!("the bibliography {} is not there", bib(&named.name).display());
+            self.faults.push(Fault::new(named.line, cause, "correct it, or mount its disk"));
+        }
         Plan {
             place: place.clone(),
             topic,
+            question: root.get("question").and_then(Node::text).map(one_line),
+            words,
+            bibs: bibs.iter().map(|named| bib(&named.name)).collect(),
             language: language.to_lowercase(),
             corpus_dirs: dirs.iter().map(|dir| from_here(&dir.name)).collect(),
             pages: self.names(root.get("corpus_pages")),
@@ -223,17 +276,17 @@ impl Reader {
             self.faults.push(Fault::new(node.line, "this is not a dimension", fix));
             return Dimension::default();
         }
-        self.repeated_keys(node);
-        for (key, line, _) in node.entries().iter().filter(|(key, ..)| !is_in(DIMENSION_KEYS, key))
-        {
+        let is_known = |key: &str| is_in(DIMENSION_KEYS, &key.to_lowercase());
+        for (key, line, _) in node.entries().filter(|(key, ..)| !is_known(key)) {
             let fix = match substrate::text::nearest(key, DIMENSION_KEYS.split(' ')) {
                 Some(nearest) => format!("did you mean `{nearest}`?"),
                 None => format!("remove it; the keys are {}", DIMENSION_KEYS.replace(' ', ", ")),
             };
-            self.faults.push(Fault::new(*line, format!("a dimension has no key `{key}`"), fix));
+            self.faults.push(Fault::new(line, format!("a dimension has no key `{key}`"), fix));
         }
         let id = self.required(node, "id", "this dimension").to_uppercase();
-        if !id.is_empty() && !pattern!(r"^D[0-9]{1,2}$").is_match(&id) {
+        let is_number = |rest: &str| rest.len() < 3 && rest.parse::<u8>().is_ok();
+        if !id.is_empty() && !id.strip_prefix('D').is_some_and(is_number) {
             let fix = "write D and a number, such as D1";
             self.faults.push(Fault::new(node.line, format!("`{id}` is not an id"), fix));
         }
@@ -241,26 +294,16 @@ impl Reader {
             id,
             name: self.required(node, "name", "this dimension"),
             axis: self.required(node, "axis", "this dimension"),
-            why: node.get("why").and_then(Node::text).unwrap_or_default().to_owned(),
+            why: node.get("why").and_then(Node::text).map(one_line).unwrap_or_default(),
             terms: self.names(node.get("terms")).into_iter().map(|term| term.name).collect(),
             sources: self.names(node.get("sources")),
             lines: node.line..end,
         }
     }
 
-    fn repeated_keys(&mut self, node: &Node) {
-        let entries = node.entries();
-        for (at, (key, line, _)) in entries.iter().enumerate() {
-            if entries[..at].iter().any(|(earlier, ..)| earlier == key) {
-                let fix = "remove one, or start a new dimension with `- id:`";
-                self.faults.push(Fault::new(*line, format!("`{key}` is given twice"), fix));
-            }
-        }
-    }
-
     fn required(&mut self, node: &Node, key: &str, owner: &str) -> String {
         let value = node.get(key);
-        value.and_then(Node::text).map(str::to_owned).unwrap_or_else(|| {
+        value.and_then(Node::text).map(one_line).unwrap_or_else(|| {
             let fix = format!("write `{key}:` and its value, in double quotes if it has brackets");
             self.faults.push(Fault::new(
                 value.unwrap_or(node).line,
@@ -276,8 +319,9 @@ impl Reader {
         let mut names = Vec::new();
         for item in node.map_or(&[][..], Node::items) {
             match &item.value {
-                Value::Text(name) if name.is_empty() => {}
-                Value::Text(name) => names.push(Listed { name: name.clone(), line: item.line }),
+                Value::Null | Value::Text(_) => names.extend(
+                    item.text().map(|name| Listed { name: one_line(name), line: item.line }),
+                ),
                 Value::List(_) => names.extend(self.names(Some(item))),
                 Value::Map(_) => {
                     let fix = "put it in double quotes, or correct its indentation";
@@ -294,11 +338,19 @@ pub fn render(plan: &Plan, works: &[Work], now: Stamp) -> String {
     let wording = &wording::of(&plan.language).plan;
     let dimensions =
         plan.dimensions.iter().map(|dimension| dimension_lines(plan, dimension, works, "  "));
+    let bibs = plan.bibs.iter().map(|bib| relative(bib, plan.place.folder()));
+    let bibs: Vec<_> = bibs.map(|bib| yaml_scalar(&bib.to_string_lossy())).collect();
+    let optional = [
+        plan.question.as_ref().map(|question| format!("question: {}\n", yaml_scalar(question))),
+        plan.words.map(|words| format!("words: {words}\n")),
+        (!bibs.is_empty()).then(|| format!("bibliography: [{}]\n", bibs.join(", "))),
+    ];
     format!(
         "---\ntype: sota-artifact\nphase: plan\nformat: {FORMAT}\nslug: {}\ngenerated_at: {now}\n\
-         topic: {}\nlanguage: {}\ncorpus_dir: {}\ncorpus_pages:\n{}dimensions:\n{}{}---\n\n# {} — {}\n\n{}\n",
+         topic: {}\n{}language: {}\ncorpus_dir: {}\ncorpus_pages:\n{}dimensions:\n{}{}---\n\n# {} — {}\n\n{}\n",
         yaml_scalar(plan.place.slug()),
         yaml_scalar(&plan.topic),
+        optional.into_iter().flatten().collect::<String>(),
         yaml_scalar(&plan.language),
         corpus_dir(plan, plan.place.folder()),
         page_lines(plan, &plan.pages, works, "  "),

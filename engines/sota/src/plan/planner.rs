@@ -13,14 +13,14 @@ use substrate::{
 use super::{Checked, DIMENSIONS, Dimension, Plan};
 use crate::{
     paths::resolve,
+    roles::PLANNER as ROLE,
     text::{kebab, shorten},
     work::Work,
 };
 
-pub const ROLE: &str = "planner";
-
 const PLANNER: Prompt = Prompt::new("planner.md", include_str!("../../prompts/planner.md"));
 const REVISER: Prompt = Prompt::new("reviser.md", include_str!("../../prompts/reviser.md"));
+const PLACER: Prompt = Prompt::new("placer.md", include_str!("../../prompts/placer.md"));
 const TRANSLATOR: Prompt =
     Prompt::new("translator.md", include_str!("../../prompts/translator.md"));
 
@@ -62,6 +62,59 @@ struct Proposed {
     sources: Vec<String>,
 }
 
+#[derive(Deserialize, JsonSchema)]
+struct Placements {
+    placements: Vec<Placement>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+struct Placement {
+    /// Its id in the catalogue, such as "W3".
+    work: String,
+    /// Ids such as "D2". None if it does not belong in the chapter.
+    dimensions: Vec<String>,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum Unusable {
+    #[error("a plan needs 4 to 7 dimensions, not {0}")]
+    Count(usize),
+    #[error("every dimension needs a name of its own and an axis")]
+    Unnamed,
+    #[error("\"{0}\" is not an id in the catalogue")]
+    UnknownWork(String),
+    #[error("\"{0}\" is not a dimension of the plan")]
+    UnknownDimension(String),
+    #[error("\"{0}\" needs at least two different works")]
+    Thin(String),
+    #[error("{0} needs a placement")]
+    Unplaced(String),
+}
+
+/// For each new work, the places in the plan of the dimensions that it belongs under.
+pub fn place(cx: &Locked, unit: &str, plan: &Plan, new: &[&Work]) -> Result<Vec<Vec<usize>>> {
+    let lines = plan.dimensions.iter().map(|d| format!("{}. {}: {}\n", d.id, d.name, d.axis));
+    let entries = new.iter().enumerate().map(|(at, work)| entry(&work_id(at), work, 140));
+    let values = [
+        ("topic", &*plan.subject()),
+        ("plan", &fence("The dimensions", &lines.collect::<String>())),
+        ("works", &fence("The new works", &entries.collect::<Vec<_>>().join("\n\n"))),
+    ];
+    let request = Request::new(unit, ROLE, cx.prompt(&PLACER, &values)?).label("placements");
+    let check = |Placements { placements }| {
+        let place_of = |id: &String| {
+            let found = plan.dimensions.iter().position(|d| d.id.eq_ignore_ascii_case(id.trim()));
+            found.ok_or_else(|| Unusable::UnknownDimension(id.clone()))
+        };
+        let places = |id: String| {
+            let own = placements.iter().find(|placement| placement.work.trim() == id);
+            own.ok_or(Unusable::Unplaced(id))?.dimensions.iter().map(place_of).collect()
+        };
+        (0..new.len()).map(work_id).map(places).collect::<Result<_, Unusable>>()
+    };
+    Ok(cx.ask_checked(&request.about(plan.place.slug()), check)?.value)
+}
+
 pub fn translations(cx: &Locked, topic: &str) -> Result<Vec<String>> {
     let request = Request::new(kebab(topic), ROLE, fence("The topic", topic))
         .system(cx.prompt(&TRANSLATOR, &[])?)
@@ -101,14 +154,20 @@ pub fn revise(cx: &Locked, checked: &Checked, wish: &str) -> Result<(Plan, Strin
         // A path is taken only from the user's own words.
         let named = revision.destination.filter(|path| !path.is_empty());
         let is_users = |path: &String| {
-            let apart =
-                format!(r#"(?:^|[\s"'`]){}/?(?:$|[\s"'`,;]|\.(?:\s|$))"#, regex::escape(path));
-            regex::Regex::new(&apart).is_ok_and(|apart| apart.is_match(wish))
+            let ends = |rest: &str| {
+                let rest = rest.trim_start_matches('/');
+                let rest = rest.strip_prefix('.').unwrap_or(rest);
+                rest.is_empty() || rest.starts_with([' ', '"', '\'', '`', ',', ';'])
+            };
+            wish.match_indices(path.as_str()).any(|(at, _)| {
+                (at == 0 || wish[..at].ends_with([' ', '"', '\'', '`']))
+                    && ends(&wish[at + path.len()..])
+            })
         };
         if let Some((path, here)) = named.filter(is_users).zip(std::env::current_dir().ok()) {
             revised.destination = resolve(&here, &path);
         }
-        Ok::<_, String>((revised, one_line(&revision.note)))
+        Ok::<_, Unusable>((revised, one_line(&revision.note)))
     };
     Ok(cx.ask_checked(&request, check)?.value)
 }
@@ -120,7 +179,8 @@ fn work_id(index: usize) -> String {
 /// A request that opens with as full a catalogue of the works as fits.
 fn request(cx: &Locked, plan: &Plan, works: &[Work], unit: &str, task: &str) -> Result<Request> {
     const FULLEST: usize = 140;
-    let system = cx.prompt(&PLANNER, &[("topic", &plan.topic), ("language", &plan.language)])?;
+    let system =
+        cx.prompt(&PLANNER, &[("topic", &plan.subject()), ("language", &plan.language)])?;
     let request = Request::new(unit, ROLE, task).system(system).max_output_tokens(6_000);
     let room = cx.room(&request)?;
     let catalogue = |words| {
@@ -154,27 +214,27 @@ fn dimensions(
     proposed: Vec<Proposed>,
     plan: &Plan,
     works: &[Work],
-) -> Result<Vec<Dimension>, String> {
+) -> Result<Vec<Dimension>, Unusable> {
     if !DIMENSIONS.contains(&proposed.len()) {
-        return Err(format!("a plan needs 4 to 7 dimensions, not {}", proposed.len()));
+        return Err(Unusable::Count(proposed.len()));
     }
     let mut names = BTreeSet::new();
     let dimension = |Proposed { name, axis, why, terms, sources }| {
         let [name, axis, why] = [name, axis, why].map(|text: String| one_line(&text));
         if name.is_empty() || axis.is_empty() || !names.insert(kebab(&name)) {
-            return Err("every dimension needs a name of its own and an axis".to_owned());
+            return Err(Unusable::Unnamed);
         }
         let mut listed = Vec::new();
         for id in sources {
             let work = works.iter().enumerate().find(|(at, _)| work_id(*at) == id.trim());
             let source = work.and_then(|(_, work)| plan.source(work));
-            let source = source.ok_or_else(|| format!("\"{id}\" is not an id in the catalogue"))?;
+            let source = source.ok_or(Unusable::UnknownWork(id))?;
             if !listed.contains(&source) {
                 listed.push(source);
             }
         }
         if listed.len() < 2 {
-            return Err(format!("\"{name}\" needs at least two different works"));
+            return Err(Unusable::Thin(name));
         }
         let terms =
             terms.iter().map(|term| one_line(term)).filter(|term| !term.is_empty()).collect();

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use substrate::text::listed;
 
-use super::{Dimension, Plan};
+use super::{Dimension, Plan, lacking, span};
 use crate::{paths::shown, wording, work::Work};
 
 pub fn text(plan: &Plan, works: &[Work], has_writer: bool) -> String {
@@ -22,7 +22,8 @@ pub fn text(plan: &Plan, works: &[Work], has_writer: bool) -> String {
         } else {
             format!(" ({})", all.incomplete)
         };
-        format!("- {} — {} [{}]{gap}\n", files.join(" = "), work.title(), work.form)
+        let notes: String = work.disagreements.iter().map(|note| format!("  - {note}\n")).collect();
+        format!("- {} — {} [{}]{gap}\n{notes}", files.join(" = "), work.title(), work.form)
     };
     let dimension = |Dimension { id, name, axis, why, sources, .. }: &Dimension| {
         let sources: Vec<_> = sources.iter().map(|source| format!("`{}`", source.name)).collect();
@@ -34,16 +35,23 @@ pub fn text(plan: &Plan, works: &[Work], has_writer: bool) -> String {
             wording.why
         )
     };
+    let question =
+        plan.question.as_ref().map(|text| format!("**{}**: {text}\n\n", wording.question));
+    let lacking =
+        lacking::markdown(works, all).map(|list| format!("## {}\n{list}\n", wording.lacking));
+    let outline = wording::fill(wording.review_outline, &[("words", &span(&plan.section_words()))]);
     format!(
-        "# {} — {}\n\n## {}\n{found}\n{}\n## {}\n\n{}## {}\n{}\n\n## {}\n`{}`\n",
+        "# {} — {}\n\n{}## {}\n{found}\n{}\n{}## {}\n\n{}## {}\n{}\n\n## {}\n`{}`\n",
         wording.title,
         plan.topic,
+        question.unwrap_or_default(),
         wording.corpus,
         works.iter().map(work_line).collect::<String>(),
+        lacking.unwrap_or_default(),
         wording.dimensions,
         plan.dimensions.iter().map(dimension).collect::<String>(),
         wording.structure,
-        if has_writer { wording.review_outline } else { wording.map_outline },
+        if has_writer { &outline } else { wording.map_outline },
         wording.destination,
         shown(&plan.destination),
     )
@@ -60,6 +68,8 @@ pub fn json(plan: &Plan, works: &[Work]) -> Value {
             "authors": authors,
             "year": work.details.year(),
             "missing": work.details.gaps(),
+            "key": work.key,
+            "disagreements": work.disagreements,
         })
     };
     let dimension = |Dimension { id, name, axis, sources, .. }: &Dimension| {
@@ -70,6 +80,7 @@ pub fn json(plan: &Plan, works: &[Work]) -> Value {
         "slug": plan.place.slug(),
         "plan": plan.place.path().to_string_lossy(),
         "works": works.iter().map(work).collect::<Value>(),
+        "lacking": lacking::most_cited(works),
         "dimensions": plan.dimensions.iter().map(dimension).collect::<Value>(),
     })
 }

@@ -3,7 +3,10 @@
 //! There is no tagger. A run of content words counts as a noun phrase if it often follows an
 //! article or a preposition and often stands complete, with no further content word after it.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::{
+    collections::{BTreeMap, BTreeSet, HashMap},
+    ops::Range,
+};
 
 use substrate::{
     pattern,
@@ -87,32 +90,63 @@ pub fn is_general(stem: &str) -> bool {
 
 /// The phrases that at least two works use.
 pub fn phrases(works: &[Work]) -> Vec<Phrase> {
-    let mut counter = Counter::default();
-    let mut number = 0;
+    let (mut lexicon, mut texts, mut numbers) = (Lexicon::default(), Vec::new(), 1..);
     for (index, work) in works.iter().enumerate() {
-        counter.add(
-            work.details.title.as_deref().unwrap_or(""),
-            work.language,
-            index,
-            Spot::Label(IN_TITLE),
-        );
         let headings: BTreeSet<_> =
             work.passages.iter().flat_map(|p| p.heading.split(" > ")).collect();
-        for heading in headings {
-            counter.add(heading, work.language, index, Spot::Label(IN_HEADING));
-        }
-        for passage in work.opening().take(2) {
-            counter.add(&passage.text, work.language, index, Spot::Opening);
-        }
-        for passage in work.opening() {
-            number += 1;
-            counter.add(&passage.text, work.language, index, Spot::Passage(number));
+        let spots = (work.details.title.iter().map(|title| (&**title, Spot::Label(IN_TITLE))))
+            .chain(headings.into_iter().map(|heading| (heading, Spot::Label(IN_HEADING))))
+            .chain(work.opening().take(2).map(|passage| (&*passage.text, Spot::Opening)))
+            .chain(
+                work.opening()
+                    .zip(&mut numbers)
+                    .map(|(p, number)| (&*p.text, Spot::Passage(number))),
+            );
+        texts.extend(spots.map(|(text, spot)| (index, spot, lexicon.tokens(text, work.language))));
+    }
+    // Most phrases are one work's alone, and counting those would take most of the memory.
+    let (mut first_users, mut shared) = (HashMap::new(), HashMap::new());
+    for (work, _, tokens) in &texts {
+        for (key, run) in runs(tokens) {
+            if first_users.entry(key).or_insert(work) != &work {
+                shared.entry(key).or_insert_with(|| Phrase {
+                    stems: tokens[run]
+                        .iter()
+                        .map(|token| lexicon.stems[token.stem].clone())
+                        .collect(),
+                    ..Phrase::default()
+                });
+            }
         }
     }
-    let mut phrases: Vec<_> = counter.phrases.into_values().collect();
-    phrases.retain(|phrase| phrase.weight.len() >= 2 && phrase.uses >= 2);
+    for (work, spot, tokens) in &texts {
+        for (key, run) in runs(tokens) {
+            shared.entry(key).and_modify(|phrase| phrase.count(*work, *spot, tokens, run));
+        }
+    }
+    let mut phrases: Vec<_> = shared.into_values().filter(|phrase| phrase.uses >= 2).collect();
     phrases.sort_by(|a, b| a.stems.cmp(&b.stems));
     phrases
+}
+
+/// Each run of tokens that may be a phrase, with its stems' numbers.
+fn runs<'a>(tokens: &'a [Token]) -> impl Iterator<Item = ([usize; LONGEST], Range<usize>)> + 'a {
+    let from = move |start: usize| {
+        let within = (start..tokens.len().min(start + LONGEST))
+            .take_while(|&at| tokens[at].role.is_content() || tokens[at].role == Role::Joiner);
+        within.filter(|&last| tokens[last].role.is_content()).map(move |last| start..last + 1)
+    };
+    let all = (0..tokens.len()).filter(|&at| tokens[at].role.is_content()).flat_map(from);
+    all.filter(|run| tokens[run.clone()].iter().any(|token| token.role == Role::Content)).map(
+        |run| {
+            (
+                std::array::from_fn(|at| {
+                    tokens[run.clone()].get(at).map_or(usize::MAX, |token| token.stem)
+                }),
+                run,
+            )
+        },
+    )
 }
 
 #[derive(Clone, Copy)]
@@ -123,14 +157,17 @@ enum Spot {
 }
 
 #[derive(Default)]
-struct Counter {
-    phrases: HashMap<Vec<String>, Phrase>,
-    tokens: HashMap<String, Token>,
+struct Lexicon<'a> {
+    tokens: HashMap<&'a str, Token<'a>>,
+    stems: Vec<String>,
+    numbers: HashMap<String, usize>,
 }
 
-#[derive(Clone)]
-struct Token {
-    stem: String,
+#[derive(Clone, Copy)]
+struct Token<'a> {
+    word: &'a str,
+    /// Its place in the lexicon.
+    stem: usize,
     role: Role,
 }
 
@@ -144,60 +181,58 @@ enum Role {
     Break,
 }
 
-impl Counter {
-    fn add(&mut self, text: &str, language: Language, work: usize, spot: Spot) {
-        let found = pattern!(r"[\p{L}\d_]+(?:[-'’][\p{L}\d_]+)*|[^\s`]").find_iter(text);
-        let words: Vec<_> = found.map(|word| word.as_str()).collect();
-        let tokens: Vec<_> = words.iter().map(|word| self.token(word, language)).collect();
-        let role = |at: usize| tokens.get(at).map_or(Role::Break, |token| token.role);
-        let is_content = |at: usize| matches!(role(at), Role::Content | Role::General);
-        for start in (0..tokens.len()).filter(|&at| is_content(at)) {
-            let before = start.checked_sub(1).map_or(Role::Break, role);
-            let within = (start..start + LONGEST)
-                .take_while(|&at| is_content(at) || role(at) == Role::Joiner);
-            for last in within.filter(|&at| is_content(at)) {
-                if (start..=last).all(|at| role(at) != Role::Content) {
-                    continue;
-                }
-                let stems: Vec<_> =
-                    tokens[start..=last].iter().map(|token| token.stem.clone()).collect();
-                let phrase = self.phrases.entry(stems).or_insert_with_key(|stems| Phrase {
-                    stems: stems.clone(),
-                    ..Phrase::default()
-                });
-                let number = match spot {
-                    Spot::Passage(number) => number,
-                    Spot::Opening => {
-                        *phrase.weight.entry(work).or_default() += IN_OPENING;
-                        phrase.announced.insert(work);
-                        continue;
-                    }
-                    Spot::Label(worth) => {
-                        *phrase.weight.entry(work).or_default() += worth;
-                        phrase.headed.insert(work);
-                        continue;
-                    }
-                };
-                *phrase.weight.entry(work).or_default() += 1.0;
-                phrase.passages.insert(number);
-                *phrase.spellings.entry(words[start..=last].join(" ")).or_default() += 1;
+impl Role {
+    fn is_content(self) -> bool {
+        matches!(self, Self::Content | Self::General)
+    }
+}
+
+impl Phrase {
+    fn count(&mut self, work: usize, spot: Spot, tokens: &[Token], run: Range<usize>) {
+        let weight = self.weight.entry(work).or_default();
+        match spot {
+            Spot::Opening => {
+                *weight += IN_OPENING;
+                self.announced.insert(work);
+            }
+            Spot::Label(worth) => {
+                *weight += worth;
+                self.headed.insert(work);
+            }
+            Spot::Passage(number) => {
+                *weight += 1.0;
+                self.passages.insert(number);
+                let words: Vec<_> = tokens[run.clone()].iter().map(|token| token.word).collect();
+                *self.spellings.entry(words.join(" ")).or_default() += 1;
                 // It may be only part of a label, as in "RFC 2119" or "Series B".
-                let is_numbered = words
-                    .get(last + 1)
-                    .is_some_and(|next| pattern!(r"^(?:\d|[A-Z]$|[IVX]+$)").is_match(next));
-                let is_complete = !is_content(last + 1) && !is_numbered;
-                phrase.uses += 1;
-                phrase.led_in += u32::from(matches!(before, Role::LeadIn | Role::Joiner));
-                phrase.complete += u32::from(is_complete);
-                phrase.alone +=
-                    u32::from(is_complete && !matches!(before, Role::Content | Role::General));
+                let is_label = |word: &str| {
+                    word.starts_with(char::is_numeric)
+                        || word
+                            .chars()
+                            .all(|c| "IVX".contains(c) || word.len() == 1 && c.is_uppercase())
+                };
+                let is_complete = tokens
+                    .get(run.end)
+                    .is_none_or(|next| !next.role.is_content() && !is_label(next.word));
+                let before = tokens[..run.start].last().map_or(Role::Break, |token| token.role);
+                self.uses += 1;
+                self.led_in += u32::from(matches!(before, Role::LeadIn | Role::Joiner));
+                self.complete += u32::from(is_complete);
+                self.alone += u32::from(is_complete && !before.is_content());
             }
         }
     }
+}
 
-    fn token(&mut self, word: &str, language: Language) -> Token {
+impl<'a> Lexicon<'a> {
+    fn tokens(&mut self, text: &'a str, language: Language) -> Vec<Token<'a>> {
+        let words = pattern!(r"[\p{L}\d_]+(?:[-'’][\p{L}\d_]+)*|[^\s`]").find_iter(text);
+        words.map(|word| self.token(word.as_str(), language)).collect()
+    }
+
+    fn token(&mut self, word: &'a str, language: Language) -> Token<'a> {
         if let Some(token) = self.tokens.get(word) {
-            return token.clone();
+            return *token;
         }
         let lower = word.to_lowercase();
         let singulars = [Some(&*lower), lower.strip_suffix('s'), lower.strip_suffix("es")];
@@ -213,8 +248,14 @@ impl Counter {
             _ if is_among(GENERAL) => Role::General,
             _ => Role::Content,
         };
-        let token = Token { stem: singular(&unaccented(&lower), language), role };
-        self.tokens.insert(word.to_owned(), token.clone());
+        let stem = *self.numbers.entry(singular(&unaccented(&lower), language)).or_insert_with_key(
+            |stem| {
+                self.stems.push(stem.clone());
+                self.stems.len() - 1
+            },
+        );
+        let token = Token { word, stem, role };
+        self.tokens.insert(word, token);
         token
     }
 }

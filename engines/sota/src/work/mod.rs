@@ -1,6 +1,7 @@
 //! A work: what the review cites. It has metadata, and passages of text.
 
 pub mod passage;
+mod search;
 
 use std::{path::PathBuf, sync::OnceLock};
 
@@ -25,8 +26,16 @@ pub struct Work {
     pub form: String,
     /// Its BibTeX key: the user's own, else one made from its form.
     pub key: String,
+    /// Where its PDF says otherwise than the user's entry for it.
+    pub disagreements: Vec<String>,
     source: OnceLock<Source>,
     ranker: OnceLock<Ranker>,
+}
+
+impl PartialEq for Work {
+    fn eq(&self, other: &Self) -> bool {
+        self.form == other.form
+    }
 }
 
 impl Work {

@@ -14,6 +14,7 @@ use substrate::{
 const LONGEST: usize = 1_400;
 /// Every passage carries its headings, and a rule under a paragraph makes one of all of it.
 const LONGEST_HEADING: usize = 300;
+const LONGEST_EXAMPLE: usize = 300;
 
 const REFERENCES: &str =
     "references reference bibliography bibliographie works-cited referencias bibliografía";
@@ -53,6 +54,21 @@ impl Page {
 }
 
 impl Passage {
+    /// Its headings and its page, for a model.
+    pub fn place(&self) -> String {
+        let heading = Some(self.heading.clone()).filter(|heading| !heading.is_empty());
+        let parts: Vec<_> =
+            heading.into_iter().chain(self.page.as_ref().map(Page::locator)).collect();
+        format!("§ {}", parts.join(", ")).trim_end().to_owned()
+    }
+
+    /// Its text with its code, if that is short, for a model.
+    pub fn excerpt(&self) -> String {
+        let example = self.example.as_deref().filter(|code| code.len() <= LONGEST_EXAMPLE);
+        let lines = example.into_iter().flat_map(str::lines).filter(|line| !line.trim().is_empty());
+        self.text.clone() + &lines.map(|line| format!("\n      {line}")).collect::<String>()
+    }
+
     /// Whether it stands where authors describe what they did not do themselves.
     pub fn is_aside(&self) -> bool {
         let asides = ["rejected", "alternatives", "related work", "prior work", "previous work"];
@@ -111,7 +127,7 @@ pub fn read(document: &Document) -> (Vec<Passage>, Vec<String>) {
                     heading: trail.join(" > "),
                     page: page.clone(),
                     example: None,
-                    is_prose: is_own && reads_as_prose(part),
+                    is_prose: is_own && reads_as_prose(part) && !part.contains('\u{fffd}'),
                 }));
             }
             _ => {}

@@ -6,42 +6,34 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use substrate::{
     ErrorKind, Locked, Result,
-    model::{Prompt, Request, estimate_tokens, fence},
+    model::{self, Prompt, Request, estimate_tokens, fence},
     text::{one_line, word_count},
 };
 
 use super::{
-    checks::{self, Checker, Finding, Kind},
-    drafts::{EXTRACTIVE, Section},
-    extract, synthesizer, tidy,
+    frame::{self, EMPTY_CELL, Frame, Headings, MOST_ROWS},
+    rounds::{self, Brief, Draft, Unusable},
+    tidy,
 };
 use crate::{
-    cite::scan,
+    cite::{
+        marks::{self, Id},
+        scan,
+    },
+    examine::{Checker, Claim, Examined, Finding, Judge, Kind, Voice, prescriptive},
     plan::Checked,
+    roles,
     text::{escape, shorten},
     wording,
+    work::Work,
 };
 
-pub const ROLE: &str = "assembler";
-pub const MOST_ROWS: usize = 20;
 const FEWEST_ROWS: usize = 8;
-pub const EMPTY_CELL: &str = "—";
 
 const ASSEMBLER: Prompt = Prompt::new("assembler.md", include_str!("../../prompts/assembler.md"));
 
-/// What stands round the sections.
-#[derive(Default)]
-pub struct Frame {
-    pub introduction: String,
-    pub matrix: String,
-    pub headings: Option<Headings>,
-    pub findings: Vec<Finding>,
-    /// Why there is no introduction and no matrix.
-    pub failure: Option<String>,
-}
-
 #[derive(Deserialize, JsonSchema)]
-struct Assembly {
+pub struct Assembly {
     /// Markdown paragraphs.
     introduction: String,
     columns: Vec<String>,
@@ -50,69 +42,71 @@ struct Assembly {
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Row {
+pub struct Row {
     approach: String,
     works: Vec<String>,
     cells: Vec<String>,
 }
 
-/// The report's fixed headings, for a language that is not built in.
-#[derive(Deserialize, JsonSchema)]
-pub struct Headings {
-    pub state_of_the_art: String,
-    pub introduction: String,
-    pub comparison_matrix: String,
-    pub approach: String,
-    pub references: String,
+/// An assembly whose text is safe to print.
+pub struct Tidied {
+    introduction: String,
+    header: Vec<String>,
+    rows: Vec<Vec<String>>,
+    headings: Option<Headings>,
 }
 
 /// Phase 2. An unusable reply is recorded in the frame; an outage is an error.
-pub fn frame(cx: &Locked, checked: &Checked, sections: &[Section]) -> Result<Frame> {
-    if cx.model_for(ROLE).is_none() || sections.iter().all(|section| section.writer == EXTRACTIVE) {
-        return Ok(extract::frame(checked, sections));
-    }
-    let assembler = Assembler::new(checked, sections);
-    let first = match cx.ask_checked(&assembler.request(cx, "Write them.")?, |r| assembler.read(r))
+pub fn frame(cx: &Locked, judge: &Judge, checked: &Checked, sections: &[&str]) -> Result<Frame> {
+    let briefs = [Assembler::new(checked, sections)];
+    let Draft { value, examined } = match model::all(rounds::write(cx, judge, &briefs, &|| Ok(()))?)
     {
+        Ok(mut drafts) => drafts.remove(0),
         Err(error) if error.kind() == ErrorKind::BadItem => {
             return Ok(Frame { failure: Some(error.to_string()), ..Frame::default() });
         }
-        answer => answer?,
+        Err(error) => return Err(error),
     };
-    if first.value.findings.is_empty() {
-        return Ok(first.value);
+    let (Tidied { introduction, header, rows, headings }, wording) =
+        (value, wording::of(&checked.plan.language));
+    let rows = without_rejected(rows, &examined);
+    let mut matrix = frame::table(&header, &rows);
+    if headings.is_none() && rows.iter().flatten().any(|cell| cell == EMPTY_CELL) {
+        matrix += &format!("\n\n{}", wording.legend);
     }
-    let again = synthesizer::corrections(cx, &first.text, &first.value.findings)?;
-    match cx.ask_checked(&assembler.request(cx, &again)?.tries(1), |reply| assembler.read(reply)) {
-        Ok(second) if second.value.findings.len() <= first.value.findings.len() => Ok(second.value),
-        Err(error) if error.kind() != ErrorKind::BadItem => Err(error),
-        _ => Ok(first.value),
-    }
+    let introduction = examined.flagged(&introduction, wording.unsupported);
+    let Examined { mut findings, coverage, .. } = examined;
+    let of_cells =
+        findings.iter_mut().filter(|f| f.kind == Kind::Unsupported && f.sentence.starts_with('|'));
+    of_cells.for_each(|finding| finding.detail += " The cell was left empty.");
+    Ok(Frame { introduction, matrix, headings, findings, coverage, failure: None })
 }
 
-struct Assembler<'a> {
+/// The rows, with each cell emptied that the judge rejected.
+pub fn without_rejected(mut rows: Vec<Vec<String>>, examined: &Examined) -> Vec<Vec<String>> {
+    for (row, cells) in rows.iter_mut().enumerate() {
+        let rejected =
+            cells.iter_mut().skip(1).enumerate().filter(|(at, _)| examined.rejects(row, *at));
+        rejected.for_each(|(_, cell)| *cell = EMPTY_CELL.to_owned());
+    }
+    rows
+}
+
+pub struct Assembler<'a> {
     checked: &'a Checked,
-    sections: &'a [Section],
-    /// The forms that each section cites.
-    cited: Vec<BTreeSet<&'a str>>,
-    works: usize,
-    years: String,
-    checker: Checker<'a>,
+    /// The text of each dimension, with works cited by name. Empty for one that failed.
+    sections: &'a [&'a str],
+    claims: Vec<Vec<Claim<'a>>>,
+    /// Those that the sections cite.
+    pub works: Vec<&'a Work>,
+    /// Such as ", dated from 1990 to 1999".
+    pub years: String,
+    pub checker: Checker<'a>,
 }
 
 impl<'a> Assembler<'a> {
-    fn new(checked: &'a Checked, sections: &'a [Section]) -> Self {
-        let cited: Vec<BTreeSet<_>> = sections
-            .iter()
-            .map(|section| {
-                checked
-                    .cited_in(section.text().unwrap_or_default())
-                    .map(|w| w.form.as_str())
-                    .collect()
-            })
-            .collect();
-        let is_cited = |form: &str| cited.iter().any(|forms| forms.contains(form));
-        let works: Vec<_> = checked.works.iter().filter(|work| is_cited(&work.form)).collect();
+    pub fn new(checked: &'a Checked, sections: &'a [&'a str]) -> Self {
+        let works: Vec<_> = checked.cited_in(&sections.join("\n\n")).collect();
         let years: BTreeSet<_> = works.iter().filter_map(|work| work.details.year()).collect();
         let years = match (years.first(), years.last()) {
             (Some(first), Some(last)) if first < last => format!(", dated from {first} to {last}"),
@@ -120,47 +114,23 @@ impl<'a> Assembler<'a> {
         };
         // The introduction may use the scope, and name what the titles and the sections name.
         let titles: Vec<_> = works.iter().map(|work| work.title()).collect();
-        let texts = sections.iter().filter_map(Section::text);
-        let names = texts.flat_map(substrate::text::names).map(|name| name.text);
+        let names = sections.iter().copied().flat_map(substrate::text::names).map(|name| name.text);
         let names =
             names.filter(|name| !name.contains(char::is_numeric)).collect::<Vec<_>>().join(", ");
         let titles = titles.join(". ").replace(char::is_numeric, "");
         let given =
             format!("{} works{years}. Section 1, 2, 3, 4, 5, 6, 7. {titles}. {names}", works.len());
-        Self {
-            checked,
-            sections,
-            cited,
-            works: works.len(),
-            years,
-            checker: Checker::new(checked, works, &given),
-        }
+        let checker = Checker::new(checked, works.clone(), &given);
+        let claims = sections.iter().map(|text| checker.claims(text)).collect();
+        Self { checked, sections, claims, works, years, checker }
     }
 
     fn fewest_rows(&self) -> usize {
-        FEWEST_ROWS.min(self.works)
+        FEWEST_ROWS.min(self.works.len())
     }
 
-    fn request(&self, cx: &Locked, task: &str) -> Result<Request> {
-        let plan = &self.checked.plan;
-        let headings = match crate::wording::language(&plan.language) {
-            Some(_) => "Set `headings` to null.",
-            None => "In `headings`, give each key's words in the chapter's language.",
-        };
-        let rows = format!("{} to {MOST_ROWS}", self.fewest_rows());
-        let system = cx.prompt(
-            &ASSEMBLER,
-            &[
-                ("topic", &plan.topic),
-                ("language", &plan.language),
-                ("works", &self.works.to_string()),
-                ("years", &self.years),
-                ("rows", &rows),
-                ("headings", headings),
-            ],
-        )?;
-        let request =
-            Request::new(plan.place.slug(), ROLE, task).system(system).max_output_tokens(6_000);
+    /// The request with as much of the sections as fits.
+    pub fn with_material(&self, cx: &Locked, request: Request) -> Result<Request> {
         let room = cx.room(&request)?.saturating_sub(500);
         let fits = |&words: &usize| estimate_tokens(&self.material(words)) <= room;
         Ok(match [usize::MAX, 500, 300].into_iter().find(fits).unwrap_or(150) {
@@ -173,15 +143,13 @@ impl<'a> Assembler<'a> {
 
     /// The works and the sections, each cut to `words` if it is longer.
     fn material(&self, words: usize) -> String {
-        let works =
-            self.checked.works.iter().filter(|work| self.checker.work(&work.form).is_some());
-        let works = works.map(|work| {
+        let works = self.works.iter().map(|work| {
             let status = work.details.status.as_ref().map(|status| format!(" ({status})"));
             format!("[{}] {}{}\n", work.form, work.title(), status.unwrap_or_default())
         });
         let dimensions = (1..).zip(&self.checked.plan.dimensions).zip(self.sections);
-        let sections = dimensions.map(|((number, dimension), section)| {
-            let text = section.text().unwrap_or("(This section could not be written.)");
+        let sections = dimensions.map(|((number, dimension), &text)| {
+            let text = if text.is_empty() { "(This section could not be written.)" } else { text };
             let text =
                 if word_count(text) > words { shorten(text, words) } else { text.to_owned() };
             fence(
@@ -194,98 +162,127 @@ impl<'a> Assembler<'a> {
         blocks.collect::<Vec<_>>().join("\n\n")
     }
 
-    fn read(&self, assembly: Assembly) -> Result<Frame, String> {
-        let width = self.sections.len();
-        if assembly.columns.len() != width
-            || assembly.rows.iter().any(|row| row.cells.len() != width)
-        {
-            return Err(format!("`columns` and every row's `cells` need exactly {width} items"));
-        }
-        let introduction = tidy::prose(&assembly.introduction);
-        let introduction =
-            substrate::pattern!(r"(?m)^### .*\n*").replace_all(&introduction, "").into_owned();
-        let mut findings = self.checker.prose(&introduction, true);
-        // The sentence that gives the scope speaks of all the works, and cites none.
-        let is_scope =
-            |sentence: &str| sentence.split(' ').any(|word| word == self.works.to_string());
-        findings.retain(|finding| finding.kind != Kind::Uncited || !is_scope(&finding.sentence));
-        let rows: Vec<_> =
-            assembly.rows.iter().filter_map(|row| self.row(row, &mut findings)).collect();
-        if introduction.is_empty() || rows.is_empty() {
-            return Err(
-                "it needs an introduction, and rows whose `works` are the keys given".to_owned()
-            );
-        }
-        if !(self.fewest_rows()..=MOST_ROWS).contains(&rows.len()) {
-            let detail = format!(
-                "the matrix has {} rows, not {} to {MOST_ROWS}",
-                rows.len(),
-                self.fewest_rows()
-            );
-            findings.push(Finding::new(Kind::Shape, detail, ""));
-        }
-        for header in assembly.columns.iter().filter(|header| word_count(header) > 3) {
-            findings.push(Finding::new(
-                Kind::Shape,
-                "a column's header needs one or two words",
-                header,
-            ));
-        }
-        let language = &self.checked.plan.language;
-        let headings = assembly.headings.filter(|_| crate::wording::language(language).is_none());
-        let corner =
-            headings.as_ref().map_or(wording::of(language).approach, |given| &given.approach);
-        let header = std::iter::once(corner).chain(assembly.columns.iter().map(String::as_str));
-        let mut matrix =
-            table(&header.map(escape).collect::<Vec<_>>(), &rows[..rows.len().min(MOST_ROWS)]);
-        if headings.is_none() && rows.iter().flatten().any(|cell| cell == EMPTY_CELL) {
-            matrix += &format!("\n\n{}", wording::of(language).legend);
-        }
-        Ok(Frame { introduction, matrix, headings, findings, failure: None })
-    }
-
-    /// A row's cells. One that no section backs is emptied, and a row with no known work is dropped.
-    fn row(&self, row: &Row, findings: &mut Vec<Finding>) -> Option<Vec<String>> {
-        let cell = |text: &str| tidy::inline(&checks::without_citations(&one_line(text)));
-        let mut forms = Vec::new();
-        for key in row.works.iter().flat_map(|keys| keys.split(';')) {
-            let key = key.trim_matches(['[', ']', ' ']);
-            let form = scan::forms(&format!("[{key}]")).pop().unwrap_or_default();
-            match self.checker.work(&form) {
-                Some(work) => forms.push(work.form.as_str()),
-                None => {
-                    let detail = format!("[{key}] is not one of the keys given, and was left out");
-                    findings.push(Finding::new(Kind::UnknownCitation, detail, &row.approach));
+    /// The rows' cells. One that no section backs is emptied, and a row with no known work is dropped.
+    pub fn rows(
+        &self,
+        rows: &[Row],
+        header: &[String],
+        examined: &mut Examined<'a>,
+    ) -> Result<Vec<Vec<String>>, Unusable> {
+        let cell = |text: &str| frame::in_cell(&tidy::inline(&marks::without(&one_line(text))));
+        let mut all = Vec::new();
+        for row in rows {
+            if row.cells.len() != self.sections.len() {
+                return Err(Unusable::Width(self.sections.len()));
+            }
+            let mut works = Vec::new();
+            for key in row.works.iter().flat_map(|keys| keys.split(';')) {
+                let key = key.trim_matches(['[', ']', ' ']);
+                let form = scan::forms(&format!("[{key}]")).pop().unwrap_or_default();
+                match self.checker.work(&Id::Form(form)) {
+                    Some(work) => works.push(work),
+                    None => {
+                        let detail =
+                            format!("[{key}] is not one of the keys given, and was left out");
+                        examined.findings.push(Finding::new(
+                            Kind::UnknownCitation,
+                            detail,
+                            &row.approach,
+                        ));
+                    }
                 }
             }
+            let forms: Vec<_> = works.iter().map(|work| work.form.as_str()).collect();
+            let mut cells = vec![format!("{} [{}]", cell(&row.approach), forms.join("; "))];
+            for (text, claims) in row.cells.iter().zip(&self.claims) {
+                let is_backed =
+                    claims.iter().flat_map(|claim| &claim.cited).any(|c| works.contains(&c.work));
+                examined.findings.extend(prescriptive(text));
+                cells.push(
+                    Some(cell(text))
+                        .filter(|text| is_backed && !text.is_empty())
+                        .unwrap_or(EMPTY_CELL.into()),
+                );
+            }
+            if !works.is_empty() {
+                let (line, plan) = (frame::line(&cells), &self.checked.plan);
+                examined.extend(self.checker.row(
+                    &line,
+                    all.len(),
+                    header,
+                    &cells,
+                    plan,
+                    &self.claims,
+                ));
+                all.push(cells);
+            }
         }
-        let mut cells = vec![format!("{} [{}]", cell(&row.approach), forms.join("; "))];
-        for (text, cited) in row.cells.iter().zip(&self.cited) {
-            let is_backed = forms.iter().any(|form| cited.contains(form));
-            findings.extend(checks::prescriptive(text));
-            cells.push(
-                Some(cell(text))
-                    .filter(|text| is_backed && !text.is_empty())
-                    .unwrap_or(EMPTY_CELL.into()),
-            );
-        }
-        (!forms.is_empty()).then_some(cells)
+        Ok(all)
     }
 }
 
-/// A pipe table of Markdown cells. Pandoc takes the columns' widths from the dashes.
-pub fn table(header: &[String], rows: &[Vec<String>]) -> String {
-    let line = |cells: &[String]| {
-        let cells: Vec<_> =
-            cells.iter().map(|cell| cell.replace("\\|", "|").replace('|', "\\|")).collect();
-        format!("| {} |", cells.join(" | "))
-    };
-    let dashes = |column: usize| {
-        let cells = rows.iter().filter_map(|row| row.get(column)).chain(header.get(column));
-        let longest = cells.flat_map(|cell| cell.split(' ')).map(|word| word.chars().count()).max();
-        "-".repeat(longest.unwrap_or(0).clamp(if column == 0 { 15 } else { 6 }, 20) + 4)
-    };
-    let rule = format!("|{}|", (0..header.len()).map(dashes).collect::<Vec<_>>().join("|"));
-    let lines = [line(header), rule].into_iter().chain(rows.iter().map(|row| line(row)));
-    lines.collect::<Vec<_>>().join("\n")
+impl<'a> Brief<'a> for Assembler<'a> {
+    type Reply = Assembly;
+    type Value = Tidied;
+
+    fn request(&self, cx: &Locked, task: &str) -> Result<Request> {
+        let plan = &self.checked.plan;
+        let headings = match wording::language(&plan.language) {
+            Some(_) => "Set `headings` to null.",
+            None => "In `headings`, give each key's words in the chapter's language.",
+        };
+        let values = [
+            ("topic", &*plan.subject()),
+            ("language", &plan.language),
+            ("works", &self.works.len().to_string()),
+            ("years", &self.years),
+            ("rows", &format!("{} to {MOST_ROWS}", self.fewest_rows())),
+            ("headings", headings),
+        ];
+        let request = Request::new(plan.place.slug(), roles::ASSEMBLER, task);
+        self.with_material(
+            cx,
+            request.system(cx.prompt(&ASSEMBLER, &values)?).max_output_tokens(6_000),
+        )
+    }
+
+    fn read(&self, assembly: Assembly) -> Result<Draft<'a, Tidied>, Unusable> {
+        if assembly.columns.len() != self.sections.len() {
+            return Err(Unusable::Width(self.sections.len()));
+        }
+        let introduction = tidy::prose(&assembly.introduction);
+        let paragraphs = introduction.split("\n\n").filter(|block| !block.starts_with("### "));
+        let introduction = paragraphs.collect::<Vec<_>>().join("\n\n");
+        let mut examined = self.checker.prose(&introduction, Voice::Frame);
+        // The sentence that gives the scope speaks of all the works, and cites none.
+        let is_scope =
+            |sentence: &str| sentence.split(' ').any(|word| word == self.works.len().to_string());
+        examined
+            .findings
+            .retain(|finding| finding.kind != Kind::Uncited || !is_scope(&finding.sentence));
+
+        let language = &self.checked.plan.language;
+        let headings = assembly.headings.filter(|_| wording::language(language).is_none());
+        let corner =
+            headings.as_ref().map_or(wording::of(language).approach, |given| &given.approach);
+        let header = std::iter::once(corner).chain(assembly.columns.iter().map(String::as_str));
+        let header: Vec<_> = header.map(escape).collect();
+        let rows = self.rows(
+            &assembly.rows[..assembly.rows.len().min(MOST_ROWS)],
+            &header,
+            &mut examined,
+        )?;
+        if introduction.is_empty() || rows.is_empty() {
+            return Err(Unusable::Empty);
+        }
+        if rows.len() < self.fewest_rows() || assembly.rows.len() > MOST_ROWS {
+            let detail = format!("the matrix needs {} to {MOST_ROWS} rows", self.fewest_rows());
+            examined.findings.push(Finding::new(Kind::Shape, detail, ""));
+        }
+        let long = assembly.columns.iter().filter(|header| word_count(header) > 3);
+        examined.findings.extend(
+            long.map(|h| Finding::new(Kind::Shape, "a column's header needs one or two words", h)),
+        );
+        Ok(Draft { value: Tidied { introduction, header, rows, headings }, examined })
+    }
 }

@@ -1,19 +1,21 @@
 //! Finished sections, kept with their `[Author Year]` citations so that any run can renumber them.
 
-use std::path::PathBuf;
-
 use serde::{Deserialize, Serialize};
 use substrate::{
     Event, Result, Transaction, Versioned, count, files,
     text::{word_count, yaml_scalar},
 };
 
-use super::checks::Finding;
 use crate::{
+    events::Logged,
+    examine::{Coverage, Finding},
     plan::{Checked, Dimension, Place},
+    wording,
     work::Work,
 };
 
+/// The id of the section on disagreements and gaps.
+pub const CLOSING: &str = "closing";
 pub const EXTRACTIVE: &str = "extractive";
 
 #[derive(Default, Serialize, Deserialize)]
@@ -38,31 +40,30 @@ pub struct Section {
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Outcome {
-    Written { text: String, findings: Vec<Finding> },
+    Written {
+        text: String,
+        findings: Vec<Finding>,
+        #[serde(default)]
+        coverage: Coverage,
+    },
     Failed(String),
 }
 
 /// A section that is to be written.
 pub struct Task<'a> {
-    pub dimension: &'a Dimension,
+    pub dimension: Dimension,
     pub works: Vec<&'a Work>,
     writer: String,
     inputs: String,
 }
 
 impl Drafts {
-    /// Two folders may each have a plan with the same slug.
-    pub fn path(place: &Place) -> PathBuf {
-        let folder = files::digest(place.folder().as_os_str().as_encoded_bytes());
-        format!("drafts/{}-{}.json", place.slug(), &folder[..8]).into()
-    }
-
     pub fn load(change: &Transaction, place: &Place) -> Result<Self> {
-        Ok(change.load_at(Self::path(place))?.unwrap_or_default())
+        Ok(change.load_at(place.stored("drafts"))?.unwrap_or_default())
     }
 
     pub fn save(&self, change: &mut Transaction, place: &Place) -> Result<()> {
-        change.save_at(Self::path(place), self)
+        change.save_at(place.stored("drafts"), self)
     }
 
     pub fn section(&self, task: &Task) -> Option<Section> {
@@ -71,18 +72,47 @@ impl Drafts {
 }
 
 impl<'a> Task<'a> {
+    /// One for each dimension, and then the closing section's.
+    pub fn all(checked: &'a Checked, model: Option<&str>) -> Vec<Self> {
+        let placed = checked.placed();
+        // Works disagree where one speaks of another, by its author or by the name in its title.
+        let names = placed.iter().flat_map(|work| {
+            let author = work.details.authors.first().map(|author| author.family.clone());
+            author.into_iter().chain(work.title().split_once(':').map(|(name, _)| name.to_owned()))
+        });
+        let mut terms = Vec::new();
+        for admission in
+            placed.iter().flat_map(|work| wording::in_language(work.language).admissions)
+        {
+            terms.extend((!terms.contains(admission)).then_some(*admission));
+        }
+        let closing = Dimension {
+            id: CLOSING.to_owned(),
+            name: wording::of(&checked.plan.language).closing.to_owned(),
+            terms: terms.into_iter().map(str::to_owned).chain(names).collect(),
+            ..Dimension::default()
+        };
+        let dimensions = checked.dimensions().map(|(dimension, works)| (dimension.clone(), works));
+        let all = dimensions.chain([(closing, placed)]);
+        all.map(|(dimension, works)| Self::new(checked, dimension, works, model)).collect()
+    }
+
     pub fn new(
         checked: &Checked,
-        dimension: &'a Dimension,
+        dimension: Dimension,
         works: Vec<&'a Work>,
         model: Option<&str>,
     ) -> Self {
-        let writer = model.unwrap_or(EXTRACTIVE).to_owned();
+        let (plan, writer) = (&checked.plan, model.unwrap_or(EXTRACTIVE).to_owned());
         let texts: Vec<_> = works.iter().map(|w| (&w.form, w.description(), &w.passages)).collect();
         let inputs =
-            (&checked.plan.topic, &checked.plan.language, dimension.query(), &writer, texts);
+            (plan.subject(), &plan.language, plan.words, dimension.query(), &writer, texts);
         let inputs = files::digest(serde_json::to_vec(&inputs).unwrap_or_default());
         Self { dimension, works, writer, inputs }
+    }
+
+    pub fn is_closing(&self) -> bool {
+        self.dimension.id == CLOSING
     }
 
     pub fn finish(&self, outcome: Outcome) -> Section {
@@ -112,12 +142,14 @@ impl Section {
 impl Outcome {
     pub fn event(&self, slug: &str, id: &str) -> Event {
         match self {
-            Self::Written { text, findings } => {
+            Self::Written { text, findings, .. } => {
                 let (words, findings) =
                     (count(word_count(text), "word"), count(findings.len(), "finding"));
-                Event::new("section", slug, format!("{id}, {words}, {findings}"))
+                Event::new(Logged::Section, slug, format!("{id}, {words}, {findings}"))
             }
-            Self::Failed(reason) => Event::new("section failed", slug, format!("{id}: {reason}")),
+            Self::Failed(reason) => {
+                Event::new(Logged::SectionFailed, slug, format!("{id}: {reason}"))
+            }
         }
     }
 }

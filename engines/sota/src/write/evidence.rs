@@ -1,4 +1,5 @@
-//! Chooses the passages that a synthesizer sees: each work's opening, then its best in turn.
+//! Chooses the passages that a synthesizer sees: of each work in turn, those that name the
+//! dimension's terms, its opening, and then its best.
 
 use std::collections::BTreeSet;
 
@@ -9,8 +10,8 @@ use crate::work::{Passage, Work};
 
 /// More than this dilutes a section of 700 words, and costs more.
 const MOST_TOKENS: usize = 22_000;
-const LONGEST_EXAMPLE: usize = 300;
 
+#[derive(Default)]
 pub struct Evidence {
     pub text: String,
     /// How much of the works was left out, for the log.
@@ -18,13 +19,11 @@ pub struct Evidence {
 }
 
 pub fn gather(task: &Task, room: usize) -> Evidence {
-    let query = task.dimension.query();
     let headers: Vec<_> = task.works.iter().map(|work| header(work)).collect();
     let fixed: usize = headers.iter().map(|header| estimate_tokens(header) + 30).sum();
     let mut room = room.min(MOST_TOKENS).saturating_sub(fixed);
 
-    let mut queues: Vec<_> =
-        task.works.iter().map(|work| ranked(work, &query).into_iter()).collect();
+    let mut queues: Vec<_> = task.works.iter().map(|work| ranked(work, task).into_iter()).collect();
     let mut chosen = vec![BTreeSet::new(); queues.len()];
     let mut spent = vec![0; queues.len()];
     let mut open: BTreeSet<_> = (0..queues.len()).collect();
@@ -35,7 +34,7 @@ pub fn gather(task: &Task, room: usize) -> Evidence {
             continue;
         };
         let passage = &task.works[turn].passages[at];
-        let cost = estimate_tokens(&excerpt(passage)) + estimate_tokens(&place(passage)) + 2;
+        let cost = estimate_tokens(&passage.excerpt()) + estimate_tokens(&passage.place()) + 3;
         if cost <= room && chosen[turn].insert(at) {
             room -= cost;
             spent[turn] += cost;
@@ -45,12 +44,12 @@ pub fn gather(task: &Task, room: usize) -> Evidence {
     let blocks = task.works.iter().zip(&chosen).zip(headers).map(|((work, chosen), header)| {
         let (mut text, mut last_place) = (header, String::new());
         for passage in chosen.iter().map(|&at| &work.passages[at]) {
-            let place = place(passage);
+            let place = passage.place();
             if place != last_place {
                 text += &format!("\n\n{place}");
                 last_place = place;
             }
-            text += &format!("\n{}", excerpt(passage));
+            text += &format!("\n- {}", passage.excerpt());
         }
         fence(&format!("Excerpts from [{}]", work.form), &text)
     });
@@ -63,11 +62,14 @@ pub fn gather(task: &Task, room: usize) -> Evidence {
 }
 
 /// The places of a work's passages, the most useful first. A place may come twice.
-fn ranked(work: &Work, query: &str) -> Vec<usize> {
-    let mut hits = work.ranker().rank(query, 80);
+fn ranked(work: &Work, task: &Task) -> Vec<usize> {
+    let mut named: Vec<_> =
+        task.dimension.phrases().filter_map(|phrase| work.on_phrase(phrase)).collect();
+    named.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let mut hits = work.ranker().rank(&task.dimension.query(), 80);
     for hit in &mut hits {
         let passage = &work.passages[hit.index];
-        if !passage.is_prose || passage.is_aside() {
+        if !passage.is_prose || (passage.is_aside() && !task.is_closing()) {
             hit.score *= 0.6;
         }
     }
@@ -75,28 +77,16 @@ fn ranked(work: &Work, query: &str) -> Vec<usize> {
     let place =
         |passage: &Passage| work.passages.iter().position(|other| std::ptr::eq(other, passage));
     let opening: Vec<_> = work.opening().take(12).filter_map(place).collect();
-    let (first, more) = opening.split_at(opening.len().min(2));
-    first
-        .iter()
-        .copied()
-        .chain(hits.iter().map(|hit| hit.index))
-        .chain(more.iter().copied())
-        .collect()
+    // Each list takes its turn, so that a short allowance has some of all three.
+    let named: Vec<_> = named.into_iter().map(|(at, _)| at).collect();
+    let best: Vec<_> = hits.iter().map(|hit| hit.index).collect();
+    let first = &opening[..opening.len().min(2)];
+    let turns = (0..best.len().max(2)).flat_map(|turn| {
+        [named.get(2 * turn), first.get(turn), named.get(2 * turn + 1), best.get(turn)]
+    });
+    turns.flatten().chain(&opening).copied().collect()
 }
 
 fn header(work: &Work) -> String {
     format!("Key: [{}]\n{}", work.form, work.description())
-}
-
-fn place(passage: &Passage) -> String {
-    let page = passage.page.as_ref().map(|page| page.locator());
-    let heading = Some(passage.heading.clone()).filter(|heading| !heading.is_empty());
-    let parts: Vec<_> = heading.into_iter().chain(page).collect();
-    if parts.is_empty() { "§".to_owned() } else { format!("§ {}", parts.join(", ")) }
-}
-
-fn excerpt(passage: &Passage) -> String {
-    let example = passage.example.as_deref().filter(|code| code.len() <= LONGEST_EXAMPLE);
-    let lines = example.into_iter().flat_map(str::lines).filter(|line| !line.trim().is_empty());
-    format!("- {}{}", passage.text, lines.map(|line| format!("\n      {line}")).collect::<String>())
 }

@@ -8,14 +8,15 @@ use substrate::{
 };
 
 use super::{
-    assembler::{self, EMPTY_CELL, Frame, MOST_ROWS},
     drafts::{Outcome, Section, Task},
+    frame::{self, EMPTY_CELL, Frame, MOST_ROWS},
 };
 use crate::{
     cite::bibliography::standing,
+    examine::Coverage,
     plan::{Checked, Dimension, Plan},
     text::{escape, shorten},
-    wording::{self, fill},
+    wording::{self, Wording, fill},
     work::{Passage, Work, passage::reads_as_prose},
 };
 
@@ -25,95 +26,124 @@ const WORDS: std::ops::RangeInclusive<usize> = 18..=70;
 /// A work in which this share of the passages treats a dimension has it as a main subject.
 const CENTRAL: f64 = 0.2;
 
+/// The closing section quotes no more works than this.
+const MOST_ADMISSIONS: usize = 12;
+
 pub fn section(plan: &Plan, task: &Task) -> Outcome {
     let wording = wording::of(&plan.language);
-    let quoted = task.works.iter().filter_map(|&work| {
-        Some((work, share(work, task.dimension), best_quotation(work, task.dimension)?))
-    });
-    let mut quoted: Vec<_> = quoted.collect();
-    if quoted.is_empty() {
-        return Outcome::Failed(
-            "no passage of its sources has the words of its name, axis or terms".into(),
-        );
-    }
-    quoted.sort_by(|a, b| b.1.total_cmp(&a.1));
-    let axis = escape(task.dimension.axis.trim_end_matches('.'));
-    let mut blocks = vec![fill(wording.map_framing, &[("axis", &axis), ("works", &quoted.len())])];
-    for group in quoted.chunk_by(|a, b| (a.1 >= CENTRAL) == (b.1 >= CENTRAL)) {
-        let heading =
-            if group[0].1 >= CENTRAL { wording.map_at_length } else { wording.map_in_part };
-        blocks.push(format!("### {heading}"));
-        for (work, _, Quotation { text, passage }) in group {
-            let page = passage
-                .page
-                .as_ref()
-                .map(|page| format!(", {}", page.locator()))
-                .unwrap_or_default();
-            let standing =
-                standing(&work.details).map(|text| format!(" ({text})")).unwrap_or_default();
-            let heading = Some(&passage.heading)
-                .filter(|heading| !heading.is_empty() && passage.page.is_none());
-            let heading =
-                heading.map(|text| format!(", § {}", escape(&text.replace(" > ", " › "))));
-            blocks.push(format!(
-                "**{}**{standing}{}",
-                escape(&work.title()),
-                heading.unwrap_or_default()
-            ));
-            blocks.push(format!("> “{}” [{}{page}]", escape(text), work.form));
+    let mut quoted: Vec<_> =
+        task.works.iter().filter_map(|work| quote(work, task, wording)).collect();
+    quoted.sort_by(|a, b| b.share.total_cmp(&a.share));
+    let opening = match (task.is_closing(), quoted.is_empty()) {
+        (false, true) => {
+            return Outcome::Failed(
+                "no passage of its sources has the words of its name, axis or terms".into(),
+            );
         }
+        (false, false) => format!("{}.", escape(task.dimension.axis.trim_end_matches(['.', '?']))),
+        (true, true) => String::new(),
+        (true, false) => {
+            quoted.truncate(MOST_ADMISSIONS);
+            wording.map_closing.to_owned()
+        }
+    };
+    let mut blocks = vec![opening];
+    for group in quoted.chunk_by(|a, b| a.heading == b.heading) {
+        blocks.extend(group[0].heading.map(|heading| format!("### {heading}")));
+        blocks.extend(group.iter().map(|quoted| quoted.text.clone()));
     }
-    Outcome::Written { text: blocks.join("\n\n"), findings: Vec::new() }
+    let coverage = Coverage { quoted: quoted.len(), ..Coverage::default() };
+    Outcome::Written { text: blocks.join("\n\n"), findings: Vec::new(), coverage }
+}
+
+/// A work's entry in a section of the map.
+pub struct Quoted {
+    /// The one that it stands under.
+    pub heading: Option<&'static str>,
+    pub text: String,
+    share: f64,
+}
+
+pub fn quote(work: &Work, task: &Task, wording: &Wording) -> Option<Quoted> {
+    let (Quotation { text, passage }, share, heading) = if task.is_closing() {
+        let best = best_admission(work)?;
+        let worth = best.worth();
+        (best, worth, None)
+    } else {
+        let share = share(work, &task.dimension);
+        let heading = if share >= CENTRAL { wording.map_at_length } else { wording.map_in_part };
+        (best_quotation(work, &task.dimension)?, share, Some(heading))
+    };
+    let page =
+        passage.page.as_ref().map(|page| format!(", {}", page.locator())).unwrap_or_default();
+    let standing = standing(&work.details).map(|text| format!(" ({text})")).unwrap_or_default();
+    let place =
+        Some(&passage.heading).filter(|heading| !heading.is_empty() && passage.page.is_none());
+    let place = place
+        .map(|text| format!(", § {}", escape(&text.replace(" > ", " › "))))
+        .unwrap_or_default();
+    let (title, text) = (escape(&work.title()), escape(text));
+    let text = format!("**{title}**{standing}{place}\n\n> “{text}” [{}{page}]", work.form);
+    Some(Quoted { heading, text, share })
+}
+
+/// A work's row in the matrix, given whether each dimension quotes it.
+pub fn row(work: &Work, plan: &Plan, is_quoted: impl Fn(usize) -> bool) -> Vec<String> {
+    let mark = |(at, dimension)| match is_quoted(at) {
+        false => EMPTY_CELL,
+        true if share(work, dimension) >= CENTRAL => "●",
+        true => "○",
+    };
+    let name = format!("{} [{}]", short(&work.title(), 7), work.form);
+    std::iter::once(name)
+        .chain(plan.dimensions.iter().enumerate().map(mark).map(str::to_owned))
+        .collect()
+}
+
+fn short(text: &str, words: usize) -> String {
+    escape(&shorten(&text.replace('`', ""), words))
 }
 
 /// An introduction that says what the map is, and a matrix of works against dimensions.
 pub fn frame(checked: &Checked, sections: &[Section]) -> Frame {
     let (plan, wording) = (&checked.plan, wording::of(&checked.plan.language));
-    let cited: Vec<Vec<_>> = sections
+    let cited = sections
         .iter()
-        .map(|section| checked.cited_in(section.text().unwrap_or_default()).collect())
-        .collect();
-    let marks = |work: &Work| -> Vec<&str> {
-        let mark = |(dimension, cited): (&Dimension, &Vec<&Work>)| match cited
-            .iter()
-            .any(|w| w.form == work.form)
-        {
-            false => EMPTY_CELL,
-            true if share(work, dimension) >= CENTRAL => "●",
-            true => "○",
-        };
-        plan.dimensions.iter().zip(&cited).map(mark).collect()
-    };
-    let spanned = |marks: &[&str], mark: &str| marks.iter().filter(|other| **other == mark).count();
-    let mut rows: Vec<_> = checked.works.iter().map(|work| (work, marks(work))).collect();
-    let unquoted = rows.extract_if(.., |(_, marks)| spanned(marks, EMPTY_CELL) == marks.len());
-    let mut unquoted: Vec<_> =
-        unquoted.map(|(work, _)| format!("*{}*", escape(&work.title()))).collect();
-    unquoted.sort();
+        .map(|section| checked.cited_in(section.text().unwrap_or_default()).collect());
+    let cited: Vec<Vec<_>> = cited.collect();
+    let quoted: Vec<_> =
+        checked.works.iter().filter(|w| cited.iter().flatten().any(|c| c == w)).collect();
+    let mut rows: Vec<_> =
+        quoted.iter().map(|work| row(work, plan, |at| cited[at].contains(work))).collect();
+    let spanned = |row: &[String], mark: &str| row.iter().filter(|other| *other == mark).count();
     let works = rows.len();
-    rows.sort_by_key(|(_, marks)| (spanned(marks, EMPTY_CELL), spanned(marks, "○")));
+    rows.sort_by_key(|row| (spanned(row, EMPTY_CELL), spanned(row, "○")));
     rows.truncate(MOST_ROWS);
-    rows.sort_by_key(|(_, marks)| marks.iter().position(|mark| *mark == "●").unwrap_or(usize::MAX));
+    rows.sort_by_key(|row| row.iter().position(|mark| mark == "●").unwrap_or(usize::MAX));
 
-    let short = |text: &str, words| escape(&shorten(&text.replace('`', ""), words));
     let names = plan.dimensions.iter().map(|dimension| short(&dimension.name, 3));
     let header: Vec<_> = std::iter::once(wording.work.to_owned()).chain(names).collect();
-    let row = |(work, marks): &(&Work, Vec<&str>)| {
-        let name = format!("{} [{}]", short(&work.title(), 7), work.form);
-        std::iter::once(name).chain(marks.iter().map(|mark| (*mark).to_owned())).collect()
-    };
-    let table = assembler::table(&header, &rows.iter().map(row).collect::<Vec<_>>());
+    let table = frame::table(&header, &rows);
     let mut matrix = format!("{table}\n\n{}", wording.map_legend);
     if rows.len() < works {
         matrix +=
             &format!(" {}", fill(wording.map_rows, &[("rows", &rows.len()), ("works", &works)]));
     }
+    Frame { introduction: introduction(checked, &quoted), matrix, ..Frame::default() }
+}
+
+pub fn introduction(checked: &Checked, quoted: &[&Work]) -> String {
+    let (plan, wording) = (&checked.plan, wording::of(&checked.plan.language));
+    let unquoted = checked.works.iter().filter(|work| !quoted.contains(work));
+    let mut unquoted: Vec<_> =
+        unquoted.map(|work| format!("*{}*", escape(&work.title()))).collect();
+    unquoted.sort();
     let list =
         (1..).zip(&plan.dimensions).map(|(number, d)| format!("{number}. {}", escape(&d.name)));
     let mut introduction = fill(
         wording.map_introduction,
         &[
-            ("works", &works),
+            ("works", &quoted.len()),
             ("topic", &escape(&plan.topic)),
             ("count", &plan.dimensions.len()),
             ("dimensions", &list.collect::<Vec<_>>().join("\n")),
@@ -123,13 +153,17 @@ pub fn frame(checked: &Checked, sections: &[Section]) -> Frame {
         introduction += "\n\n";
         introduction += &fill(wording.map_left_out, &[("titles", &unquoted.join("; "))]);
     }
-    Frame { introduction, matrix, ..Frame::default() }
+    introduction
 }
 
 /// The phrases that say a text is on a dimension, as stems: the parts of its name, if the work
 /// uses any, and otherwise its terms.
 fn cues(work: &Work, dimension: &Dimension) -> Vec<Vec<String>> {
-    let parts = pattern!(r",| (?:and|y) ").split(&dimension.name);
+    let parts = dimension
+        .name
+        .split(',')
+        .flat_map(|part| part.split(" and "))
+        .flat_map(|part| part.split(" y "));
     let name: Vec<_> = parts.map(|part| work.language.terms(part)).collect();
     if work.passages.iter().any(|passage| has_cue(&passage.text, &name, work.language)) {
         return name;
@@ -143,7 +177,7 @@ fn has_cue(text: &str, cues: &[Vec<String>], language: Language) -> bool {
 }
 
 /// How much of a work is on a dimension: all of it, if the title says so.
-fn share(work: &Work, dimension: &Dimension) -> f64 {
+pub fn share(work: &Work, dimension: &Dimension) -> f64 {
     let cues = cues(work, dimension);
     let prose: Vec<_> = work.passages.iter().filter(|passage| passage.is_prose).collect();
     let treating =
@@ -152,12 +186,12 @@ fn share(work: &Work, dimension: &Dimension) -> f64 {
         + f64::from(has_cue(&work.title(), &cues, work.language))
 }
 
-struct Quotation<'a> {
-    text: &'a str,
-    passage: &'a Passage,
+pub struct Quotation<'a> {
+    pub text: &'a str,
+    pub passage: &'a Passage,
 }
 
-fn best_quotation<'a>(work: &'a Work, dimension: &Dimension) -> Option<Quotation<'a>> {
+pub fn best_quotation<'a>(work: &'a Work, dimension: &Dimension) -> Option<Quotation<'a>> {
     let candidates: Vec<_> =
         work.opening().flat_map(|passage| quotations(passage, work.language)).collect();
     let ranker = Ranker::new(work.language, candidates.iter().map(|candidate| candidate.text));
@@ -184,6 +218,17 @@ fn best_quotation<'a>(work: &'a Work, dimension: &Dimension) -> Option<Quotation
     candidates.into_iter().nth(best.0)
 }
 
+/// Where the authors name a limit or an open question, outside their account of others' work.
+fn best_admission(work: &Work) -> Option<Quotation<'_>> {
+    let cues = wording::in_language(work.language).admissions.iter();
+    let own = work.opening().filter(|passage| !passage.is_under(&["related", "relacionado"]));
+    // Stems would take every "limit" for a limitation.
+    let admits = |text: &str| cues.clone().any(|cue| text.to_lowercase().contains(cue));
+    let all =
+        own.filter(|passage| admits(&passage.text)).flat_map(|p| quotations(p, work.language));
+    all.filter(|quotation| admits(quotation.text)).max_by(|a, b| a.worth().total_cmp(&b.worth()))
+}
+
 /// Every run of one to three whole sentences.
 fn quotations(passage: &Passage, language: Language) -> Vec<Quotation<'_>> {
     let sentences = language.sentences(&passage.text);
@@ -200,16 +245,16 @@ impl Quotation<'_> {
         let claim = pattern!(
             r"(?i)\b(?:we (?:propose|present|introduce|show|find|describe|argue)|(?:this|the present) \w+ (?:proposes|introduces|presents|describes|specifies|defines|adds|shows)|proponemos|presentamos|este (?:trabajo|artículo|estudio))\b"
         );
-        let summing_up = pattern!(r"(?i)abstract|summary|conclusion|resumen|conclusi");
-        let leading_in = pattern!(r"(?i)introduc|motivation|rationale");
         let pointer = pattern!(
             r"(?i)\b(?:above|below|the following|this (?:example|case)|these|for example|et al)\b|https?:|§"
         );
         // What `pdftotext` leaves of mathematics and of footnote marks.
         let formula = pattern!(r"[`=+|{}\p{Greek}]|\p{L}\.\d| \p{Ll}[,.] ");
-        let (text, heading) = (self.text, &self.passage.heading);
+        let (text, heading) = (self.text, self.passage.heading.to_lowercase());
+        let is_under = |starts: &str| starts.split(' ').any(|start| heading.contains(start));
         let is_claim = claim.is_match(text);
-        let is_whole = pattern!(r#"^[\p{Lu}`"“¿].*[.?!]["”)]?$"#).is_match(text);
+        let is_whole = text.starts_with(|c: char| c.is_uppercase() || "`\"“¿".contains(c))
+            && text.trim_end_matches(['"', '”', ')']).ends_with(['.', '?', '!']);
         let factors = [
             (!WORDS.contains(&word_count(text)), 0.6),
             (!is_whole, 0.3),
@@ -223,8 +268,8 @@ impl Quotation<'_> {
             (self.passage.page.is_some() && formula.is_match(text), 0.4),
             (self.passage.is_aside(), 0.5),
             (is_claim, 1.25),
-            (summing_up.is_match(heading), 1.45),
-            (leading_in.is_match(heading), 1.1),
+            (is_under("abstract summary resumen conclusi"), 1.45),
+            (is_under("introduc motivation rationale"), 1.1),
         ];
         factors.into_iter().filter(|(applies, _)| *applies).map(|(_, factor)| factor).product()
     }

@@ -1,68 +1,82 @@
 //! Writing the review of an approved plan: sections, then assembly, then citations and the file.
 
-mod assembler;
-mod checks;
-mod drafts;
-mod evidence;
-mod extract;
-mod report;
+pub mod assembler;
+pub mod drafts;
+pub mod evidence;
+pub mod extract;
+pub mod frame;
+pub mod report;
+pub mod rounds;
 mod synthesizer;
-mod tidy;
+pub mod tidy;
 
 use std::path::Path;
 
+use drafts::{Drafts, EXTRACTIVE, Outcome, Section, Task};
+use report::Summary;
 use substrate::{Error, ErrorKind, Event, Locked, Result, files, model, quote, say};
 
 use crate::{
-    cite::Style,
-    paths::shown,
+    config::Config,
+    edition::Edition,
+    events::Logged,
+    examine::Judge,
+    paths::{report_at, shown},
     plan::{Checked, file::PlanFile},
     reviews::{Reviews, Written},
+    roles,
 };
-use drafts::{Drafts, Outcome, Section};
-
-pub use report::{Summary, companion};
-
-pub const ROLES: &[&str] = &[crate::plan::planner::ROLE, synthesizer::ROLE, assembler::ROLE];
 
 pub fn has_writer(cx: &substrate::View) -> bool {
-    cx.model_for(synthesizer::ROLE).is_some()
+    cx.model_for(roles::SYNTHESIZER).is_some()
 }
 
 /// Takes a plan from wherever an earlier run stopped to the finished report.
-pub fn run(cx: &Locked, file: &PlanFile, style: Style) -> Result<Summary> {
-    let place = &file.place;
+pub fn run(cx: &Locked, file: &PlanFile, config: &Config) -> Result<Summary> {
+    let (place, style) = (&file.place, config.citation_style);
     let _folder = cx.lock_folder(place.folder())?;
     cx.attempt(place.slug(), &file.digest(), || {
         // A plan with a fault of its own uses its attempts, so that those behind it get their turn.
         let its_own = |error: Error| error.with_kind(ErrorKind::BadItem);
         let checked = Checked::new(cx, file.plan()?).map_err(its_own)?;
         checked.warnings.iter().for_each(|warning| say(format!("Skipped {warning}")));
-        let run = Run { cx, file, checked: &checked };
         let folder = checked.plan.destination.parent().unwrap_or(place.folder());
         crate::paths::check_writable(folder).map_err(|error| {
             let plan = shown(place.path());
             its_own(error)
                 .hint(format!("set another `output_destination` in {plan}, and approve it again"))
         })?;
+        let judge = Judge::new(cx, place, config)?;
+        let run = Run { cx, file, checked: &checked, judge: &judge };
 
         run.may_go_on()?;
-        let sections = run.sections()?;
+        let writer = cx.model_for(roles::SYNTHESIZER).map(|model| model.to_string());
+        let tasks = Task::all(&checked, writer.as_deref());
+        let sections = run.sections(&tasks)?;
         run.may_go_on()?;
-        let frame = assembler::frame(cx, &checked, &sections)?;
+        let dimensions = &sections[..checked.plan.dimensions.len()];
+        let is_map = sections.iter().all(|section| section.writer == EXTRACTIVE);
+        let frame = if is_map || cx.model_for(roles::ASSEMBLER).is_none() {
+            extract::frame(&checked, dimensions)
+        } else {
+            let texts: Vec<_> = dimensions.iter().map(|s| s.text().unwrap_or_default()).collect();
+            assembler::frame(cx, &judge, &checked, &texts)?
+        };
         let replaced = run.may_go_on()?;
-        let output = report::build(&checked, &sections, &frame, style, cx.now());
+        let output = report::build(&checked, &tasks, &sections, &frame, style, cx.now());
+        let mut edition = Edition::of(cx, place)?;
+        edition.describe(&checked, &output.bibliography);
         cx.update(|change| {
-            output.save(change, &checked.plan, replaced.as_deref())?;
+            let summary = output.save(change, &checked, edition, replaced.as_deref(), cx.now())?;
             Reviews::change(change, place, |review| {
                 (review.replacing, review.redoing) = (None, None);
-                let failed = output.summary.failures.clone();
+                let failed = summary.failures.clone();
                 review.written = Some(Written { plan: file.digest(), style, failed });
             })?;
-            change.log(Event::new("wrote", place.slug(), output.summary.lines().join(" ")));
-            model::finish_calls(change, place.slug())
-        })?;
-        Ok(output.summary)
+            change.log(Event::new(Logged::Wrote, place.slug(), summary.lines().join(" ")));
+            judge.finish(change)?;
+            model::finish_calls(change, place.slug()).map(|()| summary)
+        })
     })
 }
 
@@ -93,6 +107,7 @@ struct Run<'a> {
     cx: &'a Locked<'a>,
     file: &'a PlanFile,
     checked: &'a Checked,
+    judge: &'a Judge<'a>,
 }
 
 impl Run<'_> {
@@ -113,22 +128,18 @@ impl Run<'_> {
     }
 
     /// Phase 1. It returns only when every dimension has a section or has failed.
-    fn sections(&self) -> Result<Vec<Section>> {
+    fn sections(&self, tasks: &[Task]) -> Result<Vec<Section>> {
         let (cx, plan) = (self.cx, &self.checked.plan);
-        let saved = cx.load_at::<Drafts>(Drafts::path(&plan.place))?.unwrap_or_default();
-        let writer = cx.model_for(synthesizer::ROLE).map(|model| model.to_string());
-        let tasks = self.checked.dimensions().map(|(dimension, works)| {
-            drafts::Task::new(self.checked, dimension, works, writer.as_deref())
-        });
-        let tasks: Vec<_> = tasks.collect();
+        let saved = cx.load_at::<Drafts>(plan.place.stored("drafts"))?.unwrap_or_default();
         let mut sections: Vec<_> = tasks.iter().map(|task| saved.section(task)).collect();
         let open: Vec<_> = (0..tasks.len()).filter(|&at| sections[at].is_none()).collect();
         let open_tasks: Vec<_> = open.iter().map(|&at| &tasks[at]).collect();
-        let outcomes = match writer {
-            Some(_) => {
-                synthesizer::write(cx, self.checked, &open_tasks, || self.may_go_on().map(drop))?
-            }
-            None => open_tasks.iter().map(|task| Ok(extract::section(plan, task))).collect(),
+        let outcomes = if has_writer(cx) {
+            synthesizer::write(cx, self.judge, self.checked, &open_tasks, &|| {
+                self.may_go_on().map(drop)
+            })?
+        } else {
+            open_tasks.iter().map(|task| Ok(extract::section(plan, task))).collect()
         };
 
         let (mut waits, mut events) = (Vec::new(), Vec::new());
@@ -145,7 +156,9 @@ impl Run<'_> {
             Outcome::Failed(reason) => Some(reason.clone()),
             Outcome::Written { .. } => None,
         };
-        if let Some(reasons) = sections.iter().map(failure).collect::<Option<Vec<_>>>() {
+        if let Some(reasons) =
+            sections[..plan.dimensions.len()].iter().map(failure).collect::<Option<Vec<_>>>()
+        {
             cx.update(|change| forget(change, &plan.place, Forget::All))?;
             let first = reasons.first().map_or("", String::as_str);
             return Err(Error::bad_item(format!("every dimension failed; the first: {first}"))
@@ -158,7 +171,8 @@ impl Run<'_> {
             cx.update(|change| {
                 for (task, section) in tasks.iter().zip(&sections).filter(|_| !waits.is_empty()) {
                     if let Some(section) = section {
-                        let text = section.file(task.dimension, section.text().unwrap_or_default());
+                        let text =
+                            section.file(&task.dimension, section.text().unwrap_or_default());
                         change.write(plan.place.cache().join(task.dimension.file_name()), text);
                     }
                 }
@@ -172,12 +186,7 @@ impl Run<'_> {
     }
 }
 
-/// The bytes of a report, if one is there.
-pub fn report_at(path: &Path) -> Result<Option<Vec<u8>>> {
-    if path.exists() { files::read_if_present(path, substrate::text::TEXT_LIMIT) } else { Ok(None) }
-}
-
 pub fn needs_force(report: &Path, slug: &str) -> Error {
     Error::attention(format!("the report {} exists", shown(report)))
-        .hint(format!("to replace it, add --force to `sota run {}`", quote(slug)))
+        .hint(format!("`sota update {0}` adds new sources and keeps your edits; to write it anew, add --force to `sota run {0}`", quote(slug)))
 }

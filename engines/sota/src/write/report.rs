@@ -8,50 +8,69 @@ use std::{
 use serde::Serialize;
 use substrate::{
     Result, Stamp, Transaction, count, grouped,
-    text::{word_count, yaml_scalar},
+    text::{one_line, word_count, yaml_scalar},
 };
 
 use super::{
-    assembler::Frame,
-    checks::Finding,
-    drafts::{EXTRACTIVE, Outcome, Section},
+    drafts::{EXTRACTIVE, Outcome, Section, Task},
+    frame::Frame,
+    tidy,
 };
 use crate::{
-    cite::{Style, bibliography::Bibliography, convert, scan},
-    paths::shown,
-    plan::{Checked, Plan, file::corpus_dir},
+    cite::{Style, bibliography::Bibliography, convert, is_convertible, scan},
+    edition::Edition,
+    examine::{Coverage, Finding},
+    paths::{companion, shown},
+    plan::{Checked, Plan, file::corpus_dir, lacking},
     text::escape,
     wording,
 };
 
-pub struct Output {
+pub struct Output<'a> {
     report: String,
-    bib: String,
-    checks: Option<String>,
+    pub bibliography: Bibliography<'a>,
+    remarks: Vec<Remarks<'a>>,
     /// The files of the cache folder, by name.
     cache: Vec<(String, String)>,
-    pub summary: Summary,
+    summary: Summary,
 }
 
-#[derive(Serialize)]
+/// What the checks say of one part of a report.
+pub struct Remarks<'a> {
+    pub heading: String,
+    pub findings: &'a [Finding],
+    pub failure: Option<&'a String>,
+}
+
+#[derive(Clone, Serialize)]
 pub struct Summary {
     pub report: PathBuf,
     pub words: usize,
     pub dimensions: Vec<String>,
-    /// The ids of failed dimensions, and `assembly` if that failed.
+    /// The ids of failed sections, and `assembly` if that failed.
     pub failures: Vec<String>,
     pub findings: usize,
+    #[serde(serialize_with = "as_counts")]
+    pub checked: Coverage,
     pub references: usize,
     pub incomplete_references: usize,
+    /// Copies of the edited files that were replaced.
+    pub kept: Vec<PathBuf>,
 }
 
-pub fn build(
-    checked: &Checked,
-    sections: &[Section],
-    frame: &Frame,
+fn as_counts<S: serde::Serializer>(coverage: &Coverage, out: S) -> Result<S::Ok, S::Error> {
+    coverage.json().serialize(out)
+}
+
+/// `sections` are those of the `tasks`: one for each dimension, and the closing one.
+pub fn build<'a>(
+    checked: &'a Checked,
+    tasks: &[Task],
+    sections: &'a [Section],
+    frame: &'a Frame,
     style: Style,
     now: Stamp,
-) -> Output {
+) -> Output<'a> {
     let (plan, wording) = (&checked.plan, wording::of(&checked.plan.language));
     let texts =
         sections.iter().filter_map(Section::text).chain([&*frame.introduction, &frame.matrix]);
@@ -63,61 +82,74 @@ pub fn build(
     let writers: BTreeSet<_> = sections.iter().map(|section| section.writer.as_str()).collect();
     let writer = writers.into_iter().collect::<Vec<_>>().join(", ");
     let title = if writer == EXTRACTIVE { wording.map_title } else { wording.title };
-    let [title, introduction, matrix, references] = match &frame.headings {
-        Some(h) => [&h.state_of_the_art, &h.introduction, &h.comparison_matrix, &h.references]
-            .map(|h| escape(h)),
-        None => {
-            [title, wording.introduction, wording.matrix, wording.references].map(str::to_owned)
-        }
-    };
+    let mut headings =
+        [title, wording.introduction, wording.matrix, wording.closing, wording.references]
+            .map(str::to_owned);
+    if let Some(h) = &frame.headings {
+        let given = [
+            &h.state_of_the_art,
+            &h.introduction,
+            &h.comparison_matrix,
+            &h.disagreements_and_gaps,
+            &h.references,
+        ];
+        let given = headings.iter_mut().zip(given).filter(|(_, given)| !given.is_empty());
+        given.for_each(|(heading, given)| *heading = escape(given));
+    }
+    let [title, introduction, matrix, closing, references] = headings;
 
     let mut blocks = vec![format!("# {title} — {}", escape(&plan.topic))];
     let mut cache = vec![("citation-map.tsv".to_owned(), bibliography.map_file())];
-    let mut framing = |blocks: &mut Vec<String>, heading: &str, text: &str, name: &str| {
-        blocks.push(format!("## {heading}\n\n{}", converted(text)));
-        cache.push((name.to_owned(), converted(text) + "\n"));
-    };
-    match frame.failure {
-        Some(_) => blocks.push(wording.assembly_failed.to_owned()),
-        None => framing(&mut blocks, &introduction, &frame.introduction, "introduction.md"),
-    }
-    let mut section_files = Vec::new();
-    for (number, (dimension, section)) in (1..).zip(plan.dimensions.iter().zip(sections)) {
+    let framing = [
+        (&introduction, &frame.introduction, "introduction.md"),
+        (&matrix, &frame.matrix, "matrix.md"),
+    ];
+    let [opening, comparison] = framing.map(|(heading, text, name)| {
+        cache.extend(frame.failure.is_none().then(|| (name.to_owned(), converted(text) + "\n")));
+        frame.failure.is_none().then(|| format!("## {heading}\n\n{}", converted(text)))
+    });
+    blocks.push(opening.unwrap_or_else(|| wording.assembly_failed.to_owned()));
+    let (mut remarks, mut failed, mut coverage) = (Vec::new(), Vec::new(), frame.coverage.clone());
+    for (number, (task, section)) in (1..).zip(tasks.iter().zip(sections)) {
+        let (dimension, name) = (&task.dimension, escape(&task.dimension.name));
         let body = section.text().map_or_else(|| format!("*{}*", wording.stub), converted);
-        blocks.push(format!("## {number}. {}\n\n{body}", escape(&dimension.name)));
-        section_files.push((dimension.file_name(), section.file(dimension, &body)));
+        if task.is_closing() {
+            blocks.extend(comparison.clone());
+            blocks.extend((!body.is_empty()).then(|| format!("## {closing}\n\n{body}")));
+        } else {
+            blocks.push(format!("## {number}. {name}\n\n{body}"));
+        }
+        cache.push((dimension.file_name(), section.file(dimension, &body)));
+        let heading = if task.is_closing() { name } else { format!("{} — {name}", dimension.id) };
+        remarks.push(match &section.outcome {
+            Outcome::Written { findings, coverage: own, .. } => {
+                coverage.add(own);
+                Remarks { heading, findings, failure: None }
+            }
+            Outcome::Failed(reason) => {
+                failed.push(dimension.id.clone());
+                Remarks { heading, findings: &[], failure: Some(reason) }
+            }
+        });
     }
-    if frame.failure.is_none() {
-        framing(&mut blocks, &matrix, &frame.matrix, "matrix.md");
-    }
-    cache.extend(section_files);
+    let (heading, failure) = ("Introduction and matrix".to_owned(), frame.failure.as_ref());
+    remarks.push(Remarks { heading, findings: &frame.findings, failure });
     blocks.push(format!("## {references}\n\n{}", bibliography.markdown(style, wording)));
     let body = blocks.join("\n\n") + "\n";
 
-    let failed =
-        plan.dimensions.iter().zip(sections).filter(|(_, section)| section.text().is_none());
-    let failed: Vec<_> = failed.map(|(dimension, _)| dimension.id.clone()).collect();
-    let front = front_matter(plan, &failed, frame.failure.is_some(), &writer, style, now);
-    let (findings, checks) = checks_file(plan, sections, frame);
+    let front = front_matter(plan, &failed, failure.is_some(), &writer, style, now);
     let summary = Summary {
         report: plan.destination.clone(),
         words: word_count(&body),
         dimensions: plan.dimensions.iter().map(|d| format!("{}={}", d.id, d.name)).collect(),
-        failures: failed
-            .into_iter()
-            .chain(frame.failure.as_ref().map(|_| "assembly".to_owned()))
-            .collect(),
-        findings,
-        references: bibliography.len(),
-        incomplete_references: bibliography.incomplete(),
+        failures: failed.into_iter().chain(failure.map(|_| "assembly".to_owned())).collect(),
+        findings: remarks.iter().map(|part| part.findings.len()).sum(),
+        checked: coverage,
+        references: bibliography.0.len(),
+        incomplete_references: bibliography.incomplete().count(),
+        kept: Vec::new(),
     };
-    Output {
-        report: format!("{front}\n{body}"),
-        bib: bibliography.bib_file(wording),
-        checks,
-        cache,
-        summary,
-    }
+    Output { report: format!("{front}\n{body}"), bibliography, remarks, cache, summary }
 }
 
 fn front_matter(
@@ -148,82 +180,94 @@ fn front_matter(
         failed.join(", "),
         name(&plan.destination),
         yaml_scalar(writer),
-        style.name(),
+        style,
         if style == Style::Keys { &for_citeproc } else { "" },
     )
 }
 
-/// The number of findings, and the file that lists them with any failures.
-fn checks_file(plan: &Plan, sections: &[Section], frame: &Frame) -> (usize, Option<String>) {
-    let sections = plan.dimensions.iter().zip(sections).map(|(dimension, section)| {
-        let heading = format!("{} — {}", dimension.id, escape(&dimension.name));
-        match &section.outcome {
-            Outcome::Written { findings, .. } => (heading, findings.as_slice(), None),
-            Outcome::Failed(reason) => (heading, &[][..], Some(reason)),
-        }
-    });
-    let framing =
-        ("Introduction and matrix".to_owned(), frame.findings.as_slice(), frame.failure.as_ref());
-    let item = |finding: &Finding| {
-        let sentence = Some(&finding.sentence).filter(|sentence| !sentence.is_empty());
-        let sentence = sentence.map(|text| format!("\n  > {}", super::tidy::inline(text)));
-        format!(
-            "- **{}**: {}{}\n",
-            finding.label(),
-            escape(&finding.detail),
-            sentence.unwrap_or_default()
-        )
+/// Writes the list of findings and that of lacking works, or removes one that would be empty.
+pub fn save_lists(change: &mut Transaction, checked: &Checked, remarks: &[Remarks]) -> Result<()> {
+    let (plan, wording) = (&checked.plan, wording::of(&checked.plan.language));
+    let item = |Finding { kind, detail, sentence }: &Finding| {
+        let sentence =
+            (!sentence.is_empty()).then(|| format!("\n  > {}", tidy::inline(&one_line(sentence))));
+        format!("- **{kind}**: {}{}\n", escape(detail), sentence.unwrap_or_default())
     };
-    let (mut total, mut text) = (0, String::new());
-    for (heading, findings, failure) in sections.chain([framing]) {
-        total += findings.len();
+    let parts = remarks.iter().map(|Remarks { heading, findings, failure }| {
         let failure = failure.map(|reason| format!("- **Failed**: {}\n", escape(reason)));
-        let items: String = failure.into_iter().chain(findings.iter().map(item)).collect();
-        if !items.is_empty() {
-            text += &format!("\n## {heading}\n\n{items}");
+        (heading.as_str(), failure.into_iter().chain(findings.iter().map(item)).collect::<String>())
+    });
+    let disagreements = checked.works.iter().flat_map(|work| {
+        work.disagreements
+            .iter()
+            .map(|note| format!("- {}: {}\n", escape(&work.file_name()), escape(note)))
+    });
+    let parts = parts
+        .chain([("Bibliography", disagreements.collect())])
+        .filter(|(_, items)| !items.is_empty());
+    let findings: String =
+        parts.map(|(heading, items)| format!("\n## {heading}\n\n{items}")).collect();
+    let findings = (!findings.is_empty()).then(|| {
+        format!("Read each sentence against its source, mend it, and run `sota check`.\n{findings}")
+    });
+    for (kind, title, text) in [
+        ("checks", "Checks", findings),
+        ("lacking", wording.plan.lacking, lacking::markdown(&checked.works, wording)),
+    ] {
+        let (path, topic) =
+            (companion(&plan.destination, &format!("{kind}.md")), escape(&plan.topic));
+        match text {
+            Some(text) => change.write(
+                path,
+                format!(
+                    "---\ntype: sota-artifact\nphase: {kind}\n---\n\n# {title} — {topic}\n\n{text}"
+                ),
+            ),
+            None if change.read(&path)?.is_some() => change.remove(path),
+            None => {}
         }
     }
-    let file = format!(
-        "---\ntype: sota-artifact\nphase: checks\n---\n\n# Checks — {}\n\nThese remained after the writer \
-         was asked to correct them. The checks compare words, not meanings, so read each sentence \
-         against its source.\n{text}",
-        escape(&plan.topic)
-    );
-    (total, (!text.is_empty()).then_some(file))
+    Ok(())
 }
 
-/// The path of a file that goes with a report. A report that the user named may stand beside
-/// their own `.bib` or `.tex` of that name, so its companions are marked as ours.
-pub fn companion(report: &Path, extension: &str) -> PathBuf {
-    let is_ours =
-        report.file_name().is_some_and(|name| name.to_string_lossy().starts_with("sota-"));
-    report.with_extension(if is_ours { extension.to_owned() } else { format!("sota.{extension}") })
+/// The last line of a run: what the checks found, and what they did and did not see.
+pub fn checks_line(report: &Path, findings: usize, is_listed: bool, coverage: &Coverage) -> String {
+    let list = is_listed.then(|| format!("; see {}", shown(&companion(report, "checks.md"))));
+    format!("Checks: {}{}. {coverage}", count(findings, "finding"), list.unwrap_or_default())
 }
 
-impl Output {
-    /// `replaced` is the report that the user agreed to lose.
+impl Output<'_> {
+    /// `replaced` is the report that the user agreed to replace.
     pub fn save(
         &self,
         change: &mut Transaction,
-        plan: &Plan,
+        checked: &Checked,
+        mut edition: Edition,
         replaced: Option<&[u8]>,
-    ) -> Result<()> {
-        let cache = plan.place.cache();
-        for entry in std::fs::read_dir(&cache).into_iter().flatten().flatten() {
-            if crate::commands::is_convertible(&entry.path()) {
-                change.remove(entry.path());
-            }
-        }
+        now: Stamp,
+    ) -> Result<Summary> {
+        let (plan, cache) = (&checked.plan, checked.plan.place.cache());
+        let old =
+            std::fs::read_dir(&cache).into_iter().flatten().flatten().map(|entry| entry.path());
+        old.filter(|path| is_convertible(path)).for_each(|path| change.remove(path));
         self.cache.iter().for_each(|(name, text)| change.write(cache.join(name), text.as_str()));
-        change.write(companion(&plan.destination, "bib"), self.bib.as_str());
-        let checks = companion(&plan.destination, "checks.md");
-        match &self.checks {
-            Some(text) => change.write(checks, text.as_str()),
-            None if change.read(&checks)?.is_some() => change.remove(checks),
-            None => {}
-        }
-        change.replace(&plan.destination, replaced, self.report.as_str());
-        Ok(())
+        save_lists(change, checked, &self.remarks)?;
+
+        let bib = self.bibliography.bib_file(wording::of(&plan.language));
+        let kept = [
+            edition.replace(
+                change,
+                &plan.place,
+                &plan.destination,
+                replaced,
+                self.report.as_bytes(),
+                now,
+            ),
+            edition.write(change, &plan.place, &self.summary.bib(), bib.as_bytes(), now)?,
+        ];
+        edition.own(&self.report, None, plan.grammar());
+        edition.save(change, &plan.place)?;
+        Ok(Summary { kept: kept.into_iter().flatten().collect(), ..self.summary.clone() })
     }
 }
 
@@ -235,23 +279,26 @@ impl Summary {
     pub fn lines(&self) -> Vec<String> {
         let failures =
             if self.failures.is_empty() { "none".to_owned() } else { self.failures.join(", ") };
-        let mut checks = format!("Checks: {}", count(self.findings, "finding"));
-        if self.findings > 0 || !self.failures.is_empty() {
-            checks += &format!("; see {}", shown(&companion(&self.report, "checks.md")));
-        }
+        let is_listed = self.findings > 0 || !self.failures.is_empty();
+        let checks = checks_line(&self.report, self.findings, is_listed, &self.checked);
         let incomplete = match self.incomplete_references {
             0 => String::new(),
             some => format!(", {some} with incomplete metadata"),
         };
+        let kept: String = self
+            .kept
+            .iter()
+            .map(|copy| format!(" Your version is kept as {}.", shown(copy)))
+            .collect();
         vec![
-            format!("Wrote {} ({} words).", shown(&self.report), grouped(self.words as u64)),
+            format!("Wrote {} ({} words).{kept}", shown(&self.report), grouped(self.words as u64)),
             format!(
                 "Dimensions: {} ({} total).",
                 self.dimensions.join(", "),
                 self.dimensions.len()
             ),
             format!("References: {}{incomplete}.", self.references),
-            format!("Phase failures: {failures}. {checks}."),
+            format!("Phase failures: {failures}. {checks}"),
         ]
     }
 }

@@ -1,136 +1,127 @@
-//! The `synthesizer` role: one call for each dimension, side by side, and one more for corrections.
+//! The `synthesizer` role: one section for each dimension and the closing one, side by side.
 
 use substrate::{
     ErrorKind, Locked, Result,
-    model::{Prompt, Request, Text, fence},
+    model::{Prompt, Request, Text},
 };
 
 use super::{
-    checks::{self, Checker, Finding},
     drafts::{Outcome, Task},
-    evidence, tidy,
+    evidence::{self, Evidence},
+    rounds::{self, Brief, Draft, Unusable},
+    tidy,
 };
-use crate::{cite::scan, plan::Checked, wording};
-
-pub const ROLE: &str = "synthesizer";
+use crate::{
+    examine::{Checker, Judge, Voice},
+    plan::{Checked, Plan, span},
+    roles, wording,
+};
 
 const SYNTHESIZER: Prompt =
     Prompt::new("synthesizer.md", include_str!("../../prompts/synthesizer.md"));
-const CORRECTIONS: Prompt =
-    Prompt::new("corrections.md", include_str!("../../prompts/corrections.md"));
+const CLOSING: Prompt = Prompt::new("closing.md", include_str!("../../prompts/closing.md"));
 
-/// Kept free in the first request, for the draft and the findings that the second adds.
-const CORRECTION_TOKENS: usize = 4_000;
-
-/// Each task's outcome, or why it must wait. `may_go_on` is asked between the two rounds.
-pub fn write(
+/// Each task's outcome, or why it must wait.
+pub fn write<'a>(
     cx: &Locked,
-    checked: &Checked,
-    tasks: &[&Task],
-    may_go_on: impl Fn() -> Result<()>,
+    judge: &Judge,
+    checked: &'a Checked,
+    tasks: &[&'a Task<'a>],
+    may_go_on: &dyn Fn() -> Result<()>,
 ) -> Result<Vec<Result<Outcome>>> {
     let briefs =
-        tasks.iter().map(|task| Brief::new(cx, checked, task)).collect::<Result<Vec<_>>>()?;
-    let first: Vec<_> = briefs.iter().map(|brief| brief.request("Write the section.")).collect();
-    let answers = std::thread::scope(|scope| {
+        tasks.iter().map(|task| Assignment::new(cx, checked, task)).collect::<Result<Vec<_>>>()?;
+    let drafts = std::thread::scope(|scope| {
         // The works are indexed for checking while the model writes.
         scope
             .spawn(|| tasks.iter().flat_map(|task| &task.works).for_each(|work| _ = work.source()));
-        cx.ask_all_checked(&first, |at, Text(reply)| briefs[at].read(&reply))
-    });
-    let mut drafts: Vec<_> = answers.into_iter().map(|answer| answer.map(|a| a.value)).collect();
-
-    let (mut flawed, mut second) = (Vec::new(), Vec::new());
-    for (at, draft) in drafts.iter().enumerate() {
-        if let Some(draft) = draft.as_ref().ok().filter(|draft| !draft.findings.is_empty()) {
-            second
-                .push(briefs[at].request(&corrections(cx, &draft.text, &draft.findings)?).tries(1));
-            flawed.push(at);
-        }
-    }
-    may_go_on()?;
-    let answers = cx.ask_all_checked(&second, |at, Text(reply)| briefs[flawed[at]].read(&reply));
-    for (at, answer) in flawed.into_iter().zip(answers) {
-        let before = drafts[at].as_ref().map_or(0, |draft| draft.findings.len());
-        match answer {
-            Ok(answer) if answer.value.findings.len() > before => {}
-            Err(error) if error.kind() == ErrorKind::BadItem => {}
-            answer => drafts[at] = answer.map(|answer| answer.value),
-        }
-    }
-    let outcome = |draft: Result<Draft>| match draft {
-        Ok(Draft { text, findings }) => Ok(Outcome::Written { text, findings }),
+        rounds::write(cx, judge, &briefs, may_go_on)
+    })?;
+    let outcome = |draft: Result<Draft<String>>| match draft {
+        Ok(Draft { value, examined }) => Ok(Outcome::Written {
+            text: examined.flagged(&value, wording::of(&checked.plan.language).unsupported),
+            findings: examined.findings,
+            coverage: examined.coverage,
+        }),
         Err(error) if error.kind() == ErrorKind::BadItem => Ok(Outcome::Failed(error.to_string())),
         Err(error) => Err(error),
     };
     Ok(drafts.into_iter().map(outcome).collect())
 }
 
-/// The message that asks for a draft again.
-pub fn corrections(cx: &Locked, draft: &str, findings: &[Finding]) -> Result<String> {
-    let findings = fence("The findings", &checks::listed(findings));
-    cx.prompt(&CORRECTIONS, &[("draft", &fence("Your draft", draft)), ("findings", &findings)])
-}
-
-struct Draft {
-    text: String,
-    findings: Vec<Finding>,
-}
-
-/// What both requests for one section share.
-struct Brief<'a> {
-    unit: &'a str,
-    id: &'a str,
-    system: String,
-    evidence: evidence::Evidence,
-    assignment: String,
+struct Assignment<'a> {
+    plan: &'a Plan,
+    task: &'a Task<'a>,
+    evidence: Evidence,
     checker: Checker<'a>,
 }
 
-impl<'a> Brief<'a> {
-    fn new(cx: &Locked, checked: &'a Checked, task: &Task<'a>) -> Result<Self> {
-        let (plan, dimension) = (&checked.plan, task.dimension);
-        let summary = match crate::wording::language(&plan.language) {
+impl<'a> Assignment<'a> {
+    fn new(cx: &Locked, checked: &'a Checked, task: &'a Task<'a>) -> Result<Self> {
+        let checker = Checker::new(checked, task.works.clone(), "");
+        let mut brief = Self { plan: &checked.plan, task, evidence: Evidence::default(), checker };
+        brief.evidence = evidence::gather(task, rounds::room(cx, &brief.request(cx, "")?)?);
+        Ok(brief)
+    }
+}
+
+impl<'a> Brief<'a> for Assignment<'a> {
+    type Reply = Text;
+    type Value = String;
+
+    fn request(&self, cx: &Locked, task: &str) -> Result<Request> {
+        let (plan, dimension, aim) = (self.plan, &self.task.dimension, self.plan.section_words());
+        let summary = match wording::language(&plan.language) {
             Some(_) => wording::of(&plan.language).summary,
             None => "(\"Summary\", in that language)",
         };
-        let values = [("topic", &*plan.topic), ("language", &plan.language), ("summary", summary)];
         let others = plan.dimensions.iter().filter(|other| other.id != dimension.id);
-        let keys: Vec<_> = task.works.iter().map(|work| format!("[{}]", work.form)).collect();
-        let assignment = format!(
-            "Your dimension: {} — {}\nIts axis: {}\nThe keys you may cite: {}\nLeft to your colleagues: {}",
-            dimension.id,
-            dimension.name,
-            dimension.axis,
-            keys.join(", "),
-            others.map(|other| other.name.as_str()).collect::<Vec<_>>().join("; "),
-        );
-        let mut brief = Self {
-            unit: plan.place.slug(),
-            id: &dimension.id,
-            system: cx.prompt(&SYNTHESIZER, &values)?,
-            evidence: evidence::Evidence { text: String::new(), left_out: None },
-            assignment,
-            checker: Checker::new(checked, task.works.clone(), ""),
+        let others = others.map(|other| other.name.as_str()).collect::<Vec<_>>().join("; ");
+        let keys = Vec::from_iter(self.task.works.iter().map(|work| format!("[{}]", work.form)))
+            .join(", ");
+        let (prompt, words, own) = if self.task.is_closing() {
+            (
+                CLOSING,
+                aim.start() / 20 * 10..=aim.end() / 15 * 10,
+                "Yours is the closing section.".to_owned(),
+            )
+        } else {
+            let own = format!(
+                "Your dimension: {} — {}\nIts axis: {}",
+                dimension.id, dimension.name, dimension.axis
+            );
+            (SYNTHESIZER, aim, own)
         };
-        let room = cx.room(&brief.request(""))?;
-        brief.evidence = evidence::gather(task, room - CORRECTION_TOKENS.min(room / 2));
-        Ok(brief)
-    }
-
-    fn request(&self, task: &str) -> Request {
-        let request = Request::new(self.unit, ROLE, format!("{}\n\n{task}", self.assignment))
-            .system(&self.system)
+        let values = [
+            ("topic", &*plan.subject()),
+            ("language", &plan.language),
+            ("summary", summary),
+            ("words", &span(&words)),
+        ];
+        let user = format!(
+            "{own}\nThe keys you may cite: {keys}\nLeft to your colleagues: {others}\n\n{task}"
+        );
+        let request = Request::new(plan.place.slug(), roles::SYNTHESIZER, user)
+            .system(cx.prompt(&prompt, &values)?)
             .shared(&self.evidence.text)
-            .label(self.id);
-        self.evidence.left_out.iter().fold(request, Request::left_out)
+            .label(&dimension.id);
+        let request = self.evidence.left_out.iter().fold(request, Request::left_out);
+        Ok(if *words.end() > 1_000 {
+            request.max_output_tokens(words.end() * 4 + 2_000)
+        } else {
+            request
+        })
     }
 
-    fn read(&self, reply: &str) -> Result<Draft, String> {
-        let text = tidy::prose(reply);
-        if !scan::forms(&text).iter().any(|form| self.checker.work(form).is_some()) {
-            return Err("it cites none of the works by its key in square brackets".to_owned());
+    fn read(&self, Text(reply): Text) -> Result<Draft<'a, String>, Unusable> {
+        let value = tidy::prose(&reply);
+        if self.checker.works_in(&value).is_empty() {
+            return Err(Unusable::Uncited);
         }
-        Ok(Draft { findings: self.checker.section(&text), text })
+        let examined = match self.task.is_closing() {
+            true => self.checker.prose(&value, Voice::Frame),
+            false => self.checker.section(&value, &self.plan.section_words()),
+        };
+        Ok(Draft { value, examined })
     }
 }

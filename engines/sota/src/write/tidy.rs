@@ -7,11 +7,16 @@ use crate::text::outside_code;
 /// The text with H3 as its only heading, and without a title, links, HTML or a reference list.
 pub fn prose(reply: &str) -> String {
     let reply = substrate::printable(reply.trim());
-    let wrapped = pattern!(r"(?s)\A`{3,}(?:markdown|md|text)?\n(.*)\n`{3,}\z").captures(&reply);
-    let reply =
-        wrapped.as_ref().and_then(|found| found.get(1)).map_or(&*reply, |inner| inner.as_str());
-    let body = front_matter::split(reply).1.trim();
-    let body = pattern!(r"\A#{1,2} .*\n").replace(body, "");
+    let is_fence = |line: &str| {
+        ["", "markdown", "md", "text"].iter().any(|kind| {
+            line.strip_suffix(kind)
+                .is_some_and(|ticks| ticks.len() > 2 && ticks.trim_matches('`').is_empty())
+        })
+    };
+    let inner = reply.split_once('\n').filter(|(first, _)| is_fence(first));
+    let body = front_matter::split(inner.map_or(&*reply, |(_, rest)| rest)).1.trim();
+    let is_title = body.starts_with("# ") || body.starts_with("## ");
+    let body = body.split_once('\n').filter(|_| is_title).map_or(body, |(_, rest)| rest);
 
     let references = pattern!(
         r"(?i)^(?:#+ *|\*\*)(?:references?|bibliography|sources|works cited|referencias|bibliografía|fuentes)[:* ]*$"
@@ -21,15 +26,23 @@ pub fn prose(reply: &str) -> String {
         pattern!(r"^\s*(?:[-=*_ ]{3,}$|`{3,}|~{3,}|:{3,}|\[\^[^\]]+\]:|\[[^\]]+\]: *\S+$)");
     let (mut lines, mut in_references) = (Vec::new(), false);
     for line in body.lines().map(str::trim_end) {
-        let heading = pattern!(r"^ {0,3}#{1,6} +(.*?)[ #]*$").captures(line);
+        let heading = line
+            .trim_start()
+            .strip_prefix('#')
+            .and_then(|rest| rest.trim_start_matches('#').strip_prefix(' '));
         in_references = references.is_match(line) || (in_references && heading.is_none());
         match heading {
             _ if in_references || structure.is_match(line) => {}
-            Some(found) => lines.push(format!("\n### {}\n", inline(&found[1]))),
+            Some(words) => lines.extend([
+                String::new(),
+                format!("### {}", inline(words.trim_matches([' ', '#']))),
+                String::new(),
+            ]),
             None => lines.push(inline(line)),
         }
     }
-    pattern!(r"\n{3,}").replace_all(lines.join("\n").trim(), "\n\n").into_owned()
+    lines.dedup_by(|a, b| a.is_empty() && b.is_empty());
+    lines.join("\n").trim().to_owned()
 }
 
 /// One line, with links reduced to their text and with active characters escaped.

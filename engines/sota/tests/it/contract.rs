@@ -28,4 +28,12 @@ fn sweep_a_models_review_from_its_plan_to_its_export() {
     after(&[PLAN]).command("approve", "", "approved").sweep();
     after(&[PLAN, &["approve"]]).sweep();
     after(&[PLAN, &["approve"], &["run"]]).command("export --to latex", "", "exported").sweep();
+    let grown = Scenario::new(crate::BINARY, |sandbox| {
+        crate::add_corpus(sandbox);
+        [PLAN, &["approve"], &["run"]]
+            .into_iter()
+            .for_each(|command| drop(sandbox.run(command).ok()));
+        sandbox.write("sources/late.md", format!("# Tides again\n\n{}", crate::body(4)));
+    });
+    grown.command("update", "", "updated").volatile(&["editions"]).sweep();
 }

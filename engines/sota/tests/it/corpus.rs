@@ -66,45 +66,12 @@ fn our_own_output_a_preprint_and_a_passing_mention_do_not_count() {
     assert_eq!(sandbox.run(&plan).ok().json()["works"], first["works"]);
 }
 
-/// A PDF whose pages hold lines of `(size, text)`. Poppler rebuilds the missing cross-references.
-fn pdf(pages: &[Vec<(u32, &str)>]) -> String {
-    let kids: String = (0..pages.len()).map(|page| format!("{} 0 R ", 4 + 2 * page)).collect();
-    let mut objects = vec![
-        "<</Type/Catalog/Pages 2 0 R>>".to_owned(),
-        format!("<</Type/Pages/Kids[{kids}]/Count {}>>", pages.len()),
-        "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>".to_owned(),
-    ];
-    for lines in pages {
-        let line = |(size, text): &(u32, &str)| format!("/F {size} Tf 0 -22 Td ({text}) Tj\n");
-        let stream = format!("BT 60 760 Td\n{}ET", lines.iter().map(line).collect::<String>());
-        let contents = objects.len() + 2;
-        objects.push(format!(
-            "<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Resources<</Font<</F 3 0 R>>>>/Contents {contents} 0 R>>"
-        ));
-        objects.push(format!("<</Length {}>>\nstream\n{stream}\nendstream", stream.len()));
-    }
-    let objects: String =
-        (1..).zip(objects).map(|(id, body)| format!("{id} 0 obj\n{body}\nendobj\n")).collect();
-    format!("%PDF-1.4\n{objects}trailer\n<</Root 1 0 R>>\n%%EOF\n")
-}
-
 #[test]
 fn a_pdf_is_cited_by_its_printed_page_and_bad_files_are_named_and_skipped() {
     let sandbox = with_corpus();
-    let head = [
-        (17, "Tides of the North Sea"),
-        (12, "Mary Morstan and Arsene Lupin"),
-        (12, "Harbour Institute"),
-        (10, "Abstract"),
-    ];
-    let foot = [(8, "Proceedings of the Harbour Meeting, pages 41-42, Dover, 1999."), (8, "41")];
-    let first = [&head[..], &[(10, "The tide comes in twice a day and goes out again."); 6], &foot]
-        .concat();
-    let second = vec![
-        (10, "The pier was given a radar, and the radar reads the tide in any fog."),
-        (8, "42"),
-    ];
-    sandbox.write("sources/2026-01-01 download.pdf", pdf(&[first, second]));
+    let imprint = "Proceedings of the Harbour Meeting, pages 41-42, Dover, 1999.";
+    sandbox
+        .write("sources/2026-01-01 download.pdf", paper("Mary Morstan and Arsene Lupin", imprint));
     sandbox.write("sources/scan.pdf", pdf(&[vec![]]));
     sandbox.write("sources/cut.pdf", "%PDF-1.4 and no more");
     sandbox.write("sources/binary.md", [7, 0, 0, 159, 0]);
@@ -131,4 +98,25 @@ fn a_pdf_is_cited_by_its_printed_page_and_bad_files_are_named_and_skipped() {
     sandbox.run(&["run"]).ok();
     let reference = "Morstan, M., & Lupin, A. (1999). *Tides of the North Sea*. Proceedings of the Harbour Meeting, 41–42.";
     assert_has(&sandbox.read(REPORT), &["in any fog.” ^[3](#ref-3)^ (p. 42)", reference]);
+}
+
+#[test]
+fn a_word_that_only_frames_a_name_or_a_question_does_not_hide_the_works() {
+    let sandbox = Sandbox::new(BINARY);
+    for index in 0..4 {
+        let aside = if index == 0 { "It was a short voyage." } else { "" };
+        let text = format!(
+            "# Log {index}\n\n{}\n{} {aside}",
+            body(index),
+            "The Curlew sailed. ".repeat(3)
+        );
+        sandbox.write(format!("sources/{index}.md"), text);
+    }
+    for topic in ["The Curlew voyages", "How should observers best read the tide?"] {
+        let plan = sandbox.run(&["plan", topic, "--json"]).ok().json();
+        assert_eq!(plan["works"].as_array().unwrap().len(), 4, "{topic}");
+    }
+    for topic in ["tide voyages", "quantum Curlew"] {
+        sandbox.run(&["plan", topic]).exits(1).says("SOTA requires at least 3");
+    }
 }

@@ -7,7 +7,8 @@ use crate::*;
 /// Checks that there are citation links, and that each leads to an element of the page.
 #[track_caller]
 fn assert_links_resolve(html: &str) {
-    let targets: Vec<_> = pattern!(r##"href="#((?:ref-|fn)[^"]*)""##).captures_iter(html).collect();
+    let targets: Vec<_> =
+        pattern!(r##"href="#((?:ref-|fn|passage-)[^"]*)""##).captures_iter(html).collect();
     assert!(targets.len() > 8, "{html}");
     for target in targets {
         assert!(html.contains(&format!("id=\"{}\"", &target[1])), "{} leads nowhere", &target[1]);
@@ -84,4 +85,98 @@ fn text_from_a_source_stays_text_and_a_missing_program_is_named() {
         !html.contains("<script") && !html.contains("<img") && !html.contains("href=\"javascript")
     );
     sandbox.run(&["export", "--to", "docx"]).exits(1).says("apt install pandoc");
+}
+
+#[test]
+fn a_citation_opens_its_passage_and_links_to_that_page_of_the_pdf() {
+    let (sandbox, _model) = with_a_paper(|_| None);
+    sandbox.run(&["run"]).ok();
+    sandbox.write(
+        REPORT,
+        sandbox.read(REPORT).replace("Records differ.", "It reads in fog [Morstan 1999, p. 42]."),
+    );
+    let sandbox = with_own_citation(sandbox);
+    sandbox.run(&["export", "--to", "html"]).ok();
+    let html = sandbox.read("sota/sota-tides-2026-05-16.html");
+    assert_links_resolve(&html);
+    assert_has(
+        &html,
+        &[
+            "reads the tide in any fog.</blockquote>",
+            "<a href=\"../sources/north%20sea.pdf#page=2\">north sea.pdf, p. 42</a>",
+        ],
+    );
+}
+
+/// The user cites the paper by a number of their own.
+fn with_own_citation(sandbox: Sandbox) -> Sandbox {
+    let report = sandbox.read(REPORT).replace("[Morstan 1999, p. 42]", "^[9](#ref-9)^ (p. 42)");
+    sandbox.write(REPORT, report + "\n### 9 {#ref-9}\n\nMorstan (1999), Tides of the North Sea.\n");
+    sandbox
+}
+
+const STYLE: &str = r#"<style xmlns="http://purl.org/net/xbiblio/csl" class="in-text" version="1.0">
+<info><title>Plain</title><id>plain</id><updated>2026-01-01T00:00:00Z</updated></info>
+<citation><layout prefix="(=" suffix="=)" delimiter="+"><date variable="issued"><date-part name="year"/></date></layout></citation>
+<bibliography><layout prefix="Entry: "><text variable="title"/></layout></bibliography></style>"#;
+
+#[test]
+fn a_numbered_report_takes_any_citation_style_and_becomes_a_chapter_that_cites_by_key() {
+    let (sandbox, _model) = approved(|_| None);
+    sandbox.allow("pandoc");
+    sandbox.run(&["run"]).ok();
+    sandbox.write(REPORT, sandbox.read(REPORT).replace("Records differ.", "Here β is −2."));
+    sandbox.write("plain.csl", STYLE);
+    sandbox.run(&["export", "--to", "html", "--csl", "plain.csl"]).ok();
+    let html = sandbox.read("sota/sota-tides-2026-05-16.html");
+    assert_has(&html, &["(=", "Entry: ", "Tides at station 3"]);
+    assert!(!html.contains("Watson, J."), "{html}");
+
+    sandbox.run(&["export", "--to", "pdf", "--chapter"]).exits(2).says("--to latex");
+    sandbox.run(&["export", "--to", "latex", "--chapter"]).ok();
+    let chapter = "sota/sota-tides-2026-05-16.chapter.tex";
+    assert_has(
+        &sandbox.read(chapter),
+        &[
+            "\\chapter{State",
+            "\\section{radar}",
+            "\\citep{adler2020, watson2024b}",
+            "\\ensuremath{\\beta}",
+        ],
+    );
+    sandbox.run(&["check", chapter]).ok().says("The judge ruled on 18 cited sentences");
+
+    sandbox.write(chapter, "% Mine.");
+    sandbox.run(&["export", "--to", "latex", "--chapter"]).ok().says("is kept as sota/earlier/");
+}
+
+#[test]
+#[ignore = "release-check"]
+fn an_updated_chapter_compiles_in_a_thesis_and_pdflatex_prints_symbols_or_says_why_not() {
+    let (sandbox, _model) = crate::update::edited_and_updated("keys");
+    ["pandoc", "pdflatex", "bibtex", "kpsewhich"]
+        .into_iter()
+        .for_each(|program| sandbox.allow(program));
+    sandbox.write(REPORT, sandbox.read(REPORT).replace("Records differ.", "Here β is −2 × 10⁷."));
+    sandbox.run(&["export", "--to", "latex", "--chapter"]).ok();
+    for (packages, style) in [("", "plain"), ("\\usepackage{natbib,hyperref}", "plainnat")] {
+        let name = "sota/sota-tides-2026-05-16";
+        let thesis = format!(
+            "\\documentclass{{report}}\\usepackage{{lmodern}}{packages}\\begin{{document}}\\input{{{name}.chapter.tex}}\
+             \\bibliographystyle{{{style}}}\\bibliography{{{name}}}\\end{{document}}"
+        );
+        sandbox.write(format!("{style}.tex"), thesis);
+        for program in ["pdflatex", "bibtex", "pdflatex", "pdflatex"] {
+            let mut command = sandbox.sealed(program);
+            command.current_dir(sandbox.root()).arg(style);
+            Run::of(command, "").ok();
+        }
+        let log =
+            String::from_utf8_lossy(&std::fs::read(sandbox.path(format!("{style}.log"))).unwrap())
+                .into_owned();
+        assert!(!log.contains("undefined"), "{log}");
+    }
+    sandbox.run(&["export", "--to", "pdf"]).ok();
+    sandbox.write(REPORT, sandbox.read(REPORT).replace('β', "潮"));
+    sandbox.run(&["export", "--to", "pdf"]).exits(1).says("Unicode character 潮");
 }

@@ -6,8 +6,12 @@ mod contract;
 mod convert;
 mod corpus;
 mod export;
+mod identity;
+mod judge;
 mod plan;
 mod saved;
+mod table;
+mod update;
 mod write;
 
 use serde_json::json;
@@ -77,6 +81,21 @@ fn proposed(
     (sandbox, model)
 }
 
+/// The same as `approved`, with a PDF among the sources of D1.
+fn with_a_paper(
+    script: impl Fn(&Asked) -> Option<Say> + Send + Sync + 'static,
+) -> (Sandbox, ScriptedModel) {
+    let (sandbox, model) = proposed(script);
+    sandbox.allow("pdftotext");
+    sandbox.write("sources/north sea.pdf", paper("Mary Morstan", "Harbour Letters 12, 1999"));
+    sandbox.write(
+        PLAN,
+        sandbox.read(PLAN).replacen("    sources:\n", "    sources:\n      - north sea.pdf\n", 1),
+    );
+    sandbox.run(&["approve"]).ok();
+    (sandbox, model)
+}
+
 fn is_for(asked: &Asked, id: &str) -> bool {
     asked.prompt.contains(&format!("Your dimension: {id} "))
 }
@@ -86,8 +105,8 @@ fn dimension(name: &str) -> serde_json::Value {
 }
 
 fn section() -> String {
-    let paragraph =
-        "Observers check the tide in each season [Adler 2020; Watson 2024b]. ".repeat(22);
+    let clauses = "the tide is read, the harbour keeps a record, ".repeat(8);
+    let paragraph = format!("At the station {clauses}and observers check the tide in each season [Adler 2020; Watson 2024b]. ").repeat(2);
     format!(
         "Records differ.\n\n### Near\n\n{paragraph}\n\n### Far\n\n{paragraph}\n\n### Summary\n\nThey differ."
     )
@@ -97,7 +116,11 @@ fn sound_reply(asked: &Asked) -> Say {
     let row = |key| json!({"approach": "Records", "works": [key], "cells": ["near", "far", "a | b", "far"]});
     match asked.role.as_str() {
         "planner" => json!({"dimensions": THEMES.map(dimension)}).into(),
+        "synthesizer" if asked.prompt.contains("Yours is the closing section") => {
+            "The works agree. Observers check the tide in each season [Adler 2020].".into()
+        }
         "synthesizer" => section().into(),
+        "judge" => rulings(asked, |_| true),
         _ => json!({
             "introduction": "The harbour keeps a record [Adler 2020].",
             "columns": ["Radar", "Orbit", "Surge", "Constants"],
@@ -108,9 +131,67 @@ fn sound_reply(asked: &Asked) -> Say {
     }
 }
 
+/// A judge that catches any figure, as every control has one, and otherwise goes by `holds`.
+fn rulings(asked: &Asked, holds: impl Fn(&str) -> bool) -> Say {
+    let claims =
+        asked.prompt.lines().filter_map(|line| line.strip_prefix("Claim ")?.split_once(": "));
+    let rulings = (1..).zip(claims).map(|(number, (_, text))| {
+        let supported = !text.contains(char::is_numeric) && holds(text);
+        json!({"claim": number, "supported": supported, "reason": if supported { "" } else { "The work says otherwise." }})
+    });
+    json!({"rulings": rulings.collect::<Vec<_>>()}).into()
+}
+
+/// Whole runs, from lines whose words are split at spaces.
+fn transcript(sandbox: &Sandbox, lines: &[&str]) -> String {
+    lines
+        .iter()
+        .map(|line| sandbox.transcript(&[&Vec::from_iter(line.split(' '))]))
+        .collect::<Vec<_>>()
+        .join("\n")
+}
+
 #[track_caller]
 fn assert_has(text: &str, parts: &[&str]) {
     for part in parts {
         assert!(text.contains(part), "no {part:?} in:\n{text}");
     }
+}
+
+/// A PDF whose pages hold lines of `(size, text)`. Poppler rebuilds the missing cross-references.
+fn pdf(pages: &[Vec<(u32, &str)>]) -> String {
+    let kids: String = (0..pages.len()).map(|page| format!("{} 0 R ", 4 + 2 * page)).collect();
+    let mut objects = vec![
+        "<</Type/Catalog/Pages 2 0 R>>".to_owned(),
+        format!("<</Type/Pages/Kids[{kids}]/Count {}>>", pages.len()),
+        "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>".to_owned(),
+    ];
+    for lines in pages {
+        // Small print stands at the foot.
+        let line = |(at, (size, text)): (usize, &(u32, &str))| {
+            let height = if *size > 8 { 738 - 22 * at } else { 60 + 22 * (lines.len() - at) };
+            format!("/F {size} Tf 1 0 0 1 60 {height} Tm ({text}) Tj\n")
+        };
+        let stream = format!("BT\n{}ET", lines.iter().enumerate().map(line).collect::<String>());
+        let contents = objects.len() + 2;
+        objects.push(format!(
+            "<</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Resources<</Font<</F 3 0 R>>>>/Contents {contents} 0 R>>"
+        ));
+        objects.push(format!("<</Length {}>>\nstream\n{stream}\nendstream", stream.len()));
+    }
+    let objects: String =
+        (1..).zip(objects).map(|(id, body)| format!("{id} 0 obj\n{body}\nendobj\n")).collect();
+    format!("%PDF-1.4\n{objects}trailer\n<</Root 1 0 R>>\n%%EOF\n")
+}
+
+/// A paper of two pages, which are printed as 41 and 42.
+fn paper(byline: &str, imprint: &str) -> String {
+    let head =
+        [(17, "Tides of the North Sea"), (12, byline), (12, "Harbour Institute"), (10, "Abstract")];
+    let text = [(10, "The tide comes in twice a day and goes out again."); 6];
+    let second = vec![
+        (10, "The pier was given a radar, and the radar reads the tide in any fog."),
+        (8, "42"),
+    ];
+    pdf(&[[&head[..], &text, &[(8, imprint), (8, "41")]].concat(), second])
 }

@@ -81,7 +81,7 @@ fn a_plan_broken_by_hand_gets_its_line_and_the_fix_and_is_kept() {
     let (sandbox, _model) = proposed(|_| None);
     let good = sandbox.read(PLAN);
     for (from, to, fix) in [
-        ("name: radar", "name: radar: the rest", "double quotes"),
+        ("name: radar", "name: radar: the rest", "quotes round a value"),
         ("    name: storm surge", "    nme: storm surge", "did you mean `name`?"),
         ("      - adler.md", "      - adlr.md", "did you mean `adler.md`?"),
         ("- id: D2", "- id: D1", "another id"),
@@ -184,7 +184,7 @@ fn a_model_translates_a_topic_that_the_corpus_does_not_use() {
 }
 
 #[test]
-fn ticks_take_the_oldest_approval_and_pass_a_plan_whose_source_is_gone() {
+fn ticks_pass_a_plan_whose_source_is_gone_and_write_it_when_that_is_back() {
     let sandbox = with_corpus();
     sandbox.write("sources/extra.md", format!("# Tides again\n\n{}", body(4)));
     for (topic, out) in [("tides", "z"), ("the tide", "a")] {
@@ -193,11 +193,11 @@ fn ticks_take_the_oldest_approval_and_pass_a_plan_whose_source_is_gone() {
         sandbox.advance(std::time::Duration::from_secs(60));
         let _ = std::fs::remove_file(sandbox.path("sources/extra.md"));
     }
-    for _ in 0..3 {
-        sandbox.tick().exits(1).says("`extra.md` is not in the corpus");
-    }
     assert_eq!(sandbox.tick().ok().json()["subject"], "the-tide-2026-05-16");
-    sandbox.run(&["status", "--check"]).exits(1).says("extra.md");
+    sandbox.run(&["status", "--check"]).exits(1).says("`extra.md` is not in the corpus");
+    assert_eq!(sandbox.settle(), 0);
+    sandbox.write("sources/extra.md", format!("# Tides again\n\n{}", body(4)));
+    assert_eq!(sandbox.tick().ok().json()["subject"], "tides-2026-05-16");
 }
 
 #[test]
@@ -247,4 +247,22 @@ fn a_folder_of_plans_that_is_gone_is_named_until_it_is_removed() {
     sandbox.run(&["doctor"]).exits(1).says("is gone");
     sandbox.run(&["remove", "away"]).ok();
     sandbox.run(&["status", "--check"]).ok();
+}
+
+#[test]
+fn the_question_and_the_length_reach_every_writer() {
+    let (sandbox, model) = proposed(|_| None);
+    sandbox.run(&["plan", "tides", "--words", "50"]).exits(2).says("from 1000 to 20000");
+    let plan = ["plan", "tides", "--question", "Is radar enough?", "--words", "2000"];
+    sandbox.run(&plan).ok().says("One section of 340–460 words");
+    assert_has(&sandbox.read(PLAN), &["question: \"Is radar enough?\"\nwords: 2000\n"]);
+    sandbox.run(&["approve"]).ok();
+    sandbox.run(&["run"]).ok();
+    for asked in model.asked().iter().skip(1).filter(|asked| asked.role != "judge") {
+        assert_has(&asked.prompt, &["Is radar enough?"]);
+        assert_eq!(
+            asked.prompt.contains("Write 340–460 words"),
+            asked.prompt.contains("Your dimension: D")
+        );
+    }
 }

@@ -16,14 +16,14 @@ const BIB: &str = "sota/sota-tides-2026-05-16.bib";
 #[test]
 fn a_review_has_its_parts_in_order_and_lists_only_cited_works() {
     let (sandbox, _model) = approved(|_| None);
-    sandbox.run(&["run"]).ok().says("(4 total)").says("Phase failures: none. Checks: 0 findings.");
+    insta::assert_snapshot!(transcript(&sandbox, &["status", "run", "run", "export --to html"]));
     let report = sandbox.read(REPORT);
     let headings: Vec<_> =
         report.lines().filter(|line| line.starts_with("# ") || line.starts_with("## ")).collect();
     assert_eq!(
         headings.join("|"),
         "# State of the art — tides|## Introduction|## 1. radar|## 2. satellite altimetry|\
-         ## 3. storm surge|## 4. harmonic constants|## Comparison matrix|## Notes and References"
+         ## 3. storm surge|## 4. harmonic constants|## Comparison matrix|## Disagreements and gaps|## Notes and References"
     );
     assert_has(
         &report,
@@ -88,7 +88,7 @@ fn an_invented_citation_is_queried_once_and_never_enters_the_bibliography() {
         ((is_for(asked, "D1") || is_for(asked, "D2")) && !mended).then(|| invented.into())
     });
     sandbox.run(&["run"]).ok().says("Checks: 3 findings; see sota/sota-tides-2026-05-16.checks.md");
-    assert_eq!((model.count("synthesizer"), model.count("assembler")), (6, 2));
+    assert_eq!((model.count("synthesizer"), model.count("assembler")), (7, 2));
     let report = sandbox.read(REPORT);
     assert_eq!(
         (report.matches("Moriarty").count(), report.matches("differ [Moriarty 2099].").count()),
@@ -173,7 +173,8 @@ fn an_outage_keeps_finished_sections_and_the_assembler_waits_for_all() {
     sandbox.tick().ok().says("Phase failures: none");
     let asked = model.asked();
     assert_eq!(asked.iter().filter(|asked| is_for(asked, "D1")).count(), 1);
-    assert_eq!(asked.iter().position(|asked| asked.role == "assembler"), Some(asked.len() - 1));
+    let last_section = asked.iter().rposition(|asked| asked.role == "synthesizer");
+    assert!(asked.iter().position(|asked| asked.role == "assembler") > last_section);
 }
 
 #[test]
@@ -198,12 +199,14 @@ fn a_report_is_replaced_only_by_force_and_a_new_style_costs_no_section() {
     sandbox.run(&["run"]).exits(1).says("--force");
     assert_eq!(sandbox.read(REPORT), "Mine.");
 
-    sandbox.run(&["run", "--force"]).ok();
-    sandbox.run(&["run", "--force", "--set", "citation_style=portable"]).ok();
+    let kept = sandbox.run(&["run", "--force", "--json"]).ok().json()["kept"].clone();
+    assert_eq!(sandbox.read(kept[0].as_str().unwrap()), "Mine.");
+    let restyled = sandbox.run(&["run", "--force", "--set", "citation_style=portable", "--json"]);
+    assert_eq!(restyled.ok().json()["kept"], json!([]), "only an edited report is worth a copy");
     assert_has(&sandbox.read(REPORT), &["season [^1], [^2].", "\n[^1]: Adler, I. (2020)."]);
-    assert_eq!((model.count("synthesizer"), model.count("assembler")), (4, 1));
+    assert_eq!((model.count("synthesizer"), model.count("assembler")), (5, 1));
     sandbox.run(&["run", "--force", "--set", "citation_style=portable"]).ok();
-    assert_eq!(model.count("synthesizer"), 8);
+    assert_eq!(model.count("synthesizer"), 10);
 }
 
 #[test]
@@ -218,7 +221,7 @@ fn through_files_all_sections_are_asked_at_once_and_a_forced_run_resumes() {
             files.filter(|path| path.to_string_lossy().ends_with(".request.md")).collect();
         for request in &requests {
             let Say::Reply(reply) =
-                sound_reply(&Asked { role: role.to_owned(), prompt: String::new() })
+                sound_reply(&Asked { role: role.to_owned(), prompt: sandbox.read(request) })
             else {
                 continue;
             };
@@ -227,9 +230,37 @@ fn through_files_all_sections_are_asked_at_once_and_a_forced_run_resumes() {
         requests.len()
     };
     sandbox.run(&["run", "--force"]).exits(75);
-    assert_eq!(answer("synthesizer"), 4);
-    sandbox.run(&["run", "--force"]).exits(75);
-    assert_eq!(answer("assembler"), 1);
+    assert_eq!(answer("synthesizer"), 5);
+    for role in ["judge", "assembler", "judge"] {
+        sandbox.run(&["run", "--force"]).exits(75);
+        assert!(answer(role) > 0, "{role}");
+    }
     sandbox.tick().ok();
     assert_has(&sandbox.read(REPORT), &["writer: files"]);
+}
+
+#[test]
+fn a_map_closes_with_what_the_works_admit_and_names_what_they_cite_and_it_lacks() {
+    let sandbox = with_corpus();
+    for (file, list) in [
+        ("adler", "[1] A. Lupin. On mud and the moon. Tides, 1905."),
+        ("holmes", "Lupin, A. (1905). On Mud and the Moon."),
+    ] {
+        let more = format!(
+            "\n## Outlook\n\nA limitation of the record is that {file} kept none at night.\n\n## References\n\n{list}\n"
+        );
+        let path = format!("sources/{file}.md");
+        sandbox.write(&path, sandbox.read(&path) + &more);
+    }
+    insta::assert_snapshot!(transcript(&sandbox, &["plan tides", "approve", "run"]));
+    let closing =
+        sandbox.read(REPORT).split_once("## Disagreements and gaps").unwrap().1.to_owned();
+    assert_has(
+        &closing,
+        &["“A limitation of the record is that holmes kept none at night.” ^[2](#ref-2)^"],
+    );
+    assert_has(
+        &sandbox.read("sota/sota-tides-2026-05-16.lacking.md"),
+        &["On Mud and the Moon. (cited by 2)"],
+    );
 }

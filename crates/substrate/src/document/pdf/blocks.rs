@@ -123,6 +123,19 @@ fn is_caption(text: &str) -> bool {
     pattern!(r"^(?i:fig(?:ure|ura|\.)?|tab(?:le|la)|algorithm|listing|图|表)\s?[\dIVX]+(?:[.-]\d+)?(?:[:.|]\s|\s+[^\p{Ll}\s(]|$)").is_match(text)
 }
 
+/// Whether it opens the terms that a publisher files the paper under.
+fn is_keywords(text: &str) -> bool {
+    let labels =
+        ["keywords", "key words", "index terms", "general terms", "ccs concepts", "palabras clave"];
+    let lower = text.to_lowercase().replace(" and phrases", "");
+    let rest = labels
+        .iter()
+        .chain(&["categories and subject descriptors"])
+        .find_map(|l| lower.strip_prefix(l));
+    text.starts_with(char::is_uppercase)
+        && rest.is_some_and(|rest| !rest.trim_start().starts_with(char::is_alphabetic))
+}
+
 fn is_reference_list(heading: &str) -> bool {
     let words = heading.replace(|c: char| !c.is_alphabetic(), "").to_lowercase();
     let names =
@@ -215,6 +228,14 @@ impl Reader<'_> {
                 } else if text.contains(".....") || text.contains(". . . . .") {
                     // A table of contents.
                     self.headings.clear();
+                } else if is_keywords(&text)
+                    || self.headings.last().is_some_and(|h| is_keywords(&h.text))
+                {
+                    // Under a heading of their own, the next paragraph holds them.
+                    let is_heading = self.heading_level(lines, &text, run.len()).is_some();
+                    self.headings = Vec::from_iter(
+                        (is_heading && is_keywords(&text)).then(|| block(Kind::Heading(4), text)),
+                    );
                 } else if is_caption(&first.text) {
                     self.blocks.push(block(Kind::Aside, text));
                 } else if let Some(level) = self.heading_level(lines, &text, run.len()) {

@@ -94,6 +94,44 @@ impl Word {
 }
 
 impl Sheet {
+    /// From tesseract's table. Its boxes hug the ink of a page that may be askew, so each line is
+    /// set level, and in the page's usual size unless it plainly has another.
+    pub fn scanned(table: &str) -> Self {
+        let word = |row: &str| {
+            let cells: Vec<_> = row.split('\t').collect();
+            let [left, top, width, height] =
+                [6, 7, 8, 9].map(|at| Some(cells.get(at)?.parse::<f32>().ok()? / 4.0));
+            let text = cells.get(11).filter(|text| !text.trim().is_empty())?.to_string();
+            Some((
+                cells[2..5].join(" "),
+                Word {
+                    text,
+                    left: left?,
+                    right: left? + width?,
+                    top: top?,
+                    bottom: top? + height?,
+                },
+            ))
+        };
+        let mut words: Vec<_> = table.lines().filter_map(word).collect();
+        let height = |line: &[(String, Word)]| {
+            line.iter().map(|(_, word)| word.height()).fold(0.0, f32::max)
+        };
+        let heights =
+            words.chunk_by(|a, b| a.0 == b.0).map(|line| (height(line) as i32, line.len()));
+        let usual = commonest(heights).0 as f32 + 0.5;
+        for line in words.chunk_by_mut(|a, b| a.0 == b.0) {
+            let is_usual = line.len() < 3 || (0.6..1.4).contains(&(height(line) / usual));
+            let size = if is_usual { usual } else { height(line) };
+            let middle = line.iter().map(|(_, word)| word.top + word.bottom).sum::<f32>()
+                / (2 * line.len()) as f32;
+            line.iter_mut().for_each(|(_, word)| {
+                (word.top, word.bottom) = (middle - size / 2.0, middle + size / 2.0)
+            });
+        }
+        Self::new(words.into_iter().map(|(_, word)| word).collect())
+    }
+
     fn new(mut words: Vec<Word>) -> Self {
         let place = |word: &Word| (word.left as i32, word.right as i32);
         let is_tall = |word: &&Word| {

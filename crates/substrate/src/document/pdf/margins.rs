@@ -136,7 +136,14 @@ fn page_numbers(sheets: &[Sheet], all: &[Candidate]) -> Vec<Option<(String, Opti
     // Footnotes and sections count up too, but not on most pages of a stretch.
     let least = (sheets.len() / 2).clamp(2, 4);
     runs.retain(|run| {
-        run.len() >= least && run.len() * 2 > run[run.len() - 1].sheet - run[0].sheet
+        let is_labelled = |one: &&Candidate| {
+            let line = &sheets[one.sheet].lines[one.line];
+            line.words.len() == 2
+                && line.words[0].text.eq_ignore_ascii_case("page")
+                && one.numbering.first == 1
+        };
+        (run.len() >= least || run.iter().any(is_labelled))
+            && run.len() * 2 > run[run.len() - 1].sheet - run[0].sheet
     });
     runs.sort_by_key(|run| std::cmp::Reverse(run.len()));
 

@@ -13,7 +13,7 @@ use std::time::Duration;
 pub use blocks::is_word;
 use blocks::{Block, Body, Kind};
 use hyphens::Spelling;
-use lines::Layout;
+use lines::{Layout, Sheet};
 use serde::{Deserialize, Serialize};
 
 use super::{details::Details, error::ReadError};
@@ -60,7 +60,7 @@ impl Pdf {
                 return Err(ReadError::Scan);
             }
             for (number, sheet) in (1..).zip(&mut layout.sheets) {
-                *sheet = recognise(program, bytes, number)?.sheets.pop().unwrap_or_default();
+                *sheet = recognise(program, bytes, number)?;
             }
         }
         if has_text(&layout) { Ok(Self::of(layout)) } else { Err(ReadError::Scan) }
@@ -135,12 +135,12 @@ fn boxes(program: Programs, pdf: &[u8]) -> Result<Layout, ReadError> {
     Ok(Layout::parse(&String::from_utf8_lossy(&xhtml)))
 }
 
-/// One sheet of a scan. Tesseract sets what it reads as a PDF, which is then read like any other.
-fn recognise(program: Programs, pdf: &[u8], sheet: usize) -> Result<Layout, ReadError> {
+/// One sheet of a scan, at four pixels to the point.
+fn recognise(program: Programs, pdf: &[u8], sheet: usize) -> Result<Sheet, ReadError> {
     let sheet = sheet.to_string();
-    let flags = ["-gray", "-scale-to", "3000", "-f", &sheet, "-l", &sheet, "-"];
+    let flags = ["-gray", "-scale-to", "3168", "-f", &sheet, "-l", &sheet, "-"];
     let picture = program("pdftoppm").args(flags).stdin(pdf).run()?;
-    let flags = ["-", "-", "--dpi", "270", "-c", "textonly_pdf=1", "pdf"];
-    let tesseract = program("tesseract").args(flags).env("OMP_THREAD_LIMIT", "1");
-    boxes(program, &tesseract.stdin(picture).timeout(Duration::from_secs(180)).run()?)
+    let tesseract = program("tesseract").args(["-", "-", "--dpi", "288", "tsv"]);
+    let tesseract = tesseract.env("OMP_THREAD_LIMIT", "1").timeout(Duration::from_secs(180));
+    Ok(Sheet::scanned(&String::from_utf8_lossy(&tesseract.stdin(picture).run()?)))
 }

@@ -163,6 +163,7 @@ fn sheets_are_numbered_only_as_they_are_printed() {
     };
     assert_eq!(printed(&["", "", "2", "3", "4"]), "- 1 2 3 4");
     assert_eq!(printed(&["ii", "iii", "iv", "7:1", "7:2", "7:3"]), "ii iii iv 7:1 7:2 7:3");
+    assert_eq!(printed(&["", "Page 2"]), "1 2");
     assert_eq!(printed(&["1999", "", "3", ""]), "- - - -");
 }
 
@@ -194,4 +195,26 @@ fn authors_are_right_or_marked() {
             "{under:?}"
         );
     }
+}
+
+#[test]
+fn a_publishers_keywords_are_no_part_of_the_text() {
+    assert_eq!(text_of(&["Key words and phrases: tides, mud, the open sea, the moon."]), "");
+    assert_ne!(text_of(&["Keywords are what the harbour files all of its reports under."]), "");
+}
+
+#[test]
+fn a_scan_that_is_askew_gives_level_lines_of_one_size() {
+    let rows = (0..3).flat_map(|line| {
+        (0..).zip(TEXT.split(' ')).map(move |(at, word)| {
+            let (left, top, height) =
+                (300 + at * 130, 400 + line * 60 + at * 3, 30 + line * 4 + at % 2 * 8);
+            format!("5\t1\t1\t1\t{line}\t{at}\t{left}\t{top}\t110\t{height}\t90\t{word}\n")
+        })
+    });
+    let lines = Sheet::scanned(&rows.collect::<String>()).lines;
+    assert!(
+        lines.len() == 3
+            && lines.iter().all(|line| line.text == TEXT && line.has_size(lines[0].size, 0.01))
+    );
 }

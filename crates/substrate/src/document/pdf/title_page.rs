@@ -212,7 +212,8 @@ impl<'a> TitlePage<'a> {
             let is_plain = tallest < body.size * 1.08;
             let is_apart = is_plain
                 && (pair[1].top - pair[0].top > tallest * 1.5 || person::has_names(&pair[1].text));
-            is_close && !is_apart && (is_tall(pair[1]) || is_subtitle)
+            let is_signed = pair[1].text.eq_ignore_ascii_case("by");
+            is_close && !is_apart && !is_signed && (is_tall(pair[1]) || is_subtitle)
         };
         let end = start + 1 + self.head[start..].windows(2).take_while(follows).count();
         let words: usize = self.head[start..end].iter().map(|line| word_count(&line.text)).sum();
