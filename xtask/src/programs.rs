@@ -28,6 +28,7 @@ const fn need(
 pub const GIT: Need = need("git", &["git"], "git", "git");
 pub const FFMPEG: Need = need("ffmpeg", &["ffmpeg"], "ffmpeg", "ffmpeg");
 pub const ESPEAK: Need = need("espeak-ng", &["espeak-ng"], "espeak-ng", "espeak-ng");
+pub const PANDOC: Need = need("pandoc", &["pandoc"], "pandoc", "pandoc");
 /// Homebrew has no Chromium any more, and Chrome is not on a Mac's PATH.
 pub const BROWSER: Need = need(
     "Chromium",
@@ -45,7 +46,7 @@ pub const FOR_TESTS: &[Need] = &[
     GIT,
     FFMPEG,
     ESPEAK,
-    need("pandoc", &["pandoc"], "pandoc", "pandoc"),
+    PANDOC,
     need("pdftotext", &["pdftotext"], "poppler-utils", "poppler"),
     need("npx", &["npx"], "npm", "node"),
     need("ps", &["ps"], "procps", ""),

@@ -269,7 +269,7 @@ mod tests {
             .unwrap();
         let story = Story::at(sandbox.root()).unwrap();
         let canon = Canon::new(&story, Some((Artifact::Arc, "A staged line.\n")));
-        for (source, quote, verdict) in [
+        for (source, quote, expected) in [
             ("canon/world/bay.md", "one ferry", Ok(10)),
             ("canon/world/bay.md#L5", "“The tide turns at nine o'clock.”", Ok(5)),
             ("canon/world/bay.md#L3-L6", "nine o'clock", Ok(6)),
@@ -295,7 +295,7 @@ mod tests {
             ("canon/relationships.yaml#rel_009", "fears", Err("no relationship")),
         ] {
             let citation = canon.cite(source, quote);
-            match (citation.excerpt(), verdict) {
+            match (citation.excerpt(), expected) {
                 (Ok(found), Ok(line)) => assert_eq!(found.line, line, "{source}"),
                 (Err(reason), Err(cause)) => assert!(reason.contains(cause), "{source}: {reason}"),
                 (found, _) => panic!("{source} {quote}: {found:?}"),

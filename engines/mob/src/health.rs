@@ -17,7 +17,7 @@ pub fn status(cx: &View, folders: &[PathBuf]) -> Result<Status> {
     for (name, state) in stories {
         match state {
             StoryStatus::Due(work) => {
-                status.fact("Story", format!("{name}: {} has changed", work.artifact))
+                status.fact("Story", format!("{name}: {} has changed", work.subject()))
             }
             StoryStatus::Quiet(why) => status.fact("Story", format!("{name}: {why}")),
             StoryStatus::AuthorsTurn(what) => status.awaits(name, what),

@@ -5,17 +5,24 @@
 
 #![deny(missing_docs)]
 
+mod book;
 mod check;
 mod citation;
 mod commands;
 mod console;
+mod contents;
 mod context;
+mod diff;
 mod draft;
 mod events;
+mod findings;
 mod health;
+mod inbox;
 mod manuscript;
 mod markdown;
+mod names;
 mod quotation;
+mod report;
 mod review;
 mod room;
 mod story;

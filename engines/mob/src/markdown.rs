@@ -1,9 +1,9 @@
-//! The little that is needed of Markdown: headings, comments, line numbers and tables.
+//! The little that is needed of Markdown: sections by their bytes, line numbers and tables.
 
-use std::{borrow::Cow, ops::Range};
+use std::ops::Range;
 
-use substrate::pattern;
 pub use substrate::text::one_line;
+use substrate::text::prose::{Block, Kind, Prose};
 
 /// A heading and what stands under it, up to the next one that is no deeper.
 #[derive(Debug, Clone)]
@@ -15,20 +15,26 @@ pub struct Section<'a> {
 }
 
 pub fn sections(text: &str) -> Vec<Section<'_>> {
-    let mut sections: Vec<Section> = Vec::new();
-    let mut open: Vec<usize> = Vec::new();
-    for (start, line) in lines(text) {
-        let Some((depth, title)) = heading(line) else { continue };
-        while let Some(index) = open.pop_if(|index| sections[*index].depth >= depth) {
-            sections[index].body.end = start;
-        }
-        open.push(sections.len());
-        sections.push(Section { title, depth, start, body: start + line.len()..text.len() });
-    }
-    sections
+    let prose = Prose::markdown(text);
+    let section = |(index, block): (usize, &Block)| {
+        let Kind::Heading(depth) = block.kind else { return None };
+        let Range { start, end } = block.range;
+        let line = text[start..end].lines().next().unwrap_or_default();
+        let end = text[..end].trim_end().len();
+        let end = text[end..].find('\n').map_or(text.len(), |at| end + at + 1);
+        let next =
+            prose.blocks.get(prose.section(index).end).map_or(text.len(), |next| next.range.start);
+        Some(Section {
+            title: line.trim_matches(['#', ' ']),
+            depth,
+            start,
+            body: end..next.max(end),
+        })
+    };
+    prose.blocks.iter().enumerate().filter_map(section).collect()
 }
 
-/// The depth and title of a `#` heading.
+/// The depth and title of a `#` heading, for text that is taken a line at a time.
 pub fn heading(line: &str) -> Option<(usize, &str)> {
     let rest = line.trim_start_matches('#');
     let (depth, title) = (line.len() - rest.len(), rest.trim().trim_end_matches('#').trim_end());
@@ -45,10 +51,6 @@ pub fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
 /// The number, from 1, of the line that holds a byte.
 pub fn line_at(text: &str, byte: usize) -> usize {
     text.bytes().take(byte).filter(|byte| *byte == b'\n').count() + 1
-}
-
-pub fn without_comments(text: &str) -> Cow<'_, str> {
-    pattern!(r"(?s)<!--.*?-->").replace_all(text, "")
 }
 
 /// Outside text on one line, unable to open a tag, a comment or a link.

@@ -107,6 +107,48 @@ impl Edit {
         Self { find: find.into(), replace: replace.into(), everywhere: false }
     }
 
+    /// The edit that puts `new` at `place`, with just enough of the words round it to be unique.
+    pub fn at(text: &str, place: Range<usize>, new: &str) -> Self {
+        let haystack = Haystack::new(text, Leeway::Typography);
+        let mut edit = Self::new("", "");
+        for reach in [0, 1, 2, 4, 8, 32, 128, usize::MAX] {
+            edit = Self::around(text, 0..text.len(), place.clone(), new, reach);
+            // `apply` takes white space at either end, and an empty replacement, as hints.
+            let is_exact = [&edit.find, &edit.replace]
+                .iter()
+                .all(|side| !side.is_empty() && side.trim().len() == side.len());
+            if is_exact
+                && edit.find.contains(char::is_alphanumeric)
+                && haystack.find(&edit.find).len() == 1
+            {
+                break;
+            }
+        }
+        edit
+    }
+
+    /// The edit that puts `new` at `place`, with a few words on each side from the same paragraph.
+    pub fn in_line(text: &str, place: Range<usize>, new: &str) -> Self {
+        let start = text[..place.start].rfind('\n').map_or(0, |at| at + 1);
+        let end = text[place.end..].find('\n').map_or(text.len(), |at| place.end + at);
+        Self::around(text, start..end, place, new, 5)
+    }
+
+    fn around(
+        text: &str,
+        within: Range<usize>,
+        place: Range<usize>,
+        new: &str,
+        reach: usize,
+    ) -> Self {
+        let (before, after) = (&text[within.start..place.start], &text[place.end..within.end]);
+        let starts: Vec<_> = text::words(before).map(|(at, _)| at).chain([before.len()]).collect();
+        let ends = [0].into_iter().chain(text::words(after).map(|(at, word)| at + word.len()));
+        let before = &before[starts.iter().rev().nth(reach).copied().unwrap_or(0)..];
+        let after = &after[..ends.into_iter().nth(reach).unwrap_or(after.len())];
+        Self::new(format!("{before}{}{after}", &text[place]), format!("{before}{new}{after}"))
+    }
+
     fn apply(&self, text: &str) -> Result<String, EditError> {
         let places = Haystack::new(text, Leeway::Typography).find(&self.find);
         let find = &self.find;

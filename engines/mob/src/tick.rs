@@ -1,4 +1,5 @@
-//! The tick: having the first round's comments ready. It writes nothing in any story.
+//! The tick: having the first round's comments ready, and the report where a story asks for that.
+//! It writes nothing else in any story.
 //!
 //! It asks just what a session would ask, so the session finds the replies among the receipts.
 
@@ -9,10 +10,11 @@ use substrate::{Event, Locked, Pick, Report, Result, Stored, Versioned, View, co
 
 use crate::{
     events::EventKind,
+    report,
     review::saved::Review,
     room::{Room, comment::Opinion, offer, opinions::Task},
     story::{Story, fingerprint, position::Artifact},
-    trace::Memory,
+    trace::Memories,
 };
 
 #[derive(Default, Serialize, Deserialize)]
@@ -37,19 +39,22 @@ struct Ready {
 
 pub struct Work {
     story: Story,
-    pub artifact: Artifact,
-    text: String,
+    /// The artifact to prepare comments on, with its text. With none, the work is the report.
+    artifact: Option<(Artifact, String)>,
     revision: String,
+}
+
+impl Work {
+    /// What has changed.
+    pub fn subject(&self) -> String {
+        self.artifact.as_ref().map_or("the book".to_owned(), |(artifact, _)| artifact.to_string())
+    }
 }
 
 impl fmt::Display for Work {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "prepare comments on {} of {}, which has changed",
-            self.artifact,
-            self.story.name()
-        )
+        let task = if self.artifact.is_some() { "prepare comments" } else { "report" };
+        write!(f, "{task} on {} of {}, which has changed", self.subject(), self.story.name())
     }
 }
 
@@ -64,6 +69,14 @@ pub fn survey(cx: &View, folders: &[PathBuf]) -> Result<Vec<(String, StoryStatus
     let (prepared, set_aside) = (cx.load::<Prepared>()?, cx.set_aside()?);
     let state = |story: Story| -> Result<StoryStatus> {
         let room = Room::open(&story)?;
+        if let Some(revision) = report::due(cx, &room)? {
+            return Ok(match set_aside.reason(&story.name(), &revision) {
+                Some(reason) => {
+                    StoryStatus::Broken(format!("it is set aside: {reason}; run `mob report`"))
+                }
+                None => StoryStatus::Due(Work { story, artifact: None, revision }),
+            });
+        }
         let (position, artifact) = (room.state.position, room.state.position.artifact());
         if let Some(review) = Review::unfinished(cx, &story)?.pop() {
             let detail =
@@ -91,7 +104,9 @@ pub fn survey(cx: &View, folders: &[PathBuf]) -> Result<Vec<(String, StoryStatus
             (None, Some(reason)) => {
                 StoryStatus::Broken(format!("it is set aside: {reason}; run `mob session`"))
             }
-            (None, None) => StoryStatus::Due(Work { story, artifact, text, revision }),
+            (None, None) => {
+                StoryStatus::Due(Work { story, artifact: Some((artifact, text)), revision })
+            }
         })
     };
     let look = |folder: &PathBuf| match Story::at(folder) {
@@ -130,15 +145,17 @@ impl Work {
         cx.register(self.story.root())?;
         let name = self.story.name();
         cx.attempt(&name, &self.revision, || {
+            let Some((artifact, text)) = self.artifact.clone() else {
+                return Ok(Report::worked(&name, report::refresh(cx, &self.story)?));
+            };
             let room = Room::open(&self.story)?;
-            let mut review =
-                Review::new(&room, self.artifact, self.text.clone(), String::new(), cx.now());
+            let mut review = Review::new(&room, artifact, text, String::new(), cx.now());
             let mut spending = review.spending.clone();
             review.draft = offer::make(cx, &room, &mut spending, &review.material())?.text;
-            let round = review.in_round(&room, &Memory::of(&self.story, self.artifact)?, 1);
+            let round = review.in_round(&room, &Memories::read(&self.story)?.of(artifact), 1);
             let summary = match round.ask(cx, &mut spending, &round.speakers, Task::Comment)? {
-                Some((opinions, _)) => summary(&opinions, self.artifact),
-                None => format!("a round on {} could pass `budget_cap_usd`", self.artifact),
+                Some((opinions, _)) => summary(&opinions, artifact),
+                None => format!("a round on {} could pass `budget_cap_usd`", artifact),
             };
             cx.update(|tx| {
                 let mut prepared: Prepared = tx.load()?;

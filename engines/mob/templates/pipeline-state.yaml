@@ -22,4 +22,5 @@ agents:
 mob_config:
   max_rounds: 3
   diminishing_return_threshold: 0
-  budget_cap_usd: null  # for one review
+  budget_cap_usd: null  # for one review, report or question
+  keep_report: false  # true has ticks keep report.html current

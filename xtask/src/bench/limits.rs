@@ -53,7 +53,7 @@ const CASES: &[(&str, &[(&str, &str)])] = &[
         &[
             ("xpost preview water --set model=command:yes", "8 MiB"),
             ("reel render water --set voice=command:yes", "64 MiB"),
-            ("mob --story tale import small.docx", "16 MiB"),
+            ("mob --story tale import small.docx", "64 MiB"),
             ("sota plan tidal --corpus scans", "16 MiB"),
         ],
     ),

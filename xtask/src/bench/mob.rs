@@ -1,4 +1,5 @@
-//! The context of a very long story, and how long an author waits for a round.
+//! The context, the report and a later draft of a very long story, and how long an author waits for
+//! a round.
 
 use std::time::Duration;
 
@@ -6,7 +7,7 @@ use anyhow::{Result, ensure};
 use serde::Deserialize;
 
 use super::{Bench, measure, mock::MockModel};
-use crate::scratch::Scratch;
+use crate::{scratch::Scratch, workspace};
 
 const CHAPTERS: usize = 50;
 const SCENES: usize = 4;
@@ -44,6 +45,34 @@ pub fn run(bench: &mut Bench) -> Result<()> {
         Ok(cost)
     })?;
     bench.row("mob: a round of four editors, each call taking one second", cost.ms, 1_300.0, "ms");
+    whole_book(bench, &scratch)
+}
+
+/// The book is given a cast, and its second draft has a word changed in every scene.
+fn whole_book(bench: &mut Bench, scratch: &Scratch) -> Result<()> {
+    let book = workspace::read(&scratch.path("book.md"))?.replace(" pramo", " Pramo");
+    scratch.write("book.md", &book)?;
+    scratch.run("mob", &["--story", "saga", "import", "book.md"])?;
+    scratch.write(
+        "book.md",
+        book.replace("* * *\n\n“", "* * *\n\n“So ").replace(".”\n\n* * *", " again.”\n\n* * *"),
+    )?;
+    let timed = |args: &[&str], says: &str| {
+        let (cost, stdout) =
+            measure::cost(&scratch.command("mob", &[&["--story", "saga"], args].concat()))?;
+        ensure!(stdout.contains(says), "{args:?} did not say {says:?}");
+        Ok(cost)
+    };
+    let report = bench.median(3, |_| timed(&["report"], "misspelled name"))?;
+    let import = bench.median(3, |_| {
+        let cost = timed(&["import", "book.md"], &format!("Changed: Chapter {CHAPTERS}"))?;
+        scratch.run("mob", &["--story", "saga", "undo"]).map(|_| cost)
+    })?;
+    for (what, cost) in [("a report with no model on", report), ("a second import of", import)] {
+        let what = format!("mob: {what} 500,000 words");
+        bench.row(&what, cost.ms, 5_000.0, "ms");
+        bench.row(&format!("{what}, memory"), cost.mb, 200.0, "MB");
+    }
     Ok(())
 }
 

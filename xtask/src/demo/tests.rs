@@ -50,6 +50,8 @@ fn without_a_model_every_engine_has_something_on_the_page() {
         "<del>Margeurite</del> <ins>Marguerite</ins>",
         "“back of the chair” comes twice",
         "<mark>Haldane employed Marguerite",
+        "href=\"story/report.html\"",
+        "href=\"story/edited.docx\"",
         "<b>Freshness</b>",
     ] {
         assert!(page.contains(shown), "the page lacks {shown}");

@@ -96,6 +96,15 @@ fn reply(request: &Received, call: usize) -> Option<Value> {
         "lead_editor" if prompt.contains("\"entities\"") => {
             json!({"entities": [], "relationships": []})
         }
+        _ if prompt.contains("Do not answer it") => {
+            json!({"editor": "continuity_agent", "searches": [], "chapters": []})
+        }
+        _ if prompt.contains("The author's question") => {
+            json!({"answer": "Nobody.", "citations": []})
+        }
+        "continuity_agent" if prompt.contains("making the style sheet") => json!({
+            "facts": [], "opens": [], "closes": [], "summary": SCENE, "tension": 1, "pace": "Calm.",
+        }),
         "lead_editor" => {
             let headings = prompt.split("\\n").filter(|line| line.starts_with("## "));
             let sections = headings.map(|heading| format!("{heading}\n\n{SCENE}\n\n"));

@@ -1,14 +1,7 @@
 //! Word diffs that read as prose: whole phrases struck out, with a little of what surrounds them.
 
-use std::time::Duration;
-
-use similar::{ChangeTag, TextDiff};
-use substrate::pattern;
-
 use super::text::{Line, Style};
 
-/// Unchanged words between two changes are taken into them if there are no more than this.
-const BRIDGE: usize = 2;
 /// The unchanged words shown on each side of a change.
 const CONTEXT: usize = 12;
 
@@ -45,29 +38,15 @@ pub fn hunks(old: &str, new: &str) -> Vec<(usize, Line)> {
 }
 
 fn pieces(old: &str, new: &str) -> Vec<Piece> {
-    let token = pattern!(r"[\w'’]+|\s+|.");
-    let [old, new] =
-        [old, new].map(|text| token.find_iter(text).map(|t| t.as_str()).collect::<Vec<_>>());
-    let diff = TextDiff::configure().timeout(Duration::from_secs(2)).diff_slices(&old, &new);
-    let (mut pieces, mut same) = (Vec::<Piece>::new(), String::new());
-    for change in diff.iter_all_changes() {
-        if change.tag() == ChangeTag::Equal {
-            same += change.value();
-            continue;
-        }
-        let same = std::mem::take(&mut same);
-        match pieces.last_mut() {
-            Some(last) if !same.contains('\n') && same.split_whitespace().count() <= BRIDGE => {
-                last.removed += &same;
-                last.added += &same;
-            }
-            _ => pieces.push(Piece { same, ..Piece::default() }),
-        }
-        if let Some(Piece { removed, added, .. }) = pieces.last_mut() {
-            *(if change.tag() == ChangeTag::Delete { removed } else { added }) += change.value();
-        }
-    }
-    pieces.push(Piece { same, ..Piece::default() });
+    let mut at = 0;
+    let hunks = crate::diff::of_words(old, new).into_iter();
+    let pieces = hunks.map(|hunk| Piece {
+        same: old[std::mem::replace(&mut at, hunk.old.end)..hunk.old.start].to_owned(),
+        removed: old[hunk.old].to_owned(),
+        added: new[hunk.new].to_owned(),
+    });
+    let mut pieces: Vec<_> = pieces.collect();
+    pieces.push(Piece { same: old[at..].to_owned(), ..Piece::default() });
     pieces
 }
 

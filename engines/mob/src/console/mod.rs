@@ -1,6 +1,7 @@
 //! The conversation with the author. A pipe is read just as a terminal is.
 
 pub mod diff;
+mod help;
 mod text;
 
 use std::{
@@ -77,6 +78,11 @@ impl<'a> Console<'a> {
         }
     }
 
+    /// As [`Self::diff`], without the lines' numbers.
+    pub fn phrases(&self, old: &str, new: &str) {
+        diff::hunks(old, new).iter().for_each(|(_, line)| self.line(4, line));
+    }
+
     /// The cited words in their line, or why they are not there.
     pub fn citation(&self, citation: &Citation) {
         let source = Line::of(Style::Source, &citation.source);
@@ -100,6 +106,17 @@ impl<'a> Console<'a> {
         question: &str,
         choices: &[(&str, T)],
     ) -> Result<Option<(T, String)>> {
+        self.choose_or(question, choices, &[])
+    }
+
+    /// As [`Self::choose`], with `others` that are not listed, and that count only where a word
+    /// begins none of `choices`. `?` explains them all.
+    pub fn choose_or<T: Copy>(
+        &self,
+        question: &str,
+        choices: &[(&str, T)],
+        others: &[(&str, T)],
+    ) -> Result<Option<(T, String)>> {
         let words = choices.iter().map(|(word, _)| *word).collect::<Vec<_>>().join(" / ");
         loop {
             let Some(line) = self.read(format!("{question} [{words}]").trim_start())? else {
@@ -107,12 +124,19 @@ impl<'a> Console<'a> {
             };
             let (word, rest) = line.split_once([' ', '\t', ':', ',']).unwrap_or((&line, ""));
             let word = word.trim_end_matches(['.', '!']).to_lowercase();
-            let mut meant = choices.iter().filter(|(choice, _)| choice.starts_with(&word));
+            let begun = |(choice, _): &&(&str, T)| choice.starts_with(&word);
+            let among = if choices.iter().any(|choice| begun(&choice)) { choices } else { others };
+            let mut meant = among.iter().filter(begun);
             match (meant.next(), meant.next()) {
                 (Some((_, choice)), None) if !word.is_empty() => {
                     return Ok(Some((*choice, rest.trim().to_owned())));
                 }
                 _ if line.is_empty() => {}
+                _ if word == "?" || word == "help" => {
+                    let words: Vec<_> =
+                        choices.iter().chain(others).map(|(word, _)| *word).collect();
+                    help::lines(&words).for_each(|line| self.line(2, &line));
+                }
                 _ => self.say(Style::Warning, format!("“{word}” is not one of the answers here.")),
             }
         }

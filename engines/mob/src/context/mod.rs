@@ -1,7 +1,7 @@
 //! What the editors are given to read for an artifact, within a number of tokens.
 
 mod page;
-mod passages;
+pub mod passages;
 
 use std::{cmp::Reverse, collections::BTreeSet};
 
@@ -18,6 +18,8 @@ use crate::story::{
 
 /// At L5, one part in this many of the tokens is kept for passages of earlier scenes.
 const PASSAGE_SHARE: usize = 4;
+/// How many matches are considered for each passage of a draft, and for each search of a question.
+const MATCHES: (usize, usize) = (4, 16);
 
 #[derive(Debug, Serialize)]
 pub struct Reading {
@@ -82,14 +84,65 @@ impl Reading {
         let scenes = earlier.into_iter().filter(|file| !seen.contains(file));
         let scenes = scenes.map(|file| story.text(&file).map(|text| (file, text)));
         let scenes = scenes.collect::<Result<Vec<_>>>()?;
-        let leads_in = !scenes.is_empty();
-        pool.extend(scenes);
-        files.extend(passages::choose(&pool, leads_in, draft, (room + reserved).min(share)));
+        match whole(&scenes, room + reserved) {
+            Some(pages) => {
+                room = room + reserved - pages.iter().map(|page| page.tokens).sum::<usize>();
+                files.extend(pages);
+            }
+            None => {
+                room += reserved;
+                pool.extend_from_slice(&scenes);
+            }
+        }
+        let leads_in = pool.last().is_some_and(|last| Some(last) == scenes.last());
+        files.extend(passages::choose(
+            &pool,
+            leads_in,
+            (&passages::queries(draft), MATCHES.0),
+            room.min(share),
+        ));
         files.push(own);
+        Ok(Self::of(files, left_out))
+    }
 
-        let whole: String = files.iter().flat_map(|p| [&*p.file, "\n", &*p.numbered]).collect();
+    /// All of the canon and the book if they fit. Otherwise the files in `first` and the passages
+    /// that `searches` find. `staged` is an artifact as a review has it.
+    pub fn for_question(
+        story: &Story,
+        staged: Option<(Artifact, &str)>,
+        first: &[String],
+        searches: &[&str],
+        mut room: usize,
+    ) -> Result<Self> {
+        let own = staged.map(|(artifact, text)| (artifact.path(), text.to_owned()));
+        let paths = story.pages("canon").into_iter().chain([relationships::FILE.to_owned()]);
+        let paths = paths.filter(|path| {
+            story.is_inside(path, "canon") && own.as_ref().is_none_or(|(own, _)| own != path)
+        });
+        let mut pool = paths
+            .map(|path| story.text(&path).map(|text| (path, text)))
+            .collect::<Result<Vec<_>>>()?;
+        pool.extend(own);
+        if let Some(files) = whole(&pool, room) {
+            return Ok(Self::of(files, Vec::new()));
+        }
+        let mut files = Vec::new();
+        pool.retain(|(path, text)| {
+            let page =
+                first.contains(path).then(|| Page::new(path.clone(), numbered(text, 1), false));
+            let Some(page) = page.filter(|page| page.tokens <= room * 2 / 3) else { return true };
+            room -= page.tokens;
+            files.push(page);
+            false
+        });
+        files.extend(passages::choose(&pool, false, (searches, MATCHES.1), room));
+        Ok(Self::of(files, Vec::new()))
+    }
+
+    fn of(files: Vec<Page>, left_out: Vec<LeftOut>) -> Self {
+        let all: String = files.iter().flat_map(|p| [&*p.file, "\n", &*p.numbered]).collect();
         let tokens = files.iter().map(|page| page.tokens).sum();
-        Ok(Self { files, tokens, hash: files::digest(whole), left_out })
+        Self { files, tokens, hash: files::digest(all), left_out }
     }
 
     /// Everything but the artifact.
@@ -106,6 +159,16 @@ impl Reading {
         let items = self.left_out.iter().map(|item| format!("{} ({})", item.file, item.reason));
         (!self.left_out.is_empty()).then(|| items.collect::<Vec<_>>().join(", "))
     }
+}
+
+/// Each of these paths and texts as a page, if they all fit.
+fn whole(texts: &[(String, String)], mut room: usize) -> Option<Vec<Page>> {
+    let page = |(file, text): &(String, String)| {
+        let page = Page::new(file.clone(), numbered(text, 1), false);
+        room = room.checked_sub(page.tokens)?;
+        Some(page)
+    };
+    texts.iter().map(page).collect()
 }
 
 /// The files of the level table and the manifest, the most needed first.
@@ -149,6 +212,10 @@ fn wanted(
     });
     [
         ["CLAUDE.md", "canon/preferences.md", "canon/index.md"].map(str::to_owned).to_vec(),
+        all.iter()
+            .filter(|scene| level == Level::L4 && scene.parent() == Some(artifact))
+            .map(|scene| scene.path())
+            .collect(),
         artifact.ancestors().map(Artifact::path).collect(),
         vec![relationships::FILE.to_owned()],
         listed.collect(),

@@ -12,8 +12,6 @@ use crate::markdown;
 
 /// A passage ends at the first line break after this many bytes.
 const PASSAGE_BYTES: usize = 450;
-/// How many matches are considered for each passage of the draft.
-const MATCHES: usize = 4;
 /// How many of the previous scene's last passages are always given.
 const LEAD_IN: usize = 3;
 
@@ -23,14 +21,18 @@ struct Passage<'a> {
     text: &'a str,
 }
 
-/// `pool` holds paths and texts. With `leads_in`, its last is the scene just before the draft.
-///
-/// Each passage of the draft is a query of its own: a small fact that it could contradict would
+/// The passages of a draft. Each is a query of its own: a small fact that it could contradict would
 /// be drowned in one query for the whole.
+pub fn queries(draft: &str) -> Vec<&str> {
+    split(0, draft).into_iter().map(|passage| passage.text).collect()
+}
+
+/// The best of the first `matches` for each query. `pool` holds paths and texts. With `leads_in`,
+/// its last is the scene just before the draft.
 pub fn choose(
     pool: &[(String, String)],
     leads_in: bool,
-    draft: &str,
+    (queries, matches): (&[&str], usize),
     mut room: usize,
 ) -> Vec<Page> {
     let all: Vec<_> =
@@ -39,9 +41,9 @@ pub fn choose(
         return Vec::new();
     }
     let ranker = Ranker::new(Language::English, all.iter().map(|passage| plain(passage.text)));
-    let mut hits: Vec<_> = split(0, draft)
+    let mut hits: Vec<_> = queries
         .iter()
-        .flat_map(|query| ranker.rank(query.text, MATCHES).into_iter().enumerate())
+        .flat_map(|query| ranker.rank(query, matches).into_iter().enumerate())
         .collect();
     hits.sort_by(|(a, x), (b, y)| a.cmp(b).then(y.score.total_cmp(&x.score)));
     let ending = (0..all.len()).rev().take(if leads_in { LEAD_IN } else { 0 });

@@ -9,11 +9,13 @@ use substrate::{Context, Error, Event, Locked, Reply, Result, count, model};
 use survey::Survey;
 
 use crate::{
+    book::reader::Reader,
     console::{Console, Style},
     events::EventKind,
-    manuscript, markdown,
+    findings::Finding,
+    markdown,
     room::{Room, spending::Spending},
-    story::{File, Story, change::Change, fingerprint, position::Artifact},
+    story::{File, Story, change::Change, contents::Contents, fingerprint, position::Artifact},
 };
 
 #[derive(Clone, Copy)]
@@ -38,6 +40,7 @@ struct Proposed {
     /// The number of pages that the story has already.
     kept: usize,
     discarded: usize,
+    contradictions: Vec<Finding>,
 }
 
 struct Page {
@@ -49,7 +52,7 @@ struct Page {
 
 pub fn run(cx: &Context, story: &Story) -> Result<Reply> {
     let room = Room::open(story)?;
-    let scenes = manuscript::scenes(story)?;
+    let scenes = story.scenes()?;
     if scenes.iter().all(|(_, text)| text.trim().is_empty()) {
         return Err(Error::attention(format!(
             "{} has no scene to draft a canon from",
@@ -59,7 +62,7 @@ pub fn run(cx: &Context, story: &Story) -> Result<Reply> {
     }
     let mut spending = Spending::new(format!("{}/canon/{}", story.id(), fingerprint(&scenes[0].1)));
     let proposed = propose(&cx.lock()?, &room, &mut spending, &scenes);
-    let Proposed { pages, kept, discarded } =
+    let Proposed { pages, kept, discarded, contradictions } =
         proposed.map_err(|error| error.about(story.name()))?;
 
     let console = Console::new(cx);
@@ -68,11 +71,20 @@ pub fn run(cx: &Context, story: &Story) -> Result<Reply> {
     console
         .say(Style::Faint, format!("Discarded {discarded} with no such words in the manuscript."));
     console.say(Style::Faint, format!("Left alone {kept} that the story has."));
+    for Finding { summary, text, passages, .. } in &contradictions {
+        console.gap();
+        console
+            .say(Style::Warning, format!("Contradiction, so neither side is recorded: {summary}"));
+        console.say(Style::Plain, text);
+        for passage in passages {
+            console.say(Style::Source, format!("  {}: “{}”", passage.source(), passage.quote));
+        }
+    }
     let accepted = put_to_author(&console, pages)?;
     if accepted.is_empty() {
         return Reply::new(
             "Nothing was accepted, so the canon is unchanged.",
-            &json!({ "outputs": [] }),
+            &json!({ "outputs": [], "contradictions": contradictions }),
         );
     }
 
@@ -90,7 +102,7 @@ pub fn run(cx: &Context, story: &Story) -> Result<Reply> {
         model::finish_calls(tx, &spending.unit)
     })?;
     let text = format!("Committed {summary}. `mob canon draft` offers any others again.");
-    Reply::new(text, &json!({ "outputs": outputs }))
+    Reply::new(text, &json!({ "outputs": outputs, "contradictions": contradictions }))
 }
 
 fn propose(
@@ -99,7 +111,12 @@ fn propose(
     spending: &mut Spending,
     scenes: &[(Artifact, String)],
 ) -> Result<Proposed> {
-    let survey = &Survey::take(cx, room, spending, scenes)?;
+    let mut survey = Survey::take(cx, room, spending, scenes)?;
+    let mut reader = Reader::new(cx, room, spending);
+    let contradictions =
+        survey.set_aside_contradictions(&mut reader, &Contents::read(room.story)?)?;
+    reader.missed.iter().for_each(|what| substrate::say(format!("Not checked: {what}.")));
+    let survey = &survey;
     let (mut pages, mut kept) = (Vec::new(), 0);
     for (path, text) in pages::pages(survey) {
         match room.story.file(&path)? {
@@ -122,7 +139,7 @@ fn propose(
         let preview = Some(format!("New entities: {}.\n\n{table}", names.join(", ")));
         pages.push(Page { file: known.file.clone(), text: known.with(&cast, &rows)?, preview });
     }
-    Ok(Proposed { pages, kept, discarded: survey.discarded })
+    Ok(Proposed { pages, kept, discarded: survey.discarded, contradictions })
 }
 
 /// Those that the author accepts before parking or the end of input.

@@ -149,7 +149,7 @@ pub fn relationships(
                 context: inline(&tie.note.text),
                 valid_from: chapter.moment(),
                 confidence: Confidence::Medium,
-                source: tie.note.source.clone()?,
+                source: tie.note.passage.as_ref()?.source(),
                 supersedes: None,
             })
         });

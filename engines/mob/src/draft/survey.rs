@@ -6,23 +6,27 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use substrate::{
     Error, Locked, Result,
-    model::{Prompt, estimate_tokens, fence},
+    model::{Prompt, fence},
     text,
 };
 
 use crate::{
-    citation, markdown,
-    quotation::{Haystack, Leeway},
+    book::{
+        compare,
+        parts::{Part, parts},
+        reader::{CAST, Groups, Reader},
+    },
+    findings::{Finding, Passage},
+    markdown,
     room::{
         Room,
         proposal::Kind,
         spending::{Call, Replies, Spending},
     },
-    story::{agent::Agent, position::Artifact, relationships::Entity, slug},
+    story::{agent::Agent, contents::Contents, position::Artifact, relationships::Entity, slug},
 };
 
 const SURVEY: Prompt = Prompt::new("survey.md", include_str!("../../prompts/survey.md"));
-const CAST: Prompt = Prompt::new("cast.md", include_str!("../../prompts/cast.md"));
 /// A longer chapter is read in parts, so that its notes are no thinner than a short one's.
 const PART_TOKENS: usize = 14_000;
 
@@ -49,7 +53,7 @@ pub struct Note {
     pub quote: String,
     /// Where code found the quote.
     #[serde(skip)]
-    pub source: Option<String>,
+    pub passage: Option<Passage>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -73,17 +77,6 @@ pub struct Tie {
     pub rel: String,
     pub to: String,
     pub note: Note,
-}
-
-#[derive(Deserialize, JsonSchema)]
-struct Groups {
-    groups: Vec<Vec<String>>,
-}
-
-/// Some lines of one chapter: each scene's file, its first line here, and the text.
-struct Part<'a> {
-    chapter: Artifact,
-    runs: Vec<(Artifact, usize, &'a str)>,
 }
 
 pub struct Survey {
@@ -114,8 +107,7 @@ impl Survey {
         let survey = |text: &str| call(&SURVEY, &[("verbs", &room.verbs()), ("chapter", text)]);
         let parts = parts(scenes, cx.room(&survey("")?.request)?.min(PART_TOKENS));
         let calls = parts.iter().map(|part| {
-            let text: Vec<_> = part.runs.iter().map(|(_, _, text)| *text).collect();
-            let call = survey(&fence(&part.chapter.to_string(), &text.join("\n* * *\n\n")))?;
+            let call = survey(&fence(&part.chapter.to_string(), &part.text()))?;
             Ok(call.with(|request| request.label(part.chapter.to_string())))
         });
         let calls = calls.collect::<Result<Vec<_>>>()?;
@@ -148,6 +140,44 @@ impl Survey {
         let book: String = scenes.iter().map(|(_, scene)| text::fold_lower(scene)).collect();
         survey.cast = cast(&names, groups.unwrap_or_default(), &book);
         Ok(survey)
+    }
+
+    /// Takes out both sides of each contradiction, since only the author knows which is true.
+    pub fn set_aside_contradictions(
+        &mut self,
+        reader: &mut Reader,
+        contents: &Contents,
+    ) -> Result<Vec<Finding>> {
+        let name = |about: &str| self.entity(about).map_or(about, Entity::name).to_owned();
+        let notes = self.chapters.iter().flat_map(|(_, notes)| {
+            let events =
+                notes.events.iter().map(|event| ("Dates and times".to_owned(), &event.note));
+            notes.facts.iter().map(|fact| (name(&fact.about), &fact.note)).chain(events)
+        });
+        let facts = notes.filter_map(|(about, note)| {
+            Some(compare::Fact {
+                about: vec![about],
+                aspect: "facts",
+                text: note.text.clone(),
+                passage: note.passage.clone()?,
+            })
+        });
+        let found = compare::contradictions(reader, contents, &facts.collect::<Vec<_>>())?;
+        let mut numbers = 0..;
+        let mut stands = || {
+            numbers
+                .next()
+                .is_some_and(|number| found.iter().all(|one| !one.facts.contains(&number)))
+        };
+        for (_, notes) in &mut self.chapters {
+            notes.facts.retain(|_| stands());
+            notes.events.retain(|_| stands());
+        }
+        Ok(found
+            .into_iter()
+            .map(|one| one.finding)
+            .filter(|finding| !finding.passages.is_empty())
+            .collect())
     }
 
     /// Each name that a note is about, with its kind and the first notes on it.
@@ -191,44 +221,14 @@ fn cast(
     cast
 }
 
-fn parts(scenes: &[(Artifact, String)], limit: usize) -> Vec<Part<'_>> {
-    let (mut parts, mut tokens) = (Vec::<Part>::new(), 0);
-    for (scene, text) in scenes {
-        let Some(chapter) = scene.parent() else { continue };
-        let mut start = 0;
-        for ((at, line), number) in markdown::lines(text).zip(1..) {
-            tokens += estimate_tokens(line);
-            if tokens > limit || parts.last().is_none_or(|part| part.chapter != chapter) {
-                parts.push(Part { chapter, runs: Vec::new() });
-                tokens = estimate_tokens(line);
-            }
-            let Some(Part { runs, .. }) = parts.last_mut() else { continue };
-            match runs.last_mut().filter(|(own, ..)| own == scene) {
-                Some((_, _, run)) => *run = &text[start..at + line.len()],
-                None => {
-                    start = at;
-                    runs.push((*scene, number, line));
-                }
-            }
-        }
-    }
-    parts
-}
-
 impl Notes {
     /// Finds each note's line, and drops and counts those that have none.
     fn verify(&mut self, part: &Part) -> usize {
-        let runs: Vec<_> =
-            part.runs.iter().map(|run| (run, Haystack::new(run.2, Leeway::Markup))).collect();
-        let mut discarded = 0;
+        let (find, mut discarded) = (part.finder(), 0);
         let mut holds = |note: &mut Note| {
-            let found = runs.iter().find_map(|((scene, first, text), haystack)| {
-                let place = citation::first_place(haystack, &note.quote).ok()?;
-                let line = first + markdown::line_at(text, place.start) - 1;
-                Some((format!("{}#L{line}", scene.path()), markdown::one_line(&text[place])))
-            });
-            discarded += usize::from(found.is_none());
-            found.map(|(source, quote)| (note.source, note.quote) = (Some(source), quote)).is_some()
+            note.passage = find(&note.quote);
+            discarded += usize::from(note.passage.is_none());
+            note.passage.is_some()
         };
         for note in [&mut self.intent, &mut self.value_shift, &mut self.cause] {
             holds(note);
@@ -244,8 +244,14 @@ impl Notes {
 /// The note with its citation, in the form that `check` reads; nothing if it has none.
 impl fmt::Display for Note {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Some(source) = &self.source else { return Ok(()) };
+        let Some(passage) = &self.passage else { return Ok(()) };
         let text = markdown::inline(&substrate::printable(&self.text));
-        write!(f, "{} ({source}: “{}”)", text.trim_start_matches('#'), self.quote)
+        write!(
+            f,
+            "{} ({}: “{}”)",
+            text.trim_start_matches('#'),
+            passage.source(),
+            text::one_line(&passage.quote)
+        )
     }
 }

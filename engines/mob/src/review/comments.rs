@@ -1,5 +1,7 @@
 //! Phase 2: each editor's comment in turn, and the author's ruling on it.
 
+use std::ops::ControlFlow;
+
 use substrate::{Result, grouped};
 
 use super::{
@@ -16,7 +18,7 @@ use crate::{
         opinions::Task,
     },
     story::agent::Agent,
-    trace::Loaded,
+    trace::{Loaded, Unchecked},
 };
 
 const MOST_EXCHANGES: usize = 2;
@@ -29,12 +31,35 @@ enum Answer {
     Revise,
     Park,
     Edit,
+    All,
 }
 
 impl Session<'_> {
     pub(super) fn fetch_comments(&mut self) -> Result<Flow> {
         self.enter(2);
         let number = self.review.round + 1;
+        let carried =
+            self.memory.carried().filter(|_| number == 1).map(|Ruling { comment, .. }| Turn {
+                carried: true,
+                ..Turn::new(comment.agent, Opinion::Comment(comment.clone()))
+            });
+        let carried = carried.collect::<Vec<_>>().into_iter();
+        let is_new = |comment: &&Comment| {
+            !self.review.rulings.iter().any(|ruling| comment.repeats(&ruling.comment))
+        };
+        let waiting: Vec<_> = self
+            .waiting
+            .iter()
+            .filter(is_new)
+            .map(|c| Turn::new(c.agent, Opinion::Comment(c.clone())))
+            .collect();
+        if !waiting.is_empty() {
+            let comments = substrate::count(waiting.len(), "comment");
+            self.console.say(Style::Faint, format!("Round {number} has {comments} from outside the room. In another round the editors read the text."));
+            (self.review.queue, self.review.round) = (carried.chain(waiting).collect(), number);
+            self.review.silent.clear();
+            return self.go(Step::Comments);
+        }
         let (round, mut spending) =
             (self.review.in_round(&self.room, &self.memory, number), self.review.spending.clone());
         let replies = round.ask(&self.cx.lock()?, &mut spending, &round.speakers, Task::Comment)?;
@@ -49,11 +74,6 @@ impl Session<'_> {
         if let Some(omitted) = reading.omissions() {
             self.console.say(Style::Warning, format!("Left out: {omitted}."));
         }
-        let carried =
-            self.memory.carried().filter(|_| number == 1).map(|Ruling { comment, .. }| Turn {
-                carried: true,
-                ..Turn::new(comment.agent, Opinion::Comment(comment.clone()))
-            });
         let fresh =
             round.speakers.iter().zip(opinions).map(|(agent, opinion)| Turn::new(*agent, opinion));
         let queue = carried.chain(fresh).collect();
@@ -67,7 +87,7 @@ impl Session<'_> {
 
     /// Takes the first turn of the queue to its end.
     pub(super) fn next_turn(&mut self) -> Result<Flow> {
-        let Some(agent) = self.review.queue.front().map(|turn| turn.agent) else {
+        let Some(agent) = self.review.queue.front().map(Turn::speaker) else {
             return self.go(Step::Ledger);
         };
         self.enter(2);
@@ -77,8 +97,8 @@ impl Session<'_> {
         while let Some(turn) =
             self.review.queue.front().filter(|_| self.review.queue.len() == waiting)
         {
-            if let Flow::Park = self.advance(turn.clone())? {
-                return Ok(Flow::Park);
+            if let flow @ (Flow::Park | Flow::Back) = self.advance(turn.clone())? {
+                return Ok(flow);
             }
             self.save()?;
         }
@@ -90,13 +110,21 @@ impl Session<'_> {
         let comment = match &turn.opinion {
             Opinion::Comment(comment) => comment,
             Opinion::Pass(reason) => return self.silence(turn.agent, "passed", reason),
-            Opinion::Unchecked(reason) => return self.silence(turn.agent, "unchecked", reason),
+            Opinion::Unchecked(reason) => {
+                let (round, agent) = (self.review.round, turn.agent);
+                self.review.unchecked.push(Unchecked { round, agent, reason: reason.clone() });
+                return self.silence(agent, "unchecked", reason);
+            }
         };
         if turn.unanswered {
             return self.ask_again(&turn, comment, Task::Revise(comment, &turn.exchanges));
         }
         let round = self.review.in_round(&self.room, &self.memory, self.review.round);
-        if !turn.carried && turn.exchanges.is_empty() && round.was_raised(comment) {
+        if !turn.carried
+            && comment.id().is_none()
+            && turn.exchanges.is_empty()
+            && round.was_raised(comment)
+        {
             return self.silence(
                 turn.agent,
                 "passed",
@@ -110,7 +138,18 @@ impl Session<'_> {
         };
         let outdated = turn.carried && !comment.citations.iter().all(holds);
         match quotation::apply(&comment.edits, &self.review.draft) {
-            Ok(edited) if !outdated => self.present(&turn, comment, edited),
+            Ok(edited) if !outdated || comment.id().is_some() => {
+                self.present(&turn, comment, edited)
+            }
+            // Nobody is here to make it afresh.
+            Err(_) if comment.id().is_some() => {
+                self.console.say(
+                    Style::Faint,
+                    "The text has changed under this comment, so it has no edit now.",
+                );
+                let opinion = Opinion::Comment(Comment { edits: Vec::new(), ..comment.clone() });
+                self.replace(Turn { opinion, ..turn.clone() })
+            }
             _ => {
                 self.console.say(
                     Style::Faint,
@@ -144,6 +183,9 @@ impl Session<'_> {
             (Opinion::Pass(reason), Task::Revise(..)) => {
                 return self.rule(comment, Resolution::Rejected, format!("withdrawn: {reason}"));
             }
+            (Opinion::Comment(new), _) if comment.id().is_some() => {
+                Opinion::Comment(Comment { origin: comment.origin.clone(), ..new })
+            }
             (opinion, _) => opinion,
         };
         self.replace(Turn { opinion, unanswered: false, carried: false, ..turn.clone() })
@@ -159,11 +201,27 @@ impl Session<'_> {
             ("edit", Answer::Edit),
         ];
         answers.extend(comment.is_advisory().then_some(("override", Answer::Override)));
+        let all = [("all", Answer::All)];
+        let all = if is_tracked_change(comment) { &all[..] } else { &[] };
         loop {
-            let Some((answer, rest)) = self.console.choose("Your ruling?", &answers)? else {
-                return Ok(Flow::Park);
+            let (answer, rest) = match self.choose("Your ruling?", &answers, all)? {
+                ControlFlow::Continue(answer) => answer,
+                ControlFlow::Break(flow) => return Ok(flow),
             };
+            let rules = match answer {
+                Answer::Accept => !comment.is_advisory(),
+                Answer::Revise => turn.exchanges.len() >= MOST_EXCHANGES,
+                other => !matches!(other, Answer::Edit),
+            };
+            if rules {
+                self.review.remember();
+            }
             match answer {
+                Answer::All => return self.accept_all(&comment.speaker()),
+                Answer::Revise if matches!(comment.origin, Origin::Imported { .. }) => self.console.say(
+                    Style::Warning,
+                    "Nobody is here to answer. `park NOTE` keeps your reply for the next Word file, and `edit` opens the text.",
+                ),
                 Answer::Accept if comment.is_advisory() => self.console.say(
                     Style::Warning,
                     "An advisory comment changes the canon only if you answer `override`.",
@@ -188,6 +246,36 @@ impl Session<'_> {
         }
     }
 
+    /// Accepts each of one person's tracked changes that applies, and leaves the rest in the queue.
+    fn accept_all(&mut self, speaker: &str) -> Result<Flow> {
+        let (before, mut rest) = (self.review.rulings.len(), std::collections::VecDeque::new());
+        for turn in std::mem::take(&mut self.review.queue) {
+            if let Opinion::Comment(comment) = &turn.opinion
+                && is_tracked_change(comment)
+                && comment.speaker() == speaker
+                && let Ok(edited) = quotation::apply(&comment.edits, &self.review.draft)
+            {
+                let (round, resolution) = (self.review.round, Resolution::Accepted);
+                self.review.draft = edited;
+                self.review.rulings.push(Ruling {
+                    round,
+                    comment: comment.clone(),
+                    resolution,
+                    note: String::new(),
+                    exchanges: Vec::new(),
+                });
+            } else {
+                rest.push_back(turn);
+            }
+        }
+        self.review.queue = rest;
+        let outcome =
+            format!("Staged {}.", substrate::count(self.review.rulings.len() - before, "change"));
+        self.console.say(Style::Faint, &outcome);
+        self.log(EventKind::Ruled, format!("{speaker}: {outcome}"));
+        Ok(Flow::Next)
+    }
+
     /// Without a model there is nobody to answer, so the reply is taken as the new wording.
     fn revise(&mut self, mut turn: Turn, comment: &Comment, reply: &str) -> Result<Flow> {
         turn.exchanges.push(Exchange { comment: comment.text.clone(), reply: reply.to_owned() });
@@ -210,6 +298,7 @@ impl Session<'_> {
         let tags = [
             (comment.is_advisory(), "[advisory] "),
             (by_code, "[found by code, no model] "),
+            (matches!(comment.origin, Origin::Report { .. }), "[from the report] "),
             (turn.carried, "[parked earlier] "),
         ];
         let tags: String =
@@ -259,7 +348,7 @@ impl Session<'_> {
         self.console.say(Style::Faint, format!("{outcome}{note}"));
         self.log(
             EventKind::Ruled,
-            format!("{}: {}. {outcome}{note}", comment.agent, comment.summary),
+            format!("{}: {}. {outcome}{note}", comment.speaker(), comment.summary),
         );
         self.review.rulings.push(ruling);
         Ok(Flow::Next)
@@ -277,4 +366,8 @@ impl Session<'_> {
         self.review.queue.push_front(turn);
         Ok(Flow::Next)
     }
+}
+
+fn is_tracked_change(comment: &Comment) -> bool {
+    matches!(comment.origin, Origin::Imported { .. }) && !comment.edits.is_empty()
 }

@@ -4,7 +4,7 @@ use serde_json::json;
 use substrate::{Error, Event, Reply, Result, count, model, store};
 
 use super::{
-    Session,
+    Session, next,
     saved::{Review, Step},
 };
 use crate::{
@@ -13,9 +13,9 @@ use crate::{
     quotation,
     story::{
         File,
-        change::Change,
+        change::{Change, SET_ASIDE},
         fingerprint,
-        position::{Act, Artifact},
+        position::Artifact,
     },
     trace::{self, Committed, Cost, Phases, Recorded, Trace},
 };
@@ -40,13 +40,16 @@ impl Session<'_> {
         let rows = self.review.relationships.iter().map(|proposal| proposal.row.clone());
         let rows: Vec<_> = rows.filter(|row| !known.has(row)).collect();
         let position = state.position.after(*artifact);
+        // Rulings on comments from outside the room are no reading by the editors.
+        let is_read = !self.review.context.is_empty()
+            || self.review.rulings.iter().all(|r| r.comment.id().is_none());
 
         let mut change = Change::commit(story, format!("the review of {}", artifact.path()));
         change.write(&file, draft);
         if !rows.is_empty() {
             change.write(&known.file, &known.with(&[], &rows)?);
         }
-        change.write(&state.file, &state.reviewed(*artifact, draft, &stale)?);
+        change.write(&state.file, &state.reviewed(*artifact, is_read.then_some(draft), &stale)?);
         let trace = self.trace(change.paths(), &stale);
         let version = trace.phases.commit.canon_version;
         let trace_file = story.file(&trace::free_path(story, self.cx.now()))?;
@@ -73,11 +76,9 @@ impl Session<'_> {
                 if stale.len() > names.len() { ", and more that `mob check` lists" } else { "" };
             text += &format!("Now stale: {}{more}.\n", names.join(", "));
         }
-        text += &format!(
-            "The position is {position}. Next: {}.",
-            next_step(position.artifact(), *artifact)
-        );
-        let data = json!({ "outcome": "committed", "artifact": artifact, "outputs": written, "stale": stale });
+        let (next, advice) = next::after(story, *artifact, self.review.from_report)?;
+        text += &format!("The position is {position}. Next: {advice}.");
+        let data = json!({ "outcome": "committed", "artifact": artifact, "outputs": written, "stale": stale, "next": next });
         Reply::new(text, &data)
     }
 
@@ -101,7 +102,8 @@ impl Session<'_> {
         // With no round, the questions that were parked have not come up, and stay open.
         let still_open = self.memory.parked.iter().filter(|_| review.round == 0);
         let comments = still_open.chain(&review.rulings).cloned().map(Into::into).collect();
-        let by_agent = review.spending.by_agent.iter().map(|(agent, usage)| (*agent, usage.usd));
+        let by_agent =
+            review.spending.by_agent.iter().map(|(agent, usage)| (*agent, (*usage).into()));
         Trace {
             timestamp: self.cx.now(),
             step: review.artifact.to_string(),
@@ -110,7 +112,12 @@ impl Session<'_> {
             mode: state.mode.clone(),
             context_loaded: review.context.clone(),
             cost: Cost { total_usd: review.spending.usd(), by_agent: by_agent.collect() },
-            phases: Phases { structure: review.structure.clone(), comments, commit },
+            phases: Phases {
+                structure: review.structure.clone(),
+                comments,
+                unchecked: review.unchecked.clone(),
+                commit,
+            },
         }
     }
 
@@ -130,7 +137,8 @@ impl Session<'_> {
                 review.input.clone(),
                 review.opened,
             );
-            *review = Review { only: review.only.clone(), ..fresh };
+            *review =
+                Review { only: review.only.clone(), from_report: review.from_report, ..fresh };
             return Ok(());
         }
         self.console.heading(format!("You have edited {} since this review began.", file.relative));
@@ -159,7 +167,7 @@ impl Session<'_> {
         }
         if lost || old != review.draft {
             let name = fingerprint(&review.draft);
-            let kept = story.path(&format!(".mob/set-aside/{}-{name}.md", review.artifact.slug()));
+            let kept = story.path(&format!("{SET_ASIDE}/{}-{name}.md", review.artifact.slug()));
             self.cx.update(|tx| {
                 tx.write(&kept, review.draft.clone());
                 Ok(())
@@ -170,6 +178,7 @@ impl Session<'_> {
             );
         }
         (review.base, review.draft) = (file.text, new);
+        review.earlier.clear();
         if matches!(review.step, Step::FindRelationships | Step::Relationships | Step::Commit) {
             review.proposals.clear();
             review.step = Step::Choice;
@@ -185,24 +194,4 @@ fn changed_meanwhile(file: &File) -> Error {
         file.path.display()
     ))
     .hint("run `mob session` again to go on from your version, or add --restart to begin anew")
-}
-
-fn next_step(current: Artifact, committed: Artifact) -> String {
-    let start = |artifact: Artifact| format!("`mob session {artifact} --input FILE`");
-    match committed {
-        _ if current != committed => {
-            format!("`mob session {current}`, with `--input FILE` if you have notes")
-        }
-        Artifact::Act(act) => {
-            let next = Artifact::Act(Act { number: act.number + 1, part: None });
-            format!("{} for the next act, or `mob goto L4` for this one's chapters", start(next))
-        }
-        Artifact::Chapter(act, n) => {
-            let (next, scene) =
-                (Artifact::Chapter(act, n.saturating_add(1)), Artifact::Scene(act, n, 1));
-            format!("{} for the next chapter, or {} for a scene", start(next), start(scene))
-        }
-        Artifact::Scene(act, n, k) => start(Artifact::Scene(act, n, k.saturating_add(1))),
-        Artifact::Concept | Artifact::Arc => "`mob session`".to_owned(),
-    }
 }

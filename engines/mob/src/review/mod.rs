@@ -3,12 +3,13 @@
 
 mod comments;
 mod commit;
+mod next;
 pub mod parked;
 mod resolution;
 pub mod saved;
 mod structure;
 
-use std::path::PathBuf;
+use std::{ops::ControlFlow, path::PathBuf};
 
 use saved::{Review, Step};
 use serde_json::json;
@@ -17,15 +18,27 @@ use substrate::{Context, Error, Event, Reply, Result, files, store};
 use crate::{
     console::{Console, Style},
     events::EventKind,
-    room::Room,
-    story::{Story, agent::Agent, position::Artifact},
-    trace::Memory,
+    findings,
+    inbox::Inbox,
+    room::{
+        Room,
+        answer::Question,
+        comment::{Comment, Opinion},
+    },
+    story::{
+        Story,
+        agent::Agent,
+        contents::{self, Contents},
+        position::{Artifact, Level},
+        state::State,
+    },
+    trace::{Memories, Memory},
 };
 
 #[derive(clap::Args)]
 pub struct SessionFlags {
-    /// concept, arc, Act1, Act1/Ch3, Act1/Ch3/Sc2 or that file's path [default: the last unfinished review, else the current position]
-    artifact: Option<Artifact>,
+    /// concept, arc, Act1, Act1/Ch3, Act1/Ch3/Sc2, that file's path, a title, or next [default: the last unfinished review, else the current position]
+    artifact: Option<String>,
     /// Raw notes to arrange, or the text of a scene
     #[arg(long, value_name = "FILE")]
     input: Option<PathBuf>,
@@ -35,6 +48,9 @@ pub struct SessionFlags {
     /// Discard the unfinished review of this artifact
     #[arg(long)]
     restart: bool,
+    /// Take the findings of `mob report` as the comments [default artifact: the first scene that has one]
+    #[arg(long)]
+    from_report: bool,
 }
 
 struct Session<'a> {
@@ -42,6 +58,8 @@ struct Session<'a> {
     console: Console<'a>,
     room: Room<'a>,
     memory: Memory,
+    /// The comments from outside the room: imported ones, and the report's.
+    waiting: Vec<Comment>,
     review: Review,
     /// The saved review as this process last saw it, so that two windows cannot share one.
     saved: Option<Vec<u8>>,
@@ -54,10 +72,42 @@ struct Session<'a> {
 enum Flow {
     Next,
     Park,
+    /// A ruling was taken back, so the review may be at any step.
+    Back,
+}
+
+/// The answers that every question of a session takes, beside its own.
+#[derive(Clone, Copy)]
+enum Choice<T> {
+    Own(T),
+    Ask,
+    Back,
 }
 
 pub fn run(cx: &Context, story: &Story, flags: SessionFlags) -> Result<Reply> {
-    let mut session = Session::open(cx, story, flags)?;
+    let memories = Memories::read(story)?;
+    let mut waiting = Inbox::open(story, &memories)?;
+    let findings = findings::waiting(story, &memories, flags.from_report)?;
+    let artifact = match flags.artifact.as_deref() {
+        Some("next") => match next::unreviewed(story, &State::read(story)?, None)? {
+            None => return Ok(Reply::done("Every scene has been reviewed as it stands.")),
+            next => next,
+        },
+        Some(typed) => Some(contents::resolve(story, typed)?),
+        None => None,
+    };
+    let in_scope = |scene: &Artifact| artifact.is_none_or(|own| contents::is_within(*scene, own));
+    let artifact = match findings.iter().map(|one| one.scene).find(in_scope) {
+        _ if !flags.from_report => artifact,
+        None => {
+            return Ok(Reply::done("The report has no finding there that you have not ruled on."));
+        }
+        first => first,
+    };
+    let mut session = Session::open(cx, story, &memories, artifact, flags)?;
+    waiting.extend(findings.into_iter().filter(|_| session.review.from_report));
+    waiting.retain(|one| one.scene == session.review.artifact);
+    session.waiting = waiting.into_iter().map(|one| one.comment).collect();
     session.reconcile()?;
     loop {
         session.save()?;
@@ -85,12 +135,18 @@ pub fn run(cx: &Context, story: &Story, flags: SessionFlags) -> Result<Reply> {
 }
 
 impl<'a> Session<'a> {
-    fn open(cx: &'a Context, story: &'a Story, flags: SessionFlags) -> Result<Self> {
+    fn open(
+        cx: &'a Context,
+        story: &'a Story,
+        memories: &Memories,
+        named: Option<Artifact>,
+        flags: SessionFlags,
+    ) -> Result<Self> {
         let room = Room::open(story)?;
         let input = flags.input.as_ref().map(|path| files::read_text(path)).transpose()?;
         let input = input.map(|file| file.text);
         let current = room.state.position.artifact();
-        let artifact = match flags.artifact {
+        let artifact = match named {
             Some(artifact) => artifact,
             None => {
                 let same_input =
@@ -118,16 +174,28 @@ impl<'a> Session<'a> {
             }
         };
         review.opened = cx.now();
-        if review.step == Step::Capped {
-            // The cap may have been raised since.
+        let adds_findings = flags.from_report && !std::mem::replace(&mut review.from_report, true);
+        // The cap may have been raised since.
+        if review.step == Step::Capped
+            || (adds_findings && matches!(review.step, Step::Ledger | Step::Choice))
+        {
             review.step = Step::FetchComments;
         }
         if !flags.agents.is_empty() {
             review.only = flags.agents;
         }
-        let (console, memory) = (Console::new(cx), Memory::of(story, artifact)?);
-        let mut session =
-            Self { cx, console, room, memory, review, saved, events: Vec::new(), phase: 0 };
+        let (console, memory) = (Console::new(cx), memories.of(artifact));
+        let mut session = Self {
+            cx,
+            console,
+            room,
+            memory,
+            waiting: Vec::new(),
+            review,
+            saved,
+            events: Vec::new(),
+            phase: 0,
+        };
         session.log(EventKind::Session, verb.to_lowercase());
         session.introduce(verb);
         Ok(session)
@@ -138,6 +206,12 @@ impl<'a> Session<'a> {
         let (console, level) = (&self.console, artifact.level());
         console
             .say(Style::Strong, format!("{verb} {} ({level}, {})", artifact.path(), level.noun()));
+        let contents = Contents::read(self.room.story).ok().filter(|_| level >= Level::L4);
+        match contents.map(|contents| contents.name(*artifact)).filter(|name| *name != artifact.to_string()) {
+            Some(name) if level == Level::L4 => console.say(Style::Plain, format!("{name}. The editors read its prose and edit its outline; `mob session {artifact}/Sc1` edits the prose.")),
+            Some(name) => console.say(Style::Plain, format!("{name}.")),
+            None => {}
+        }
         let named = |agent: &Agent| match self.room.model(self.cx, *agent) {
             Some(_) => agent.to_string(),
             None => format!("{agent} (no model)"),
@@ -154,7 +228,7 @@ impl<'a> Session<'a> {
         }
         console.say(
             Style::Faint,
-            "Ctrl-C or Ctrl-D parks the review. The canon changes only when you commit.",
+            "Ctrl-C or Ctrl-D parks the review. The canon changes only when you commit. `?` gives help.",
         );
     }
 
@@ -201,6 +275,59 @@ impl<'a> Session<'a> {
             .hint("continue there, or run `mob session` again"))
     }
 
+    /// The answer with the rest of its line, or where the session goes instead. `unlisted` answers
+    /// are taken too, but take no short form from a listed one.
+    fn choose<T: Copy>(
+        &mut self,
+        question: &str,
+        listed: &[(&str, T)],
+        unlisted: &[(&str, T)],
+    ) -> Result<ControlFlow<Flow, (T, String)>> {
+        let listed: Vec<_> =
+            listed.iter().map(|&(word, answer)| (word, Choice::Own(answer))).collect();
+        let others = unlisted.iter().map(|&(word, answer)| (word, Choice::Own(answer)));
+        let others: Vec<_> = others.chain([("ask", Choice::Ask), ("back", Choice::Back)]).collect();
+        loop {
+            match self.console.choose_or(question, &listed, &others)? {
+                None => return Ok(ControlFlow::Break(Flow::Park)),
+                Some((Choice::Own(answer), rest)) => return Ok(ControlFlow::Continue((answer, rest))),
+                Some((Choice::Ask, rest)) => self.ask(rest)?,
+                Some((Choice::Back, _)) if self.review.back() => {
+                    self.console.say(Style::Faint, "Your last ruling is taken back.");
+                    self.log(EventKind::Back, "the last ruling was taken back");
+                    return Ok(ControlFlow::Break(Flow::Back));
+                }
+                Some((Choice::Back, _)) => self.console.say(Style::Warning, "There is no ruling to take back since this review began, or since you last edited its text."),
+            }
+        }
+    }
+
+    /// A question that finds no answer does not end the review.
+    fn ask(&mut self, typed: String) -> Result<()> {
+        let Some(text) = self.console.long_answer("Your question", typed, "")? else {
+            return Ok(());
+        };
+        let Review { artifact, draft, queue, spending, .. } = &mut self.review;
+        let comment = queue.front().and_then(|turn| match &turn.opinion {
+            Opinion::Comment(comment) => Some(comment.text.as_str()),
+            _ => None,
+        });
+        let question = Question {
+            text: text.trim_matches(['"', '“', '”']),
+            to: None,
+            staged: Some((*artifact, draft)),
+            comment,
+        };
+        self.console.gap();
+        match question.put(&self.cx.lock()?, &self.room, spending) {
+            Ok(answer) => answer.show(&self.console),
+            Err(error) => self.console.say(Style::Warning, error.to_string()),
+        }
+        self.console.gap();
+        self.log(EventKind::Asked, text);
+        self.save()
+    }
+
     /// Lets the author change the staged text in their editor.
     fn edit_draft(&mut self) -> Result<Flow> {
         let edited = self.console.edit(&self.review.draft);
@@ -208,6 +335,8 @@ impl<'a> Session<'a> {
             edited.filter(|text| *text != self.review.draft && !text.trim().is_empty())
         {
             self.console.diff(&self.review.draft, &text);
+            // Going back past this would lose it.
+            self.review.earlier.clear();
             self.review.draft = text;
             self.review.own_edits.push(self.review.round);
             self.log(EventKind::Edited, "by the author");

@@ -1,5 +1,7 @@
 //! Phase 3: the ledger, the rules that end a review, and the relationships to record.
 
+use std::ops::ControlFlow;
+
 use substrate::{Result, count};
 
 use super::{Flow, Session, saved::Step};
@@ -40,15 +42,23 @@ impl Session<'_> {
             let tag = if comment.is_advisory() { "[advisory] " } else { "" };
             let how = if ruling.is_override() { " by override" } else { "" };
             let outcome = format!("{}{how}", resolution.word());
-            (comment.agent, format!("{tag}{}", comment.summary), outcome, comment.cited())
+            (
+                comment.agent,
+                comment.speaker(),
+                format!("{tag}{}", comment.summary),
+                outcome,
+                comment.cited(),
+            )
         });
-        let silent =
-            review.silent.iter().map(|(agent, how)| (*agent, "-".into(), how.clone(), "-".into()));
+        let silent = review
+            .silent
+            .iter()
+            .map(|(agent, how)| (*agent, agent.to_string(), "-".into(), how.clone(), "-".into()));
         let mut rows: Vec<_> = ruled.chain(silent).collect();
         rows.sort_by_key(|row| row.0);
         let rows = rows
             .into_iter()
-            .map(|(agent, summary, outcome, cited)| [agent.to_string(), summary, outcome, cited]);
+            .map(|(_, speaker, summary, outcome, cited)| [speaker, summary, outcome, cited]);
         self.console.heading(format!("## Round {} Ledger", review.round));
         self.console
             .table(&markdown::table(["Agent", "Comment Summary", "Resolution", "Citations"], rows));
@@ -91,14 +101,18 @@ impl Session<'_> {
         let answers: Vec<_> =
             answers.into_iter().map(|(word, answer)| (word, (word, answer))).collect();
         loop {
-            match self.console.choose(question, &answers)?.map(|(answer, _)| answer) {
-                None | Some((_, Answer::Park)) => return Ok(Flow::Park),
-                Some((_, Answer::Diff)) if self.review.base.is_empty() => {
+            let (word, answer) = match self.choose(question, &answers, &[])? {
+                ControlFlow::Continue((answer, _)) => answer,
+                ControlFlow::Break(flow) => return Ok(flow),
+            };
+            match answer {
+                Answer::Park => return Ok(Flow::Park),
+                Answer::Diff if self.review.base.is_empty() => {
                     self.console.document(&self.review.draft)
                 }
-                Some((_, Answer::Diff)) => self.console.diff(&self.review.base, &self.review.draft),
-                Some((_, Answer::Edit)) => self.edit_draft().and_then(|_| self.save())?,
-                Some((word, Answer::Go(step))) => {
+                Answer::Diff => self.console.diff(&self.review.base, &self.review.draft),
+                Answer::Edit => self.edit_draft().and_then(|_| self.save())?,
+                Answer::Go(step) => {
                     let decision = format!("Round {}: {question} {word}", self.review.round);
                     self.log(EventKind::Decided, &decision);
                     self.review.governance.push(decision);
@@ -159,13 +173,14 @@ impl Session<'_> {
                     &[("override", RowAnswer::Override), ("reject", RowAnswer::Reject)][..],
                 ),
             };
-            let answer = match all && verified {
-                true => Some(RowAnswer::Accept),
-                false => {
-                    self.console.choose(&format!("{tag}Record “{row}”?"), answers)?.map(|(v, _)| v)
+            let mut answer = RowAnswer::Accept;
+            if !(all && verified) {
+                match self.choose(&format!("{tag}Record “{row}”?"), answers, &[])? {
+                    ControlFlow::Continue((given, _)) => answer = given,
+                    ControlFlow::Break(flow) => return Ok(flow),
                 }
-            };
-            let Some(answer) = answer else { return Ok(Flow::Park) };
+                self.review.remember();
+            }
             all |= matches!(answer, RowAnswer::All);
             let accepted = !matches!(answer, RowAnswer::Reject);
             self.log(

@@ -15,10 +15,12 @@ use crate::{
         spending::Spending,
     },
     story::{Story, agent::Agent, fingerprint, position::Artifact},
-    trace::{Loaded, Memory, Structure},
+    trace::{Loaded, Memory, Structure, Unchecked},
 };
 
 const FOLDER: &str = ".mob/reviews";
+/// How many rulings `back` can take back.
+const MOST_BACK: usize = 10;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Review {
@@ -48,6 +50,27 @@ pub struct Review {
     pub context: Vec<Loaded>,
     #[serde(rename = "purse")]
     pub spending: Spending,
+    #[serde(default)]
+    pub unchecked: Vec<Unchecked>,
+    /// Whether the report's findings are among its comments.
+    #[serde(default)]
+    pub from_report: bool,
+    /// How it stood before each of the latest rulings, for `back`.
+    #[serde(default)]
+    pub earlier: Vec<Earlier>,
+}
+
+/// The parts of a review that a ruling changes, or that may have changed since one.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Earlier {
+    step: Step,
+    draft: String,
+    round: u32,
+    queue: VecDeque<Turn>,
+    silent: Vec<(Agent, String)>,
+    proposals: VecDeque<Proposal>,
+    /// How many rulings, relationships, decisions and unchecked editors there were.
+    counts: [usize; 4],
 }
 
 impl Versioned for Review {
@@ -84,6 +107,13 @@ pub struct Turn {
 }
 
 impl Turn {
+    pub fn speaker(&self) -> String {
+        match &self.opinion {
+            Opinion::Comment(comment) => comment.speaker(),
+            _ => self.agent.to_string(),
+        }
+    }
+
     pub fn new(agent: Agent, opinion: Opinion) -> Self {
         Self { agent, opinion, exchanges: Vec::new(), unanswered: false, carried: false }
     }
@@ -114,6 +144,9 @@ impl Review {
             relationships: Vec::new(),
             context: Vec::new(),
             spending: Spending::new(unit),
+            unchecked: Vec::new(),
+            from_report: false,
+            earlier: Vec::new(),
         }
     }
 
@@ -147,6 +180,41 @@ impl Review {
             speakers: room.speakers(self.artifact.level(), &self.only),
             history: memory.rejected.iter().chain(parked).chain(&self.rulings).cloned().collect(),
         }
+    }
+
+    /// To be called just before the author's ruling takes effect.
+    pub fn remember(&mut self) {
+        self.earlier.drain(..self.earlier.len().saturating_sub(MOST_BACK - 1));
+        self.earlier.push(Earlier {
+            step: self.step,
+            draft: self.draft.clone(),
+            round: self.round,
+            queue: self.queue.clone(),
+            silent: self.silent.clone(),
+            proposals: self.proposals.clone(),
+            counts: [
+                self.rulings.len(),
+                self.relationships.len(),
+                self.governance.len(),
+                self.unchecked.len(),
+            ],
+        });
+    }
+
+    /// Takes back the last ruling, if there is one.
+    pub fn back(&mut self) -> bool {
+        let Some(Earlier { step, draft, round, queue, silent, proposals, counts }) =
+            self.earlier.pop()
+        else {
+            return false;
+        };
+        (self.step, self.draft, self.round) = (step, draft, round);
+        (self.queue, self.silent, self.proposals) = (queue, silent, proposals);
+        self.rulings.truncate(counts[0]);
+        self.relationships.truncate(counts[1]);
+        self.governance.truncate(counts[2]);
+        self.unchecked.truncate(counts[3]);
+        true
     }
 
     /// The changes accepted in this round.

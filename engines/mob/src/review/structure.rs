@@ -1,5 +1,7 @@
 //! Phase 1: the structure offer, and the author's answer to it.
 
+use std::ops::ControlFlow;
+
 use substrate::{Result, count};
 
 use super::{Flow, Session, saved::Step};
@@ -35,12 +37,12 @@ impl Session<'_> {
     pub(super) fn structure(&mut self) -> Result<Flow> {
         self.enter(1);
         self.show_offer();
-        let review = &mut self.review;
         let (answer, text) = loop {
-            let Some((answer, rest)) = self.console.choose("Take this structure?", &ANSWERS)?
-            else {
-                return Ok(Flow::Park);
+            let (answer, rest) = match self.choose("Take this structure?", &ANSWERS, &[])? {
+                ControlFlow::Continue(answer) => answer,
+                ControlFlow::Break(flow) => return Ok(flow),
             };
+            let review = &mut self.review;
             match answer {
                 Answer::Accept => break (StructureAnswer::Accept, review.offer.text.clone()),
                 Answer::Adjust => {
@@ -65,6 +67,7 @@ impl Session<'_> {
                 }
             }
         };
+        let review = &mut self.review;
         (review.draft, review.structure.answer, review.structure.previous) =
             (text, Some(answer), None);
         self.log(EventKind::Structured, answer.word());
@@ -80,7 +83,7 @@ impl Session<'_> {
             None if *text == review.base || *text == review.input => {
                 console.say(
                     Style::Faint,
-                    format!("{}.", count(text.split_whitespace().count(), "word")),
+                    format!("{}.", count(substrate::text::word_count(text), "word")),
                 );
                 if !review.base.is_empty() {
                     console.diff(&review.base, text);

@@ -28,12 +28,39 @@ pub enum Origin {
     Code {
         blank: Option<Edit>,
     },
+    /// It came in with a manuscript, from the person named.
+    Imported {
+        id: String,
+        author: String,
+    },
+    /// A finding of the report.
+    Report {
+        id: String,
+    },
 }
 
 impl Comment {
     /// One citation that fails is enough: the rest of the comment may lean on it.
     pub fn is_advisory(&self) -> bool {
-        self.citations.is_empty() || self.citations.iter().any(|c| c.excerpt().is_err())
+        let is_unsupported =
+            self.citations.is_empty() || self.citations.iter().any(|c| c.excerpt().is_err());
+        is_unsupported && !matches!(self.origin, Origin::Imported { .. })
+    }
+
+    /// What names it from one review to the next, if it was made outside any.
+    pub fn id(&self) -> Option<&str> {
+        match &self.origin {
+            Origin::Imported { id, .. } | Origin::Report { id } => Some(id),
+            Origin::Model | Origin::Code { .. } => None,
+        }
+    }
+
+    /// The editor or the person who makes it.
+    pub fn speaker(&self) -> String {
+        match &self.origin {
+            Origin::Imported { author, .. } => author.clone(),
+            _ => self.agent.to_string(),
+        }
     }
 
     /// Whether this makes the same edit as `earlier`, or the same point in much the same words.
@@ -45,6 +72,9 @@ impl Comment {
                 .iter()
                 .any(|old| same(&old.find, &new.find) && same(&old.replace, &new.replace))
         };
+        if self.id().is_some() {
+            return self.id() == earlier.id();
+        }
         if matches!(self.origin, Origin::Code { .. }) {
             return self.summary == earlier.summary;
         }

@@ -1,5 +1,6 @@
 //! The editors of one story: who speaks, with which model, and what they are asked.
 
+pub mod answer;
 pub mod comment;
 pub mod offer;
 pub mod opinions;

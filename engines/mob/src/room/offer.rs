@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use substrate::{
     Locked, Result,
     model::{Prompt, Text, estimate_tokens, fence},
-    pattern,
+    pattern, text,
 };
 
 use super::{
@@ -52,7 +52,10 @@ pub fn make(
     let offer = |text: String, basis: &str| Offer { text, basis: basis.to_owned() };
 
     let latest = if input.trim().is_empty() { existing } else { input };
-    if adjustment.is_none() && fits(latest) {
+    if adjustment.is_none()
+        && fits(latest)
+        && (artifact.level() != Level::L4 || !template.is_blank(latest))
+    {
         let why = if is_scene { "A scene is not restructured" } else { "This fits the template" };
         return Ok(offer(
             latest.to_owned(),
@@ -61,18 +64,28 @@ pub fn make(
     }
     let notes =
         adjustment.map_or_else(|| format!("{existing}\n\n{input}"), |(_, last)| last.to_owned());
+    let mut prose = if artifact.level() == Level::L4 { room.story.scenes()? } else { Vec::new() };
+    prose.retain(|(scene, _)| scene.parent() == Some(artifact));
+    let from_prose = !prose.is_empty() && template.is_blank(&notes);
     let plain = match adjustment {
         Some((note, last)) => {
             format!("{}\n\n<!-- {} -->\n", last.trim_end(), note.replace("-->", ""))
         }
+        None if from_prose => template.holding(&scene_list(&prose)),
         None => template.holding(&notes),
     };
     let parents = artifact.ancestors().any(|parent| room.story.path(&parent.path()).exists());
-    if notes.trim().is_empty() && (is_scene || !parents) {
+    if notes.trim().is_empty() && (is_scene || !parents) && !from_prose {
         return Ok(offer(plain, "There is nothing to arrange yet, so the offer is the template."));
     }
 
-    let adjustments = adjustment.map_or(String::new(), |(note, _)| {
+    let unprompted = match from_prose {
+        true => {
+            "This chapter is written already, and its scenes are among the files above. They are the author's material: outline what they contain."
+        }
+        false => "",
+    };
+    let adjustments = adjustment.map_or(unprompted.to_owned(), |(note, _)| {
         format!("The material is your last offer. Change it as the author now asks, and no further:\n\n{note}")
     });
     let text = cx.prompt(
@@ -87,6 +100,8 @@ pub fn make(
     )?;
     let fallback = if adjustment.is_some() {
         "your note is added as it is"
+    } else if from_prose {
+        "the offer is the template, with a list of the chapter's scenes"
     } else {
         "the offer is the template, with your words in it"
     };
@@ -116,4 +131,19 @@ pub fn make(
             offer(plain, &format!("The Lead Editor made no offer ({reason}), so {fallback}."))
         }
     })
+}
+
+/// How each scene begins and ends, as a section of an outline.
+fn scene_list(scenes: &[(Artifact, String)]) -> String {
+    let item = |((_, scene), number): (&(Artifact, String), usize)| {
+        let shown = text::display_text(scene);
+        let sentences = text::sentences(&shown).into_iter().map(|at| text::one_line(&shown[at]));
+        let mut sentences = sentences.filter(|sentence| !sentence.ends_with(char::is_alphanumeric));
+        let (first, last) = (sentences.next().unwrap_or_default(), sentences.next_back());
+        format!(
+            "{number}. {first}{}\n",
+            last.map(|last| format!(" […] {last}")).unwrap_or_default()
+        )
+    };
+    format!("## Scenes\n\n{}", scenes.iter().zip(1..).map(item).collect::<String>())
 }

@@ -18,7 +18,7 @@ use crate::{
     context::{Reading, numbered},
     markdown::one_line,
     quotation::{self, Edit},
-    story::agent::Agent,
+    story::{agent::Agent, position::Level, template::Template},
 };
 
 const ROOM: Prompt = Prompt::new("room.md", include_str!("../../prompts/room.md"));
@@ -47,11 +47,11 @@ struct CommentReply {
 }
 
 #[derive(Deserialize, JsonSchema)]
-struct Cited {
+pub struct Cited {
     /// Such as canon/story-arc.md#L12
-    source: String,
+    pub source: String,
     /// Words copied exactly from that line.
-    quote: String,
+    pub quote: String,
 }
 
 impl Round<'_> {
@@ -70,7 +70,9 @@ impl Round<'_> {
         found.retain(|comment| !self.was_raised(comment));
 
         let mut calls = Vec::new();
-        for &agent in agents {
+        let is_blank = self.artifact.level() == Level::L4
+            && Template::of(story, Level::L4)?.is_blank(self.draft);
+        for &agent in agents.iter().filter(|_| !is_blank) {
             calls.extend(self.call(cx, &spending.unit, agent, task, &found)?);
         }
         let rooms = calls.iter().map(|call| cx.room(&call.request)).collect::<Result<Vec<_>>>()?;
@@ -99,6 +101,7 @@ impl Round<'_> {
                 Some((_, reply)) => reply.unwrap_or_else(|why| Opinion::Unchecked(why.to_string())),
                 None => match found.iter().find(|comment| comment.agent == *agent) {
                     Some(comment) => Opinion::Comment(comment.clone()),
+                    None if is_blank => Opinion::Pass("There is nothing to read yet.".to_owned()),
                     None => Opinion::Pass("No model; the checks in code found nothing.".to_owned()),
                 },
             });
@@ -116,13 +119,19 @@ impl Round<'_> {
         let path = self.artifact.path();
         let others = self.speakers.iter().filter(|other| **other != agent).map(Agent::to_string);
         let colleagues: Vec<_> = [Agent::Lead.to_string()].into_iter().chain(others).collect();
+        let level = match self.artifact.level() {
+            Level::L4 if self.room.story.path(&path.replace("-outline.md", "")).is_dir() => {
+                "outline of a chapter whose scenes are among the files above. Judge the chapter as it is written, cite its scenes, and make your edit say in the outline what should change"
+            }
+            level => level.noun(),
+        };
         let text = cx.prompt(
             &COMMENT,
             &[
                 ("artifact", &fence(&format!("{path}, under review"), &numbered(self.draft, 1))),
                 ("brief", &self.room.brief(cx, agent)?),
                 ("path", &path),
-                ("level", self.artifact.level().noun()),
+                ("level", level),
                 ("colleagues", &colleagues.join(", ")),
                 ("history", &self.recalled()),
                 ("task", &task.words(found.iter().filter(|comment| comment.agent == agent))),

@@ -70,7 +70,7 @@ impl Spending {
         cx: &Locked,
         cap: Option<f64>,
         calls: &[Call],
-        mut check: impl FnMut(usize, T) -> Result<U, Flaw>,
+        check: impl FnMut(usize, T) -> Result<U, Flaw>,
     ) -> Result<Replies<U>> {
         let mut tries = 2;
         if let Some(cap) = cap.filter(|_| !calls.is_empty()) {
@@ -83,7 +83,6 @@ impl Spending {
             }
         }
         let requests: Vec<_> = calls.iter().map(|call| call.request.clone().tries(tries)).collect();
-        let check = |index, reply| check(index, reply).map_err(|flaw| flaw.to_string());
         let answers = cx.ask_all_checked(&requests, check).into_iter().map(|answer| match answer {
             Err(error) if error.kind() == ErrorKind::BadItem => Ok(Err(NoReply::Unusable(error))),
             answer => answer.map(Ok),
@@ -96,8 +95,13 @@ impl Spending {
         }
         // Replies that could not be used were paid for too.
         if let Some((call, _)) = calls.iter().zip(&answers).find(|(_, answer)| answer.is_err()) {
-            let usd = cx.spent_on(&self.unit)?.usd.map(|all| (all - self.usd()).max(0.0));
-            *self.by_agent.entry(call.agent).or_default() += Usage { usd, ..Usage::default() };
+            let (all, mut counted) = (cx.spent_on(&self.unit)?, Usage::default());
+            self.by_agent.values().for_each(|usage| counted += *usage);
+            *self.by_agent.entry(call.agent).or_default() += Usage {
+                input_tokens: all.input_tokens.saturating_sub(counted.input_tokens),
+                output_tokens: all.output_tokens.saturating_sub(counted.output_tokens),
+                usd: all.usd.map(|all| (all - counted.usd.unwrap_or(0.0)).max(0.0)),
+            };
         }
         Ok(Replies::Given(answers.into_iter().map(|answer| answer.map(|a| a.value)).collect()))
     }

@@ -18,8 +18,14 @@ use super::{
 use crate::{
     context::Reading,
     markdown,
+    names::{self, Names, is_name},
     quotation::{self, Edit},
-    story::{agent::Agent, position::Level, relationships, slug, template::Template},
+    story::{
+        agent::Agent,
+        position::{Artifact, Level},
+        relationships, slug,
+        template::Template,
+    },
 };
 
 /// The most findings of one kind that are worked out.
@@ -40,10 +46,15 @@ pub fn findings(round: &Round, reading: &Reading) -> Result<Vec<Comment>> {
         words: words(round.draft).collect(),
     };
     let names = page.names()?;
+    let mut scenes =
+        if round.artifact.level() == Level::L5 { round.room.story.scenes()? } else { Vec::new() };
+    scenes.retain(|(scene, _)| *scene != round.artifact);
+    let book = Names::learn(scenes.iter().map(|(_, text)| text.as_str()).chain([round.draft]));
     let mut found = page.misspelled(&names);
+    found.extend(page.unlike_the_book(&names, &book, &scenes));
     found.extend(page.unfilled()?);
     found.extend(page.untimely());
-    found.extend(page.unknown(&names));
+    found.extend(page.unknown(&names, &book));
     found.extend(page.echoes());
     Ok(found)
 }
@@ -56,19 +67,11 @@ struct Page<'a> {
 }
 
 fn words(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let words = text
-        .split(|c: char| !c.is_alphabetic() && !quotation::is_mark(c))
-        .filter(|word| !word.is_empty());
-    words.map(move |word| (word.as_ptr().addr() - text.as_ptr().addr(), word))
+    text::words(text).map(|(at, word)| (at, names::bare(word)))
 }
 
 fn is_content(word: &str) -> bool {
     word.chars().count() > 2 && !Language::English.is_stop_word(&word.to_lowercase())
-}
-
-fn is_name(word: &str) -> bool {
-    let ends_small = word.trim_end_matches(quotation::is_mark).ends_with(char::is_lowercase);
-    word.starts_with(char::is_uppercase) && ends_small && is_content(word)
 }
 
 impl Page<'_> {
@@ -126,12 +129,42 @@ impl Page<'_> {
         comments.take(MOST).collect()
     }
 
-    fn unknown(&self, names: &BTreeMap<String, String>) -> Vec<Comment> {
+    /// Slips for names that only the manuscript has.
+    fn unlike_the_book(
+        &self,
+        names: &BTreeMap<String, String>,
+        book: &Names,
+        others: &[(Artifact, String)],
+    ) -> Vec<Comment> {
+        let slips = book.near_misses().into_iter();
+        let slips = slips.filter(|(word, _)| {
+            !names.contains_key(&text::fold(word)) && meant(word, names).is_none()
+        });
+        let comments = slips.filter_map(|(word, name)| {
+            let (at, _) = self.words.iter().find(|(_, own)| *own == word)?;
+            let text =
+                format!("The book has “{name}” {}.", substrate::count(book.times(name), "time"));
+            let owners = [Agent::Continuity, Agent::Character];
+            let mut comment =
+                self.comment(&owners, format!("“{word}” for “{name}”"), text, *at, word)?;
+            let usual = others
+                .iter()
+                .filter(|(_, text)| text.contains(name))
+                .map(|(scene, _)| self.round.canon().cite_line(&scene.path(), name));
+            comment.citations.extend(usual.filter(|cited| cited.excerpt().is_ok()).take(1));
+            comment.edits.push(Edit { everywhere: true, ..Edit::new(word, name) });
+            Some(comment)
+        });
+        comments.take(MOST).collect()
+    }
+
+    fn unknown(&self, names: &BTreeMap<String, String>, book: &Names) -> Vec<Comment> {
         let comments = self.strange(names).into_iter().filter_map(|(word, places)| {
             let inside: Vec<_> =
                 places.into_iter().filter(|at| !self.opens_sentence(*at)).collect();
-            let at =
-                *inside.first().filter(|_| !names.is_empty() && meant(word, names).is_none())?;
+            let at = *inside.first().filter(|_| {
+                !names.is_empty() && !book.is_established(word) && meant(word, names).is_none()
+            })?;
             let text = format!(
                 "“{word}” is named here, but not in the canon. If it is new, add it to {}.",
                 relationships::FILE
@@ -295,11 +328,8 @@ impl Page<'_> {
     }
 
     fn opens_sentence(&self, at: usize) -> bool {
-        let before = self.line_before(at).1.trim_end_matches(' ');
-        let is_title =
-            ["Mr.", "Mrs.", "Ms.", "Dr.", "St."].iter().any(|title| before.ends_with(title));
-        before.starts_with('#')
-            || !(is_title || before.ends_with(|c: char| c.is_alphanumeric() || ",;".contains(c)))
+        let before = self.line_before(at).1;
+        before.starts_with('#') || names::opens_sentence(before)
     }
 }
 

@@ -50,6 +50,17 @@ impl Agent {
         ROLES[self as usize]
     }
 
+    pub fn field(self) -> &'static str {
+        match self {
+            Self::Lead => "the structure and the records",
+            Self::Plot => "causality, pacing, value shifts",
+            Self::Character => "motive, voice, who knows what",
+            Self::Depth => "theme, dilemma, subtext",
+            Self::Continuity => "facts, the timeline, the world's rules, relationships",
+            Self::Prose => "rhythm, the senses, dialogue",
+        }
+    }
+
     pub fn brief(self) -> &'static Prompt {
         &BRIEFS[self as usize]
     }

@@ -2,29 +2,35 @@
 
 pub mod agent;
 pub mod change;
+pub mod contents;
+pub mod headings;
 pub mod position;
 pub mod relationships;
 pub mod start;
 pub mod state;
 pub mod template;
 mod yaml;
+mod yaml_edits;
 
 use std::{
     fs,
     path::{Path, PathBuf},
 };
 
-use position::Artifact;
+use position::{Act, Artifact, Level};
 use substrate::{
     Error, Result, files, pattern, quote,
     text::{
         self,
-        yaml::{Edit, Fault, Node},
+        yaml::{Fault, Node},
     },
 };
 use yaml::Shaped;
+use yaml_edits::Edit;
 
 pub const STATE_FILE: &str = ".pipeline-state.yaml";
+/// The title page.
+pub const FRONT_FILE: &str = "canon/front-matter.md";
 
 /// Paths that its methods take and give start at the root and use `/`.
 #[derive(Debug, Clone)]
@@ -85,6 +91,17 @@ impl Story {
         Ok(File { relative: relative.to_owned(), path, bytes, text, form })
     }
 
+    /// As [`Self::file`], for one that may hold the whole book and so be larger than any page.
+    pub fn record(&self, relative: &str) -> Result<File> {
+        if !relative.ends_with(".json") {
+            return self.file(relative);
+        }
+        let path = self.path(relative);
+        let bytes = files::read_if_present(&path, u64::MAX)?;
+        let text = String::from_utf8_lossy(bytes.as_deref().unwrap_or_default()).into_owned();
+        Ok(File { relative: relative.to_owned(), path, bytes, text, form: text::Form::default() })
+    }
+
     /// Empty if the file is missing.
     pub fn text(&self, relative: &str) -> Result<String> {
         Ok(self.file(relative)?.text)
@@ -119,6 +136,31 @@ impl Story {
         found.sort();
         found
     }
+
+    /// The scenes with their texts, in story order.
+    pub fn scenes(&self) -> Result<Vec<(Artifact, String)>> {
+        let scenes = self.artifacts().into_iter().filter(|artifact| artifact.level() == Level::L5);
+        scenes.map(|scene| Ok((scene, self.text(&scene.path())?))).collect()
+    }
+
+    /// In a story with acts 2a and 2b, "act 2" is the one of them that has the chapter, else 2a.
+    pub fn in_existing_act(&self, artifact: Artifact) -> Artifact {
+        let mut at = artifact.position();
+        let Some(Act { number, part: None }) = at.act else { return artifact };
+        let has = |act: &Act| {
+            [Artifact::Act(*act).path(), format!("canon/acts/act-{act}")]
+                .iter()
+                .any(|path| self.path(path).exists())
+        };
+        let parts = [None].into_iter().chain(('a'..='f').map(Some));
+        let acts: Vec<_> = parts.map(|part| Act { number, part }).filter(has).collect();
+        let holds = |act: &&Act| {
+            let stem = format!("canon/acts/act-{act}/ch{}", at.chapter.unwrap_or(0));
+            self.path(&stem).exists() || self.path(&format!("{stem}-outline.md")).exists()
+        };
+        at.act = acts.iter().find(holds).or(acts.first()).copied().or(at.act);
+        at.artifact()
+    }
 }
 
 /// A file of the story as it was when read. It may be missing.
@@ -146,7 +188,7 @@ impl File {
 
     /// Its text after each edit in turn.
     fn edited(&self, edits: &[Edit]) -> Result<String> {
-        text::yaml::edit(&self.text, edits).map_err(|fault| fault.in_file(&self.path))
+        yaml_edits::edit(&self.text, edits).map_err(|fault| fault.in_file(&self.path))
     }
 }
 

@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use substrate::{
     Result,
-    text::yaml::{Edit, Fault, Node, Value},
+    text::yaml::{Fault, Node, Value},
 };
 
-use super::{File, Story, position::Moment, slug, yaml::Shaped};
+use super::{File, Story, position::Moment, slug, yaml::Shaped, yaml_edits::Edit};
 
 pub const FILE: &str = "canon/relationships.yaml";
 

@@ -59,7 +59,8 @@ pub fn goto(cx: &Context, story: &Story, asked: Position) -> Result<Reply> {
         }
     }
     let state = State::read(story)?;
-    let position = completed(asked, state.position, &story.artifacts());
+    let mut position = completed(asked, state.position, &story.artifacts());
+    position.act = position.act.and(story.in_existing_act(position.artifact()).position().act);
     let mut change = Change::movement(story, format!("the move to {position}"));
     change.write(&state.file, &state.moved(position)?);
     change.apply(cx, |tx| {

@@ -6,7 +6,7 @@ use serde_json::json;
 use substrate::{
     Result,
     model::Model,
-    text::yaml::{Edit, Fault, Node},
+    text::yaml::{Fault, Node},
 };
 
 pub use super::STATE_FILE as FILE;
@@ -16,6 +16,7 @@ use super::{
     fingerprint,
     position::{Artifact, Position},
     yaml::Shaped,
+    yaml_edits::Edit,
 };
 
 #[derive(Debug, Clone)]
@@ -39,6 +40,7 @@ pub struct Rules {
     pub max_rounds: u32,
     pub diminishing_return_threshold: usize,
     pub budget_cap_usd: Option<f64>,
+    pub keep_report: bool,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -64,7 +66,12 @@ struct NodeStatus {
 impl State {
     pub fn read(story: &Story) -> Result<Self> {
         let file = story.file(FILE)?;
-        file.yaml(|root| Self::from_yaml(file.clone(), root))
+        let mut state = file.yaml(|root| Self::from_yaml(file.clone(), root))?;
+        let meant = story.in_existing_act(state.position.artifact());
+        if meant != state.position.artifact() {
+            state.position = meant.position();
+        }
+        Ok(state)
     }
 
     fn from_yaml(file: File, root: &Node) -> Result<Self, Fault> {
@@ -100,6 +107,10 @@ impl State {
                 budget_cap_usd: config
                     .read("budget_cap_usd", "an amount such as 2.50, or null")?
                     .map(|Dollars(amount)| amount),
+                keep_report: matches!(
+                    config.read("keep_report", "true or false")?,
+                    Some(Switch(true))
+                ),
             },
             unknown_agents,
             agents,
@@ -120,6 +131,37 @@ impl State {
         self.nodes.get(&artifact).is_some_and(|node| node.hash == Some(fingerprint(text)))
     }
 
+    pub fn was_reviewed(&self, artifact: Artifact) -> bool {
+        self.nodes.get(&artifact).is_some_and(|node| node.hash.is_some())
+    }
+
+    /// The file's text after an import, which may give artifacts other places, or none.
+    pub fn renumbered(
+        &self,
+        position: Position,
+        place: impl Fn(Artifact) -> Option<Artifact>,
+    ) -> Result<String> {
+        let mut edits = self.committed(position);
+        if self.nodes.keys().any(|artifact| place(*artifact) != Some(*artifact)) {
+            let nodes = self.file.yaml(|root| {
+                let moved = root.section("nodes")?.entries().filter_map(|(name, _, node)| {
+                    let own = name.parse().ok().filter(|own: &Artifact| own.path() == name);
+                    let name =
+                        own.map_or(Some(name.to_owned()), |own| place(own).map(Artifact::path))?;
+                    Some((
+                        name,
+                        node.entries()
+                            .map(|(key, _, value)| (key, value.text()))
+                            .collect::<serde_json::Value>(),
+                    ))
+                });
+                Ok(moved.collect())
+            })?;
+            edits.push(Edit::Set("/nodes".into(), nodes));
+        }
+        self.file.edited(&edits)
+    }
+
     /// The file's text with the position set.
     pub fn moved(&self, position: Position) -> Result<String> {
         self.file.edited(&placed(position))
@@ -130,14 +172,20 @@ impl State {
         self.file.edited(&self.committed(position))
     }
 
-    /// The file's text after a review commits `text`, which makes others `stale`.
-    pub fn reviewed(&self, artifact: Artifact, text: &str, stale: &[Artifact]) -> Result<String> {
+    /// The file's text after a review, which makes others `stale`. `text` is what it commits,
+    /// unless the editors have not read it.
+    pub fn reviewed(
+        &self,
+        artifact: Artifact,
+        text: Option<&str>,
+        stale: &[Artifact],
+    ) -> Result<String> {
         let node = |artifact: &Artifact, key: &str, value: &str| {
             Edit::Set(format!("/nodes/{}/{key}", artifact.path().replace('/', "~1")), value.into())
         };
         let mut edits = self.committed(self.position.after(artifact));
         edits.push(node(&artifact, "status", "committed"));
-        edits.push(node(&artifact, "hash", &fingerprint(text)));
+        edits.extend(text.map(|text| node(&artifact, "hash", &fingerprint(text))));
         edits.extend(stale.iter().map(|later| node(later, "status", "stale")));
         self.file.edited(&edits)
     }

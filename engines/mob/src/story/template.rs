@@ -1,6 +1,6 @@
 //! The template of each level, and how a text measures up to it.
 
-use substrate::{Result, pattern};
+use substrate::{Result, pattern, text::prose::without_comments};
 
 use super::{Story, position::Level, slug};
 use crate::markdown::{self, Section};
@@ -47,8 +47,8 @@ impl Template {
 
     /// Whether `text` has only comments, placeholders and the template's own lines.
     pub fn is_blank(&self, text: &str) -> bool {
-        let ours = markdown::without_comments(&self.text);
-        markdown::without_comments(text).lines().map(str::trim).all(|line| {
+        let ours = without_comments(&self.text);
+        without_comments(text).lines().map(str::trim).all(|line| {
             pattern!(r"(?i)^\W*(tbd|todo)?\W*$").is_match(line)
                 || ours.lines().any(|own| own.trim() == line)
         })

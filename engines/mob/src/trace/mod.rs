@@ -3,10 +3,13 @@
 
 pub mod show;
 
-use std::{collections::BTreeMap, path::Path};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::Path,
+};
 
 use serde::{Deserialize, Serialize};
-use substrate::{Result, Stamp, Versioned, files, store};
+use substrate::{Result, Stamp, Versioned, files, model::Usage, store};
 
 use crate::{
     citation::Citation,
@@ -48,14 +51,46 @@ pub struct Loaded {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Cost {
     pub total_usd: f64,
-    /// Null for a model whose price is not known.
-    pub by_agent: BTreeMap<Agent, Option<f64>>,
+    pub by_agent: BTreeMap<Agent, Charge>,
+}
+
+/// Dollars, or the tokens of a model whose price is not known.
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Charge {
+    Usd(f64),
+    Tokens {
+        input_tokens: u64,
+        output_tokens: u64,
+    },
+    /// An older trace has null here.
+    Unknown(#[serde(serialize_with = "empty_object")] ()),
+}
+
+fn empty_object<S: serde::Serializer>((): &(), json: S) -> Result<S::Ok, S::Error> {
+    serde_json::Map::new().serialize(json)
+}
+
+impl From<Usage> for Charge {
+    fn from(Usage { input_tokens, output_tokens, usd }: Usage) -> Self {
+        usd.map_or(Self::Tokens { input_tokens, output_tokens }, Self::Usd)
+    }
+}
+
+/// An editor that was asked and gave no usable reply.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Unchecked {
+    pub round: u32,
+    pub agent: Agent,
+    pub reason: String,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Phases {
     pub structure: Structure,
     pub comments: Vec<Entry>,
+    #[serde(default)]
+    pub unchecked: Vec<Unchecked>,
     pub commit: Committed,
 }
 
@@ -148,6 +183,15 @@ impl Trace {
     }
 }
 
+/// Each trace's file, and the artifact that it is about.
+pub fn artifacts(story: &Story) -> Result<Vec<(String, Artifact)>> {
+    let paths = story.list(FOLDER).into_iter().filter(|path| path.ends_with(ENDING));
+    let about = |path: String| {
+        Trace::read(&story.path(&path)).map(|own| Some((path, own?.artifact))).transpose()
+    };
+    paths.filter_map(about).collect()
+}
+
 /// A name that no trace has yet.
 pub fn free_path(story: &Story, now: Stamp) -> String {
     let time = now.to_string().replace(':', "-");
@@ -162,37 +206,60 @@ pub fn free_path(story: &Story, now: Stamp) -> String {
 }
 
 /// What earlier reviews of one artifact left behind.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Clone)]
 pub struct Memory {
     pub rejected: Vec<Ruling>,
     /// Those of the last review only, since each review puts them to the author again.
     pub parked: Vec<Ruling>,
+    /// The ids of the imported comments and the report's findings that have come up.
+    pub ruled: BTreeSet<String>,
+    /// Whether an editor gave no usable reply in the last round of the last review.
+    pub is_unchecked: bool,
 }
 
 impl Memory {
-    pub fn of(story: &Story, artifact: Artifact) -> Result<Self> {
-        Ok(Self::all(story)?.remove(&artifact).unwrap_or_default())
-    }
-
     /// The parked comments to raise again. What code found, it finds again if it still holds.
     pub fn carried(&self) -> impl Iterator<Item = &Ruling> {
-        self.parked.iter().filter(|ruling| matches!(ruling.comment.origin, Origin::Model))
+        self.parked.iter().filter(|ruling| !matches!(ruling.comment.origin, Origin::Code { .. }))
     }
+}
 
-    pub fn all(story: &Story) -> Result<BTreeMap<Artifact, Self>> {
-        let mut all: BTreeMap<Artifact, Self> = BTreeMap::new();
-        for trace in Trace::all(story)? {
-            let memory = all.entry(trace.artifact).or_default();
+/// What all the story's reviews left behind.
+#[derive(Debug, Default)]
+pub struct Memories {
+    pub by_artifact: BTreeMap<Artifact, Memory>,
+    /// Oldest first.
+    pub accepted: Vec<Comment>,
+}
+
+impl Memories {
+    pub fn read(story: &Story) -> Result<Self> {
+        let mut all = Self::default();
+        for Trace { artifact, phases, .. } in Trace::all(story)? {
+            let memory = all.by_artifact.entry(artifact).or_default();
             memory.parked.clear();
-            for ruling in trace.phases.comments.into_iter().map(Ruling::from) {
+            memory.is_unchecked =
+                phases.unchecked.iter().any(|one| one.round == phases.commit.rounds);
+            for ruling in phases.comments.into_iter().map(Ruling::from) {
+                memory.ruled.extend(ruling.comment.id().map(str::to_owned));
                 match ruling.resolution {
                     Resolution::Rejected => memory.rejected.push(ruling),
                     Resolution::Deferred => memory.parked.push(ruling),
-                    Resolution::Accepted => {}
+                    Resolution::Accepted => all.accepted.push(ruling.comment),
                 }
             }
         }
         Ok(all)
+    }
+
+    pub fn of(&self, artifact: Artifact) -> Memory {
+        self.by_artifact.get(&artifact).cloned().unwrap_or_default()
+    }
+
+    pub fn has_ruled(&self, comment: &Comment) -> bool {
+        comment
+            .id()
+            .is_some_and(|id| self.by_artifact.values().any(|memory| memory.ruled.contains(id)))
     }
 }
 

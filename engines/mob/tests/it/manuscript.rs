@@ -60,6 +60,9 @@ fn a_canon_is_drafted_from_real_quotations_only_and_page_by_page() {
         if asked.prompt.contains("Group the names") {
             return Some(json!({"groups": [["Odile", "Miss Marchetti", "Queen Invented"]]}).into());
         }
+        if asked.prompt.contains("cannot both be true") {
+            return Some(json!({"conflicts": []}).into());
+        }
         if asked.prompt.contains("brings to an end") {
             let endings = [(0, 1), (1, 0), (7, 9)].map(|(ended, by)| json!({"ended": ended, "by": by}));
             return Some(json!({"endings": endings}).into());
@@ -86,7 +89,7 @@ fn a_canon_is_drafted_from_real_quotations_only_and_page_by_page() {
 
     tale.put("canon/timeline.md", "Mine.\n");
     tale.answer("canon draft", &["reject", "all"]).ok().says("canon draft of 5 files");
-    assert_eq!((model.asked().len(), tale.get("canon/timeline.md")), (4, "Mine.\n".to_owned()));
+    assert_eq!((model.asked().len(), tale.get("canon/timeline.md")), (5, "Mine.\n".to_owned()));
     assert!(!tale.path("tale/canon/acts/act-1-outline.md").exists());
     let page = tale.get("canon/characters/odile.md");
     in_order(
@@ -103,4 +106,90 @@ fn a_canon_is_drafted_from_real_quotations_only_and_page_by_page() {
         .says("opposes | Brann | Act2/Ch2 |  |");
     tale.mob("check").ok().says("0 errors, 0 warnings");
     tale.mob("session Act1/Ch1").ok().says("fits the template");
+}
+
+#[test]
+fn any_shells_order_becomes_a_readers() {
+    let english = ["ch10.txt", "ch11.txt", "ch1.txt", "ch2.txt", "Prologue.txt"];
+    let spelled = [
+        "Chapter Eleven.txt",
+        "Chapter One.txt",
+        "Chapter Ten.txt",
+        "Chapter Two.txt",
+        "Prologue.txt",
+    ];
+    for (names, days) in [(english, [10, 11, 1, 2, 0]), (spelled, [11, 1, 10, 2, 0])] {
+        let tale = Tale::new();
+        names
+            .iter()
+            .zip(days)
+            .for_each(|(name, day)| drop(tale.write(name, format!("Day {day} came."))));
+        tale.run(&[&["--story", "tale", "import"][..], &names].concat()).ok();
+        in_order(&tale.mob("export").stdout, &["Day 0 ", "Day 1 ", "Day 2 ", "Day 10 ", "Day 11 "]);
+    }
+}
+
+#[test]
+fn a_folder_of_scenes_keeps_its_titles_and_commands_take_them() {
+    let tale = Tale::new();
+    for (path, text) in [
+        ("Part One/01 Prologue/1 Wreck.txt", "\tThe brig broke up.\n\tNobody saw it.\n"),
+        ("Part One/02 Chapter 1/1 Dawn.txt", "\tOdile rowed out.\n"),
+        ("Part One/02 Chapter 1/2 The Bell.txt", "\tThe bell rang twice.\n"),
+        ("Part Two/Chapter 2/Home.txt", "\tShe came home.\n"),
+        ("cover.png", "PNG"),
+    ] {
+        tale.write(format!("book/{path}"), text);
+    }
+    insta::assert_snapshot!(tale.shown(&[
+        "import|book",
+        "export",
+        "export|--only|Chapter One",
+        "export|--only|the bell",
+        "goto|chapter 1, scene 2",
+        "export|--only|Chapter 9",
+        "import|book",
+    ]));
+    tale.answer("session next", &["accept", "yes"])
+        .ok()
+        .says("Prologue.")
+        .says("Next: `mob session Act1/Ch2/Sc1` (Chapter 1, scene 1)");
+    tale.mob("contents").ok().says("Wreck  [reviewed]").says("Dawn  [not reviewed]");
+}
+
+#[test]
+fn a_long_book_with_no_chapters_gets_a_warning() {
+    let tale = Tale::new();
+    tale.put("book.txt", "The tide came in again.\n\n".repeat(4_500));
+    tale.mob("import book.txt").ok().says("came out as one chapter of 22,500 words");
+}
+
+#[test]
+fn citations_follow_their_words_and_a_source_may_list_files() {
+    let tale = Tale::at_scene();
+    tale.put("canon/acts/act-1/ch1/sc2-draft.md", "A gull cried.\n");
+    tale.put(
+        "canon/timeline.md",
+        format!(
+            "- ({SCENE}#L1: “bell rang”), ({SCENE}#L1: “gull cried”)\n- ({SCENE}#L1: “a whale”)\n"
+        ),
+    );
+    let row = format!(
+        "{{id: r1, from: a, to: a, rel: owes, source: \"{SCENE}#L5, canon/index.md; canon/gone.md\"}}"
+    );
+    tale.put(RELATIONSHIPS, format!("entities: {{a: {{}}}}\nrelationships:\n- {row}\n"));
+    insta::assert_snapshot!(tale.shown(&["check|--fix", "check", "undo"]));
+}
+
+#[test]
+fn act_two_is_never_started_beside_its_parts() {
+    let tale = Tale::new();
+    ["1", "2a", "2b"]
+        .iter()
+        .for_each(|act| tale.put(&format!("canon/acts/act-{act}-outline.md"), "A plan.\n"));
+    tale.put("canon/acts/act-2b/ch7-outline.md", "A plan.\n");
+    tale.answer("session Act1", &["skip", "commit"]).ok().says("mob session Act2a");
+    tale.mob("session Act2/Ch7").ok().says("act-2b/ch7-outline.md");
+    tale.set("act: 1", "act: 2");
+    tale.mob("context").ok().says("L3 (Act2a)");
 }

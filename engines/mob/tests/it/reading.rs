@@ -55,6 +55,9 @@ fn each_level_adds_its_own_files() {
     for (position, added) in levels {
         tale.mob(&format!("goto {position}")).ok();
         expected.extend(added);
+        let prose = [SCENE, "canon/acts/act-1/ch1/sc2-draft.md", never[2]];
+        let mut expected =
+            [&expected[..], if position.starts_with("L4") { &prose[..] } else { &[] }].concat();
         expected.sort_unstable();
         let context = tale.mob("context --json").ok().json();
         assert_eq!(files(&context, "files"), expected, "{position}");

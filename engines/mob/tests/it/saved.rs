@@ -50,14 +50,14 @@ fn what_is_too_large_or_is_not_text_is_refused_by_name() {
     tale.oversized("tale/huge.md");
     tale.oversized("tale/huge.docx");
     tale.put("book.docx", "PK");
-    tale.put("book.rtf", r"{\rtf1\ansi Chapter 1}");
+    tale.put("book.txt", r"{\rtf1\ansi Chapter 1}");
     tale.put("book.pages", "PK\x03\x04");
     tale.script("pandoc", "cat /dev/zero");
     for (line, cause) in [
         ("import huge.md", "huge.md: it is larger than the 16 MiB limit"),
         ("import huge.docx", "huge.docx: it is larger than the 64 MiB limit"),
-        ("import book.docx", "book.docx: `pandoc` printed more than the 16 MiB limit"),
-        ("import book.rtf", "book.rtf: it is rich text"),
+        ("import book.docx", "book.docx: `pandoc` printed more than the 64 MiB limit"),
+        ("import book.txt", "book.txt: it is rich text"),
         ("import book.pages", "book.pages: it is a Word, Pages"),
         ("session --input huge.md", "huge.md: it is larger than the 16 MiB limit"),
         ("export huge.md", "huge.md exists already"),

@@ -84,6 +84,22 @@ impl Tale {
         command
     }
 
+    /// What a user sees of these commands. Each is its arguments, divided by `|`.
+    pub fn shown(&self, lines: &[&str]) -> String {
+        let commands = lines
+            .iter()
+            .map(|line| ["--story", "tale"].into_iter().chain(line.split('|')).collect());
+        let commands: Vec<Vec<_>> = commands.collect();
+        self.transcript(&commands.iter().map(Vec::as_slice).collect::<Vec<_>>())
+    }
+
+    /// What pandoc prints, run in the story's folder. `line` is split at spaces.
+    pub fn pandoc(&self, line: &str, input: &str) -> String {
+        let mut pandoc = self.sealed("pandoc");
+        pandoc.args(line.split(' ')).current_dir(self.path("tale"));
+        Run::of(pandoc, input).ok().stdout
+    }
+
     pub fn trace(&self) -> Value {
         self.mob("trace --json").ok().json()
     }

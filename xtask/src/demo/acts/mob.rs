@@ -1,4 +1,5 @@
-//! `mob` reviews the last scene of a story with slips in it, and the demo plays the author.
+//! `mob` reads a story with slips in it, reviews its last scene and sends the edits to Word. The demo
+//! plays the author.
 
 use std::{
     fs,
@@ -16,11 +17,13 @@ use crate::{
         outcome::{Made, count},
         stage::refusal,
     },
+    programs::PANDOC,
     workspace,
 };
 
 const STORY: &str = "story";
 const SCENE: &str = "canon/acts/act-1/ch2/sc1-draft.md";
+const WORD_FILE: &str = "story/edited.docx";
 /// The scene as the editors found it.
 const BEFORE: &str = "story/scene-before.md";
 
@@ -80,7 +83,15 @@ pub fn play(stage: &mut Stage) -> Result<Made> {
         stage.run(&["--story", STORY, "import", "story/manuscript.md"])?;
         stage.scratch.write(BEFORE, workspace::read(&scene)?)
     })?;
+    stage.once("report", |stage| stage.run(&["--story", STORY, "report"]).map(drop))?;
     stage.once("session", session)?;
+    let mut links = vec![stage.link("The report on the book", "story/report.html")?];
+    if !PANDOC.is_missing() {
+        stage.once("export", |stage| {
+            stage.run(&["--story", STORY, "export", "--track-changes", WORD_FILE]).map(drop)
+        })?;
+        links.push(stage.link("Tracked changes for Word", WORD_FILE)?);
+    }
     let Trace { phases: Phases { comments: notes } } = stage.json(&["--story", STORY, "trace"])?;
     let page = stage.run(&["--story", STORY, "trace", "--format", "html"])?;
     stage.scratch.write("story/review.html", page)?;
@@ -93,19 +104,20 @@ pub fn play(stage: &mut Stage) -> Result<Made> {
     let prose: Vec<_> = before.lines().filter(|line| !line.starts_with('#')).collect();
     let spans = marked(prose.join("\n").trim(), quotes);
     let accepted = notes.iter().filter(|note| note.resolution == "accepted").count();
+    links.extend([
+        stage.link("The review", "story/review.html")?,
+        stage.link("The session", "story/session.txt")?,
+        stage.link("The story", "story/manuscript.md")?,
+        stage.link("The scene now", scene)?,
+    ]);
     Ok(Made {
         headline: format!(
-            "Made {} on a scene, and committed {}.",
+            "Read the book, made {} on a scene, and committed {}.",
             count(notes.len(), "note"),
             count(accepted, "change")
         ),
         taste: notes.iter().map(|note| note.summary.as_str()).collect::<Vec<_>>().join("; "),
-        links: vec![
-            stage.link("Read the review", "story/review.html")?,
-            stage.link("The session", "story/session.txt")?,
-            stage.link("The story", "story/manuscript.md")?,
-            stage.link("The scene now", scene)?,
-        ],
+        links,
         exhibit: Exhibit::Scene(Scene { spans, notes }),
     })
 }

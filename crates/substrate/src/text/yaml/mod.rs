@@ -1,16 +1,11 @@
 //! YAML as a tree whose values know their lines. Scalars stay as they were typed: `1.10` is
 //! `1.10`, and `no` is `no`.
 
-#[cfg(feature = "yaml-edit")]
-mod edit;
-
 #[cfg(feature = "engine")]
 mod faults;
 
 use std::{collections::HashMap, fmt::Display};
 
-#[cfg(feature = "yaml-edit")]
-pub use edit::{Edit, Item, edit};
 use serde_json::Value as Json;
 use serde_saphyr::granit_parser::{Event, Parser, ScalarStyle};
 
@@ -148,7 +143,7 @@ pub(super) fn parse_loosely(text: &str) -> Result<Node, Fault> {
 }
 
 /// Text pasted from a page has no-break spaces where YAML wants plain ones.
-fn with_plain_spaces(text: &str, above: usize) -> Result<String, Fault> {
+pub fn with_plain_spaces(text: &str, above: usize) -> Result<String, Fault> {
     let mend = |(index, line): (usize, &str)| {
         let Some((key, value)) = line.split_once(':') else { return Ok(line.to_owned()) };
         let name = key.trim_start_matches([' ', '-']);

@@ -1,10 +1,11 @@
 //! Changing a YAML file so that its comments, order and unknown keys stay.
 
 use serde_json::{Value as Json, json};
+use substrate::text::{
+    yaml::{Fault, Node, Value, parse, with_plain_spaces},
+    yaml_scalar,
+};
 use yaml_edit::{Document, YamlFile, YamlNode};
-
-use super::{Fault, Node, Value, parse, with_plain_spaces};
-use crate::text::yaml_scalar;
 
 /// One change, at a JSON pointer such as `/rows/0/id`. Keys match in any letter case, and the maps
 /// on the way are made if they are missing.
@@ -14,17 +15,6 @@ pub enum Edit {
     Set(String, Json),
     /// Adds an item to the end of a list.
     Push(String, Json),
-    /// Makes a list hold just these items, in this order.
-    Arrange(String, Vec<Item>),
-}
-
-/// An item of an arranged list.
-#[derive(Debug, Clone)]
-pub enum Item {
-    /// The item that is at this index now, with its comments.
-    Kept(usize),
-    /// A new one.
-    New(Json),
 }
 
 /// The text after each edit in turn. It is read again, and must differ in nothing else.
@@ -32,16 +22,12 @@ pub fn edit(text: &str, edits: &[Edit]) -> Result<String, Fault> {
     let mut wanted = data(&parse(text)?);
     let mut edited = with_plain_spaces(text, 0)?;
     for edit in edits {
-        let (Edit::Set(pointer, _) | Edit::Push(pointer, _) | Edit::Arrange(pointer, _)) = edit;
+        let (Edit::Set(pointer, _) | Edit::Push(pointer, _)) = edit;
         let unescaped = |step: &str| step.replace("~1", "/").replace("~0", "~");
         let path: Vec<_> = pointer.split('/').skip(1).map(unescaped).collect();
         let slot = path.iter().try_fold(&mut wanted, |value, step| below(value, step));
         let changed = slot.and_then(|slot| {
             let old = slot.take();
-            let item = |item: &Item| match item {
-                Item::Kept(index) => old[index].clone(),
-                Item::New(value) => data(&value.into()),
-            };
             *slot = match edit {
                 Edit::Set(_, value) => data(&value.into()),
                 Edit::Push(_, value) => old
@@ -51,13 +37,11 @@ pub fn edit(text: &str, edits: &[Edit]) -> Result<String, Fault> {
                     .cloned()
                     .chain([data(&value.into())])
                     .collect(),
-                Edit::Arrange(_, items) => items.iter().map(item).collect(),
             };
-            match edit {
-                _ if *slot == old && !old.is_null() => Some(edited.clone()),
-                Edit::Arrange(_, items) => arranged(&edited, &path, items)
-                    .or_else(|| apply(&edited, &path, &Edit::Set(String::new(), slot.clone()))),
-                _ => apply(&edited, &path, edit),
+            if *slot == old && !old.is_null() {
+                Some(edited.clone())
+            } else {
+                apply(&edited, &path, edit)
             }
         });
         edited = changed.ok_or_else(|| refusal(text, &edited))?;
@@ -103,7 +87,6 @@ fn apply(text: &str, path: &[String], edit: &Edit) -> Option<String> {
     let value = match edit {
         Edit::Set(_, value) => value.clone(),
         Edit::Push(_, value) => json!([value]),
-        Edit::Arrange(..) => return None,
     };
     // What stands at step `from`, where there is nothing yet to keep.
     let fresh = |from: usize| {
@@ -139,36 +122,6 @@ fn apply(text: &str, path: &[String], edit: &Edit) -> Option<String> {
     let Edit::Push(_, value) = edit else { return None };
     node.as_sequence()?.push(syntax(value)?);
     Some(file.to_string())
-}
-
-/// The library cannot move an item with its comments, so it adds the new ones, and whole lines are
-/// then put in order. `None` unless each item of the list begins a line.
-fn arranged(text: &str, path: &[String], items: &[Item]) -> Option<String> {
-    let new = items.iter().filter_map(|item| match item {
-        Item::New(value) => Some(Edit::Push(String::new(), value.clone())),
-        Item::Kept(_) => None,
-    });
-    let whole = format!("{}\n", text.trim_end_matches('\n'));
-    let text = new.clone().try_fold(whole, |text, push| apply(&text, path, &push))?;
-    let root = parse(&text).ok()?;
-    let list = path.iter().try_fold(&root, |node, step| {
-        node.get(step).or_else(|| node.items().get(step.parse::<usize>().ok()?))
-    })?;
-    let lines: Vec<_> = text.split_inclusive('\n').collect();
-    let start = |item: &Node| {
-        let above = lines[..item.line - 1].iter().rev();
-        let comments = above.take_while(|line| line.trim_start().starts_with('#')).count();
-        lines[item.line - 1].trim_start().starts_with("- ").then_some(item.line - 1 - comments)
-    };
-    let mut bounds = list.items().iter().map(start).collect::<Option<Vec<_>>>()?;
-    bounds.push(list.last_line);
-    let mut added = list.items().len() - new.count()..;
-    let mut text = lines[..bounds[0]].concat();
-    for item in items {
-        let index = if let Item::Kept(index) = item { *index } else { added.next()? };
-        text += &lines.get(*bounds.get(index)?..*bounds.get(index + 1)?)?.concat();
-    }
-    Some(text + &lines[list.last_line..].concat()).filter(|_| !items.is_empty())
 }
 
 fn has_children(node: &YamlNode) -> bool {
@@ -220,8 +173,6 @@ mod tests {
 
     #[test]
     fn only_the_changed_values_move() {
-        let arrange = |items: &[Item]| Edit::Arrange("/r".to_owned(), items.to_vec());
-        let list = "r:\n  # first\n  - id: a # A\n    s:\n      - x # X\n  # second\n  - id: b\n    s:\n      - y # Y\n  # third\n  - id: c # C\n# end\nz: 1\n";
         let cases = [
             ("# top\nA: 1  # one\nz: é\n", vec![set("/a", json!(2))]),
             ("a: # none\nb:\n", vec![set("/a", json!(1)), set("/b", json!(2))]),
@@ -237,9 +188,6 @@ mod tests {
                 "e: {} # x\nz: 1\n",
                 vec![set("/e/i", json!({"n": ["I"]})), set("/e/j", json!({"n": 1}))],
             ),
-            (list, vec![arrange(&[Item::Kept(0), Item::New(json!({"id": "n"})), Item::Kept(2)])]),
-            (list, vec![arrange(&[Item::Kept(2), Item::Kept(0), Item::Kept(1)])]),
-            ("r: [a, b] # x\n", vec![arrange(&[Item::Kept(1), Item::New(json!("c"))])]),
         ];
         let shown = cases.map(|(before, edits)| edit(before, &edits).unwrap());
         insta::assert_snapshot!(shown.join("\n=====\n"));
