@@ -357,30 +357,37 @@ impl Layout<'_> {
         ];
         match self.format {
             "epub" => args.push(format!("--epub-chapter-level={level}")),
-            "pdf" => {
-                let engine = PDF_ENGINES
-                    .into_iter()
-                    .find(|name| child::locate(name).is_ok())
-                    .ok_or_else(|| {
-                        Error::attention(format!(
-                            "pandoc needs a PDF engine, and none of {} is on PATH",
-                            PDF_ENGINES.join(", ")
-                        ))
-                        .hint("install one, or export a .docx and save that as a PDF")
-                    })?;
-                args.extend([format!("--pdf-engine={engine}"), "--variable=indent".to_owned()]);
-            }
+            "pdf" => args.push("--variable=indent".to_owned()),
             "rtf" => {}
             format => args.push(format!("--to={format}+empty_paragraphs")),
         }
-        pandoc::run(
-            cx,
-            &args.iter().map(String::as_str).collect::<Vec<_>>(),
-            json!(tree).to_string(),
-        )?;
+        let input = json!(tree).to_string();
+        let convert = |more: &[&str]| {
+            let args = args.iter().map(String::as_str).chain(more.iter().copied());
+            pandoc::run(cx, &args.collect::<Vec<_>>(), input.clone()).map(drop)
+        };
+        match self.format {
+            "pdf" => with_a_pdf_engine(|engine| convert(&[&format!("--pdf-engine={engine}")]))?,
+            _ => convert(&[])?,
+        }
         let bytes = std::fs::read(&output).and_then(|bytes| {
             if self.format == "docx" { word::finished(&bytes, level) } else { Ok(bytes) }
         });
         bytes.map_err(|cause| Error::io("read", &output, cause))
     }
+}
+
+/// Tries each that is installed, since a small TeX has engines without the fonts that they need.
+fn with_a_pdf_engine(typeset: impl Fn(&str) -> Result<()>) -> Result<()> {
+    let mut first_failure = None;
+    for engine in PDF_ENGINES.into_iter().filter(|name| child::locate(name).is_ok()) {
+        let Err(error) = typeset(engine) else { return Ok(()) };
+        first_failure.get_or_insert(error.context(format!("{engine} cannot set the book")));
+    }
+    let none = || {
+        let all = PDF_ENGINES.join(", ");
+        Error::attention(format!("pandoc needs a PDF engine, and none of {all} is on PATH"))
+            .hint("install one, or export a .docx and save that as a PDF")
+    };
+    Err(first_failure.unwrap_or_else(none))
 }

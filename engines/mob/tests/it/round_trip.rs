@@ -201,6 +201,17 @@ fn each_format_is_what_its_name_says_and_reads_back() {
     ]));
 }
 
+#[test]
+fn a_pdf_engine_that_fails_gives_way_to_the_next() {
+    let tale = imported(BOOK);
+    tale.allow("pandoc");
+    tale.script("xelatex", "exit 1");
+    tale.mob("export out.pdf").exits(1).says("xelatex cannot set the book");
+    tale.script("weasyprint", r#"for last; do :; done; echo %PDF > "$last""#);
+    tale.mob("export out.pdf").ok();
+    assert_eq!(tale.get("out.pdf"), "%PDF\n");
+}
+
 /// What one side does to a paragraph.
 #[derive(Debug, Clone, Copy)]
 enum Touch {
