@@ -57,6 +57,10 @@ impl Vault {
     /// The run with this id, or `last`, or the one whose id or title holds these words.
     pub fn run_named(&self, typed: &str) -> Result<RunNote> {
         let (mut notes, errors) = self.run_notes();
+        if typed == "last" {
+            // One of these may be the run that is meant.
+            errors.iter().for_each(|error| substrate::say(format!("warning: {error}")));
+        }
         if let Some(at) = notes.iter().position(|note| note.id == typed || typed == "last") {
             return Ok(notes.swap_remove(at));
         }

@@ -69,7 +69,7 @@ impl Figures {
     /// Reads what [`fmt::Display`] writes.
     fn read(field: &str) -> Option<Self> {
         let mut all = [None; 5];
-        for pair in field.split(", ").filter(|pair| ![NONE, ""].contains(pair)) {
+        for pair in substrate::text::one_line(field).split(", ").filter(|pair| ![NONE, ""].contains(pair)) {
             let (number, name) = pair.rsplit_once(' ')?;
             let at = NAMES.iter().position(|known| name.to_lowercase().starts_with(known))?;
             all[at] = Some(figure(number).ok()?);
@@ -173,5 +173,7 @@ mod tests {
         for text in ["many", "-4", "1.5", "12%", "3 or 4", ""] {
             assert!(figure(text).is_err(), "{text}");
         }
+        let pasted = Figures::read("1,200\u{a0}views,\u{a0}40  likes").unwrap();
+        assert_eq!(pasted.to_string(), "1,200 views, 40 likes");
     }
 }
