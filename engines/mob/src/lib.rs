@@ -60,6 +60,7 @@ pub struct Flags {
 impl Engine for Mob {
     const PROFILE: Profile =
         Profile::new("mob", env!("CARGO_PKG_DESCRIPTION"), Duration::from_secs(30 * 60))
+            .skill(include_str!("../SKILL.md"))
             .roles(&story::agent::ROLES);
     type Config = Config;
     type Flags = Flags;

@@ -46,6 +46,7 @@ pub use reel::Reel;
 impl Engine for Reel {
     const PROFILE: Profile =
         Profile::new("reel", env!("CARGO_PKG_DESCRIPTION"), Duration::from_secs(15 * 60))
+            .skill(include_str!("../SKILL.md"))
             .longest_step(encode::TIMEOUT.saturating_mul(2))
             .config_template(include_str!("../config.toml"))
             .path_keys(&["library", "style.font", "style.logo", "style.background_image", "music"])

@@ -53,6 +53,7 @@ pub struct InitFlags {
 impl Engine for Research {
     const PROFILE: Profile =
         Profile::new("research", env!("CARGO_PKG_DESCRIPTION"), Duration::from_secs(10 * 60))
+            .skill(include_str!("../SKILL.md"))
             .config_template(include_str!("../config.toml"))
             .path_keys(&["sources.folder", "nli.folder", "encoder.folder"])
             .longest_step(Duration::from_secs(30 * 60))

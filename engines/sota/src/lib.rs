@@ -45,6 +45,7 @@ pub struct Sota {
 impl Engine for Sota {
     const PROFILE: Profile =
         Profile::new("sota", env!("CARGO_PKG_DESCRIPTION"), Duration::from_secs(10 * 60))
+            .skill(include_str!("../SKILL.md"))
             .config_template(include_str!("../config.toml"))
             .roles(roles::ALL);
     type Config = Config;

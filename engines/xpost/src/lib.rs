@@ -55,6 +55,7 @@ pub struct Xpost {
 impl Engine for Xpost {
     const PROFILE: Profile =
         Profile::new("xpost", env!("CARGO_PKG_DESCRIPTION"), Duration::from_secs(5 * 60))
+            .skill(include_str!("../SKILL.md"))
             .longest_step(Duration::from_secs(15 * 60))
             .config_template(include_str!("../config.toml"))
             .papers()
