@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
+use unicode_normalization::UnicodeNormalization;
 use serde_json::Value;
 
 use super::Data;
@@ -91,8 +92,9 @@ pub fn varied(data: &Data) -> Result<String> {
     let (scratch, corpus) = (data.scratch("sota-varied")?, data.path("pdfs-varied"));
     let plan: Plan = scratch
         .json("sota", &["plan", "computing", "--all", "--corpus", &corpus.to_string_lossy()])?;
-    let letters =
-        |text: &str| substrate::text::unaccented(text).replace(|c: char| !c.is_alphanumeric(), "");
+    let letters = |text: &str| -> String {
+        text.to_lowercase().nfkd().filter(|c| c.is_alphanumeric()).collect()
+    };
     let (labels, mut right) = (workspace::read(&data.path("pdfs-varied.tsv"))?, 0);
     for row in labels.lines().skip(1).map(|row| Vec::from_iter(row.split('\t'))) {
         let work = plan.works.iter().find(|work| work.files[0] == row[0]);
