@@ -101,7 +101,11 @@ impl Phrase {
     }
 
     pub fn mentions(&self, document: &Document) -> Mentions {
-        let mut mentions = self.count(&document.text);
+        // A paper's field shows in what it cites, and a PDF's reference list is not in its text.
+        let mut mentions = match &document.references[..] {
+            [] => self.count(&document.text),
+            references => self.count(&format!("{}{}", document.text, references.join("\n"))),
+        };
         // In the title and the tags, a single mention is not a passing one.
         let title = document.front.text("title").or_else(|| document.shown.title.clone());
         let tags =

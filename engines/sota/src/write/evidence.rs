@@ -63,8 +63,10 @@ pub fn gather(task: &Task, room: usize) -> Evidence {
 
 /// The places of a work's passages, the most useful first. A place may come twice.
 fn ranked(work: &Work, task: &Task) -> Vec<usize> {
-    let mut named: Vec<_> =
-        task.dimension.phrases().filter_map(|phrase| work.on_phrase(phrase)).collect();
+    // The closing section looks for where a work names the others, and needs little of its opening.
+    let is_own = |phrase: &&str| task.is_closing() && work.description().contains(phrase);
+    let phrases = task.dimension.phrases().filter(|phrase| !is_own(phrase));
+    let mut named: Vec<_> = phrases.filter_map(|phrase| work.on_phrase(phrase)).collect();
     named.sort_by(|a, b| b.1.total_cmp(&a.1));
     let mut hits = work.ranker().rank(&task.dimension.query(), 80);
     for hit in &mut hits {
@@ -80,7 +82,7 @@ fn ranked(work: &Work, task: &Task) -> Vec<usize> {
     // Each list takes its turn, so that a short allowance has some of all three.
     let named: Vec<_> = named.into_iter().map(|(at, _)| at).collect();
     let best: Vec<_> = hits.iter().map(|hit| hit.index).collect();
-    let first = &opening[..opening.len().min(2)];
+    let first = &opening[..opening.len().min(2 - usize::from(task.is_closing()))];
     let turns = (0..best.len().max(2)).flat_map(|turn| {
         [named.get(2 * turn), first.get(turn), named.get(2 * turn + 1), best.get(turn)]
     });
