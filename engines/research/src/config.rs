@@ -1,8 +1,10 @@
 //! The engine's own settings.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use serde::Deserialize;
+use substrate::document::Folder;
 use substrate::{CommandLine, Error, Result, View, pattern};
 
 use crate::dossier::Dossier;
@@ -11,6 +13,7 @@ use crate::gates::{Profile, Rules, Tiers};
 use crate::neural::{self, Task};
 use crate::roadmap::{Entry, WORDS};
 use crate::site::Site;
+use crate::source::folder;
 use crate::web::Sources;
 
 /// The roles that a model can have.
@@ -141,6 +144,18 @@ impl Config {
 
     pub(crate) fn uses_nli(&self, cx: &View) -> bool {
         self.is_seconded(cx) || self.judge(cx) == Judge::Nli
+    }
+
+    /// The files that a topic names.
+    pub(crate) fn own_files(&self, entry: &Entry) -> Vec<PathBuf> {
+        let root = self.sources.folder.clone().unwrap_or_default();
+        entry.source_files.iter().map(|path| root.join(path)).collect()
+    }
+
+    /// What the folder of sources holds; nothing, if none is set.
+    pub(crate) fn listing(&self, cx: &View) -> Result<Folder> {
+        let listed = self.sources.folder.as_deref().map(|root| folder::list(cx, root));
+        listed.transpose().map(Option::unwrap_or_default)
     }
 
     pub(crate) fn judge(&self, cx: &View) -> Judge {

@@ -9,6 +9,9 @@ use crate::source::Source;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Dossier {
+    /// The title that they were gathered for.
+    #[serde(default)]
+    pub topic: Option<String>,
     pub sources: Vec<Source>,
     /// Every document that was looked at, best first.
     #[serde(default)]

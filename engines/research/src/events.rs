@@ -11,6 +11,7 @@ pub enum EventKind {
     Rejected,
     Retried,
     Started,
+    Resumed,
     Downloaded,
     Skipped,
     Removed,

@@ -1,5 +1,6 @@
 //! The engine's part of `status` and `doctor`.
 
+use substrate::document::Format;
 use substrate::{Check, Error, Result, Status, View, count};
 
 use crate::{
@@ -44,10 +45,8 @@ pub fn status(cx: &View, config: &Config) -> Result<Status> {
     }
     for entry in roadmap.queue(Stage::Blocked) {
         let reason = entry.reason.as_deref().unwrap_or("no reason is given");
-        status.fault(
-            &entry.slug,
-            format!("blocked: {reason}. Next: {}", phases::unblock(&entry.slug)),
-        );
+        let next = phases::unblock(&entry.slug, &PaperDir::of(cx, &entry.slug).progress(cx)?);
+        status.fault(&entry.slug, format!("blocked: {reason}. Next: {next}"));
     }
     for entry in backlog.iter().filter(|entry| entry.needs_model && !has_writer(cx)) {
         status.fault(&entry.slug, format!("it {}", tick::wants_model(entry)));
@@ -95,7 +94,7 @@ pub fn doctor(cx: &View, config: &Config) -> Vec<Check> {
     }
     checks.extend(crate::gather::encoder::check(cx, &config.encoder));
     checks.extend(config.no_sources(None).map(|error| Check::failed("sources", &error)));
-    checks.extend(config.sources.folder.as_deref().map(sources));
+    checks.extend(config.sources.folder.as_deref().map(|root| sources(cx, root)));
     // Only the settings are checked, since a search may cost money.
     checks.extend(config.sources.providers().into_iter().map(|provider| {
         let address = provider.key(cx).and_then(|_| config.sources.address(provider));
@@ -117,12 +116,12 @@ fn writer(cx: &View, config: &Config) -> Result<&'static str> {
     })
 }
 
-fn sources(path: &std::path::Path) -> Check {
-    let listing = match folder::list(path) {
+fn sources(cx: &View, path: &std::path::Path) -> Check {
+    let listing = match folder::list(cx, path) {
         Ok(listing) => listing,
         Err(error) => return Check::failed("sources", &error),
     };
-    if listing.files.iter().any(folder::File::is_pdf)
+    if listing.files.iter().any(|file| Format::of(file) == Some(Format::Pdf))
         && let Err(error) = substrate::child::locate("pdftotext")
     {
         return Check::warning(
@@ -131,16 +130,21 @@ fn sources(path: &std::path::Path) -> Check {
             "install poppler; until then PDFs are skipped",
         );
     }
-    let path = path.display();
-    let detail = format!("{} in {path}", count(listing.files.len(), "file"));
-    match listing.skipped.first() {
+    let detail = format!("{} in {}", count(listing.files.len(), "file"), path.display());
+    // Pictures and data are named in the log, but are no cause for a warning.
+    let is_document = |path: &std::path::Path| {
+        let ending = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        substrate::text::is_in("doc docx epub odt rst rtf", &ending) || !path.is_file()
+    };
+    let skipped = Vec::from_iter(listing.skipped.iter().filter(|one| is_document(&one.path)));
+    match skipped.first() {
         _ if listing.files.is_empty() => Check::failed(
             "sources",
             &Error::attention(detail).hint("put Markdown, text, HTML or PDF files there"),
         ),
         Some(first) => Check::warning(
             "sources",
-            format!("{detail}, and {} more that are skipped: {first}", listing.skipped.len()),
+            format!("{detail}, and {} more that are skipped: {first}", skipped.len()),
             "save them as Markdown, text, HTML or PDF",
         ),
         None => Check::ok("sources", detail),

@@ -32,8 +32,8 @@ mod writer;
 use std::{path::PathBuf, time::Duration};
 
 use substrate::{
-    Check, Context, Engine, Locked, NoFlags, Pick, Profile, Reply, Report, Result, Setting, Status,
-    View,
+    Check, Context, Engine, LiveCheck, Locked, NoFlags, Pick, Profile, Reply, Report, Result,
+    Setting, Status, View,
 };
 
 use config::Config;
@@ -88,6 +88,10 @@ impl Engine for Research {
 
     fn doctor(&self, cx: &View) -> Vec<Check> {
         health::doctor(cx, &self.config)
+    }
+
+    fn live_checks<'a>(&'a self, cx: &'a View) -> Vec<LiveCheck<'a>> {
+        web::live_checks(cx, &self.config.sources)
     }
 
     fn inputs(&self, cx: &View) -> Vec<PathBuf> {

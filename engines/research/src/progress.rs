@@ -18,7 +18,7 @@ pub struct Progress {
     pub report: Option<Report>,
     /// The hash of the draft that the operator approved.
     pub approved: Option<String>,
-    /// Since when the operator's checkout has been too busy to commit in.
+    /// Since when a search provider has been down, or the operator's checkout too busy to commit in.
     pub busy_since: Option<Stamp>,
     pub commit: Option<String>,
     /// The approved draft ships whatever the gates and the judge say.
@@ -27,6 +27,9 @@ pub struct Progress {
     /// Why the sources of a finished draft may not cover its topic.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub doubt: Option<String>,
+    /// Of a topic that is blocked for want of sources, a digest of the files that there were.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lacked: Option<String>,
 }
 
 impl Versioned for Progress {

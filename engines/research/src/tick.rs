@@ -2,12 +2,14 @@
 
 use std::fmt;
 
+use substrate::document::Folder;
 use substrate::{Error, Pick, Result, View, count};
 
 use crate::config::{Config, has_writer};
 use crate::progress::{PaperDir, Phase};
 use crate::roadmap::{Entry, Roadmap, Slug, Status};
 use crate::ship;
+use crate::source::folder;
 
 pub struct Work {
     pub(crate) slug: Slug,
@@ -41,14 +43,18 @@ pub fn pick(cx: &View, config: &Config) -> Result<Pick<Work>> {
     let (ready, stranded): (Vec<&Entry>, Vec<&Entry>) =
         ready.into_iter().partition(|entry| config.no_sources(Some(entry)).is_none());
     let mut reasons = Vec::new();
-    match ready.first() {
+    let next = match ready.first() {
+        Some(entry) => Some(*entry),
+        None => with_new_sources(cx, config, &roadmap)?,
+    };
+    match next {
         Some(entry) if started_today(cx, &roadmap, entry) < config.papers_per_day => {
             return Ok(Pick::Work(Work { slug: entry.slug.clone(), why: Why::Start(rank(entry)) }));
         }
         Some(_) => reasons.push(format!(
             "papers_per_day ({}) is used up until midnight UTC, with {} in the backlog",
             config.papers_per_day,
-            count(ready.len(), "topic")
+            count(ready.len().max(1), "topic")
         )),
         None if !stranded.is_empty() => {
             reasons.extend(config.no_sources(None).map(|error| error.to_string()))
@@ -66,11 +72,37 @@ pub fn pick(cx: &View, config: &Config) -> Result<Pick<Work>> {
     reasons.extend(for_model.iter().map(|entry| format!("{} {}", entry.slug, wants_model(entry))));
     reasons.extend(roadmap.problems.iter().cloned());
     // With nothing to ship, a repository that is away holds nothing up; `status` reports it.
+    if config.push && !cx.read_only() && !roadmap.queue(Status::Shipped).is_empty() {
+        let _ = ship::Destination::find(cx, true).and_then(|destination| destination.refresh(cx));
+    }
     let gone = ship::departed(cx, config.push, &roadmap).unwrap_or_default();
     reasons.extend(
         gone.iter().map(|slug| format!("{slug} was shipped but is no longer on the branch")),
     );
     Ok(Pick::Idle(reasons.join("; ")))
+}
+
+/// The best topic that was blocked for want of sources, and whose files have changed since.
+fn with_new_sources<'a>(
+    cx: &View,
+    config: &Config,
+    roadmap: &'a Roadmap,
+) -> Result<Option<&'a Entry>> {
+    let mut listing = None;
+    for entry in roadmap.queue(Status::Blocked) {
+        let Some(lacked) = PaperDir::of(cx, &entry.slug).progress(cx)?.lacked else { continue };
+        let listing = listing.get_or_insert_with(|| config.listing(cx));
+        let is_away =
+            |listing: &Folder| listing.files.is_empty() && config.sources.folder.is_some();
+        if let Ok(listing) = listing
+            && !is_away(listing)
+            && (has_writer(cx) || !entry.needs_model)
+            && folder::digest(listing, &config.own_files(entry)) != lacked
+        {
+            return Ok(Some(entry));
+        }
+    }
+    Ok(None)
 }
 
 pub fn no_repository(cx: &View) -> Option<Error> {
@@ -85,7 +117,13 @@ pub fn wants_model(entry: &Entry) -> String {
 }
 
 pub fn rank(entry: &Entry) -> String {
-    format!("first in the backlog, with tier {} and priority {}", entry.tier, entry.priority)
+    match entry.status {
+        Status::Blocked => "blocked for want of sources, which have since changed".to_owned(),
+        _ => format!(
+            "first in the backlog, with tier {} and priority {}",
+            entry.tier, entry.priority
+        ),
+    }
 }
 
 /// A paper that is started again on the same day counts once.

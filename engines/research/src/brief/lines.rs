@@ -72,14 +72,14 @@ pub fn read(at: usize, source: &Source) -> Vec<Line> {
     let thesis = lead
         .filter_map(|block| Some((block, texts(block).iter().position(|text| is_thesis(text))?)))
         .next();
-    let mut lines = Vec::new();
+    let (mut lines, title) = (Vec::new(), plain(&source.title));
     for (number, block) in
         prose.blocks.iter().enumerate().filter(|(number, _)| is_own(&prose, *number))
     {
         let (next, texts) = (texts(number + 1), texts(number));
         let upheld = stance::upheld(&texts, next.first().copied());
         let own_terms: Vec<Vec<String>> = texts.iter().map(|text| terms(&plain(text))).collect();
-        let trail = prose.trail(number).filter(|heading| heading.text != source.title);
+        let trail = prose.trail(number).filter(|heading| plain(&heading.text) != title);
         let mut headings: Vec<String> = trail.map(|heading| heading.text.clone()).collect();
         headings.push(source.subject().to_owned());
         let paragraph = Rc::new(Paragraph {

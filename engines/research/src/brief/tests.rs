@@ -3,13 +3,10 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use substrate::Stamp;
-
 use super::*;
 use crate::gates::{Rules, Tiers, Verified};
 use crate::gather::tests::{by_words, request};
 use crate::source::tests::source;
-use crate::source::{Format, Source};
 
 const CLAIM: &str =
     "Tides in the Severn rise by 15 metres, which is the greatest range in the whole of Europe.";
@@ -20,13 +17,7 @@ pub fn dossier_on(title: &str, folder: &str) -> Dossier {
         std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
     let sources = paths.iter().map(|path| {
         let (name, text) = (path.file_name().unwrap(), std::fs::read_to_string(path).unwrap());
-        Source::from_text(
-            name.to_str().unwrap(),
-            &text,
-            Format::of(path).unwrap(),
-            Stamp::default(),
-        )
-        .unwrap()
+        crate::source::tests::file(name.to_str().unwrap(), &text)
     });
     by_words(&request(title, &Tiers::default()), sources).dossier
 }

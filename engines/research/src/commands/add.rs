@@ -2,13 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use substrate::document::Format;
 use substrate::{Context, Error, Event, Reply, Result};
 
 use crate::config::{Config, has_writer};
 use crate::events::EventKind;
 use crate::gates::Profile;
 use crate::roadmap::{DEFAULT_PRIORITY, Entry, Roadmap, Slug, Status, Tier, tidy, web_address};
-use crate::source::Format;
 
 #[derive(Debug, clap::Args)]
 pub struct Add {

@@ -68,7 +68,9 @@ impl Index {
             }
             for block in blocks {
                 let is_heading = matches!(block.kind, Kind::Heading(_));
-                if is_heading && block.text == source.title || matches!(block.kind, Kind::Code(_)) {
+                if is_heading && plain(&block.text) == plain(&source.title)
+                    || matches!(block.kind, Kind::Code(_))
+                {
                     continue;
                 }
                 for term in self.terms(&block.text) {

@@ -157,8 +157,13 @@ impl Candidates {
         }
         all.sort_by(|a, b| b.score.total_cmp(&a.score));
         all.extend(self.left_out);
-        let dossier =
-            Dossier { considered: all, keywords: ranking.keywords, doubt, ..Dossier::of(taken) };
+        let dossier = Dossier {
+            topic: Some(request.title.to_owned()),
+            considered: all,
+            keywords: ranking.keywords,
+            doubt,
+            ..Dossier::of(taken)
+        };
         Ok(Gathered { dossier, refusal })
     }
 

@@ -1,8 +1,8 @@
 //! The phases that need no model: gathering the sources, and drafting a brief from them.
 
-use std::path::Path;
+use std::time::Duration;
 
-use substrate::{Result, count};
+use substrate::{ErrorKind, Result, count};
 
 use super::{InFlight, Step};
 use crate::brief::{self, Assignment};
@@ -11,16 +11,23 @@ use crate::gather::encoder::Encoder;
 use crate::gather::{Candidates, Request};
 use crate::progress::{Phase, Progress};
 use crate::prose::plain;
-use crate::source::{Origin, folder};
+use crate::source::{Origin, Standing, folder};
 use crate::web;
 
 /// Failed files, pages and providers that get a log line each.
 const NAMED_SKIPS: usize = 20;
+/// How long a topic that is short of sources waits for one provider, and holds up the rest.
+const PATIENCE: Duration = Duration::from_secs(6 * 60 * 60);
 
 impl InFlight<'_> {
     pub(super) fn gather(&self) -> Result<Step> {
         let mut encoder = Encoder::load(self.cx, &self.config.encoder)?;
-        let mut candidates = self.read_files()?;
+        let mut candidates = match self.read_files() {
+            Err(error) if error.kind() == ErrorKind::BadItem => {
+                return Ok(Step::Lacking(error.message().to_owned()));
+            }
+            read => read?,
+        };
         let retrieved = web::retrieve(self.cx, &self.config.sources, &self.entry)?;
         retrieved.skipped.into_iter().for_each(|cause| candidates.skip(cause));
         for source in retrieved.sources {
@@ -40,6 +47,13 @@ impl InFlight<'_> {
         };
         if let (Some(_), Some(outage)) = (&shortfall, retrieved.outage) {
             return Err(outage);
+        }
+        if let (Some(_), Some(setback)) = (&shortfall, retrieved.setback)
+            && self.cx.now().since(self.busy_since()?) < PATIENCE
+        {
+            return Err(setback
+                .context("sources are short without a provider")
+                .hint("the next tick tries again"));
         }
         let next = match shortfall {
             Some(_) => Phase::Gather,
@@ -70,34 +84,20 @@ impl InFlight<'_> {
             ));
             tx.save_at(self.dir.dossier_path(), &found.dossier)
         })?;
-        Ok(shortfall.map_or(Step::Next, |lack| Step::Blocked(format!("{lack} ({account})"))))
+        Ok(shortfall.map_or(Step::Next, |lack| Step::Lacking(format!("{lack} ({account})"))))
     }
 
     /// The folder's files and the topic's own. One of its own that cannot be read blocks it.
     pub(super) fn read_files(&self) -> Result<Candidates> {
         let root = self.config.sources.folder.as_deref();
-        let listing = root.map(folder::list).transpose()?.unwrap_or_default();
+        let read = folder::read(self.cx, root, &self.config.own_files(&self.entry))?;
         let mut candidates = Candidates::default();
-        let mut named = Vec::new();
-        for path in &self.entry.source_files {
-            let path = root.unwrap_or(Path::new("")).join(path);
-            let source = folder::File::at(root, &path).and_then(|file| file.source(self.cx));
-            candidates.add(source.map_err(substrate::Error::bad_item)?, true);
-            named.extend(path.canonicalize());
+        read.own.into_iter().for_each(|source| candidates.add(source, true));
+        for source in read.others {
+            let is_required = self.entry.all_sources && source.standing() != Standing::Abandoned;
+            candidates.add(source, is_required);
         }
-        for file in listing.files.iter().filter(|file| {
-            named.is_empty() || !file.path.canonicalize().is_ok_and(|path| named.contains(&path))
-        }) {
-            match file.source(self.cx) {
-                Ok(source) => {
-                    let is_required = self.entry.all_sources
-                        && source.standing() != crate::source::Standing::Abandoned;
-                    candidates.add(source, is_required);
-                }
-                Err(cause) => candidates.skip(cause),
-            }
-        }
-        listing.skipped.into_iter().for_each(|cause| candidates.skip(cause));
+        read.skipped.into_iter().for_each(|cause| candidates.skip(cause));
         Ok(candidates)
     }
 

@@ -5,11 +5,14 @@
 
 mod gather;
 mod rounds;
+mod start;
 mod write;
 
 use std::time::Duration;
 
-use substrate::{Error, ErrorKind, Event, Locked, Report, Result, Transaction, files, model};
+use substrate::{
+    Error, ErrorKind, Event, Locked, Report, Result, Stamp, Transaction, files, model,
+};
 
 use crate::config::{Config, has_writer};
 use crate::events::EventKind;
@@ -17,7 +20,7 @@ use crate::gates::Verified;
 use crate::progress::{PaperDir, Phase, Progress};
 use crate::roadmap::{Entry, Roadmap, Slug, Status};
 use crate::ship::{Destination, Landing};
-use crate::tick;
+pub use start::unblock;
 
 /// How long a rebase or a lock in the operator's checkout may last before a person is asked.
 const PATIENCE: Duration = Duration::from_secs(60 * 60);
@@ -27,13 +30,22 @@ enum Step {
     Next,
     Stop(Report),
     Blocked(String),
+    /// Blocked until there are other sources.
+    Lacking(String),
 }
 
 pub fn advance(cx: &Locked, config: &Config, slug: &Slug) -> Result<Report> {
     let destination = Destination::find(cx, config.push)?;
     destination.refuse_rehearsal(cx)?;
     let dir = PaperDir::of(cx, slug);
-    start(cx, config, slug, &dir)?;
+    let picked = Roadmap::load(cx)?.require(slug.as_str())?.clone();
+    let is_new = matches!(picked.status, Status::Backlog | Status::Blocked);
+    let gathers = is_new || dir.progress(cx)?.phase == Phase::Gather;
+    // Of a dossier from an earlier tick the files are not known, and so differ from any.
+    let files = if gathers { start::require_sources(cx, config, &picked)? } else { String::new() };
+    if is_new {
+        start::start(cx, &picked, &dir)?;
+    }
     loop {
         cx.checkpoint()?;
         // Read afresh, so that `reject` or an edit takes effect before the next phase.
@@ -62,50 +74,17 @@ pub fn advance(cx: &Locked, config: &Config, slug: &Slug) -> Result<Report> {
         match step {
             Step::Next => {}
             Step::Stop(report) => return Ok(report),
-            Step::Blocked(reason) => return Err(block(cx, slug, &reason)?),
+            Step::Blocked(reason) => return Err(start::block(cx, &picked, &reason, None)?),
+            Step::Lacking(reason) => {
+                let error = start::block(cx, &picked, &reason, Some(files))?;
+                // The operator has been told once.
+                return match picked.status {
+                    Status::Blocked => Ok(Report::worked(slug, format!("still blocked: {reason}"))),
+                    _ => Err(error),
+                };
+            }
         }
     }
-}
-
-fn start(cx: &Locked, config: &Config, slug: &Slug, dir: &PaperDir) -> Result<()> {
-    cx.update(|tx| {
-        let mut roadmap = Roadmap::load(cx)?;
-        let Some(entry) = roadmap.get(slug).filter(|entry| entry.status == Status::Backlog) else {
-            return Ok(());
-        };
-        // A folder that is away is no fault of the topic, and must not use up one of the day's starts.
-        config.sources.folder.as_deref().map(crate::source::folder::require).transpose()?;
-        tx.log(Event::new(EventKind::Started, slug, tick::rank(entry)));
-        roadmap.change(slug, |entry| {
-            (entry.status, entry.started, entry.reason) = (Status::InFlight, Some(cx.now()), None)
-        });
-        tx.reset_attempts(slug.as_str())?;
-        model::ask_afresh(tx, slug.as_str())?;
-        dir.clear(tx)?;
-        roadmap.save(tx)
-    })
-}
-
-/// Returns the error with which the tick ends.
-fn block(cx: &Locked, slug: &Slug, reason: &str) -> Result<Error> {
-    cx.update(|tx| {
-        let mut roadmap = Roadmap::load(cx)?;
-        if roadmap.get(slug).is_some_and(|entry| entry.status == Status::InFlight) {
-            roadmap.change(slug, |entry| {
-                (entry.status, entry.reason) = (Status::Blocked, Some(reason.to_owned()))
-            });
-            roadmap.save(tx)?;
-        }
-        tx.log(Event::new(EventKind::Blocked, slug, reason));
-        model::finish_calls(tx, slug.as_str())
-    })?;
-    Ok(Error::bad_item(format!("{slug} is blocked: {reason}")).hint(unblock(slug)).logged())
-}
-
-pub fn unblock(slug: &Slug) -> String {
-    format!(
-        "remove the cause and run `research retry {slug}`, ship a draft as it stands with `research approve {slug} --force`, or drop it with `research reject {slug}`"
-    )
 }
 
 struct InFlight<'a> {
@@ -147,6 +126,8 @@ impl InFlight<'_> {
     fn verify(&self) -> Result<Step> {
         let verified = match self.run_gates(&self.dir.draft()?)? {
             Ok(verified) => verified,
+            // A brief only quotes, so other sources are all that can mend it.
+            Err(Step::Blocked(reason)) if !self.is_for_model() => return Ok(Step::Lacking(reason)),
             Err(blocked) => return Ok(blocked),
         };
         let progress = Progress {
@@ -241,16 +222,22 @@ impl InFlight<'_> {
 
     /// Returns the error with which the tick ends.
     fn wait(&self, why: &str) -> Result<Error> {
-        let since = self.progress.busy_since.unwrap_or(self.cx.now());
-        if self.progress.busy_since.is_none() {
-            self.save(Progress { busy_since: Some(since), ..self.progress.clone() }, |_| Ok(()))?;
-        }
+        let since = self.busy_since()?;
         Ok(if self.cx.now().since(since) < PATIENCE {
             Error::waiting(format!("cannot commit yet: {why}")).hint("the next tick tries again")
         } else {
             Error::attention(format!("cannot commit since {since}: {why}"))
                 .hint("finish or abort what git is doing there, or delete a lock file that no running git holds")
         })
+    }
+
+    /// When this phase first had to wait, which may be now.
+    fn busy_since(&self) -> Result<Stamp> {
+        let since = self.progress.busy_since.unwrap_or(self.cx.now());
+        if self.progress.busy_since.is_none() {
+            self.save(Progress { busy_since: Some(since), ..self.progress.clone() }, |_| Ok(()))?;
+        }
+        Ok(since)
     }
 
     fn awaiting(&self, progress: &Progress) -> Step {

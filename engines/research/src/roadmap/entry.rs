@@ -99,23 +99,47 @@ const KEYS: [&str; 17] = [
     "reason",
 ];
 
+/// Why an entry is skipped.
+#[derive(Debug, thiserror::Error)]
+pub enum EntryError {
+    #[error("it is not an object such as {{\"title\": \"…\"}}")]
+    NotAnObject,
+    #[error("it has no `title`")]
+    NoTitle,
+    #[error("`{0}` must be a single value")]
+    NotSingle(&'static str),
+    #[error("`{0}` must hold strings")]
+    NotStrings(&'static str),
+    #[error("`{0}` looks like a slip for `{1}`")]
+    Misspelt(String, &'static str),
+    #[error("in `{0}`, {1}")]
+    Value(&'static str, #[source] Box<dyn std::error::Error>),
+    #[error("an earlier topic has the slug `{0}`")]
+    Repeated(Slug),
+}
+
+/// A value, and what it should have been.
+#[derive(Debug, thiserror::Error)]
+#[error("`{0}` is not {1}")]
+pub struct Unexpected(String, String);
+
+fn unexpected(text: &str, wanted: impl Into<String>) -> Unexpected {
+    Unexpected(text.to_owned(), wanted.into())
+}
+
 impl Entry {
-    /// Only `title` is required. The error says what is wrong with the entry.
-    pub(super) fn read(value: &Value) -> Result<Self, String> {
-        let fields =
-            Fields(value.as_object().ok_or("it is not an object such as {\"title\": \"…\"}")?);
+    /// Only `title` is required.
+    pub(super) fn read(value: &Value) -> Result<Self, EntryError> {
+        let fields = Fields(value.as_object().ok_or(EntryError::NotAnObject)?);
         fields.refuse_misspellings()?;
-        let title = fields.text("title")?.ok_or("it has no `title`")?;
+        let title = fields.text("title")?.ok_or(EntryError::NoTitle)?;
+        let whole = |text: &str| {
+            text.trim_end_matches(".0").parse().map_err(|_| unexpected(text, "a whole number"))
+        };
         Ok(Self {
             slug: fields.parsed("slug", str::parse)?.unwrap_or_else(|| Slug::from_title(&title)),
             tier: fields.parsed("tier", choice)?.unwrap_or_default(),
-            priority: fields
-                .parsed("priority", |text| {
-                    text.trim_end_matches(".0")
-                        .parse()
-                        .map_err(|_| format!("`{text}` is not a whole number"))
-                })?
-                .unwrap_or(DEFAULT_PRIORITY),
+            priority: fields.parsed("priority", whole)?.unwrap_or(DEFAULT_PRIORITY),
             status: fields.parsed("status", choice)?.unwrap_or_default(),
             profile: fields
                 .parsed("profile", |name| {
@@ -124,7 +148,7 @@ impl Entry {
                 .unwrap_or_default(),
             brief: fields.text("brief")?,
             urls: fields.list("urls", web_address)?,
-            source_files: fields.list("source_files", |path| Ok(path.into()))?,
+            source_files: fields.list("source_files", str::parse)?,
             all_sources: fields.flag("all_sources")?,
             words: fields
                 .parsed("words", |text| length(text).map_err(|cause| cause.to_string()))?,
@@ -152,7 +176,7 @@ struct Fields<'a>(&'a Map<String, Value>);
 
 impl Fields<'_> {
     /// On one line; an empty value counts as absent.
-    fn text(&self, key: &str) -> Result<Option<String>, String> {
+    fn text(&self, key: &'static str) -> Result<Option<String>, EntryError> {
         let text = match self
             .0
             .iter()
@@ -162,59 +186,61 @@ impl Fields<'_> {
             None | Some(Value::Null) => return Ok(None),
             Some(Value::String(text)) => tidy(text),
             Some(value @ (Value::Number(_) | Value::Bool(_))) => value.to_string(),
-            Some(_) => return Err(format!("`{key}` must be a single value")),
+            Some(_) => return Err(EntryError::NotSingle(key)),
         };
         Ok((!text.is_empty()).then_some(text))
     }
 
-    fn flag(&self, key: &str) -> Result<bool, String> {
-        let parse = |text: &str| {
-            text.to_lowercase().parse().map_err(|_| format!("`{text}` is not true or false"))
-        };
+    fn flag(&self, key: &'static str) -> Result<bool, EntryError> {
+        let parse =
+            |text: &str| text.to_lowercase().parse().map_err(|_| unexpected(text, "true or false"));
         Ok(self.parsed(key, parse)?.unwrap_or(false))
     }
 
     /// A list, or one value alone.
-    fn list<T>(
+    fn list<T, E: Into<Box<dyn std::error::Error>>>(
         &self,
-        key: &str,
-        parse: impl Fn(&str) -> Result<T, String>,
-    ) -> Result<Vec<T>, String> {
+        key: &'static str,
+        parse: impl Fn(&str) -> Result<T, E>,
+    ) -> Result<Vec<T>, EntryError> {
         let listed = match self.0.iter().find(|(name, _)| super::is_key(name, key)) {
             None | Some((_, Value::Null)) => &[],
             Some((_, Value::Array(values))) => values.as_slice(),
             Some((_, one)) => std::slice::from_ref(one),
         };
-        let item =
-            |value: &Value| parse(value.as_str().ok_or(format!("`{key}` must hold strings"))?);
+        let item = |value: &Value| {
+            parse(value.as_str().ok_or(EntryError::NotStrings(key))?)
+                .map_err(|cause| EntryError::Value(key, cause.into()))
+        };
         listed.iter().map(item).collect()
     }
 
-    fn parsed<T>(
+    fn parsed<T, E: Into<Box<dyn std::error::Error>>>(
         &self,
-        key: &str,
-        parse: impl Fn(&str) -> Result<T, String>,
-    ) -> Result<Option<T>, String> {
+        key: &'static str,
+        parse: impl Fn(&str) -> Result<T, E>,
+    ) -> Result<Option<T>, EntryError> {
         self.text(key)?
-            .map(|text| parse(&text).map_err(|cause| format!("in `{key}`, {cause}")))
+            .map(|text| parse(&text).map_err(|cause| EntryError::Value(key, cause.into())))
             .transpose()
     }
 
     /// People may add keys of their own, but "staus": "rejected" must not be passed over.
-    fn refuse_misspellings(&self) -> Result<(), String> {
+    fn refuse_misspellings(&self) -> Result<(), EntryError> {
         for name in self.0.keys().filter(|name| !KEYS.iter().any(|key| super::is_key(name, key))) {
             if let Some(key) =
                 KEYS.iter().find(|key| strsim::damerau_levenshtein(&name.to_lowercase(), key) == 1)
             {
-                return Err(format!("`{name}` looks like a slip for `{key}`"));
+                return Err(EntryError::Misspelt(name.clone(), key));
             }
         }
         Ok(())
     }
 }
 
-pub fn web_address(text: &str) -> Result<Url, String> {
-    substrate::net::parse_url(text.trim()).map_err(|error| error.message().to_owned())
+pub fn web_address(text: &str) -> Result<Url, Unexpected> {
+    substrate::net::parse_url(text.trim())
+        .map_err(|_| unexpected(&substrate::redact(text), "an http or https address"))
 }
 
 /// On one line, and without control characters.
@@ -222,10 +248,10 @@ pub fn tidy(text: &str) -> String {
     one_line(&without_colour_codes(text))
 }
 
-fn choice<T: ValueEnum>(text: &str) -> Result<T, String> {
+fn choice<T: ValueEnum>(text: &str) -> Result<T, Unexpected> {
     T::from_str(&text.replace(['-', ' '], "_"), true).map_err(|_| {
         let names: Vec<String> = T::value_variants().iter().map(name_of).collect();
-        format!("`{text}` is not one of {}", names.join(", "))
+        unexpected(text, format!("one of {}", names.join(", ")))
     })
 }
 
@@ -233,14 +259,14 @@ fn name_of(value: &impl ValueEnum) -> String {
     value.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
 }
 
-fn time(text: &str) -> Result<Stamp, String> {
+fn time(text: &str) -> Result<Stamp, Unexpected> {
     let forms = [text.to_owned(), format!("{text}Z"), format!("{text}:00Z")];
-    let day = || format!("{}T00:00:00Z", Date::parse(text)?).parse().ok();
+    let day = || format!("{}T00:00:00Z", Date::find(text)?).parse().ok();
     forms
         .iter()
         .find_map(|form| form.parse().ok())
         .or_else(day)
-        .ok_or_else(|| format!("`{text}` is not a date such as 2026-05-16"))
+        .ok_or_else(|| unexpected(text, "a date such as 2026-05-16"))
 }
 
 impl fmt::Display for Tier {

@@ -67,11 +67,7 @@ impl Roadmap {
         for (index, value) in listed.iter().enumerate() {
             let fresh = Entry::read(value).and_then(|entry| {
                 let is_new = slugs.insert(entry.slug.clone());
-                if is_new {
-                    Ok(entry)
-                } else {
-                    Err(format!("an earlier topic has the slug `{}`", entry.slug))
-                }
+                if is_new { Ok(entry) } else { Err(entry::EntryError::Repeated(entry.slug)) }
             });
             match fresh {
                 Ok(entry) => entries.push((index, entry)),

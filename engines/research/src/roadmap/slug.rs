@@ -11,6 +11,14 @@ const LONGEST: usize = 80;
 #[serde(into = "String", try_from = "String")]
 pub struct Slug(String);
 
+#[derive(Debug, thiserror::Error)]
+pub enum SlugError {
+    #[error("`{0}` is not a slug: use up to {LONGEST} letters and digits, joined by hyphens")]
+    Form(String),
+    #[error("`{0}` cannot be a slug, because a README is not read as a paper")]
+    Readme(String),
+}
+
 impl Slug {
     pub fn from_title(title: &str) -> Self {
         let letters = unaccented(title).replace(['\'', '’'], "");
@@ -30,16 +38,16 @@ impl Slug {
 }
 
 impl FromStr for Slug {
-    type Err = String;
+    type Err = SlugError;
 
-    fn from_str(text: &str) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, SlugError> {
         let slug = text.trim().to_lowercase();
-        if !pattern!(r"^[a-z0-9]+(?:[-._][a-z0-9]+)*$").is_match(&slug) || slug.len() > LONGEST {
-            Err(format!(
-                "`{text}` is not a slug: use up to {LONGEST} letters and digits, joined by hyphens"
-            ))
+        let is_word =
+            |word: &str| !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric());
+        if !slug.split(['-', '.', '_']).all(is_word) || slug.len() > LONGEST {
+            Err(SlugError::Form(text.to_owned()))
         } else if slug == "readme" || slug.starts_with("readme.") {
-            Err(format!("`{text}` cannot be a slug, because a README is not read as a paper"))
+            Err(SlugError::Readme(text.to_owned()))
         } else {
             Ok(Self(slug))
         }
@@ -59,9 +67,9 @@ impl From<Slug> for String {
 }
 
 impl TryFrom<String> for Slug {
-    type Error = String;
+    type Error = SlugError;
 
-    fn try_from(text: String) -> Result<Self, String> {
+    fn try_from(text: String) -> Result<Self, SlugError> {
         text.parse()
     }
 }

@@ -11,15 +11,14 @@ use std::{
 use substrate::papers::Repository;
 use substrate::{Error, Result, View};
 
-use super::commit::{File, Parcel};
+use super::commit::{Addition, File};
 use super::git::Git;
 
 /// Files in a work tree's git folder that mark an operation in progress.
-const IN_PROGRESS: [(&str, &str); 7] = [
+const IN_PROGRESS: [(&str, &str); 6] = [
     ("rebase-merge", "a rebase"),
     ("rebase-apply", "a rebase or `git am`"),
     ("MERGE_HEAD", "a merge"),
-    ("SQUASH_MSG", "a squash merge"),
     ("CHERRY_PICK_HEAD", "a cherry-pick"),
     ("REVERT_HEAD", "a revert"),
     ("sequencer", "a cherry-pick or revert"),
@@ -37,7 +36,7 @@ pub fn advance(
     cx: &View,
     git: &Git,
     repository: &Repository,
-    parcel: &Parcel,
+    addition: &Addition,
     tip: Option<&str>,
     commit: &str,
 ) -> Result<Advance> {
@@ -45,6 +44,11 @@ pub fn advance(
     let common = repository.dir().join(git.text(&["rev-parse", "--git-common-dir"])?);
     if is_being_rebased(&common, &branch) {
         return Ok(Advance::Busy(format!("a rebase of {} is in progress", repository.branch())));
+    }
+    // Git would find the lock only after it had put the paper in the operator's index.
+    let lock = common.join(format!("{branch}.lock"));
+    if lock.exists() {
+        return Ok(Advance::Busy(format!("{} exists", lock.display())));
     }
     let finished = match holder(git, &branch)? {
         None => git
@@ -67,7 +71,7 @@ pub fn advance(
         }
         Some(dir) => {
             let tree = Git::new(git.command(&["-C"]).arg(&dir));
-            if let Some(obstacle) = obstacle(&tree, &dir, parcel)? {
+            if let Some(obstacle) = obstacle(&tree, &dir, addition)? {
                 return Ok(obstacle);
             }
             if tree.answer(&["symbolic-ref", "--quiet", "HEAD"])?.as_deref() != Some(&branch) {
@@ -87,7 +91,7 @@ pub fn advance(
                 commit,
             ];
             let is_new = |file: &&File| fs::symlink_metadata(dir.join(&file.path)).is_err();
-            let new: Vec<_> = parcel.files.iter().filter(is_new).collect();
+            let new: Vec<_> = addition.files.iter().filter(is_new).collect();
             let merged =
                 tree.command(&merge).env("GIT_REFLOG_ACTION", "research: add a paper").output()?;
             // Git leaves what it could not finish writing, which would pass for the operator's.
@@ -95,6 +99,12 @@ pub fn advance(
                 if tree.text(&["ls-files", "--stage", "--", path])?.is_empty() {
                     let _ = fs::remove_file(dir.join(path));
                 }
+            }
+            if let Some(tip) = tip
+                && merged.stderr.contains("cannot lock ref")
+                && repository.tip(cx)?.as_deref() == Some(tip)
+            {
+                tree.answer(&["read-tree", "-m", "-u", commit, tip])?;
             }
             merged
         }
@@ -148,19 +158,27 @@ fn is_being_rebased(common: &Path, branch_ref: &str) -> bool {
 }
 
 /// What stops a fast-forward in this work tree. Stray copies of our own files are removed.
-fn obstacle(tree: &Git, dir: &Path, parcel: &Parcel) -> Result<Option<Advance>> {
+fn obstacle(tree: &Git, dir: &Path, addition: &Addition) -> Result<Option<Advance>> {
     let own = PathBuf::from(tree.text(&["rev-parse", "--absolute-git-dir"])?);
     if let Some((_, operation)) = IN_PROGRESS.iter().find(|(name, _)| own.join(name).exists()) {
         return Ok(Some(Advance::Busy(format!("{operation} is in progress in {}", dir.display()))));
     }
-    if own.join("index.lock").exists() {
-        return Ok(Some(Advance::Busy(format!("{} exists", own.join("index.lock").display()))));
+    // The message outlives a squash that was undone, and then nothing is staged.
+    let squash = own.join("SQUASH_MSG");
+    if squash.exists() && tree.answer(&["diff", "--cached", "--quiet"])?.is_none() {
+        let why =
+            format!("a squash merge is staged and not committed, as {} shows", squash.display());
+        return Ok(Some(Advance::Busy(why)));
+    }
+    let mut locks = ["index.lock", "HEAD.lock"].into_iter().map(|name| own.join(name));
+    if let Some(lock) = locks.find(|lock| lock.exists()) {
+        return Ok(Some(Advance::Busy(format!("{} exists", lock.display()))));
     }
     if !tree.text(&["ls-files", "--unmerged"])?.is_empty() {
         return Ok(Some(Advance::Busy(format!("conflicts are unresolved in {}", dir.display()))));
     }
     let mut strays = Vec::new();
-    for File { path, blob } in &parcel.files {
+    for File { path, blob } in &addition.files {
         let file = dir.join(path);
         let staged = tree.text(&["ls-files", "--stage", "--", path])?;
         let is_ours = match fs::symlink_metadata(&file) {

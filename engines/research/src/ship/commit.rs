@@ -8,7 +8,7 @@ use super::git::{Git, text_of};
 use crate::gates::Verified;
 
 /// The paper and its evidence, as objects in the repository.
-pub struct Parcel {
+pub struct Addition {
     folder: String,
     name: String,
     /// The paper first.
@@ -31,7 +31,7 @@ pub enum Prior {
     Other(String),
 }
 
-impl Parcel {
+impl Addition {
     pub fn store(git: &Git, folder: &str, verified: &Verified) -> Result<Self> {
         let (slug, title) = (&verified.paper().slug, &verified.paper().title);
         let file = |name: String, bytes: Vec<u8>| -> Result<File> {

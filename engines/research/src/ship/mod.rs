@@ -18,7 +18,7 @@ use crate::events::EventKind;
 use crate::gates::Verified;
 use crate::roadmap::{Roadmap, Slug, Status};
 use checkout::Advance;
-use commit::{Parcel, Prior};
+use commit::{Addition, Prior};
 pub use create::create_repository;
 use git::Git;
 use remote::Remote;
@@ -85,6 +85,17 @@ impl Destination {
         }
     }
 
+    /// Fetches the branch that is pushed to, so that [`departed`] sees what a forced push dropped.
+    pub fn refresh(&self, cx: &View) -> Result<()> {
+        match &self.remote {
+            Some(remote @ Remote::Upstream { .. }) => {
+                remote.fetch(cx, &self.git, &self.repository).map(drop)
+            }
+            // A mirror is fetched whenever it is read.
+            Some(Remote::Mirrored(_)) | None => Ok(()),
+        }
+    }
+
     pub fn ship(&self, cx: &Locked, verified: &Verified) -> Result<Landing> {
         let scratch = cx.scratch()?;
         for _ in 0..TRIES {
@@ -92,15 +103,15 @@ impl Destination {
                 Some(remote) => remote.fetch(cx, &self.git, &self.repository)?,
                 None => self.repository.tip(cx)?,
             };
-            let parcel = Parcel::store(&self.git, self.repository.folder(), verified)?;
-            let commit = match parcel.prior(&self.git, tip.as_deref())? {
+            let addition = Addition::store(&self.git, self.repository.folder(), verified)?;
+            let commit = match addition.prior(&self.git, tip.as_deref())? {
                 Prior::Other(path) => {
                     return Ok(Landing::Occupied(format!(
                         "{path} is already on the branch, and is never overwritten"
                     )));
                 }
-                Prior::Ours(commit) => return self.landed(cx, &parcel, commit),
-                Prior::None => parcel.commit(&self.git, tip.as_deref(), cx.now(), &scratch)?,
+                Prior::Ours(commit) => return self.landed(cx, &addition, commit),
+                Prior::None => addition.commit(&self.git, tip.as_deref(), cx.now(), &scratch)?,
             };
             let advance = match &self.remote {
                 Some(remote) => {
@@ -110,13 +121,13 @@ impl Destination {
                     cx,
                     &self.git,
                     &self.repository,
-                    &parcel,
+                    &addition,
                     tip.as_deref(),
                     &commit,
                 )?,
             };
             match advance {
-                Advance::Done => return self.landed(cx, &parcel, commit),
+                Advance::Done => return self.landed(cx, &addition, commit),
                 Advance::Busy(why) => return Ok(Landing::Busy(why)),
                 Advance::InTheWay(why) => return Ok(Landing::Occupied(why)),
                 Advance::Moved => cx.log(Event::new(
@@ -130,11 +141,11 @@ impl Destination {
             .hint("the next tick tries again"))
     }
 
-    fn landed(&self, cx: &View, parcel: &Parcel, commit: String) -> Result<Landing> {
+    fn landed(&self, cx: &View, addition: &Addition, commit: String) -> Result<Landing> {
         let branch = self.repository.branch();
         let place = match &self.remote {
             Some(remote @ Remote::Mirrored(_)) => format!("pushed to {remote}"),
-            Some(remote @ Remote::Upstream { .. }) => match self.catch_up(cx, parcel, &commit) {
+            Some(remote @ Remote::Upstream { .. }) => match self.catch_up(cx, addition, &commit) {
                 Ok(true) => format!("pushed to {remote}"),
                 // The paper is published, so trouble with the operator's own copy is only news.
                 Ok(false) | Err(_) => {
@@ -149,18 +160,25 @@ impl Destination {
         let file = checkout::holder(&self.git, &self.repository.branch_ref())
             .ok()
             .flatten()
-            .map(|dir| dir.join(parcel.paper_path()));
-        let detail = format!("{} as {commit:.7}, {place}", parcel.paper_path());
+            .map(|dir| dir.join(addition.paper_path()));
+        let detail = format!("{} as {commit:.7}, {place}", addition.paper_path());
         Ok(Landing::Landed { commit, detail, file: file.filter(|file| file.is_file()) })
     }
 
     /// Fast-forwards the operator's branch to a pushed commit, if that disturbs nothing.
-    fn catch_up(&self, cx: &View, parcel: &Parcel, commit: &str) -> Result<bool> {
+    fn catch_up(&self, cx: &View, addition: &Addition, commit: &str) -> Result<bool> {
         let Some(tip) = self.repository.tip(cx)? else { return Ok(false) };
         Ok(self.git.is_ancestor(commit, &tip)?
             || self.git.is_ancestor(&tip, commit)?
                 && matches!(
-                    checkout::advance(cx, &self.git, &self.repository, parcel, Some(&tip), commit)?,
+                    checkout::advance(
+                        cx,
+                        &self.git,
+                        &self.repository,
+                        addition,
+                        Some(&tip),
+                        commit
+                    )?,
                     Advance::Done
                 ))
     }

@@ -1,101 +1,61 @@
 //! The operator's own folder of sources.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::fs;
+use std::path::{Path, PathBuf};
 
+use substrate::document::{Folder, Library, Skipped};
 use substrate::{Error, Result, View, files};
 
-use super::{Format, Source};
+use super::Source;
 
-/// What a folder holds. Hidden files are passed over, and links to folders are not followed.
-#[derive(Debug, Default)]
-pub struct Listing {
-    /// In order of path.
-    pub files: Vec<File>,
-    /// One line for each document that cannot be used, saying why.
+/// What the folder holds, but for the engines' own files.
+pub fn list(cx: &View, root: &Path) -> Result<Folder> {
+    fs::read_dir(root).map_err(|cause| {
+        Error::io("read the source folder", root, cause)
+            .hint("restore it, or name another with `research init --set sources.folder=DIR`")
+    })?;
+    let state = cx.home().join("state");
+    Ok(Folder::list(root, &|path| path == state))
+}
+
+/// A hash of the names and sizes of the folder's sources and of a topic's `own`, which changes when
+/// one arrives or grows.
+pub fn digest(folder: &Folder, own: &[PathBuf]) -> String {
+    let line =
+        |path: &PathBuf| format!("{path:?} {:?}\n", fs::metadata(path).ok().map(|file| file.len()));
+    files::digest(folder.files.iter().chain(&folder.bibs).chain(own).map(line).collect::<String>())
+}
+
+/// What was read for one topic.
+pub struct Read {
+    /// The files that the topic names.
+    pub own: Vec<Source>,
+    pub others: Vec<Source>,
+    /// Each file that was passed over, with the cause.
     pub skipped: Vec<String>,
 }
 
-#[derive(Debug)]
-pub struct File {
-    pub path: PathBuf,
-    /// Its path inside the folder.
-    name: String,
-    format: Format,
-}
+/// One of the topic's `own` files that cannot be read is an error.
+pub fn read(cx: &View, root: Option<&Path>, own: &[PathBuf]) -> Result<Read> {
+    let Folder { mut files, bibs, skipped: mut passed_over } =
+        root.map(|root| list(cx, root)).transpose()?.unwrap_or_default();
+    let library = Library::read(&bibs, &mut passed_over);
+    let name = |path: &Path| {
+        let inside = root.and_then(|root| path.strip_prefix(root).ok());
+        inside.unwrap_or(path).to_string_lossy().into_owned()
+    };
+    let line = |Skipped { path, cause }: &Skipped| format!("{}: {cause}", name(path));
+    let now = cx.now();
+    let source = |path: &Path, document| Source::of(name(path), document, &library, now);
 
-pub fn list(folder: &Path) -> Result<Listing> {
-    require(folder)?;
-    let mut listing = Listing::default();
-    let mut pending = vec![folder.to_owned()];
-    while let Some(dir) = pending.pop() {
-        let entries =
-            match fs::read_dir(&dir).and_then(Iterator::collect::<std::io::Result<Vec<_>>>) {
-                Ok(entries) => entries,
-                Err(cause) => {
-                    listing.skipped.push(Error::io("read", &dir, cause).message().to_owned());
-                    continue;
-                }
-            };
-        for entry in
-            entries.iter().filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'))
-        {
-            if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                pending.push(entry.path());
-            } else if entry.path().is_file() {
-                listing.add(folder, entry.path());
-            }
-        }
+    let named: Vec<PathBuf> = own.iter().filter_map(|path| path.canonicalize().ok()).collect();
+    if !named.is_empty() {
+        files.retain(|path| !path.canonicalize().is_ok_and(|path| named.contains(&path)));
     }
-    listing.files.sort_by(|a, b| a.name.cmp(&b.name));
-    listing.skipped.sort();
-    Ok(listing)
-}
-
-pub fn require(folder: &Path) -> Result<()> {
-    fs::read_dir(folder).map(drop).map_err(|cause| {
-        Error::io("read the source folder", folder, cause)
-            .hint("restore it, or name another with `research init --set sources.folder=DIR`")
-    })
-}
-
-impl Listing {
-    fn add(&mut self, folder: &Path, path: PathBuf) {
-        let name = path.strip_prefix(folder).unwrap_or(&path).to_string_lossy().into_owned();
-        if let Some(format) = Format::of(&path) {
-            self.files.push(File { path, name, format });
-        } else if ["doc", "docx", "epub", "odt", "rst", "rtf"]
-            .iter()
-            .any(|kind| name.to_lowercase().ends_with(kind))
-        {
-            self.skipped.push(format!("{name} is not Markdown, text, HTML or PDF"));
-        }
+    let (own, unread) = cx.documents().each(own, source);
+    if let Some(first) = unread.first() {
+        return Err(Error::bad_item(line(first)));
     }
-}
-
-impl File {
-    pub fn at(folder: Option<&Path>, path: &Path) -> Result<Self, String> {
-        let mut listing = Listing::default();
-        listing.add(folder.unwrap_or(Path::new("")), path.to_owned());
-        listing.files.pop().ok_or(format!("{} is not Markdown, text, HTML or PDF", path.display()))
-    }
-
-    pub fn is_pdf(&self) -> bool {
-        self.format == Format::Pdf
-    }
-
-    /// The error is one line for [`Listing::skipped`].
-    pub fn source(&self, cx: &View) -> Result<Source, String> {
-        let unreadable = |error: Error| error.message().to_owned();
-        let source = if self.is_pdf() {
-            let pdf = cx.documents().read(&self.path).map_err(|cause| cause.to_string());
-            pdf.map(|pdf| Source::from_pdf(&self.name, pdf, cx.now()))
-        } else {
-            let text = files::read_text(&self.path).map_err(unreadable)?.text;
-            Source::from_text(&self.name, &text, self.format, cx.now())
-        };
-        source.map_err(|cause| format!("{}: {cause}", self.name))
-    }
+    let (others, unread) = cx.documents().each(&files, source);
+    Ok(Read { own, others, skipped: unread.iter().chain(&passed_over).map(line).collect() })
 }

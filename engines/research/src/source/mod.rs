@@ -3,24 +3,17 @@
 //! Every introduction and reference is made here from stored metadata, and the gates compare a
 //! paper with these same words, so a reference that was never retrieved cannot pass.
 
-mod date;
-mod document;
 pub mod folder;
-mod html;
-mod pdf;
-mod plain;
 mod planted;
 
 use serde::{Deserialize, Serialize};
-use substrate::document::{Details, person::Person};
-use substrate::{Stamp, files, pattern, text::listed};
+use substrate::document::{Document, Library, person::Person};
+pub use substrate::text::Date;
+use substrate::text::{is_in, listed};
+use substrate::{Stamp, files, pattern};
 
-use crate::prose::{markdown, word_count};
-pub use date::Date;
-
-use document::short_line;
+use crate::prose::{markdown, one_line, word_count};
 pub use planted::is_planted;
-pub use substrate::document::Format;
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Source {
@@ -103,12 +96,19 @@ impl Source {
         }
     }
 
-    /// Reads any format but PDF. The error says what is wrong with the document.
-    pub fn from_text(name: &str, text: &str, format: Format, now: Stamp) -> Result<Self, String> {
-        match format {
-            Format::Html => html::read(name, text, now),
-            _ => document::read(name, text, format, now),
-        }
+    /// A file, with what it and the `library` say of it. Authors in doubt are left out.
+    pub fn of(file: String, document: Document, library: &Library, fetched: Stamp) -> Self {
+        let details = document.details(library);
+        let stated = |key| Date::find(&document.front.text(key)?);
+        // The name of a page that was saved from the web often bears the day of the download.
+        let named = || details.url.as_deref().map_or(document.loose_date(), Date::in_name);
+        let date = details.date.or_else(|| stated("date").or(stated("created")).or_else(named));
+        let title = details.title.clone().unwrap_or_else(|| document.title_from_name());
+        let source = Self::new(Origin::Folder { file }, &title, document.text, fetched)
+            .by(details.sure_authors().iter().map(Person::full));
+        let status = details.status.as_deref().map(short_line).filter(|status| !status.is_empty());
+        let publisher = details.publisher.as_deref().map(short_line);
+        Self { date, status, publisher, url: details.url, ..source }
     }
 
     pub fn by(self, names: impl IntoIterator<Item = String>) -> Self {
@@ -116,31 +116,17 @@ impl Source {
         Self { authors: names.filter(|name| !name.is_empty()).collect(), ..self }
     }
 
-    /// With what the document says about itself. Authors in doubt are left out.
-    fn with(mut self, details: Details) -> Self {
-        if !details.sure_authors().is_empty() {
-            self = self.by(details.sure_authors().iter().map(Person::full));
-        }
-        let year = details.year();
-        let title = details.title.map(|title| short_line(&title)).filter(|title| !title.is_empty());
-        Self {
-            title: title.unwrap_or(self.title),
-            date: self.date.or(year.map(Date::of_year)),
-            url: self.url.or(details.url),
-            publisher: self.publisher.or(details.publisher.map(|name| short_line(&name))),
-            ..self
-        }
-    }
-
     pub fn standing(&self) -> Standing {
         let status = self.status.as_deref().unwrap_or_default().to_lowercase();
-        if pattern!(r"^(rejected|withdrawn|retracted|abandoned|declined)\b").is_match(&status) {
+        let first = status.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
+        if is_in("rejected withdrawn retracted abandoned declined", first) {
             Standing::Abandoned
-        } else if pattern!(r"^(superseded|obsolete|deprecated|replaced|outdated|historic)")
-            .is_match(&status)
-        {
+        } else if is_in(
+            "superseded obsolete obsoleted deprecated replaced outdated historic historical",
+            first,
+        ) {
             Standing::Superseded
-        } else if pattern!(r"^(draft|proposed|deferred)$").is_match(&status) {
+        } else if is_in("draft proposed deferred", &status) {
             Standing::Draft
         } else {
             Standing::Current
@@ -245,26 +231,41 @@ impl Source {
     }
 }
 
+fn short_line(value: &str) -> String {
+    one_line(&value.chars().take(250).collect::<String>())
+}
+
 #[cfg(test)]
 pub mod tests {
+    use std::path::Path;
+
+    use substrate::document::Format;
+
     use super::*;
 
     /// A source as the folder would give it for a Markdown file with this text.
     pub fn source(text: &str) -> Source {
-        document::read("note.md", text, Format::Markdown, Stamp::default()).unwrap()
+        file("note.md", text)
+    }
+
+    pub fn file(name: &str, text: &str) -> Source {
+        let path = Path::new(name);
+        let document = Document::parse(path, text, Format::of(path).unwrap()).unwrap();
+        Source::of(name.to_owned(), document, &Library::default(), Stamp::default())
     }
 
     #[test]
-    fn authors_in_doubt_are_not_printed() {
-        let authors = substrate::document::person::list("Adler, Irene");
-        let sure = Details {
-            authors,
-            date: Some(substrate::text::Date::of_year(1891)),
-            ..Details::default()
-        };
-        let unsure = Details { authors_unsure: true, ..sure.clone() };
-        assert_eq!(source("Text.").with(sure).reference(), "Irene Adler, *Note*, 1891.");
-        assert_eq!(source("Text.").with(unsure).reference(), "*Note*, 1891.");
+    fn a_reference_has_only_what_the_file_is_sure_of() {
+        let clipped = "---\nurl: https://a.test/neaps\nauthor: ['[[Irene Adler]]']\n---\nText.";
+        for (name, text, reference) in [
+            ("a.md", "# Tides\n\nSpring Floods and Neap Ebbs\n\nText.", "*Tides*."),
+            ("a.md", "+++\ntitle = 'Neaps'\ndate = 2021-03-04\n+++\n", "*Neaps*, 4 March 2021."),
+            ("a.md", "---\ntitle: Tides: a guide\nurl: /home/a.md\n---\n", "*Tides: a guide*."),
+            ("2021-03-04_tide-tables.txt", "Just a sentence.", "*Tide tables*, 4 March 2021."),
+            ("2021-03-04-neaps.md", clipped, "Irene Adler, *Neaps*. <https://a.test/neaps>"),
+        ] {
+            assert_eq!(file(name, text).reference(), reference);
+        }
     }
 
     #[test]

@@ -10,7 +10,7 @@ use std::collections::HashSet;
 use std::time::{Duration, Instant};
 
 use substrate::text::content_words;
-use substrate::{Error, ErrorKind, Result, View};
+use substrate::{Error, ErrorKind, LiveCheck, Result, View, count};
 use url::Url;
 
 use crate::roadmap::Entry;
@@ -30,13 +30,16 @@ pub struct Retrieved {
     pub skipped: Vec<String>,
     /// Every one of the topic's own addresses failed in a way that may pass, and nothing else came.
     pub outage: Option<Error>,
+    /// A provider failed in a way that may pass, while others answered.
+    pub setback: Option<Error>,
 }
 
-/// Fails only if every provider does, or one lacks its key.
+/// Fails only if a provider lacks its key, or all fail through no fault of the topic.
 pub fn retrieve(cx: &View, settings: &Sources, entry: &Entry) -> Result<Retrieved> {
     let mut found = Retrieved::default();
     let wanted = entry.profile.sources_to_seek();
-    let hits = search(cx, settings, &angles(entry), wanted, &mut found.skipped)?;
+    let title = [crate::prose::plain(&entry.title)];
+    let hits = search(cx, settings, &title, &angles(&title[0], entry), wanted, &mut found)?;
     Ok(fetch(cx, settings, &entry.urls, hits, found))
 }
 
@@ -48,7 +51,7 @@ pub fn search_again(
     known: &[&str],
 ) -> Result<Retrieved> {
     let mut found = Retrieved::default();
-    let mut hits = search(cx, settings, queries, 5 * queries.len(), &mut found.skipped)?;
+    let mut hits = search(cx, settings, queries, &[], 5 * queries.len(), &mut found)?;
     hits.retain(|hit| !matches!(hit, Hit::Link(url) if known.contains(&url.as_str())));
     Ok(fetch(cx, settings, &[], hits, found))
 }
@@ -129,9 +132,10 @@ fn fetch(
 fn search(
     cx: &View,
     settings: &Sources,
+    queries: &[String],
     angles: &[String],
     wanted: usize,
-    skipped: &mut Vec<String>,
+    found: &mut Retrieved,
 ) -> Result<Vec<Hit>> {
     let clients =
         settings.providers().into_iter().map(|one| providers::Client::new(cx, settings, one));
@@ -139,29 +143,47 @@ fn search(
     let results: Vec<_> = std::thread::scope(|scope| {
         let threads: Vec<_> = clients
             .into_iter()
-            .map(|client| scope.spawn(move || client.search(angles, wanted)))
+            .map(|client| scope.spawn(move || client.search(queries, angles, wanted)))
             .collect();
         threads.into_iter().filter_map(|thread| thread.join().ok()).collect()
     });
-    let is_down = !results.is_empty()
-        && results.iter().all(|(hits, failure)| hits.is_empty() && failure.is_some());
-    let (hits, failures): (Vec<Vec<Hit>>, Vec<Option<String>>) = results.into_iter().unzip();
-    skipped.extend(failures.into_iter().flatten());
-    if is_down {
-        return Err(Error::outage(format!("every search provider failed: {}", skipped.join("; ")))
+    let has_failed = results.iter().all(|(hits, failure)| hits.is_empty() && failure.is_some());
+    let (hits, failures): (Vec<Vec<Hit>>, Vec<Option<Error>>) = results.into_iter().unzip();
+    let failures = Vec::from_iter(failures.into_iter().flatten());
+    found.skipped.extend(failures.iter().map(|failure| failure.message().to_owned()));
+    if has_failed && failures.iter().any(|failure| failure.kind() != ErrorKind::BadItem) {
+        let causes = found.skipped.join("; ");
+        return Err(Error::outage(format!("every search provider failed: {causes}"))
             .hint("the next tick tries again; `sources.search` chooses the providers"));
     }
+    found.setback = failures.into_iter().find(|failure| failure.kind() == ErrorKind::Outage);
     Ok(hits.into_iter().flatten().collect())
 }
 
-fn angles(entry: &Entry) -> Vec<String> {
-    let title = crate::prose::plain(&entry.title);
-    let named = content_words(&title);
+/// The words that are added to the title, for one more search each.
+fn angles(title: &str, entry: &Entry) -> [String; 2] {
+    let named = content_words(title);
     let mut stress = content_words(entry.brief.as_deref().unwrap_or_default());
     stress.retain(|word| !named.contains(word));
     stress.truncate(2);
-    let second = if stress.is_empty() { "overview".to_owned() } else { stress.join(" ") };
-    vec![title.clone(), format!("{title} {second}"), format!("{title} limitations")]
+    let first = if stress.is_empty() { "overview".to_owned() } else { stress.join(" ") };
+    [first, "limitations".to_owned()]
+}
+
+/// One search at each provider.
+pub fn live_checks<'a>(cx: &'a View, settings: &'a Sources) -> Vec<LiveCheck<'a>> {
+    let check = |provider: Provider| {
+        let cost = match provider {
+            Provider::Brave | Provider::Openalex => {
+                "one search, which counts against your allowance"
+            }
+            _ => "one search, free",
+        };
+        LiveCheck::new(&provider.to_string(), cost, move || {
+            Ok(count(providers::Client::new(cx, settings, provider)?.probe()?, "result"))
+        })
+    };
+    settings.providers().into_iter().map(check).collect()
 }
 
 /// For the log, so without a query, which may hold a key.

@@ -10,16 +10,19 @@ const RETRIES: u32 = 2;
 
 pub struct Pace {
     pub gap: Duration,
+    /// As arXiv does.
+    pub throttles_with_406: bool,
     last: Option<Instant>,
 }
 
 impl Pace {
     /// A server on this machine is the operator's own, and is not kept waiting.
     pub fn new(url: &Url, gap: Duration) -> Self {
-        Self { gap: if net::is_loopback(url) { Duration::ZERO } else { gap }, last: None }
+        let gap = if net::is_loopback(url) { Duration::ZERO } else { gap };
+        Self { gap, throttles_with_406: false, last: None }
     }
 
-    /// A 429 or 5xx that outlasts the retries is an outage; any other status is returned.
+    /// The last reply, which may still say that the server [`is_busy`].
     pub fn send(&mut self, request: &Request) -> Result<Response> {
         let mut retry = 0;
         loop {
@@ -31,23 +34,37 @@ impl Pace {
                 FailureKind::TooLarge => Error::bad_item(failure),
                 _ => Error::outage(failure),
             })?;
-            if response.status != 429 && response.status < 500 {
+            if !(is_busy(response.status) || self.throttles_with_406 && response.status == 406) {
                 return Ok(response);
             }
             let asked = response.retry_after().or_else(|| reset(&response));
             match net::backoff(retry, asked).filter(|_| retry < RETRIES) {
                 Some(wait) => std::thread::sleep(wait),
-                None => return Err(Error::outage(format!("HTTP {}", response.status))),
+                None => return Ok(response),
             }
             retry += 1;
         }
     }
 }
 
-/// Brave lists each of its limits: what remains of it, and the seconds until it is renewed.
+/// SearXNG's limiter, and many a site, take a client that names no language for a robot to refuse.
+pub fn get(url: Url, user_agent: &str) -> Request {
+    Request::get(url).header("user-agent", user_agent).header("accept-language", "en, *;q=0.5")
+}
+
+/// Whether a status may pass.
+pub fn is_busy(status: u16) -> bool {
+    matches!(status, 408 | 429 | 500..)
+}
+
+/// Brave lists each of its limits, what remains of it, and the seconds until it is renewed. A limit
+/// of 0 is none.
 fn reset(response: &Response) -> Option<Duration> {
-    let figures = |name| Some(response.header(name)?.split(',').map(str::trim));
-    let limits = figures("x-ratelimit-remaining")?.zip(figures("x-ratelimit-reset")?);
-    let spent = limits.filter(|(remaining, _)| *remaining == "0");
-    spent.filter_map(|(_, seconds)| seconds.parse().ok()).max().map(Duration::from_secs)
+    let figure = |name, at| response.header(name)?.split(',').nth(at)?.trim().parse::<u64>().ok();
+    let windows = 0..response.header("x-ratelimit-reset")?.split(',').count();
+    let is_spent = |&at: &usize| {
+        figure("x-ratelimit-remaining", at) == Some(0) && figure("x-ratelimit-limit", at) != Some(0)
+    };
+    let waits = windows.filter(is_spent).filter_map(|at| figure("x-ratelimit-reset", at));
+    waits.max().map(Duration::from_secs)
 }

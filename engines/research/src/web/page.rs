@@ -4,14 +4,15 @@ use std::collections::HashMap;
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use substrate::net::{self, Request, Response};
+use substrate::document::{Document, Format, Library};
+use substrate::net::{self, Response};
 use substrate::{Error, Result, View, text};
 use url::{Position, Url};
 
 use super::Sources;
-use super::pace::Pace;
+use super::pace::{self, Pace};
 use super::robots::Robots;
-use crate::source::{Format, Origin, Source};
+use crate::source::{Origin, Source};
 
 const GAP: Duration = Duration::from_secs(1);
 /// A site that asks for longer pauses than this is left alone.
@@ -25,7 +26,7 @@ pub struct Fetcher<'a> {
     locate: Box<Locate>,
     paces: HashMap<url::Origin, Pace>,
     /// A site whose rules could not be read has the cause instead, and nothing of it is fetched.
-    robots: HashMap<url::Origin, Result<Robots, String>>,
+    robots: HashMap<url::Origin, Result<Robots>>,
 }
 
 impl<'a> Fetcher<'a> {
@@ -50,29 +51,31 @@ impl<'a> Fetcher<'a> {
             other => return Err(Error::bad_item(format!("it is {other}, not a page or a PDF"))),
         };
         let name = url.path().rsplit('/').find(|part| !part.is_empty()).or(url.host_str());
-        let (name, now) = (name.unwrap_or_default(), cx.now());
-        let read = match format {
-            Format::Pdf => {
-                let pdf = cx.documents().pdf(name.as_ref(), &response.body);
-                pdf.map(|pdf| Source::from_pdf(name, pdf, now)).map_err(|cause| cause.to_string())
-            }
-            _ => text::decode(&response.body)
-                .map_err(|cause| cause.to_string())
-                .and_then(|decoded| Source::from_text(name, &decoded.text, format, now)),
+        let name = name.unwrap_or_default();
+        let document = if format == Format::Pdf {
+            cx.documents().pdf(name.as_ref(), &response.body)
+        } else {
+            let decoded = text::decode_as(&response.body, Some(&kind)).map_err(Error::bad_item)?;
+            Document::parse(name.as_ref(), &decoded.text, format)
         };
-        Ok(Source { origin, url: Some(url.into()), ..read.map_err(Error::bad_item)? })
+        let document = document.map_err(Error::bad_item)?;
+        let source = Source::of(name.to_owned(), document, &Library::default(), cx.now());
+        Ok(Source { origin, url: Some(url.into()), ..source })
     }
 
     fn follow(&mut self, url: &Url, is_page: bool) -> Result<(Url, Response)> {
         net::follow(url, |url| {
             let pinned = self.addresses(url)?;
             let delay = if is_page { self.permit(url)? } else { Duration::ZERO };
-            let request = Request::get(url.clone())
-                .pin(&pinned)
-                .header("user-agent", self.settings.user_agent());
+            let request = pace::get(url.clone(), &self.settings.user_agent()).pin(&pinned);
             let pace = self.paces.entry(url.origin()).or_insert_with(|| Pace::new(url, GAP));
             pace.gap = pace.gap.max(delay);
-            pace.send(&request)
+            match pace.send(&request)? {
+                reply if pace::is_busy(reply.status) => {
+                    Err(Error::outage(format!("HTTP {}", reply.status)))
+                }
+                reply => Ok(reply),
+            }
         })
     }
 
@@ -95,7 +98,9 @@ impl<'a> Fetcher<'a> {
             None => self.read_robots(url),
         };
         match self.robots.entry(url.origin()).or_insert(robots) {
-            Err(cause) => Err(Error::outage(format!("its robots.txt cannot be read: {cause}"))),
+            Err(cause) => {
+                Err(Error::outage(format!("its robots.txt cannot be read: {}", cause.message())))
+            }
             Ok(robots) if !robots.allows(&url[Position::BeforePath..Position::AfterQuery]) => {
                 Err(Error::bad_item("robots.txt forbids it"))
             }
@@ -106,9 +111,9 @@ impl<'a> Fetcher<'a> {
         }
     }
 
-    fn read_robots(&mut self, page: &Url) -> Result<Robots, String> {
-        let url = page.join("/robots.txt").map_err(|cause| cause.to_string())?;
-        let (_, response) = self.follow(&url, false).map_err(|error| error.message().to_owned())?;
+    fn read_robots(&mut self, page: &Url) -> Result<Robots> {
+        let url = page.join("/robots.txt").map_err(Error::bad_item)?;
+        let (_, response) = self.follow(&url, false)?;
         Robots::parse(&if response.is_success() { response.text() } else { String::new() })
     }
 }

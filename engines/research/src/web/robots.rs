@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use substrate::pattern;
+use substrate::{Error, Result, pattern};
 use texting_robots::Robot;
 
 /// The name by which a site can give rules to this engine.
@@ -13,12 +13,12 @@ const MOST_BYTES: usize = 500 * 1024;
 pub struct Robots(Robot);
 
 impl Robots {
-    pub fn parse(text: &str) -> Result<Self, String> {
+    pub fn parse(text: &str) -> Result<Self> {
         let text = &text[..text.floor_char_boundary(MOST_BYTES)];
         // The parser reads an empty `Disallow` as `Allow: /`, which would undo a `Disallow: /`.
         let text =
             pattern!(r"(?imR)^[ \t]*disallow[ \t]*:[ \t]*(#.*)?$").replace_all(text, "Allow:");
-        Robot::new(AGENT, text.as_bytes()).map(Self).map_err(|cause| cause.to_string())
+        Robot::new(AGENT, text.as_bytes()).map(Self).map_err(Error::bad_item)
     }
 
     /// `target` is a path with its query.

@@ -58,6 +58,16 @@ pub fn serve(request: &Received, found: bool) -> Response {
             let entry = |at| (format!("abs/2601.0000{at}v1"), TITLES[at], text(at));
             return atom(entries.map(entry));
         }
+        "/openalex/works" if asked("search").contains(['?', '*']) => {
+            return Response::json(400, json!({ "error": "Invalid query parameters error." }));
+        }
+        "/searxng/search"
+            if ["accept-encoding", "accept-language"]
+                .iter()
+                .any(|name| request.header(name).is_none()) =>
+        {
+            return Response::text(429, "").header("retry-after", "0");
+        }
         "/openalex/works" => {
             let hits = listed(&asked("cursor"), "*", "next");
             let meta = json!({ "next_cursor": (hits.end == 2).then_some("next") });

@@ -6,6 +6,7 @@ mod approval;
 mod author;
 mod checkout;
 mod contract;
+mod healing;
 mod home;
 mod internet;
 mod judging;

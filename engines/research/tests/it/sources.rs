@@ -36,6 +36,17 @@ fn a_topic_that_the_folder_lacks_is_blocked_and_the_next_ships() {
 }
 
 #[test]
+fn a_bibliography_in_the_folder_gives_a_file_its_authors_and_year() {
+    let home = Home::new();
+    let entry =
+        "@book{k, title = {Lunar pull}, author = {Adler, Irene}, year = 1891, file = {moon.txt}}";
+    home.write("notes/library.bib", entry);
+    home.ships();
+    let paper = home.read(home.site.path().join(PAPER));
+    assert!(paper.contains("]: Irene Adler, *Lunar pull*, 1891.\n"), "{paper}");
+}
+
+#[test]
 fn copies_count_once() {
     let home = Home::new();
     home.write(NOTES[0].0, NOTES[1].1);
@@ -74,12 +85,13 @@ fn bad_files_are_named_and_the_rest_give_the_same_paper_however_they_are_saved()
     assert_eq!(home.read(home.site.path().join(PAPER)), clean.read(clean.site.path().join(PAPER)));
     let skipped: Vec<String> =
         home.events("skipped").into_iter().map(|entry| entry.detail).collect();
-    assert_eq!(skipped.len(), 4);
+    assert_eq!(skipped.len(), 5, "{skipped:?}");
     for (file, cause) in [
         ("binary.md", "binary"),
         ("broken.md", "YAML"),
         ("minutes.docx", "not Markdown"),
         ("huge.txt", "16 MiB"),
+        ("loop", "a folder above it"),
     ] {
         assert!(
             skipped.iter().any(|line| line.contains(file) && line.contains(cause)),

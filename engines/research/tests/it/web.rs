@@ -35,6 +35,11 @@ fn each_provider_is_paged_through_and_waits_out_a_rate_limit() {
         let limited = AtomicBool::new(true);
         let server =
             Server::start(move |request: &Received| match limited.swap(false, Ordering::SeqCst) {
+                true if provider == "arxiv" => Response::text(406, "").header("retry-after", "0"),
+                true if provider == "brave" => Response::text(429, "")
+                    .header("x-ratelimit-limit", "1, 0")
+                    .header("x-ratelimit-remaining", "0, 0")
+                    .header("x-ratelimit-reset", "0, 99999"),
                 true => Response::text(429, "").header("retry-after", "0"),
                 false => serve(request, true),
             });
@@ -106,6 +111,76 @@ fn of_the_default_providers_one_may_fail() {
     let keyed =
         |one: &Received| one.query("api_key").is_some() == one.path.starts_with("/openalex");
     assert!(server.requests().iter().all(keyed));
+}
+
+#[test]
+fn a_question_is_asked_as_words_and_with_fewer_if_it_finds_nothing() {
+    let server = Server::start(|request: &Received| {
+        serve(request, request.query("search").is_some_and(|words| !words.contains("sea")))
+    });
+    let home = online(&server, "sources.search = [\"openalex\"]");
+    home.run(&["add", "Why do tides move the sea water?", "--tier", "S"]).ok();
+    home.tick();
+    let mut asked = Vec::from_iter(server.requests().iter().filter_map(|one| one.query("search")));
+    asked.dedup();
+    assert_eq!(
+        asked[..3],
+        ["why do tides move the sea water", "tides water", "tides water overview"]
+    );
+    assert_eq!(home.events("drafted").len(), 1, "{}", home.log());
+}
+
+#[test]
+fn a_refused_query_blocks_only_its_topic() {
+    let server = Server::start(|request: &Received| match request.query("search") {
+        Some(words) if words.contains("seals") => Response::text(400, "Bad query"),
+        _ => serve(request, true),
+    });
+    let home = online(&server, "sources.search = [\"openalex\"]");
+    home.run(&["add", "Seals", "--tier", "S"]).ok();
+    home.tick().exits(1).says("seals is blocked");
+    assert_skipped(&home, &[("openalex", "Bad query")]);
+    home.ships();
+}
+
+#[test]
+fn a_topic_that_is_short_of_sources_waits_some_hours_for_a_provider_that_is_down() {
+    let server = Server::start(|request: &Received| match request.path.as_str() {
+        "/arxiv/api/query" => Response::text(406, "").header("retry-after", "0"),
+        _ => serve(request, false),
+    });
+    let home = online(&server, "");
+    home.tick().exits(75).says("arxiv: HTTP 406");
+    home.advance(std::time::Duration::from_secs(7 * 60 * 60));
+    home.tick().exits(1).says("tides is blocked");
+}
+
+#[test]
+fn the_live_doctor_asks_each_provider_once_and_the_plain_one_none() {
+    let server = Server::start(|request: &Received| match request.path.as_str() {
+        "/searxng/search" => Response::text(403, ""),
+        _ => serve(request, true),
+    });
+    let home = online(&server, "sources.search = [\"openalex\", \"searxng\"]");
+    home.run(&["doctor"]).ok();
+    home.run(&["doctor", "--live"]).exits(1).says("2 results").says("search.formats");
+    assert_eq!(server.requests().len(), 2);
+}
+
+#[test]
+fn a_page_is_read_in_the_charset_that_its_server_names() {
+    let server = Server::start(|request: &Received| match request.path.as_str() {
+        "/page/0" => {
+            let (before, after) = (page(0).replace("</title>", " \0</title>"), b"\xc4\xe0");
+            let bytes =
+                before.as_bytes().split(|byte| *byte == 0).collect::<Vec<_>>().join(&after[..]);
+            Response::bytes(200, "text/html; charset=windows-1251", bytes)
+        }
+        _ => serve(request, true),
+    });
+    let home = online(&server, "sources.search = [\"searxng\"]");
+    home.ships();
+    assert!(paper(&home).contains("*Tides of Fundy Да*"), "{}", paper(&home));
 }
 
 fn add_with_urls(home: &Home, server: &Server, paths: &[&str]) {

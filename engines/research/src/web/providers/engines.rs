@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 use serde_json::Value;
-use substrate::net;
+use substrate::{Error, net};
 
 use super::{Client, Hit, PAGE_SIZE, Page};
 
@@ -38,7 +38,8 @@ pub fn searxng(client: &mut Client, query: &str, page: usize) -> Page {
         .query("pageno", (page + 1).to_string());
     let Results { results, unresponsive_engines } = client.json(&request)?;
     if page == 0 && results.is_empty() && !unresponsive_engines.is_empty() {
-        return Err(format!("its engines did not answer: {}", Value::from(unresponsive_engines)));
+        let engines = Value::from(unresponsive_engines);
+        return Err(Error::outage(format!("its engines did not answer: {engines}")));
     }
     let next = (!results.is_empty()).then(|| (page + 1).to_string());
     Ok((links(client, results), next))

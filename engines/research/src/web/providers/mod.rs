@@ -10,10 +10,11 @@ use std::time::{Duration, Instant};
 
 use serde::de::DeserializeOwned;
 use substrate::net::{self, Request, Response};
-use substrate::{Secret, Stamp, View, redact};
+use substrate::text::content_words;
+use substrate::{Error, ErrorKind, Result, Secret, Stamp, View, redact};
 use url::Url;
 
-use super::pace::Pace;
+use super::pace::{Pace, is_busy};
 use super::{Provider, Sources, TIME_ALLOWED};
 use crate::source::{Origin, Source};
 
@@ -29,8 +30,8 @@ pub enum Hit {
 
 /// Where the next page starts, in the provider's own terms; `None` before the first and after the last.
 type Cursor = Option<String>;
-/// The error is one line for the log.
-type Page = Result<(Vec<Hit>, Cursor), String>;
+/// The error is an outage if it may pass, and a bad item if it is the query's own.
+type Page = Result<(Vec<Hit>, Cursor)>;
 
 pub struct Client {
     provider: Provider,
@@ -45,7 +46,7 @@ pub struct Client {
 }
 
 impl Provider {
-    pub fn key(self, cx: &View) -> substrate::Result<Option<Secret>> {
+    pub fn key(self, cx: &View) -> Result<Option<Secret>> {
         match self {
             Self::Brave => cx.require_secret("BRAVE_API_KEY").map(Some),
             Self::Openalex => Ok(cx.secret("OPENALEX_API_KEY")),
@@ -55,7 +56,7 @@ impl Provider {
 }
 
 impl Client {
-    pub fn new(cx: &View, settings: &Sources, provider: Provider) -> substrate::Result<Self> {
+    pub fn new(cx: &View, settings: &Sources, provider: Provider) -> Result<Self> {
         let base = settings.address(provider)?;
         let milliseconds = match provider {
             Provider::Wikipedia if settings.contact.is_none() => 6_000,
@@ -63,11 +64,13 @@ impl Client {
             Provider::Arxiv => 3_000,
             Provider::Searxng | Provider::Brave => 1_000,
         };
+        let mut pace = Pace::new(&base, Duration::from_millis(milliseconds));
+        pace.throttles_with_406 = provider == Provider::Arxiv;
         Ok(Self {
             provider,
             key: provider.key(cx)?,
             user_agent: settings.user_agent(),
-            pace: Pace::new(&base, Duration::from_millis(milliseconds)),
+            pace,
             now: cx.now(),
             started: Instant::now(),
             seen: HashSet::new(),
@@ -75,31 +78,70 @@ impl Client {
         })
     }
 
-    /// About `wanted` hits, and the failure that ended the search early, if one did.
-    pub fn search(mut self, angles: &[String], wanted: usize) -> (Vec<Hit>, Option<String>) {
+    /// About `wanted` hits for the queries, each alone and with each of `angles`; and the failure that
+    /// ended the search early, if one did.
+    pub fn search(
+        mut self,
+        queries: &[String],
+        angles: &[String],
+        wanted: usize,
+    ) -> (Vec<Hit>, Option<Error>) {
         let mut hits = Vec::new();
-        for (done, angle) in (1..).zip(angles) {
-            let mut cursor = None;
-            // Every query is asked, however much the ones before it gave.
-            for page in 0..MOST_PAGES {
-                if page > 0 && hits.len() >= wanted * done / angles.len() || self.is_late() {
-                    break;
-                }
-                match self.page(angle, cursor) {
-                    Ok((found, next)) => {
-                        hits.extend(found);
-                        cursor = next;
-                    }
-                    Err(cause) => {
-                        return (hits, Some(redact(&format!("{}: {cause}", self.provider))));
-                    }
-                }
-                if cursor.is_none() {
-                    break;
-                }
+        let failure = self.search_into(&mut hits, queries, angles, wanted).err().map(|error| {
+            Error::new(error.kind(), redact(&format!("{}: {}", self.provider, error.message())))
+        });
+        (hits, failure)
+    }
+
+    /// One search, for `doctor --live`. Returns how many results it gave.
+    pub fn probe(mut self) -> Result<usize> {
+        self.page("ocean tides", None).map(|(hits, _)| hits.len())
+    }
+
+    fn search_into(
+        &mut self,
+        hits: &mut Vec<Hit>,
+        queries: &[String],
+        angles: &[String],
+        wanted: usize,
+    ) -> Result<()> {
+        let (all, mut done) = (queries.len() * (angles.len() + 1), 0);
+        let mut share = || {
+            done += 1;
+            wanted * done / all
+        };
+        for query in queries {
+            let (mut query, until) = (without_operators(query), share());
+            self.page_through(hits, &query, until)?;
+            // The indexes want every word, so a long query may find nothing.
+            while hits.is_empty()
+                && let Some(fewer) = shortened(&query)
+            {
+                query = fewer;
+                self.page_through(hits, &query, until)?;
+            }
+            for angle in angles {
+                self.page_through(hits, &format!("{query} {angle}"), share())?;
             }
         }
-        (hits, None)
+        Ok(())
+    }
+
+    fn page_through(&mut self, hits: &mut Vec<Hit>, query: &str, until: usize) -> Result<()> {
+        let mut cursor = None;
+        // Every query is asked, however much the ones before it gave.
+        for page in 0..MOST_PAGES {
+            if page > 0 && hits.len() >= until || self.is_late() {
+                break;
+            }
+            let (found, next) = self.page(query, cursor)?;
+            hits.extend(found);
+            cursor = next;
+            if cursor.is_none() {
+                break;
+            }
+        }
+        Ok(())
     }
 
     fn page(&mut self, query: &str, cursor: Cursor) -> Page {
@@ -118,23 +160,39 @@ impl Client {
     }
 
     fn request(&self, path: &str) -> Request {
-        Request::get(net::join(&self.base, path)).header("user-agent", &self.user_agent)
+        super::pace::get(net::join(&self.base, path), &self.user_agent)
     }
 
-    fn send(&mut self, request: &Request) -> Result<Response, String> {
-        let response = self.pace.send(request).map_err(|error| error.message().to_owned())?;
+    fn send(&mut self, request: &Request) -> Result<Response> {
+        let response = self.pace.send(request)?;
         let advice = match (self.provider, response.status) {
             (_, 200..300) => return Ok(response),
             (Provider::Searxng, 403) => "add `json` to the instance's `search.formats`".to_owned(),
+            (Provider::Searxng, 429) => {
+                "turn off the instance's `server.limiter`, or add this machine to its `pass_ip`"
+                    .to_owned()
+            }
+            (Provider::Openalex, 429) if self.key.is_none() => {
+                "without OPENALEX_API_KEY it allows about 100 searches a day".to_owned()
+            }
             (Provider::Brave, 401 | 403 | 422) => "check BRAVE_API_KEY".to_owned(),
             (provider, 300..=399) => format!("it has moved; correct `sources.{provider}_url`"),
             _ => response.excerpt(),
         };
-        Err(format!("HTTP {} ({advice})", response.status))
+        let kind = match response.status {
+            status if is_busy(status) || status == 406 => ErrorKind::Outage,
+            // A wrong key or address would strike every topic alike.
+            300..=399 | 401..=405 => ErrorKind::Attention,
+            422 if self.provider == Provider::Brave => ErrorKind::Attention,
+            _ => ErrorKind::BadItem,
+        };
+        let advice = if advice.is_empty() { advice } else { format!(" ({advice})") };
+        Err(Error::new(kind, format!("HTTP {}{advice}", response.status)))
     }
 
-    fn json<T: DeserializeOwned>(&mut self, request: &Request) -> Result<T, String> {
-        self.send(request)?.json()
+    fn json<T: DeserializeOwned>(&mut self, request: &Request) -> Result<T> {
+        let reply = self.send(request)?.parse();
+        reply.map_err(|cause| Error::outage(format!("its reply cannot be read: {cause}")))
     }
 
     /// A document that the provider gave whole, unless it is empty or was given before.
@@ -159,4 +217,23 @@ fn abstract_only(text: &str) -> String {
         [] => String::new(),
         _ => format!("## Abstract\n\n{}\n", crate::prose::markdown(&words.join(" "))),
     }
+}
+
+/// Only the words. A question mark is a wildcard to Wikipedia, and OpenAlex refuses it.
+fn without_operators(title: &str) -> String {
+    let is_operator = |c: char| c.is_whitespace() || "?*\"“”|!~:,;()[]{}\\^？".contains(c);
+    let words = title.split(is_operator).map(|word| word.trim_start_matches(['-', '+']));
+    Vec::from_iter(words.filter(|word| !word.is_empty())).join(" ")
+}
+
+/// The longer half of a query's content words, which are the rarer; and never fewer than two.
+fn shortened(query: &str) -> Option<String> {
+    let mut words = Vec::from_iter(content_words(query).into_iter().enumerate());
+    if words.len() <= 2 {
+        return None;
+    }
+    words.sort_by_key(|(_, word)| std::cmp::Reverse(word.len()));
+    words.truncate(words.len().div_ceil(2));
+    words.sort();
+    Some(Vec::from_iter(words.into_iter().map(|(_, word)| word)).join(" "))
 }

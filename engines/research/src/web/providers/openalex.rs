@@ -51,7 +51,8 @@ struct Author {
 pub fn page(client: &mut Client, query: &str, cursor: Option<&str>) -> Page {
     let mut request = client
         .request("works")
-        .query("search", query)
+        // In capitals, "and", "or" and "not" are operators.
+        .query("search", query.to_lowercase())
         .query("filter", "has_abstract:true")
         .query("select", FIELDS)
         .query("per_page", PAGE_SIZE.to_string())
@@ -72,7 +73,7 @@ fn hit(client: &mut Client, work: Work) -> Option<Hit> {
         .collect();
     let text = abstract_only(&placed.into_values().collect::<Vec<_>>().join(" "));
     let source = Source {
-        date: work.publication_date.and_then(|date| Date::parse(&date)),
+        date: work.publication_date.and_then(|date| Date::find(&date)),
         full_text: work.best_oa_location.and_then(|copy| copy.pdf_url),
         status: (work.is_retracted == Some(true)).then(|| "Retracted".to_owned()),
         ..client.document(&work.title?, &work.doi.unwrap_or(work.id), text)?

@@ -1,7 +1,7 @@
 //! Wikipedia's action API: a search, then each article's plain text.
 
 use serde::Deserialize;
-use substrate::{net, pattern};
+use substrate::{Error, Result, net};
 
 use super::{Client, Hit, Page};
 use crate::prose::markdown;
@@ -66,21 +66,23 @@ pub fn page(client: &mut Client, query: &str, offset: usize) -> Page {
 }
 
 /// An error comes with status 200.
-fn ask(client: &mut Client, parameters: &[(&str, &str)]) -> Result<Reply, String> {
+fn ask(client: &mut Client, parameters: &[(&str, &str)]) -> Result<Reply> {
     let common = [("action", "query"), ("format", "json"), ("formatversion", "2")];
     let request = (common.iter().chain(parameters))
         .fold(client.request("w/api.php"), |request, (name, value)| request.query(name, value));
     match client.json(&request)? {
-        Reply { error: Some(Refusal { info }), .. } => Err(info),
+        Reply { error: Some(Refusal { info }), .. } => Err(Error::outage(info)),
         reply => Ok(reply),
     }
 }
 
 /// An extract has a paragraph on each line, and headings between equals signs.
 fn to_markdown(extract: &str) -> String {
-    let block = |line: &str| match pattern!(r"^(={2,6}) *(.+?) *=+$").captures(line) {
-        Some(found) => format!("{} {}\n\n", "#".repeat(found[1].len()), markdown(&found[2])),
-        None => format!("{}\n\n", markdown(line)),
+    let block = |line: &str| match line.len() - line.trim_start_matches('=').len() {
+        rank @ 2..=6 if line.ends_with("==") => {
+            format!("{} {}\n\n", "#".repeat(rank), markdown(line.trim_matches(['=', ' '])))
+        }
+        _ => format!("{}\n\n", markdown(line)),
     };
     extract.lines().map(str::trim).filter(|line| !line.is_empty()).map(block).collect()
 }
