@@ -59,6 +59,8 @@ enum Part {
     Live,
     /// The `nli` judge with real models, which it downloads
     Nli,
+    /// `research` finds and briefs the chapters of a textbook in SIBLINGS_DATA
+    Topics,
     /// Speed and memory
     Bench,
 }
@@ -90,6 +92,12 @@ pub fn release(options: &ReleaseOptions) -> Result<()> {
             Part::Bluesky => crate::bluesky::check(options.install)?,
             Part::Live => live::run(&live::Options { install: options.install })?,
             Part::Nli => crate::nli::check()?,
+            Part::Topics
+                if options.only.is_empty() && std::env::var_os("SIBLINGS_DATA").is_none() =>
+            {
+                println!("SIBLINGS_DATA is not set, so `topics` was not run.");
+            }
+            Part::Topics => crate::topics::check()?,
             Part::Bench => bench::run(&bench::Options::default())?,
         }
     }

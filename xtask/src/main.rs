@@ -22,6 +22,7 @@ mod server;
 mod tidy;
 #[cfg(test)]
 mod together;
+mod topics;
 #[cfg(test)]
 mod upgrade;
 mod wice;

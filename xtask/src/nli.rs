@@ -21,7 +21,7 @@ use crate::{
 const MODELS: [&str; 2] =
     ["MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli", "cross-encoder/nli-MiniLM2-L6-H768"];
 /// What a download needs of this machine's environment.
-const NETWORK: [&str; 5] =
+pub const NETWORK: [&str; 5] =
     ["HF_ENDPOINT", "HTTPS_PROXY", "https_proxy", "SSL_CERT_DIR", "SSL_CERT_FILE"];
 const RELEASE: [&str; 3] = ["--release", "--package", "research"];
 

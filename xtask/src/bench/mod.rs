@@ -36,6 +36,7 @@ const SUITES: &[Suite] = &[
     ("xpost", &["xpost"], xpost::run),
     ("reel", &["reel"], reel::run),
     ("research", &["research"], research::run),
+    ("research-encoder", &["research"], research::with_encoder),
     ("soma", &["soma"], soma::run),
     ("sota", &["sota"], sota::run),
     ("mob", &["mob"], mob::run),

@@ -1,6 +1,7 @@
 //! One tick that gathers, writes, verifies and commits a brief, from 50 sources and from 500;
-//! and one in which a slow model drafts eight sections, against one in which it drafts one.
+//! the same with the encoder; and one in which a slow model drafts eight sections, against one in which it drafts one.
 
+use std::path::Path;
 use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -9,7 +10,8 @@ use anyhow::{Result, ensure};
 use serde_json::json;
 
 use super::{Bench, measure, mock::MockModel};
-use crate::scratch::Tick;
+use crate::scratch::{Scratch, Tick};
+use crate::topics;
 
 pub fn run(bench: &mut Bench) -> Result<()> {
     for (sources, allowance) in [(50, 1.0), (500, 10.0)] {
@@ -32,6 +34,77 @@ pub fn run(bench: &mut Bench) -> Result<()> {
     }
     let (one, eight) = (drafting(bench, 1)?, drafting(bench, 8)?);
     bench.row("research: drafting 8 sections, against 1, at 1 s a call", eight / one, 1.3, "×");
+    Ok(())
+}
+
+/// The textbook is used if `SIBLINGS_DATA` is set, and otherwise as many generated sources.
+pub fn with_encoder(bench: &mut Bench) -> Result<()> {
+    let encoder = topics::encoder(&bench.binaries)?;
+    let brief = |scratch: &Scratch, folder: &Path, title: &str| {
+        scratch.run("research", &["add", title])?;
+        let (cost, stdout) = measure::cost(&topics::tick(scratch, folder, Some(&encoder)))?;
+        ensure!(stdout.contains("shipped"), "no brief shipped: {stdout}");
+        Ok(cost)
+    };
+    let home = |bench: &Bench,
+                name: &str,
+                sources: usize,
+                text: &dyn Fn(usize) -> String|
+     -> Result<Scratch> {
+        let scratch = bench.scratch(&format!("research-{name}"))?;
+        (0..sources).try_for_each(|n| scratch.write(format!("notes/{n:04}.md"), text(n)))?;
+        scratch.run("research", &["init", "--create-repo", "site"])?;
+        Ok(scratch)
+    };
+
+    let scratch = home(bench, "encoder", 138, &source)?;
+    let (folder, titles, what) = match std::env::var_os("SIBLINGS_DATA") {
+        Some(data) => (
+            Path::new(&data).canonicalize()?.join("economics/sources"),
+            ["Inflation", "Monopoly"],
+            "a textbook's 138 sections",
+        ),
+        None => (scratch.path("notes"), ["Tidal power", "Silt"], "138 sources"),
+    };
+    let (first, next) =
+        (brief(&scratch, &folder, titles[0])?, brief(&scratch, &folder, titles[1])?);
+    bench.row(
+        &format!("research: the first brief from {what}, with the encoder"),
+        first.ms,
+        30_000.0,
+        "ms",
+    );
+    bench.row("research: the same, memory", first.mb, 400.0, "MB");
+    bench.row("research: the next brief, on another topic", next.ms, 5_000.0, "ms");
+    let (idle, _) = measure::cost(&topics::tick(&scratch, &folder, Some(&encoder)))?;
+    bench.row("research: an idle tick with the encoder set, memory", idle.mb, 30.0, "MB");
+
+    let scratch = home(bench, "5000", 5_000, &|n| source(n)[..14_000].to_owned())?;
+    let cost = brief(&scratch, &scratch.path("notes"), "Tidal power")?;
+    bench.row(
+        "research: a brief from 5,000 sources of 14 KB, with the encoder",
+        cost.ms,
+        60_000.0,
+        "ms",
+    );
+
+    let chapter = |n| {
+        source(n).split_once("\n---\n").map(|(_, body)| format!("{body}\n")).unwrap_or_default()
+    };
+    let book = |n: usize| {
+        format!(
+            "# Tidal power, volume {n}\n{}",
+            String::from_iter((34 * n..34 * n + 34).map(chapter))
+        )
+    };
+    let scratch = home(bench, "books", 10, &book)?;
+    let cost = brief(&scratch, &scratch.path("notes"), "Tidal power")?;
+    bench.row(
+        "research: a brief from ten books of 1 MB, with the encoder, memory",
+        cost.mb,
+        300.0,
+        "MB",
+    );
     Ok(())
 }
 

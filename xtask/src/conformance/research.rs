@@ -44,12 +44,11 @@ pub fn check(data: &Data) -> Result<String> {
         let tick = tick_on(data, &scratch, folder, topic)?;
         ensure!(tick.outcome == "worked", "{topic}: {}", tick.detail);
         let paper = workspace::read(tick.outputs.first().context("the tick named no paper")?)?;
-        let summary: Vec<&str> = paper.lines().filter(|line| line.starts_with("- ")).collect();
         for (source, added) in *additions {
-            let says = |line: &&str| line.contains(&format!("[{source}]")) && line.contains(added);
+            let is_cited = paper.contains(&format!("*{source}:"));
             ensure!(
-                summary.iter().any(says),
-                "{topic}: the summary does not say what {source} added"
+                is_cited && paper.contains(added),
+                "{topic}: the brief does not say what {source} added"
             );
         }
         ensure!(
@@ -59,7 +58,7 @@ pub fn check(data: &Data) -> Result<String> {
     }
     let uncovered = tick_on(data, &scratch, "python-typing", "Garbage collection")?;
     ensure!(
-        uncovered.detail.contains("needs 3 sources and has 0"),
+        uncovered.detail.contains("do not cover the topic"),
         "an uncovered topic gave: {}",
         uncovered.detail
     );
