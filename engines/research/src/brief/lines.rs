@@ -5,8 +5,9 @@ use std::ops::{Range, RangeInclusive};
 use std::rc::Rc;
 
 use substrate::pattern;
-use substrate::text::{content_words, is_in, is_self_contained, terms, words};
+use substrate::text::{is_self_contained, terms};
 
+use super::grammar::{self, is_order};
 use super::stance;
 use crate::gates::unfinished;
 use crate::prose::{self, Block, Kind, Prose, Style, plain, without_code, word_count};
@@ -15,9 +16,6 @@ use crate::source::Source;
 /// The paragraphs in which a source may say what it brings.
 const LEAD: usize = 5;
 const WORDS: RangeInclusive<usize> = 6..=60;
-/// The words of English grammar that point to something said elsewhere.
-const POINTERS: &str = "this these such here both he she him his her also however too again \
-    instead therefore thus then following above below earlier previous another other same similar similarly currently now";
 
 pub type Terms = BTreeSet<String>;
 
@@ -33,10 +31,6 @@ pub struct Line {
     pub paragraph: Rc<Paragraph>,
     /// It needs no sentence before it.
     pub stands_alone: bool,
-    /// How many of its words may point outside it.
-    pub pointers: usize,
-    /// The terms that follow "the" in it, and that its paragraph has already brought in.
-    pub recalled: Vec<String>,
     /// The terms of what it defines, by its grammar or by putting it in bold.
     pub defined: Terms,
     /// It is its source's own voice, and is printed as a quotation with the speaker.
@@ -46,6 +40,8 @@ pub struct Line {
     /// From about 0 to 1, once [`super::worth`] has weighed it.
     pub relevance: f64,
     pub worth: f64,
+    /// From 0 to 1: how well it does with nothing before it.
+    pub independence: f64,
 }
 
 pub struct Paragraph {
@@ -55,8 +51,10 @@ pub struct Paragraph {
     pub terms: Terms,
     /// How many blocks are before it under its heading.
     pub depth: usize,
-    /// It is in a list, follows a listing, or works through an example.
+    /// It is in a list, or follows a listing.
     pub is_detail: bool,
+    /// It sets an example up, or works through one.
+    pub is_example: bool,
 }
 
 pub fn read(at: usize, source: &Source) -> Vec<Line> {
@@ -73,6 +71,8 @@ pub fn read(at: usize, source: &Source) -> Vec<Line> {
         .filter_map(|block| Some((block, texts(block).iter().position(|text| is_thesis(text))?)))
         .next();
     let (mut lines, title) = (Vec::new(), plain(&source.title));
+    // The last paragraph, if it set up an example.
+    let mut example: Option<usize> = None;
     for (number, block) in
         prose.blocks.iter().enumerate().filter(|(number, _)| is_own(&prose, *number))
     {
@@ -80,8 +80,12 @@ pub fn read(at: usize, source: &Source) -> Vec<Line> {
         let upheld = stance::upheld(&texts, next.first().copied());
         let own_terms: Vec<Vec<String>> = texts.iter().map(|text| terms(&plain(text))).collect();
         let trail = prose.trail(number).filter(|heading| plain(&heading.text) != title);
-        let mut headings: Vec<String> = trail.map(|heading| heading.text.clone()).collect();
+        let mut headings: Vec<String> =
+            trail.map(|heading| unnumbered(&heading.text).to_owned()).collect();
         headings.push(source.subject().to_owned());
+        let is_step =
+            |text: &&str| word_count(text) <= 2 && text.contains(|c: char| c.is_ascii_digit());
+        let sets_up = texts.first().is_some_and(is_step) || texts.iter().any(|text| is_order(text));
         let paragraph = Rc::new(Paragraph {
             terms: own_terms
                 .iter()
@@ -94,10 +98,11 @@ pub fn read(at: usize, source: &Source) -> Vec<Line> {
             is_detail: block.depth > 0
                 || prose.blocks[..number]
                     .last()
-                    .is_some_and(|before| matches!(before.kind, Kind::Code(_)))
-                || texts.iter().any(|text| is_order(text)),
+                    .is_some_and(|before| matches!(before.kind, Kind::Code(_))),
+            is_example: sets_up || example.is_some_and(|start| start + 1 == number),
         });
-        let (mut earlier, mut marks) = (Terms::new(), 0);
+        example = sets_up.then_some(number);
+        let mut marks = 0;
         for (place, (range, own)) in split[number].iter().zip(own_terms).enumerate() {
             let (text, marks_before) = (texts[place], marks);
             marks += without_code(text).matches(['"', '“', '”']).count();
@@ -108,35 +113,39 @@ pub fn read(at: usize, source: &Source) -> Vec<Line> {
                 && upheld[place]
                 && is_whole(block, range)
                 && is_statement(text)
+                && grammar::may_follow(text)
             {
                 let named = with_name(text, source);
-                let neutral = self_reference()
-                    .replace(&without_code(text), "Someone")
-                    .replace("such as", "as");
+                let neutral = self_reference().replace_all(text, "Someone");
                 lines.push(Line {
                     source: at,
                     place: (number, place),
-                    terms: own.iter().cloned().collect(),
+                    terms: own.into_iter().collect(),
                     words: word_count(text),
                     paragraph: Rc::clone(&paragraph),
-                    stands_alone: is_self_contained(&neutral),
-                    pointers: words(&neutral.to_lowercase())
-                        .filter(|(_, word)| is_in(POINTERS, word))
-                        .count(),
-                    recalled: recalled(text, &earlier),
+                    stands_alone: grammar::stands_alone(&neutral)
+                        || thesis == Some((number, place)) && is_self_contained(&neutral),
                     defined: defined(block, range),
                     is_voiced: stance::is_voiced(text)
                         || self_reference().is_match(text) && named.is_none(),
                     is_thesis: thesis == Some((number, place)),
                     relevance: 0.0,
                     worth: 0.0,
+                    independence: 0.0,
                     text: named.unwrap_or_else(|| text.to_owned()),
                 });
             }
-            earlier.extend(own);
         }
     }
     lines
+}
+
+/// "2.1 Tides" gives "Tides", and a heading that opens with a year stays.
+fn unnumbered(heading: &str) -> &str {
+    let is_number = |word: &str| {
+        word.split_terminator('.').all(|part| part.parse::<u8>().is_ok_and(|n| n < 30))
+    };
+    heading.split_once(' ').filter(|(first, _)| is_number(first)).map_or(heading, |(_, rest)| rest)
 }
 
 /// Whether a block is running text that the source stands by. A colon hands the next paragraph
@@ -200,23 +209,17 @@ fn is_statement(text: &str) -> bool {
         && unfinished(text).is_none()
 }
 
-/// Whether it opens with a bare verb and its object, as "Consider a firm" and "Let's look" do.
-fn is_order(text: &str) -> bool {
-    let mut words = text.split(' ');
-    let (first, second) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
-    let is_verb = first.chars().all(char::is_alphabetic)
-        && !content_words(first).is_empty()
-        && !["ing", "ed", "ly", "s"].iter().any(|ending| first.ends_with(ending));
-    is_verb && is_in("a an the this that these how we you your first now", second)
-        || is_in("Let Let's Let’s", first)
-}
-
 fn defined(block: &Block, sentence: &Range<usize>) -> Terms {
     let defining = pattern!(
         r"^((?:[^\s,]+ ){1,5}?)(?:(?:is|are|was) (?:an?|the|defined|used to) |refers? to |means |occurs when )|(?:called|known as) ((?:\S+ ?){1,4})$"
     );
     let by_grammar = defining
         .captures(&block.text[sentence.clone()])
+        // "X is the only" singles X out, and does not say what it is.
+        .filter(|found| {
+            found.get(1).is_none()
+                || !block.text[sentence.start + found[0].len()..].starts_with(" only")
+        })
         .and_then(|found| found.get(1).or(found.get(2)));
     let is_term = |span: &&substrate::text::prose::Span| {
         span.style == Style::Strong
@@ -244,10 +247,4 @@ fn with_name(text: &str, source: &Source) -> Option<String> {
     let noun = &found.as_str()["this ".len()..];
     (!noun.ends_with(char::is_uppercase) || label.starts_with(noun))
         .then(|| self_reference().replace_all(text, regex::NoExpand(label)).into_owned())
-}
-
-fn recalled(text: &str, earlier: &Terms) -> Vec<String> {
-    let words: Vec<&str> = text.split(' ').collect();
-    let after_the = words.windows(2).filter(|pair| pair[0].eq_ignore_ascii_case("the"));
-    after_the.flat_map(|pair| terms(pair[1])).filter(|term| earlier.contains(term)).collect()
 }

@@ -4,6 +4,7 @@
 //! each, [`select`] joins the best into passages, [`themes`] arranges those, and [`quotables`] picks
 //! the few that can travel. Nothing here does I/O.
 
+mod grammar;
 mod lines;
 mod quotables;
 mod render;
@@ -34,10 +35,8 @@ pub struct Assignment<'a> {
 /// The paper's Markdown. Thin sources give a thin paper, which the gates then refuse.
 pub fn write(assignment: &Assignment, dossier: &Dossier, nearness: Nearness) -> Result<String> {
     let subject = worth::Subject::new(assignment.title, assignment.note, dossier);
-    let mut lines = Vec::new();
-    for (at, source) in dossier.sources.iter().enumerate() {
-        lines.extend(subject.best_of(lines::read(at, source)));
-    }
+    let mut lines = subject
+        .weigh(dossier.sources.iter().enumerate().map(|(at, source)| lines::read(at, source)));
     worth::refine(&mut lines, nearness)?;
     let (summary, body) = select::passages(&lines, &subject.title, dossier);
     let themes = themes::arrange(body, &lines, dossier);

@@ -10,7 +10,7 @@ use crate::masthead::Masthead;
 use crate::prose::markdown;
 
 /// Passages of one source share a paragraph until it has this many words.
-const PARAGRAPH: usize = 60;
+const PARAGRAPH: usize = 35;
 const METHOD: &str = "Each cited sentence is quoted from its source, and none was written for this brief. \
     Where a numbered document speaks of itself, its number is given.";
 
@@ -37,7 +37,7 @@ pub fn paper(
             let voice = Some((passage[0].source, passage[0].is_voiced));
             let is_new = last.is_none_or(|(source, _)| source != passage[0].source);
             let opens = voice != last || words >= PARAGRAPH;
-            let text = notes.paragraph(passage, is_new || opens && passage[0].is_voiced);
+            let text = notes.paragraph(passage, is_new || voice != last && passage[0].is_voiced);
             match blocks.last_mut() {
                 Some(open) if !opens => open.extend([" ", &text]),
                 _ => {

@@ -1,19 +1,18 @@
 //! Takes the best sentence that says something new, with those that complete it, until the brief is full.
 
-use substrate::text::is_self_contained;
-
 use super::lines::{Line, Terms};
 use crate::dossier::{Choice, Dossier};
-use crate::prose::plain;
 
 /// About seven minutes' reading.
 const WORDS: usize = 1_400;
 const SUMMARY_POINTS: usize = 4;
 const LONGEST_PASSAGE: usize = 3;
+/// Of one source. A topic that few sources treat gets a short brief, not a copy of the best one.
+const MOST_PASSAGES: usize = 10;
 /// The most sources that are sure of a passage.
 const MOST_SOURCES: usize = 40;
 /// Beside the best line's value. A brief ends early sooner than go below it.
-const LEAST_VALUE: f64 = 0.25;
+const LEAST_VALUE: f64 = 0.2;
 /// A line with this share of its terms in one that is already taken only repeats it.
 const REPEAT: f64 = 0.7;
 
@@ -36,7 +35,7 @@ pub fn passages<'a>(
         lines,
         free: vec![true; lines.len()],
         said: Terms::new(),
-        shares: weights.iter().map(|weight| weight.powi(2)).collect(),
+        shares: weights.iter().map(|weight| weight.powi(3)).collect(),
         taken: vec![0; weights.len()],
         words: 0,
     };
@@ -49,14 +48,21 @@ pub fn passages<'a>(
             .map(|term| if title.contains(term) { 1.0 } else { 0.5 * keyword(term) })
             .sum::<f64>()
             / line.defined.len().max(1) as f64;
-        line.relevance * (1.0 + 2.0 * aptness.powi(2) + 2.0 * f64::from(line.is_thesis))
+        line.relevance * (1.0 + 4.0 * aptness.powi(2) + 3.0 * f64::from(line.is_thesis))
             / (1.0 + 0.5 * f64::from(line.is_voiced))
     };
     let mut summary = Vec::from_iter(picker.take(opens, 2));
-    for _ in 0..SUMMARY_POINTS.min(lines.len() / 4) {
+    let points = if dossier.is_series() { SUMMARY_POINTS + 2 } else { SUMMARY_POINTS };
+    for _ in 0..points.min(lines.len() / 4) {
         let taken = picker.taken.clone();
         let bias = |line: &Line| {
-            if taken[line.source] == 0 { opens(line).sqrt() * line.relevance } else { 0.0 }
+            if taken[line.source] == 0
+                && (line.is_thesis || line.independence > 0.7 && !line.paragraph.is_example)
+            {
+                opens(line).sqrt() * line.relevance
+            } else {
+                0.0
+            }
         };
         summary.extend(picker.take(bias, 1));
     }
@@ -100,13 +106,15 @@ impl<'a> Picker<'a> {
             let line = &lines[at];
             let turn =
                 self.shares[line.source].max(0.01) / (1.0 + 0.12 * self.taken[line.source] as f64);
-            (at, bias(line) * turn * self.fresh_value(line))
+            (at, bias(line) * turn * line.independence * self.fresh_value(line))
         };
-        let open = (0..lines.len()).rev().filter(|&at| self.free[at] && lines[at].stands_alone);
+        let open = (0..lines.len()).rev().filter(|&at| {
+            self.free[at] && lines[at].stands_alone && self.taken[lines[at].source] < MOST_PASSAGES
+        });
         let (first, _) =
             open.map(merit).filter(|(_, merit)| *merit > 0.0).max_by(|a, b| a.1.total_cmp(&b.1))?;
         let (opening, mut end) = (&lines[first], first + 1);
-        let least = 0.6 * self.fresh_value(opening);
+        let least = 0.4 * self.fresh_value(opening);
         self.mark(opening);
         while let Some(next) = lines[..lines.len().min(first + longest)].get(end)
             && (next.source, next.place)
@@ -114,9 +122,6 @@ impl<'a> Picker<'a> {
             && self.free[end]
             && next.is_voiced == opening.is_voiced
             && self.fresh_value(next) >= least
-            && (next.stands_alone
-                || opening.is_thesis
-                || is_self_contained(&plain(&format!("{} {}", opening.text, next.text))))
         {
             self.mark(next);
             end += 1;
@@ -127,7 +132,7 @@ impl<'a> Picker<'a> {
 
     fn fresh_value(&self, line: &Line) -> f64 {
         let new = line.terms.iter().filter(|term| !self.said.contains(*term)).count();
-        line.value() * (0.4 + new as f64 / line.terms.len().max(8) as f64)
+        line.relevance * line.worth * (0.4 + new as f64 / line.terms.len().max(8) as f64)
     }
 
     fn mark(&mut self, line: &Line) {

@@ -2,8 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use substrate::text::{numbers, terms, word_count};
+use substrate::text::{terms, word_count};
 
+use super::grammar;
 use super::lines::{Line, Terms};
 use super::select::Passage;
 use crate::dossier::Dossier;
@@ -94,14 +95,50 @@ pub fn arrange<'a>(
         let is_guest = |passage: &Passage| {
             !passage[0].paragraph.headings.iter().any(|own| own == theme.heading)
         };
-        theme.passages.sort_by_key(|passage| (is_guest(passage), place(passage)));
+        // Quotations stand together, so that their speaker is named once.
+        theme.passages.sort_by_key(|passage| {
+            (is_guest(passage), place(passage).0, passage[0].is_voiced, place(passage))
+        });
     }
     themes.sort_by_key(|theme| place(&theme.passages[0]));
+    if !is_series {
+        broad_first(&mut themes, dossier);
+    }
     // An account of events is told in their order.
     if 3 * themes.iter().filter_map(period).count() > 2 * themes.len() {
         themes.sort_by_key(|theme| period(theme).unwrap_or(u16::MAX));
     }
     themes
+}
+
+/// Puts first the themes whose headings' words the rest of the brief uses most, since the others
+/// build on them. Those of one source keep its order.
+fn broad_first(themes: &mut [Theme], dossier: &Dossier) {
+    let said = Vec::from_iter(
+        themes.iter().flat_map(|theme| &theme.passages).map(|passage| said(passage)),
+    );
+    let breadth = |theme: &Theme| {
+        let named = terms(&plain(theme.heading));
+        let uses =
+            named.iter().map(|term| said.iter().filter(|terms| terms.contains(term)).count());
+        let score = dossier.finding(theme.passages[0][0].source).map_or(1.0, |found| found.score);
+        let mean = uses.map(|uses| (uses as f64).sqrt()).sum::<f64>() / named.len().max(1) as f64;
+        std::cmp::Reverse((1e3 * mean * score) as u64)
+    };
+    themes.sort_by_cached_key(breadth);
+    let start = |theme: &Theme| (theme.passages[0][0].source, theme.passages[0][0].place);
+    for earlier in 0..themes.len() {
+        for later in earlier + 1..themes.len() {
+            let (one, other) = (start(&themes[earlier]), start(&themes[later]));
+            if one.0 == other.0 && one.1 > other.1 {
+                themes.swap(earlier, later);
+            }
+        }
+    }
+}
+
+fn said(passage: Passage) -> Terms {
+    passage.iter().flat_map(|line| line.terms.clone()).collect()
 }
 
 /// From 0 to 1 for each passage. A heading names a theme only if the text under it bears it out,
@@ -110,15 +147,17 @@ fn fits(heading: &str, passages: &[Passage]) -> Vec<f64> {
     let named = Terms::from_iter(terms(&plain(heading)));
     let share =
         |terms: &Terms| named.intersection(terms).count() as f64 / named.len().max(1) as f64;
-    let said =
-        |passage: &Passage| Terms::from_iter(passage.iter().flat_map(|line| line.terms.clone()));
     let level =
         |passage: &Passage| passage[0].paragraph.headings.iter().position(|own| own == heading);
     let is_title = |passage: &Passage| {
         passage[0].paragraph.headings.last().is_some_and(|title| title == heading)
     };
-    let under =
-        Terms::from_iter(passages.iter().filter(|passage| level(passage).is_some()).flat_map(said));
+    let under = Terms::from_iter(
+        passages
+            .iter()
+            .filter(|passage| level(passage).is_some())
+            .flat_map(|passage| said(passage)),
+    );
     let is_theme = share(&under) >= 0.5
         && word_count(heading) <= 14
         && (named.len() > 1
@@ -134,12 +173,7 @@ fn fits(heading: &str, passages: &[Passage]) -> Vec<f64> {
 
 /// The middle year of a theme, if many of its passages name one.
 fn period(theme: &Theme) -> Option<u16> {
-    let year = |passage: &Passage| {
-        let figures = passage.iter().flat_map(|line| numbers(&line.text));
-        figures
-            .filter_map(|figure| figure.text.parse().ok())
-            .find(|year| (1_000..2_200).contains(year))
-    };
+    let year = |passage: &Passage| passage.iter().find_map(|line| grammar::year(&line.text));
     let mut years: Vec<u16> = theme.passages.iter().filter_map(year).collect();
     years.sort_unstable();
     years.get(years.len() / 2).copied().filter(|_| 3 * years.len() >= theme.passages.len())

@@ -6,15 +6,16 @@ use std::collections::HashMap;
 use substrate::Result;
 use substrate::text::{names, numbers, terms};
 
+use super::grammar;
 use super::lines::{Line, Terms};
 use crate::dossier::Dossier;
 use crate::gather::encoder::Nearness;
 use crate::prose::{code_spans, plain, without_code};
 
 /// Of one source, besides the sentences that follow them.
-const MOST_LINES: usize = 120;
+const MOST_LINES: usize = 80;
 /// The most sentences that are encoded.
-const SHORTLIST: usize = 120;
+const SHORTLIST: usize = 160;
 
 /// The topic, as weighted terms.
 pub struct Subject {
@@ -35,33 +36,63 @@ impl Subject {
         Self { title, note, keywords }
     }
 
-    /// Weighs one source's lines, and keeps those that stand a chance, in order.
-    pub fn best_of(&self, mut lines: Vec<Line>) -> Vec<Line> {
-        let mut uses: HashMap<String, f64> = HashMap::new();
-        lines
-            .iter()
-            .flat_map(|line| &line.terms)
-            .for_each(|term| *uses.entry(term.clone()).or_default() += 1.0);
+    /// Weighs the lines of each source, and keeps those that stand a chance, in order. A line whose
+    /// words the other sources use too is about the subject, and one whose words they lack is about
+    /// an example.
+    pub fn weigh(&self, sources: impl Iterator<Item = Vec<Line>>) -> Vec<Line> {
+        let (mut kept, mut spread, mut all) =
+            (Vec::<Line>::new(), HashMap::<String, usize>::new(), 0);
+        for lines in sources {
+            let uses = uses(&lines);
+            kept.extend(self.best_of(lines, &uses));
+            uses.into_keys().for_each(|term| *spread.entry(term).or_default() += 1);
+            all += 1;
+        }
+        for line in kept.iter_mut().filter(|line| all > 2 && !line.is_thesis) {
+            let is_own = |term: &&String| {
+                spread[*term] == 1 && !line.defined.contains(*term) && !self.is_known(term)
+            };
+            let own =
+                line.terms.iter().filter(is_own).count() as f64 / line.terms.len().max(1) as f64;
+            line.worth *= 1.0 - 0.6 * own;
+        }
+        kept
+    }
+
+    fn best_of(&self, mut lines: Vec<Line>, uses: &HashMap<String, f64>) -> Vec<Line> {
         let centrality = |line: &Line| best_sum(line.terms.iter().map(|term| uses[term].ln()), 8);
         let most_central = lines.iter().map(centrality).fold(1.0, f64::max);
         let all = lines.len() as f64;
+        // In a source that says what is so, the past tense tells of an example.
+        let explains =
+            (lines.iter().filter(|line| grammar::is_past(&line.text)).count() as f64) < 0.3 * all;
         for (at, line) in lines.iter_mut().enumerate() {
             line.relevance =
                 0.65 * self.relevance(&line.terms) + 0.35 * self.relevance(&line.paragraph.terms);
-            let earliness =
-                0.25 * (1.0 - at as f64 / all).powi(2) + 0.15 / (1.0 + line.paragraph.depth as f64);
-            let merit = 0.3 + 0.4 * centrality(line) / most_central + earliness + self.shape(line);
+            // A source gives its gist at its start and its end, and the details between.
+            let place = at as f64 / all;
+            let prominence = 0.35 * (1.0 - place).powi(3)
+                + 0.15 * place.powi(8)
+                + 0.15 / (1.0 + line.paragraph.depth as f64);
+            let merit = 0.3 + 0.4 * centrality(line) / most_central + prominence + self.shape(line);
             let steer = 1.0 + 0.5 * share(&self.note, &line.terms).sqrt();
-            line.worth = merit * steer * self.independence(line);
+            // A thesis is written for someone who has read nothing else.
+            let discount = |faults: f64| (1.0 + faults).powi(if line.is_thesis { 0 } else { -2 });
+            (line.worth, line.independence) = (
+                merit * steer * discount(self.detail(line, explains)),
+                discount(self.reliance(line)),
+            );
         }
-        let mut values: Vec<f64> = lines.iter().map(Line::value).collect();
+        let opens = |line: &&Line| line.stands_alone;
+        let mut values: Vec<f64> = lines.iter().filter(opens).map(Line::value).collect();
         values.sort_by(|a, b| b.total_cmp(a));
         let least = values.get(MOST_LINES).copied().unwrap_or(0.0);
         let mut kept = None;
         lines.retain(|line| {
             kept = Some(line.place.0)
-                .filter(|&block| line.value() >= least || line.is_thesis || kept == Some(block));
-            kept.is_some() && line.relevance > 0.0
+                .filter(|&block| line.stands_alone && line.value() >= least || kept == Some(block));
+            kept.is_some()
+                && line.paragraph.terms.iter().any(|term| self.keywords.contains_key(term))
         });
         lines
     }
@@ -71,25 +102,30 @@ impl Subject {
         0.7 * weight / (weight + 1.5) + 0.3 * share(&self.title, terms)
     }
 
-    /// Authors put the point of a paragraph first, and a definition says the most in a line.
+    /// A thesis or a definition says the most in a line.
     fn shape(&self, line: &Line) -> f64 {
         let when = |holds: bool, worth: f64| if holds { worth } else { 0.0 };
-        let headed = Terms::from_iter(terms(&line.paragraph.headings.join(" ")));
-        let is_key = |term: &&String| headed.contains(*term) || self.is_known(term);
+        let is_key = |term: &&String| self.is_known(term);
         let defines =
             line.defined.iter().filter(is_key).count() as f64 / line.defined.len().max(1) as f64;
-        when(line.place.1 == 0, 0.15)
-            + when(line.is_thesis, 0.4)
-            + when(!line.defined.is_empty(), 0.1)
-            + 0.3 * defines
+        when(line.is_thesis, 0.4) + when(!line.defined.is_empty(), 0.1) + 0.3 * defines
     }
 
     fn is_known(&self, term: &str) -> bool {
         self.keywords.get(term).is_some_and(|weight| *weight > 0.3)
     }
 
-    /// From 0 to 1. A worked example has names and figures that mean nothing outside it.
-    fn independence(&self, line: &Line) -> f64 {
+    /// Signs that a line needs the text before it. Authors put the point of a paragraph first.
+    fn reliance(&self, line: &Line) -> f64 {
+        let is_recalled =
+            grammar::definite_subject(&line.text).iter().any(|term| !self.is_known(term));
+        0.15 * grammar::doubts(&line.text) as f64
+            + 0.25 * f64::from(is_recalled)
+            + 0.18 * f64::from(line.place.1 > 0 && line.defined.is_empty())
+    }
+
+    /// Signs of a worked example or a detail, whose names and figures mean nothing to a newcomer.
+    fn detail(&self, line: &Line, explains: bool) -> f64 {
         let bare = without_code(&line.text);
         let is_strange = |name: &str| {
             let mut headings = line.paragraph.headings.iter();
@@ -111,23 +147,27 @@ impl Subject {
                     && !word.ends_with(char::is_lowercase)
             })
             .count();
-        let faults = 0.25 * strange_code as f64
+        let figures = numbers(&bare);
+        let is_dated = grammar::year(&bare).is_some();
+        0.25 * strange_code as f64
             + 0.08 * strange_names as f64
-            + 0.3 * (letters + line.pointers) as f64
-            + 0.2 * line.recalled.iter().filter(|term| !self.is_known(term)).count() as f64
-            + 0.15 * numbers(&bare).len().saturating_sub(2) as f64
+            + 0.3 * letters as f64
+            + 0.1 * bare.matches('(').count() as f64
+            + 0.25 * f64::from(explains && !is_dated && strange_names > 0 && !figures.is_empty())
+            + 0.15 * figures.len().saturating_sub(2) as f64
             + 0.02 * (line.words.abs_diff(24).saturating_sub(12)) as f64
-            + 0.3 * f64::from(line.paragraph.is_detail)
+            + 0.12 * f64::from(line.paragraph.is_detail)
+            + 0.3 * f64::from(line.paragraph.is_example)
+            + 0.35 * f64::from(explains && !is_dated && grammar::is_past(&line.text))
             + 0.1 * code_spans(&line.text).count().saturating_sub(2) as f64
-            + 0.15 * f64::from(line.is_voiced && !line.is_thesis);
-        // A thesis is written for someone who has read nothing else.
-        1.0 / (1.0 + faults).powi(if line.is_thesis { 0 } else { 2 })
+            + 0.2 * f64::from(line.is_voiced)
     }
 }
 
 impl Line {
+    /// As the first of a passage.
     pub fn value(&self) -> f64 {
-        self.relevance * self.worth
+        self.relevance * self.worth * self.independence
     }
 }
 
@@ -145,9 +185,19 @@ pub fn refine(lines: &mut [Line], nearness: Nearness) -> Result<()> {
     let of_line: HashMap<usize, f64> = best.into_iter().zip(cosines).collect();
     for (at, line) in lines.iter_mut().enumerate() {
         let cosine = of_line.get(&at).unwrap_or(&sorted[sorted.len() / 4]);
-        line.relevance = 0.5 * line.relevance + 0.4 * (cosine / highest).max(0.0);
+        line.relevance = 0.5 * line.relevance + 0.45 * (cosine / highest).max(0.0).powf(1.5);
     }
     Ok(())
+}
+
+/// How many lines have each term.
+fn uses(lines: &[Line]) -> HashMap<String, f64> {
+    let mut uses = HashMap::new();
+    lines
+        .iter()
+        .flat_map(|line| &line.terms)
+        .for_each(|term| *uses.entry(term.clone()).or_default() += 1.0);
+    uses
 }
 
 /// How much of `wanted` is in `terms`.

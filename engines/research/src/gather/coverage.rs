@@ -113,7 +113,9 @@ fn weakness(nearest: &[&Part], words: &[Word]) -> String {
 
 /// A paper that rests on one source, and is filled out with passing mentions, is not what was asked.
 fn lone_source(index: &Index, words: &[Word]) -> Option<String> {
-    let rarest = words.iter().max_by(|a, b| a.rarity.total_cmp(&b.rarity))?;
+    // Of a longer title, each source may well treat one part.
+    let rarest =
+        words.iter().filter(|_| words.len() <= 2).max_by(|a, b| a.rarity.total_cmp(&b.rarity))?;
     let of_source = |parts: &[Part]| {
         parts.iter().map(|part| part.uses(&rarest.forms, LENGTH)).sum::<f64>() / parts.len() as f64
     };

@@ -35,8 +35,9 @@ pub fn rank(index: &Index, title: &[Word], note: &[Word], nearness: Nearness) ->
     let of_note = 0.5 * (title.len().max(1) as f64 / note.len() as f64).min(1.0);
     let weighted =
         title.iter().map(|word| (word, 1.0)).chain(note.iter().map(|word| (word, of_note)));
-    let query: Vec<_> =
-        weighted.map(|(word, weight)| (word.forms.clone(), weight * word.rarity)).collect();
+    let query: Vec<_> = weighted
+        .map(|(word, weight)| (word.forms.clone(), weight * salience(index, word)))
+        .collect();
     let by_words = bm25(index, &query);
     let mut scores = with_feedback(index, &by_words, FEEDBACK);
 
@@ -61,6 +62,14 @@ pub fn rank(index: &Index, title: &[Word], note: &[Word], nearness: Nearness) ->
     let weights = scaled(shared.iter().map(|(_, weight)| *weight));
     let stems = shared.iter().map(|(term, _)| index.stems[*term as usize].clone());
     Ok(Ranking { scores, cosines, keywords: stems.zip(weights).collect() })
+}
+
+/// A word counts by its rarity, and by how far any source dwells on it: of a headline's words, those
+/// that name the subject are used again and again.
+fn salience(index: &Index, word: &Word) -> f64 {
+    let length = index.mean_length();
+    let most = index.parts.iter().map(|part| part.uses(&word.forms, length)).fold(0.0, f64::max);
+    (word.rarity + 0.5) * most / (most + 6.0)
 }
 
 /// The places of the scores, highest first; of equals, the earlier.
