@@ -49,6 +49,8 @@ pub struct Considered {
 pub enum Choice {
     #[strum(to_string = "you asked for it")]
     Required,
+    #[strum(to_string = "the paper cited it before")]
+    Kept,
     #[strum(to_string = "among the nearest to the topic")]
     Near,
     #[strum(to_string = "found for one of the writer's questions")]

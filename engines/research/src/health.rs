@@ -8,7 +8,7 @@ use crate::{
     judge::{Judge, nli},
     phases,
     progress::PaperDir,
-    roadmap::{self, Roadmap, Status as Stage},
+    roadmap::{self, Entry, Roadmap, Status as Stage},
     ship::{self, Destination},
     source::folder,
     tick,
@@ -30,6 +30,24 @@ pub fn status(cx: &View, config: &Config) -> Result<Status> {
     working.iter().for_each(|paper| status.fact("In flight", paper));
     backlog.iter().take(1).for_each(|entry| status.fact("Next", &entry.slug));
     status.fact("Shipped", count(roadmap.queue(Stage::Shipped).len(), "paper"));
+
+    // A folder that is not mounted has not changed.
+    let is_there =
+        |root: &&std::path::Path| std::fs::read_dir(root).is_ok_and(|mut all| all.next().is_some());
+    if let Some(root) = config.sources.folder.as_deref().filter(is_there) {
+        for Entry { slug, .. } in roadmap.queue(Stage::Shipped) {
+            let used = PaperDir::of(cx, slug).progress(cx)?.used.into_iter();
+            let changed =
+                Vec::from_iter(used.filter(|one| one.has_changed(cx, root)).map(|one| one.file));
+            if !changed.is_empty() {
+                let files = substrate::text::listed(&changed, "and");
+                status.fact(
+                    "Out of date",
+                    format!("{slug}, since {files} changed; `research refresh {slug}` revises it"),
+                );
+            }
+        }
+    }
 
     for (slug, caveat) in awaiting {
         status.awaits(slug, format!("read the draft with `research show {slug}`, then `research approve {slug}` or `research reject {slug}`{caveat}"));
@@ -64,7 +82,7 @@ pub fn status(cx: &View, config: &Config) -> Result<Status> {
             format!("{problem}. Next: correct {}", cx.dir().join(roadmap::FILE).display()),
         );
     }
-    match ship::departed(cx, config.push, &roadmap) {
+    match ship::departed(cx, config.push, &roadmap, false) {
         Ok(slugs) => slugs.iter().for_each(|slug| {
             status.fault(slug, format!("it was shipped but is no longer on the branch. Next: restore it, or accept that with `research reject {slug}`"));
         }),

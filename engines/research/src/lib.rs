@@ -21,6 +21,7 @@ mod neural;
 mod phases;
 mod progress;
 mod prose;
+mod revision;
 mod roadmap;
 mod ship;
 mod site;

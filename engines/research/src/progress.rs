@@ -8,6 +8,7 @@ use substrate::{Error, Result, Stamp, Transaction, Versioned, View, files};
 use crate::dossier::Dossier;
 use crate::gates::Report;
 use crate::roadmap::Slug;
+use crate::source::folder::Used;
 use crate::writer::Manuscript;
 
 #[derive(Debug, Default, Clone, Serialize, Deserialize)]
@@ -30,6 +31,12 @@ pub struct Progress {
     /// Of a topic that is blocked for want of sources, a digest of the files that there were.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub lacked: Option<String>,
+    /// Of a refresh whose draft has the owner's edits in it, the commit that they were read from.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub revises: Option<String>,
+    /// Of a shipped paper, the files that it cites.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub used: Vec<Used>,
 }
 
 impl Versioned for Progress {
@@ -49,7 +56,7 @@ pub enum Phase {
 
 impl Progress {
     pub fn needs_approval(&self, required: bool) -> bool {
-        required || self.forced || self.doubt.is_some()
+        required || self.forced || self.doubt.is_some() || self.revises.is_some()
     }
 
     /// The doubt as a clause, or nothing.
@@ -67,12 +74,82 @@ impl Progress {
     }
 }
 
-/// `papers/<slug>/`.
-pub struct PaperDir(PathBuf);
+/// While a file of this name is in a paper's folder, the work is in the folder [`REFRESH`] below it.
+const REFRESHING: &str = "refreshing";
+const REFRESH: &str = "refresh";
+
+/// `papers/<slug>/`, and whether that is the folder of a refresh.
+pub struct PaperDir(PathBuf, bool);
 
 impl PaperDir {
+    /// Where the paper is being worked on.
     pub fn of(cx: &View, slug: &Slug) -> Self {
-        Self(cx.dir().join("papers").join(slug.as_str()))
+        let shipped = Self::of_shipped(cx, slug);
+        if shipped.0.join(REFRESHING).exists() {
+            Self(shipped.0.join(REFRESH), true)
+        } else {
+            shipped
+        }
+    }
+
+    pub fn of_shipped(cx: &View, slug: &Slug) -> Self {
+        Self(cx.dir().join("papers").join(slug.as_str()), false)
+    }
+
+    /// During a refresh, the folder of the paper as it shipped.
+    pub fn shipped(&self) -> Option<Self> {
+        Some(Self(self.0.parent().filter(|_| self.1)?.to_owned(), false))
+    }
+
+    pub fn begin_refresh(&self, tx: &mut Transaction) -> Result<()> {
+        tx.write(self.0.join(REFRESHING), "");
+        Self(self.0.join(REFRESH), true).clear(tx)
+    }
+
+    /// Says whether there was one. Its draft is kept.
+    pub fn drop_refresh(&self, tx: &mut Transaction) -> bool {
+        self.shipped().map(|shipped| tx.remove(shipped.0.join(REFRESHING))).is_some()
+    }
+
+    /// Puts the files of a refresh in the place of the shipped paper's.
+    pub fn end_refresh(&self, tx: &mut Transaction, draft: &str, written: &str) {
+        let Some(shipped) = self.shipped() else { return };
+        tx.write(shipped.draft_path(), draft);
+        tx.write(shipped.written_path(), written);
+        for path in [Self::dossier_path, Self::manuscript_path] {
+            if path(self).exists() {
+                tx.rename(path(self), path(&shipped));
+            }
+        }
+        self.drop_refresh(tx);
+    }
+
+    /// The draft as the engine wrote it, beside which the owner's edits show.
+    pub fn written_path(&self) -> PathBuf {
+        self.0.join("written.md")
+    }
+
+    /// Release 0.1.0 kept only the draft.
+    pub fn written(&self) -> Result<String> {
+        files::read_text_if_present(&self.written_path())?
+            .map_or_else(|| self.draft(), |file| Ok(file.text))
+    }
+
+    /// The paper on the branch, as a refresh found it.
+    pub fn published_path(&self) -> PathBuf {
+        self.0.join("published.md")
+    }
+
+    pub fn published(&self) -> Result<String> {
+        Ok(files::read_text(&self.published_path())?.text)
+    }
+
+    pub fn previous_draft_path(&self) -> PathBuf {
+        self.0.join("draft.previous.md")
+    }
+
+    pub fn has_manuscript(&self) -> bool {
+        self.manuscript_path().exists()
     }
 
     pub fn draft_path(&self) -> PathBuf {
@@ -134,10 +211,12 @@ impl PaperDir {
     /// Starts afresh. An earlier draft is kept, since a person may have edited it.
     pub fn clear(&self, tx: &mut Transaction) -> Result<()> {
         if let Some(draft) = tx.read_within(self.draft_path(), substrate::text::TEXT_LIMIT)? {
-            tx.write(self.0.join("draft.previous.md"), draft);
+            tx.write(self.previous_draft_path(), draft);
             tx.remove(self.draft_path());
         }
-        for path in [self.dossier_path(), self.notebook_path(), self.manuscript_path()] {
+        for path in
+            [self.written_path(), self.dossier_path(), self.notebook_path(), self.manuscript_path()]
+        {
             if path.exists() {
                 tx.remove(path);
             }

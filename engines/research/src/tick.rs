@@ -72,10 +72,7 @@ pub fn pick(cx: &View, config: &Config) -> Result<Pick<Work>> {
     reasons.extend(for_model.iter().map(|entry| format!("{} {}", entry.slug, wants_model(entry))));
     reasons.extend(roadmap.problems.iter().cloned());
     // With nothing to ship, a repository that is away holds nothing up; `status` reports it.
-    if config.push && !cx.read_only() && !roadmap.queue(Status::Shipped).is_empty() {
-        let _ = ship::Destination::find(cx, true).and_then(|destination| destination.refresh(cx));
-    }
-    let gone = ship::departed(cx, config.push, &roadmap).unwrap_or_default();
+    let gone = ship::departed(cx, config.push, &roadmap, !cx.read_only()).unwrap_or_default();
     reasons.extend(
         gone.iter().map(|slug| format!("{slug} was shipped but is no longer on the branch")),
     );
@@ -90,7 +87,15 @@ fn with_new_sources<'a>(
 ) -> Result<Option<&'a Entry>> {
     let mut listing = None;
     for entry in roadmap.queue(Status::Blocked) {
-        let Some(lacked) = PaperDir::of(cx, &entry.slug).progress(cx)?.lacked else { continue };
+        let dir = PaperDir::of(cx, &entry.slug);
+        let Some(lacked) = dir.progress(cx)?.lacked else { continue };
+        // A draft that the owner has begun to mend is theirs.
+        if dir
+            .draft_if_present()?
+            .is_some_and(|draft| dir.written().is_ok_and(|ours| ours != draft))
+        {
+            continue;
+        }
         let listing = listing.get_or_insert_with(|| config.listing(cx));
         let is_away =
             |listing: &Folder| listing.files.is_empty() && config.sources.folder.is_some();

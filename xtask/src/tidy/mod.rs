@@ -21,7 +21,6 @@ const NOT_YET_ENFORCED: &[&str] = &[
     //
     //
     //
-    "research",
     //
     //
     //

@@ -14,8 +14,20 @@ pub fn reject(cx: &Context, name: &str) -> Result<Reply> {
         if status == Status::Rejected {
             return Ok(Reply::done(format!("{slug} was already rejected.")));
         }
-        roadmap.change(&slug, |entry| (entry.status, entry.reason) = (Status::Rejected, None));
         model::finish_calls(tx, slug.as_str())?;
+        if PaperDir::of(cx, &slug).drop_refresh(tx) && status != Status::Shipped {
+            roadmap.change(&slug, |entry| (entry.status, entry.reason) = (Status::Shipped, None));
+            tx.log(Event::new(
+                EventKind::Rejected,
+                &slug,
+                "its revision; the shipped paper stands",
+            ));
+            roadmap.save(tx)?;
+            return Ok(Reply::done(format!(
+                "Dropped the revision of {slug}. The shipped paper stands."
+            )));
+        }
+        roadmap.change(&slug, |entry| (entry.status, entry.reason) = (Status::Rejected, None));
         tx.log(Event::new(EventKind::Rejected, &slug, format!("its status was {status}")));
         roadmap.save(tx)?;
         let kept = if status == Status::Shipped {
@@ -35,7 +47,7 @@ pub fn retry(cx: &Context, name: &str) -> Result<Reply> {
             return Err(Error::usage(format!(
                 "{slug} has shipped, and a paper is never overwritten"
             ))
-            .hint("add the topic again with another --slug"));
+            .hint(format!("revise it with `research refresh {slug}`, or add the topic again with another --slug")));
         }
         roadmap.change(&slug, |entry| {
             (entry.status, entry.reason, entry.needs_model) =

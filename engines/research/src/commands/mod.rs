@@ -5,6 +5,7 @@ mod edit;
 mod export;
 mod inspect;
 mod quotables;
+mod refresh;
 mod show;
 mod support;
 
@@ -43,6 +44,11 @@ pub enum Command {
         /// The topic, as `roadmap` names it
         slug: String,
     },
+    /// Gather a shipped paper's sources again and revise it, keeping your edits, for your approval
+    Refresh {
+        /// The topic, as `roadmap` names it
+        slug: String,
+    },
     /// Run the gates on any paper; exits 1 if one fails
     Check {
         /// A paper in Markdown
@@ -77,6 +83,7 @@ pub fn run(cx: &Context, config: &Config, command: Command) -> Result<Reply> {
         Command::Approve { slug, force } => edit::approve(cx, config, &slug, force),
         Command::Reject { slug } => edit::reject(cx, &slug),
         Command::Retry { slug } => edit::retry(cx, &slug),
+        Command::Refresh { slug } => refresh::run(cx, &slug),
         Command::Check { file } => inspect::check(cx, config, &file),
         Command::Support { file } => support::run(cx, config, &file),
         Command::Quotables { files, write } => quotables::run(cx, &files, write),

@@ -52,6 +52,8 @@ struct Shown<'a> {
     gates: Option<Report>,
     draft_path: Option<PathBuf>,
     draft: Option<String>,
+    /// Of a revision, against the paper on the branch.
+    diff: Option<String>,
 }
 
 pub fn show(cx: &View, config: &Config, name: &str) -> Result<Reply> {
@@ -66,7 +68,10 @@ pub fn show(cx: &View, config: &Config, name: &str) -> Result<Reply> {
     let dossier: Option<Dossier> = if begun { cx.load_at(dir.dossier_path())? } else { None };
     let draft = if begun { dir.draft_if_present()? } else { None };
     let state = stage(entry, &progress, config);
+    let published = progress.revises.is_some().then(|| dir.published()).transpose()?;
+    let diff = published.zip(draft.as_ref()).map(|(old, new)| crate::revision::diff(&old, new));
     let shown = Shown {
+        diff,
         entry,
         phase: begun.then_some(progress.phase),
         awaits_approval: entry.status == Status::InFlight
@@ -95,12 +100,15 @@ pub fn show(cx: &View, config: &Config, name: &str) -> Result<Reply> {
     parts.extend(
         shown.gates.as_ref().map(|report| format!("Gates:\n{}", report.to_string().trim_end())),
     );
-    parts.extend(
-        shown
-            .draft
-            .as_ref()
-            .map(|text| format!("Draft, at {}:\n\n{text}", dir.draft_path().display())),
-    );
+    let path = dir.draft_path();
+    parts.extend(match (&shown.diff, &shown.draft) {
+        (Some(diff), _) => {
+            Some(format!("What the revision at {} changes:\n\n{diff}", path.display()))
+        }
+        (None, draft) => {
+            draft.as_ref().map(|text| format!("Draft, at {}:\n\n{text}", path.display()))
+        }
+    });
     Reply::new(printable(&parts.join("\n\n")), &shown)
 }
 
@@ -131,10 +139,8 @@ struct Fate {
 
 fn fates(dossier: &Dossier, draft: Option<&str>) -> Vec<Fate> {
     let fate = |Considered { title, place, source, score, choice }| {
-        let reference =
-            source.and_then(|at| dossier.sources.get(at)).map(|source| source.reference());
-        let cited = draft
-            .map(|draft| reference.is_some_and(|words| draft.contains(&format!("]: {words}"))));
+        let source = source.and_then(|at| dossier.sources.get(at));
+        let cited = draft.map(|draft| source.is_some_and(|source| source.is_cited_in(draft)));
         Fate { title, place, score, choice, cited }
     };
     dossier.considered.iter().cloned().map(fate).collect()
@@ -145,11 +151,13 @@ fn listing(fates: &[Fate]) -> String {
     let mut lists: BTreeMap<_, String> = BTreeMap::new();
     for Fate { title, place, score, choice, cited } in fates {
         let outcome = match (choice, cited) {
-            (Choice::Required | Choice::Near | Choice::Sought, Some(true)) => "Cited",
-            (Choice::Required | Choice::Near | Choice::Sought, Some(false)) => {
+            (Choice::Required | Choice::Kept | Choice::Near | Choice::Sought, Some(true)) => {
+                "Cited"
+            }
+            (Choice::Required | Choice::Kept | Choice::Near | Choice::Sought, Some(false)) => {
                 "Read, but nothing in the draft is from it"
             }
-            (Choice::Required | Choice::Near | Choice::Sought, None) => "Gathered",
+            (Choice::Required | Choice::Kept | Choice::Near | Choice::Sought, None) => "Gathered",
             _ => "Not used",
         };
         let list =

@@ -27,6 +27,8 @@ use index::Index;
 
 /// The least score of a source for a brief, and the most that it takes unasked.
 const FOR_BRIEF: (f64, usize) = (0.55, 7);
+/// The same for sources that dwell on the topic's words, when one or two far outrank them.
+const FOR_FEW: (f64, usize) = (0.35, 5);
 /// A model can use a source that is further off, and picks among more.
 const FOR_WRITER: f64 = 0.3;
 /// Of one tier; more than the largest profile asks for.
@@ -54,6 +56,8 @@ pub struct Candidates {
     required: HashSet<String>,
     /// The hashes of the sources, and the addresses and titles of those from the network.
     seen: HashSet<String>,
+    /// The files and addresses that a paper cited before its refresh.
+    kept: HashSet<String>,
     /// Copies, and what could not be read.
     left_out: Vec<Considered>,
     /// Titles from which an instruction to a model was removed.
@@ -82,6 +86,15 @@ impl Candidates {
         match is_new {
             true => self.sources.push(source),
             false => self.left_out.push(considered(&source, 0.0, Choice::Copy)),
+        }
+    }
+
+    /// A source of a paper that is being refreshed stays one. A file or a given page is read
+    /// again, and a search result is kept as it was, since a search may not bring it twice.
+    pub fn keep(&mut self, source: Source) {
+        self.kept.extend(source.place());
+        if source.origin == Origin::Search {
+            self.add(source, false);
         }
     }
 
@@ -148,7 +161,7 @@ impl Candidates {
 
         let (mut taken, mut all) = (Vec::new(), Vec::new());
         for ((source, score), choice) in self.sources.into_iter().zip(scores).zip(choices) {
-            let is_taken = matches!(choice, Choice::Required | Choice::Near);
+            let is_taken = matches!(choice, Choice::Required | Choice::Kept | Choice::Near);
             all.push(Considered {
                 source: is_taken.then_some(taken.len()),
                 ..considered(&source, score, choice)
@@ -193,7 +206,11 @@ impl Candidates {
             let in_tier = &mut of_tier[request.tiers.of_source(source) as usize];
             choices[at] = if is_required {
                 Choice::Required
+            } else if source.place().is_some_and(|place| self.kept.contains(&place)) {
+                (*in_tier, taken) = (*in_tier + 1, taken + 1);
+                Choice::Kept
             } else if is_near && *in_tier < room
+                || dwells && score >= FOR_FEW.0 && taken < FOR_FEW.1
                 || taken < LEAST_SOURCES && (dwells || score >= LEAST_SCORE)
             {
                 (*in_tier, taken) = (*in_tier + 1, taken + 1);

@@ -28,6 +28,10 @@ impl InFlight<'_> {
             }
             read => read?,
         };
+        let shipped = self.dir.shipped();
+        if let Some(shipped) = &shipped {
+            self.cited_before(shipped)?.into_iter().for_each(|source| candidates.keep(source));
+        }
         let retrieved = web::retrieve(self.cx, &self.config.sources, &self.entry)?;
         retrieved.skipped.into_iter().for_each(|cause| candidates.skip(cause));
         for source in retrieved.sources {
@@ -55,8 +59,13 @@ impl InFlight<'_> {
                 .context("sources are short without a provider")
                 .hint("the next tick tries again"));
         }
+        let carried = match shipped.filter(|_| shortfall.is_none()) {
+            Some(shipped) => self.carry_over(&shipped, &found.dossier)?,
+            None => None,
+        };
         let next = match shortfall {
             Some(_) => Phase::Gather,
+            None if carried.is_some() => Phase::Verify,
             None if self.is_for_model() => Phase::Outline,
             None => Phase::Draft,
         };
@@ -82,6 +91,7 @@ impl InFlight<'_> {
                 EventKind::Gathered,
                 format!("{account}; `research show {}` lists them", self.entry.slug),
             ));
+            carried.iter().try_for_each(|manuscript| self.dir.save_manuscript(tx, manuscript))?;
             tx.save_at(self.dir.dossier_path(), &found.dossier)
         })?;
         Ok(shortfall.map_or(Step::Next, |lack| Step::Lacking(format!("{lack} ({account})"))))

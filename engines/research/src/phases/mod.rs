@@ -4,6 +4,7 @@
 //! name of the next, so a tick that is killed repeats at most the phase that it was in.
 
 mod gather;
+mod refresh;
 mod rounds;
 mod start;
 mod write;
@@ -20,6 +21,7 @@ use crate::gates::Verified;
 use crate::progress::{PaperDir, Phase, Progress};
 use crate::roadmap::{Entry, Roadmap, Slug, Status};
 use crate::ship::{Destination, Landing};
+use crate::source::folder::Used;
 pub use start::unblock;
 
 /// How long a rebase or a lock in the operator's checkout may last before a person is asked.
@@ -120,20 +122,33 @@ impl InFlight<'_> {
     }
 
     fn is_for_model(&self) -> bool {
-        self.entry.needs_model || has_writer(self.cx)
+        let is_wanted = self.entry.needs_model || has_writer(self.cx);
+        self.dir.shipped().map_or(is_wanted, |shipped| shipped.has_manuscript())
     }
 
     fn verify(&self) -> Result<Step> {
-        let verified = match self.run_gates(&self.dir.draft()?)? {
+        let (text, shipped) = (self.dir.draft()?, self.dir.shipped());
+        match &shipped {
+            Some(shipped) if self.progress.revises.is_none() => return self.merge(shipped),
+            Some(_) => {}
+            None => self.cx.update(|tx| {
+                tx.write(self.dir.written_path(), text.as_str());
+                Ok(())
+            })?,
+        }
+        let verified = match self.run_gates(&text)? {
             Ok(verified) => verified,
             // A brief only quotes, so other sources are all that can mend it.
-            Err(Step::Blocked(reason)) if !self.is_for_model() => return Ok(Step::Lacking(reason)),
+            Err(Step::Blocked(reason)) if !self.is_for_model() && shipped.is_none() => {
+                return Ok(Step::Lacking(reason));
+            }
             Err(blocked) => return Ok(blocked),
         };
         let progress = Progress {
             phase: Phase::Ship,
             doubt: self.dir.dossier(self.cx)?.doubt,
             report: Some(verified.report().clone()),
+            revises: self.progress.revises.clone(),
             ..Progress::default()
         };
         let hold = progress
@@ -142,6 +157,7 @@ impl InFlight<'_> {
             .map(|why| format!("the sources may not cover the topic: {why}"));
         let hold =
             hold.or(self.config.require_approval.then(|| "require_approval is set".to_owned()));
+        let hold = hold.or(shipped.map(|_| "a revision always waits".to_owned()));
         let step = if hold.is_some() { self.awaiting(&progress) } else { Step::Next };
         self.save(progress, |tx| {
             tx.log(
@@ -175,7 +191,8 @@ impl InFlight<'_> {
         if let Some(objection) = self.confirm(&mut verified)? {
             return Ok(Step::Blocked(objection));
         }
-        match self.destination.ship(self.cx, &verified)? {
+        match self.destination.ship(self.cx, &verified, self.progress.revises.as_deref())? {
+            Landing::Edited(now) => self.merge_again(now),
             Landing::Occupied(reason) => Ok(Step::Blocked(reason)),
             Landing::Busy(why) => Err(self.wait(&why)?),
             Landing::Landed { commit, detail, file } => {
@@ -189,21 +206,34 @@ impl InFlight<'_> {
 
     /// Recorded even if the paper was rejected meanwhile, because the commit is made.
     fn record_shipped(&self, commit: String, verified: &Verified, detail: &str) -> Result<()> {
-        let report = Some(verified.report().clone());
-        self.save(
-            Progress { commit: Some(commit), report, busy_since: None, ..self.progress.clone() },
-            |tx| {
-                let mut roadmap = Roadmap::load(self.cx)?;
-                roadmap.change(&self.entry.slug, |entry| {
-                    (entry.status, entry.shipped) = (Status::Shipped, Some(self.cx.now()))
-                });
-                tx.log(self.event(EventKind::Shipped, detail));
-                tx.save_at(self.dir.evidence_path(), verified.evidence())?;
-                self.propose(tx, &mut roadmap)?;
-                model::finish_calls(tx, self.entry.slug.as_str())?;
-                roadmap.save(tx)
-            },
-        )
+        let (text, written) = (&verified.paper().text, self.dir.written()?);
+        let progress = Progress {
+            commit: Some(commit),
+            report: Some(verified.report().clone()),
+            busy_since: None,
+            revises: None,
+            used: self.used(text)?,
+            ..self.progress.clone()
+        };
+        let shipped = PaperDir::of_shipped(self.cx, &self.entry.slug);
+        self.cx.update(|tx| {
+            let mut roadmap = Roadmap::load(self.cx)?;
+            roadmap.change(&self.entry.slug, |entry| {
+                (entry.status, entry.shipped) = (Status::Shipped, Some(self.cx.now()))
+            });
+            tx.log(self.event(EventKind::Shipped, detail));
+            self.propose(tx, &mut roadmap)?;
+            self.dir.end_refresh(tx, text, &written);
+            shipped.save(tx, &progress)?;
+            tx.save_at(shipped.evidence_path(), verified.evidence())?;
+            model::finish_calls(tx, self.entry.slug.as_str())?;
+            roadmap.save(tx)
+        })
+    }
+
+    fn used(&self, paper: &str) -> Result<Vec<Used>> {
+        let sources = self.dir.dossier(self.cx)?.sources;
+        Ok(sources.iter().filter(|source| source.is_cited_in(paper)).filter_map(Used::of).collect())
     }
 
     fn run_gates(&self, text: &str) -> Result<Result<Verified, Step>> {
@@ -241,11 +271,15 @@ impl InFlight<'_> {
     }
 
     fn awaiting(&self, progress: &Progress) -> Step {
-        let detail = format!(
-            "the draft awaits you{}: read it, then run `research approve {}`",
-            progress.caveat(),
-            self.entry.slug
-        );
+        let (slug, caveat) = (&self.entry.slug, progress.caveat());
+        let detail = match progress.revises {
+            Some(_) => format!(
+                "the revision awaits you{caveat}: see what it changes with `research show {slug}`, then run `research approve {slug}`"
+            ),
+            None => {
+                format!("the draft awaits you{caveat}: read it, then run `research approve {slug}`")
+            }
+        };
         Step::Stop(Report::worked(&self.entry.slug, detail).output(self.dir.draft_path()))
     }
 

@@ -7,7 +7,7 @@ use crate::dossier::Dossier;
 use crate::events::EventKind;
 use crate::gates::Verified;
 use crate::judge;
-use crate::progress::{Phase, Progress};
+use crate::progress::{PaperDir, Phase, Progress};
 use crate::prose::excerpt;
 use crate::roadmap::{DEFAULT_PRIORITY, Entry, Roadmap, Slug, Status, Tier};
 use crate::writer::{Cut, Form, Manuscript, Notebook, ROUNDS, Writer};
@@ -59,9 +59,12 @@ impl InFlight<'_> {
 
     /// For a refresh: the shipped paper's manuscript, if a model wrote it, as it stands on the `new`
     /// sources. Once it is saved, the verify phase revises it.
-    #[expect(dead_code, reason = "`refresh` is its caller")]
-    pub(super) fn carry_over(&self, old: &Dossier, new: &Dossier) -> Result<Option<Manuscript>> {
-        let mut manuscript = self.dir.manuscript(self.cx)?;
+    pub(super) fn carry_over(
+        &self,
+        shipped: &PaperDir,
+        new: &Dossier,
+    ) -> Result<Option<Manuscript>> {
+        let (mut manuscript, old) = (shipped.manuscript(self.cx)?, &shipped.dossier(self.cx)?);
         let writer = Writer::new(self.cx, self.config, &self.entry, new);
         manuscript.iter_mut().for_each(|manuscript| writer.carry_over(manuscript, old));
         Ok(manuscript)

@@ -113,7 +113,9 @@ pub fn advance(
         Some(now) if git.is_ancestor(commit, &now)? => Ok(Advance::Done),
         now if now.as_deref() != tip => Ok(Advance::Moved),
         _ if finished.stderr.contains(".lock") && !finished.disk_was_full() => {
-            Ok(Advance::Busy(finished.error().message().to_owned()))
+            // Git's last lines are advice, and an earlier one names the file.
+            let named = finished.stderr.lines().find(|line| line.contains(".lock"));
+            Ok(Advance::Busy(named.unwrap_or_default().to_owned()))
         }
         _ if finished.disk_was_full() => Err(finished.error()),
         _ => Err(finished

@@ -14,6 +14,8 @@ pub struct Addition {
     /// The paper first.
     pub files: [File; 2],
     message: String,
+    /// The commit whose paper it replaces.
+    revises: Option<String>,
 }
 
 pub struct File {
@@ -29,10 +31,17 @@ pub enum Prior {
     Ours(String),
     /// The path of something else.
     Other(String),
+    /// Not the paper that was to be replaced.
+    Edited,
 }
 
 impl Addition {
-    pub fn store(git: &Git, folder: &str, verified: &Verified) -> Result<Self> {
+    pub fn store(
+        git: &Git,
+        folder: &str,
+        verified: &Verified,
+        revises: Option<&str>,
+    ) -> Result<Self> {
         let (slug, title) = (&verified.paper().slug, &verified.paper().title);
         let file = |name: String, bytes: Vec<u8>| -> Result<File> {
             let blob = text_of(git.command(&["hash-object", "-w", "--stdin"]).stdin(bytes))?;
@@ -43,8 +52,15 @@ impl Addition {
             file(name.clone(), verified.paper().text.clone().into_bytes())?,
             file(format!(".evidence/{slug}.json"), to_json(verified.evidence())?)?,
         ];
-        let message = format!("Add paper: {title}\n\n{}.\n", verified.summary());
-        Ok(Self { folder: folder.to_owned(), name, files, message })
+        let verb = if revises.is_some() { "Revise" } else { "Add" };
+        let message = format!("{verb} paper: {title}\n\n{}.\n", verified.summary());
+        Ok(Self {
+            folder: folder.to_owned(),
+            name,
+            files,
+            message,
+            revises: revises.map(str::to_owned),
+        })
     }
 
     pub fn paper_path(&self) -> &str {
@@ -63,9 +79,15 @@ impl Addition {
             "--no-show-signature",
             "--full-history",
         ];
-        let touched = git.text(&[&log[..], &[&ours, tip, "--", self.paper_path()]].concat())?;
+        // A revision may bring back a text that the paper has had before.
+        let since = self.revises.as_ref().map_or(tip.to_owned(), |old| format!("{old}..{tip}"));
+        let touched = git.text(&[&log[..], &[&ours, &since, "--", self.paper_path()]].concat())?;
         if let Some(first) = touched.lines().last() {
             return Ok(Prior::Ours(first.to_owned()));
+        }
+        if let Some(old) = &self.revises {
+            let is_same = git.blob(old, self.paper_path())? == git.blob(tip, self.paper_path())?;
+            return Ok(if is_same { Prior::None } else { Prior::Edited });
         }
         // On a Mac, two names that differ only in case are one file.
         let names = git.names_in(tip, &self.folder)?;
@@ -129,6 +151,6 @@ pub fn signed(git: &Git, mut command: Program, now: Stamp) -> Result<Program> {
     Ok(command)
 }
 
-fn join(folder: &str, name: &str) -> String {
+pub fn join(folder: &str, name: &str) -> String {
     if folder.is_empty() { name.to_owned() } else { format!("{folder}/{name}") }
 }

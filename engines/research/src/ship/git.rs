@@ -36,6 +36,11 @@ impl Git {
                 .is_empty())
     }
 
+    /// The object at a path of a commit.
+    pub fn blob(&self, commit: &str, path: &str) -> Result<Option<String>> {
+        self.answer(&["rev-parse", "--verify", "--quiet", &format!("{commit}:{path}")])
+    }
+
     /// The names directly inside a folder of a commit.
     pub fn names_in(&self, commit: &str, folder: &str) -> Result<Vec<String>> {
         let inside = format!("{folder}/");

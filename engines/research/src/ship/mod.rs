@@ -41,6 +41,15 @@ pub enum Landing {
     Occupied(String),
     /// The operator is in the middle of something.
     Busy(String),
+    /// The paper that a revision would replace has changed on the branch.
+    Edited(Published),
+}
+
+/// A paper as the branch has it.
+pub struct Published {
+    /// The branch's tip.
+    pub commit: String,
+    pub text: String,
 }
 
 impl Destination {
@@ -85,30 +94,42 @@ impl Destination {
         }
     }
 
-    /// Fetches the branch that is pushed to, so that [`departed`] sees what a forced push dropped.
-    pub fn refresh(&self, cx: &View) -> Result<()> {
+    /// `None` if the paper is not on the branch.
+    pub fn published(&self, cx: &View, slug: &Slug) -> Result<Option<Published>> {
+        let Some(commit) = self.tip(cx)? else { return Ok(None) };
+        let path = commit::join(self.repository.folder(), &format!("{slug}.md"));
+        let Some(blob) = self.git.blob(&commit, &path)? else { return Ok(None) };
+        let bytes = self.git.command(&["cat-file", "blob", &blob]).run()?;
+        Ok(Some(Published {
+            commit,
+            text: substrate::files::decode_file(std::path::Path::new(&path), &bytes)?.text,
+        }))
+    }
+
+    fn tip(&self, cx: &View) -> Result<Option<String>> {
         match &self.remote {
-            Some(remote @ Remote::Upstream { .. }) => {
-                remote.fetch(cx, &self.git, &self.repository).map(drop)
-            }
-            // A mirror is fetched whenever it is read.
-            Some(Remote::Mirrored(_)) | None => Ok(()),
+            Some(remote) => remote.fetch(cx, &self.git, &self.repository),
+            None => self.repository.tip(cx),
         }
     }
 
-    pub fn ship(&self, cx: &Locked, verified: &Verified) -> Result<Landing> {
+    /// With `revises`, a commit, it replaces the paper that that commit has, and no other.
+    pub fn ship(&self, cx: &Locked, verified: &Verified, revises: Option<&str>) -> Result<Landing> {
         let scratch = cx.scratch()?;
         for _ in 0..TRIES {
-            let tip = match &self.remote {
-                Some(remote) => remote.fetch(cx, &self.git, &self.repository)?,
-                None => self.repository.tip(cx)?,
-            };
-            let addition = Addition::store(&self.git, self.repository.folder(), verified)?;
+            let tip = self.tip(cx)?;
+            let addition = Addition::store(&self.git, self.repository.folder(), verified, revises)?;
             let commit = match addition.prior(&self.git, tip.as_deref())? {
                 Prior::Other(path) => {
                     return Ok(Landing::Occupied(format!(
                         "{path} is already on the branch, and is never overwritten"
                     )));
+                }
+                Prior::Edited => {
+                    let gone =
+                        || Landing::Occupied("the paper is no longer on the branch".to_owned());
+                    let slug: Slug = verified.paper().slug.parse().map_err(Error::attention)?;
+                    return Ok(self.published(cx, &slug)?.map_or_else(gone, Landing::Edited));
                 }
                 Prior::Ours(commit) => return self.landed(cx, &addition, commit),
                 Prior::None => addition.commit(&self.git, tip.as_deref(), cx.now(), &scratch)?,
@@ -184,11 +205,15 @@ impl Destination {
     }
 }
 
-/// The shipped papers that are no longer on the branch. It takes one git command at most.
-pub fn departed(cx: &View, push: bool, roadmap: &Roadmap) -> Result<Vec<Slug>> {
+/// The shipped papers that are no longer on the branch. To see what a forced push has dropped it must
+/// `fetch`; otherwise it takes one git command at most.
+pub fn departed(cx: &View, push: bool, roadmap: &Roadmap, fetch: bool) -> Result<Vec<Slug>> {
     let shipped = roadmap.queue(Status::Shipped);
     let repository = if shipped.is_empty() { None } else { cx.repository()? };
     let Some(repository) = repository else { return Ok(Vec::new()) };
+    if fetch && (push || repository.is_mirror()) {
+        Destination::find(cx, push)?.tip(cx)?;
+    }
     let present: HashSet<String> = if repository.is_mirror() {
         cx.papers_despite_holds()?
             .iter()

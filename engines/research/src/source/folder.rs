@@ -1,12 +1,14 @@
 //! The operator's own folder of sources.
 
 use std::fs;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
 use substrate::document::{Folder, Library, Skipped};
-use substrate::{Error, Result, View, files};
+use substrate::{Error, Result, Stamp, View, files};
 
-use super::Source;
+use super::{Origin, Source};
 
 /// What the folder holds, but for the engines' own files.
 pub fn list(cx: &View, root: &Path) -> Result<Folder> {
@@ -58,4 +60,33 @@ pub fn read(cx: &View, root: Option<&Path>, own: &[PathBuf]) -> Result<Read> {
     }
     let (others, unread) = cx.documents().each(&files, source);
     Ok(Read { own, others, skipped: unread.iter().chain(&passed_over).map(line).collect() })
+}
+
+/// A file that a shipped paper cites, as it was read.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Used {
+    pub file: String,
+    read: Stamp,
+    /// Of its text and its status.
+    digest: String,
+}
+
+impl Used {
+    pub fn of(source: &Source) -> Option<Self> {
+        let Origin::Folder { file } = &source.origin else { return None };
+        let digest = files::digest(format!("{} {:?}", source.sha256, source.status));
+        Some(Self { file: file.clone(), read: source.fetched, digest })
+    }
+
+    /// Whether it is gone, or says something else. It is read only if it has been touched.
+    pub fn has_changed(&self, cx: &View, root: &Path) -> bool {
+        let path = root.join(&self.file);
+        if fs::metadata(&path).is_ok_and(|file| file.ctime() < self.read.unix()) {
+            return false;
+        }
+        let Ok(document) = cx.documents().read(&path) else { return true };
+        let mut source = Source::of(self.file.clone(), document, &Library::default(), self.read);
+        source.disarm();
+        Self::of(&source).is_none_or(|now| now.digest != self.digest)
+    }
 }

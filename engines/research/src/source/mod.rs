@@ -108,7 +108,10 @@ impl Source {
             .by(details.sure_authors().iter().map(Person::full));
         let status = details.status.as_deref().map(short_line).filter(|status| !status.is_empty());
         let publisher = details.publisher.as_deref().map(short_line);
-        Self { date, status, publisher, url: details.url, ..source }
+        // The reader gives plain text, in which a second reading would take `<T>` for a tag.
+        let title = substrate::text::one_line(&String::from_iter(title.chars().take(250)));
+        let title = if title.is_empty() { source.title.clone() } else { title };
+        Self { title, date, status, publisher, url: details.url, ..source }
     }
 
     pub fn by(self, names: impl IntoIterator<Item = String>) -> Self {
@@ -222,6 +225,10 @@ impl Source {
         format!("{}.{url}", parts.join(", "))
     }
 
+    pub fn is_cited_in(&self, paper: &str) -> bool {
+        paper.contains(&format!("]: {}", self.reference()))
+    }
+
     fn byline(&self) -> Option<String> {
         match self.authors.as_slice() {
             [] => None,
@@ -271,7 +278,7 @@ pub mod tests {
     #[test]
     fn a_source_is_introduced_by_title_date_and_status() {
         let full = source(
-            "---\ntitle: 'HIP 7: Gates for *all* <T>'\nauthor: [Harbour Board]\ndate: 2021-03-04\nstatus: Final\nurl: https://a.test/7\n---\nText.",
+            "---\ntitle: 'HIP 7: Gates for all <T>'\nauthor: [Harbour Board]\ndate: 2021-03-04\nstatus: Final\nurl: https://a.test/7\n---\nText.",
         );
         assert_eq!(
             full.introduction(),

@@ -13,6 +13,7 @@ mod judging;
 mod nli;
 mod profiles;
 mod push;
+mod refresh;
 mod roadmap;
 mod rounds;
 mod saved;

@@ -127,7 +127,7 @@ fn a_question_is_asked_as_words_and_with_fewer_if_it_finds_nothing() {
         asked[..3],
         ["why do tides move the sea water", "tides water", "tides water overview"]
     );
-    assert_eq!(home.events("drafted").len(), 1, "{}", home.log());
+    assert!(home.events("gathered")[0].detail.contains("in 3 documents"), "{}", home.log());
 }
 
 #[test]
