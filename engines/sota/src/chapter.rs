@@ -104,7 +104,15 @@ impl Block {
         let masked = marks::rewrite(paragraph, |mark, _| {
             Some(format!("[{}]", "1".repeat(mark.range.len() - 2)))
         });
-        let ranges = language.sentences(&masked.replace('\n', " ")).into_iter();
+        let masked = masked.replace('\n', " ");
+        // A full stop after a citation ends its sentence, even where the word before is "I/O".
+        let is_end = |at: &usize| masked[*at..].starts_with(char::is_uppercase);
+        let ends = masked.match_indices("1]. ").map(|(at, stop)| at + stop.len()).filter(is_end);
+        let bounds: Vec<_> = [0].into_iter().chain(ends).chain([masked.len()]).collect();
+        let ranges = bounds.windows(2).flat_map(|pair| {
+            let within = language.sentences(&masked[pair[0]..pair[1]]).into_iter();
+            within.map(|range| pair[0] + range.start..pair[0] + range.end)
+        });
         let ranges = ranges.filter(|range| paragraph.get(range.clone()).is_some());
         ranges.map(|range| self.range.start + range.start..self.range.start + range.end).collect()
     }
@@ -186,7 +194,7 @@ mod tests {
     #[test]
     fn sentences_are_found_in_prose_items_quotations_and_rows_but_not_in_references() {
         let text = "---\na: b\n---\n# Title\n\nOne ^[1](#ref-1)^ (p. 4). Two\nwraps. [^1] *Three* ends.\n\n\
-                    - Four.\n\n> Five. Six.\n\n| a | b |\n|-|-|\n| c | |\n\n```\nCode.\n```\n\n[^1]: Adler, I. Mud.\n";
+                    - Four I/O [A 2020]. Big ones.\n\n> Five. Six.\n\n| a | b |\n|-|-|\n| c | |\n\n```\nCode.\n```\n\n[^1]: Adler, I. Mud.\n";
         let found =
             Vec::from_iter(sentences(text, Language::English).into_iter().map(|at| &text[at]));
         assert_eq!(
@@ -195,7 +203,8 @@ mod tests {
                 "One ^[1](#ref-1)^ (p. 4).",
                 "Two\nwraps. [^1]",
                 "*Three* ends.",
-                "Four.",
+                "Four I/O [A 2020].",
+                "Big ones.",
                 "Five. Six.",
                 "| c | |"
             ]

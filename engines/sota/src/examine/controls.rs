@@ -25,7 +25,7 @@ pub fn mix<'a>(claims: &[Claim<'a>], draw: u32) -> Vec<(Claim<'a>, bool)> {
     let from = |purpose| claims.iter().cycle().skip(pick(purpose, claims.len())).take(claims.len());
     let shift = pick("shift", 7) + 2;
     let changed = from("figure").find_map(|claim| with_changed_figure(claim, shift));
-    let mispaired = from("work").find_map(|claim| with_another_work(claim, claims));
+    let mispaired = from("work").filter_map(|claim| with_another_work(claim, claims));
     let invented = from("invention").map(|claim| with_invented_figure(claim, shift));
     let mut mixed: Vec<_> = claims.iter().map(|claim| (claim.clone(), false)).collect();
     for control in changed.into_iter().chain(mispaired).chain(invented).take(2) {
@@ -65,7 +65,7 @@ fn with_another_work<'a>(claim: &Claim<'a>, batch: &[Claim<'a>]) -> Option<Claim
         claim.cell.is_none()
             && other.cited.iter().all(|a| claim.cited.iter().all(|b| a.work != b.work))
     };
-    let other = batch.iter().filter(is_apart).take(2).find(|other| {
+    let other = batch.iter().filter(is_apart).take(3).find(|other| {
         let check = Source::new(&shown(other)).check(&claim.text);
         check.score < UNRELATED && !check.vetoes.is_empty()
     })?;

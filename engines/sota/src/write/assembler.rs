@@ -109,7 +109,14 @@ impl<'a> Assembler<'a> {
         let works: Vec<_> = checked.cited_in(&sections.join("\n\n")).collect();
         let years: BTreeSet<_> = works.iter().filter_map(|work| work.details.year()).collect();
         let years = match (years.first(), years.last()) {
-            (Some(first), Some(last)) if first < last => format!(", dated from {first} to {last}"),
+            (Some(first), Some(last)) if first < last => {
+                let some = if works.iter().all(|work| work.details.date.is_some()) {
+                    ""
+                } else {
+                    " where they bear a date"
+                };
+                format!(", dated from {first} to {last}{some}")
+            }
             _ => String::new(),
         };
         // The introduction may use the scope, and name what the titles and the sections name.
