@@ -48,7 +48,9 @@ fn with_changed_figure<'a>(case: &Case<'a>, shift: usize) -> Option<Case<'a>> {
     let change = |number: Number| {
         let before = Vec::from_iter(words(&text[..number.range.start]));
         let mut before = before.iter().rev().take(3).map(|(_, word)| word.to_lowercase());
-        if !is_known(&number.value) || before.any(|word| is_in(BOUNDS, &word)) {
+        // The start of a range, once changed, could pass its end and give the control away.
+        let opens_range = text[number.range.end..].starts_with(['-', '–']);
+        if opens_range || !is_known(&number.value) || before.any(|word| is_in(BOUNDS, &word)) {
             return None;
         }
         // A year stays a year, and any other figure changes in its first digit, beyond rounding.

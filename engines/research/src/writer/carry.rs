@@ -26,7 +26,7 @@ impl Writer<'_> {
             let sources = section.sources.iter().filter_map(|&at| *successors.get(at)?);
             (section.sources, section.passages) = (sources.collect(), Vec::new());
             if index > 0 && section.purpose == Purpose::Findings {
-                let near = library.search(&all, &section.queries, all.len() + 4 * MOST_NEWS);
+                let near = library.hits(&all, &section.queries, 4 * MOST_NEWS);
                 let is_new = |at: &usize| !known.contains(library.passages[*at].text.as_str());
                 let new = near.into_iter().filter(is_new).filter(|at| offered.insert(*at));
                 section.news =
@@ -59,7 +59,7 @@ impl Writer<'_> {
                 let kept = library.of_source(now).find(|(_, one)| one.text == was.text);
                 is_same &=
                     kept.is_some() && library.sources[now].credentials() == source.credentials();
-                let nearest = || library.nearest(now, &was.text);
+                let nearest = || library.hits(&[now], std::slice::from_ref(&was.text), 1).pop();
                 let found = kept.map(|(at, _)| at).or_else(nearest);
                 lost = lost.or(found.is_none().then_some(&source.title));
                 ids.extend(found.map(|at| library.passages[at].id.clone()));

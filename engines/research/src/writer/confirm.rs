@@ -138,7 +138,7 @@ impl<'a> Writer<'a> {
                 let clause = |(text, ids): (&str, Vec<String>)| {
                     let sources = ids.iter().filter_map(|id| self.source_for(id, evidence));
                     let found =
-                        sources.flat_map(|at| self.library.search(&[at], &[text.to_owned()], 4));
+                        sources.flat_map(|at| self.library.hits(&[at], &[text.to_owned()], 4));
                     Clause {
                         text: text.to_owned(),
                         evidence: found.map(|at| self.library.exhibit(at)).collect(),

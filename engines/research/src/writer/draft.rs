@@ -65,9 +65,7 @@ impl Writer<'_> {
         for section in
             manuscript.sections.iter().filter(|one| one.sentences().any(Sentence::is_cited))
         {
-            findings.push(format!("{}:", section.heading));
-            let cited = section.sentences().filter(|one| one.is_cited());
-            findings.extend(cited.map(|one| format!("- {}", one.with_ids())));
+            findings.extend(section.paragraphs.iter().map(Paragraph::with_ids));
         }
         let room = self.cx.room(&self.request(String::new()))? / 2;
         let findings =

@@ -272,7 +272,16 @@ impl Paragraph {
     }
 
     pub fn text(&self) -> String {
-        let texts = Vec::from_iter(self.sentences.iter().map(|one| one.text.as_str()));
+        self.joined(|one| one.text.clone())
+    }
+
+    /// For a prompt: its text, with the passages of each cited sentence.
+    pub fn with_ids(&self) -> String {
+        self.joined(|one| if one.is_cited() { one.with_ids() } else { one.text.clone() })
+    }
+
+    fn joined(&self, show: impl Fn(&Sentence) -> String) -> String {
+        let texts = Vec::from_iter(self.sentences.iter().map(show));
         texts.join(if self.form.is_table() { " | " } else { " " })
     }
 }

@@ -93,10 +93,19 @@ impl<'a> Library<'a> {
             .or_else(|| first(&|_| true))
     }
 
-    /// Up to `most` passages of these sources, best first: each one's lead, then the queries'
-    /// hits in turn, so that no query crowds out another.
+    /// Up to `most` passages of these sources: each one's lead, then the queries' [`Self::hits`].
     pub fn search(&self, sources: &[usize], queries: &[String], most: usize) -> Vec<usize> {
-        let ranker = self.ranker();
+        let leads = sources.iter().filter_map(|&source| self.lead(source));
+        let (all, mut seen) = (leads.chain(self.hits(sources, queries, most)), BTreeSet::new());
+        all.filter(|at| seen.insert(*at)).take(most.max(sources.len())).collect()
+    }
+
+    /// The best passages of these sources for each query in turn, so that none crowds out another.
+    pub fn hits(&self, sources: &[usize], queries: &[String], most: usize) -> Vec<usize> {
+        let ranker = self.ranker.get_or_init(|| {
+            let texts = self.passages.iter().map(|one| format!("{} {}", one.trail, one.text));
+            Ranker::new(Language::English, texts)
+        });
         let best = |query: &String| -> Vec<usize> {
             let ranked = ranker.rank(query, ranker.len()).into_iter().map(|hit| hit.index);
             ranked.filter(|&at| sources.contains(&self.passages[at].source)).take(most).collect()
@@ -104,22 +113,8 @@ impl<'a> Library<'a> {
         let hits: Vec<Vec<usize>> = queries.iter().map(best).collect();
         let in_turn =
             (0..most).flat_map(|rank| hits.iter().filter_map(move |hits| hits.get(rank).copied()));
-        let leads = sources.iter().filter_map(|&source| self.lead(source));
         let mut seen = BTreeSet::new();
-        leads.chain(in_turn).filter(|at| seen.insert(*at)).take(most.max(sources.len())).collect()
-    }
-
-    /// The passage of a source that is most like a text.
-    pub fn nearest(&self, source: usize, text: &str) -> Option<usize> {
-        let hits = self.ranker().rank(text, self.passages.len()).into_iter();
-        hits.map(|hit| hit.index).find(|&at| self.passages[at].source == source)
-    }
-
-    fn ranker(&self) -> &Ranker {
-        self.ranker.get_or_init(|| {
-            let texts = self.passages.iter().map(|one| format!("{} {}", one.trail, one.text));
-            Ranker::new(Language::English, texts)
-        })
+        in_turn.filter(|at| seen.insert(*at)).take(most).collect()
     }
 
     pub fn exhibit(&self, at: usize) -> Exhibit<'a> {

@@ -101,9 +101,11 @@ impl Writer<'_> {
             let around = all.iter().skip(number.saturating_sub(2)).take(5);
             let around = around.filter(|_| !sentence.is_cited()).flat_map(|one| one.ids());
             wanted.extend(self.library.find_all(around));
+            // What mends it may be in a source that it does not cite yet.
             let cited = Vec::from_iter(self.library.sources_of(sentence.ids()));
-            let sources = if cited.is_empty() { &section.sources } else { &cited };
-            wanted.extend(self.library.search(sources, std::slice::from_ref(&sentence.text), 3));
+            let queries = [sentence.text.clone(), fault.to_owned()];
+            wanted.extend(self.library.hits(&cited, &queries, 3));
+            wanted.extend(self.library.hits(&section.sources, &queries, 4));
         }
         for &source in &wants.sources {
             faults.push(format!(

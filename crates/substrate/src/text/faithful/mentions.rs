@@ -81,7 +81,8 @@ impl Source {
         let mut found = Vec::new();
         for number in self.language.numbers(sentence).into_iter().filter(|n| !self.has_number(n)) {
             // "Five prerequisites" may count the items of a list.
-            let is_count = number.unit.is_none()
+            // "One week" may be the source's "a week".
+            let is_count = (number.unit.is_none() || number.value == "1")
                 && !number.text.contains(char::is_numeric)
                 && number.value.parse().is_ok_and(|count: u8| count <= 12);
             found.push((Finding::Number(number.text), !is_count));
