@@ -197,14 +197,14 @@ fn bare(amount: &str, rest: &str, around: Around) -> Option<String> {
     Some(amount.split(" to ").map(year).collect::<Option<Vec<_>>>()?.join(" to "))
 }
 
-/// "19 66". The voice is right by itself about 2000 to 2009.
+/// "19 66". Later years are left to the voice, since "October 20 24" is heard as a day.
 fn year(digits: &str) -> Option<String> {
     let year = digits
         .parse::<u32>()
         .ok()
         .filter(|year| (1500..2100).contains(year) && digits.len() == 4)?;
     match (year / 100, year % 100) {
-        (20, 0..=9) => Some(digits.to_owned()),
+        (20, _) => Some(digits.to_owned()),
         (century, 0) => Some(format!("{century} hundred")),
         (century, rest @ 1..=9) => Some(format!("{century} oh {rest}")),
         (century, rest) => Some(format!("{century} {rest}")),

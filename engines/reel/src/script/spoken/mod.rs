@@ -40,7 +40,11 @@ pub fn forms(tokens: &[Token], diction: &Diction) -> Vec<String> {
         let back = |steps: usize| index.checked_sub(steps).map_or("", |at| tokens[at].text);
         let after = bodies.get(index + 1).filter(|_| pause.is_empty()).copied().unwrap_or_default();
         let around = Around { before: back(1), after };
-        if token.text.starts_with('(')
+        // Without a pause, "FY25 $228M" is heard as one number.
+        let runs_on = !diction.is_foreign
+            && back(1).ends_with(|c: char| c.is_ascii_digit())
+            && body.trim_start_matches(is_currency).starts_with(|c: char| c.is_ascii_digit());
+        if (runs_on || token.text.starts_with('('))
             && let Some(last) =
                 forms.last_mut().filter(|last| last.ends_with(char::is_alphanumeric))
         {

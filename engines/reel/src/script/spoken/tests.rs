@@ -66,8 +66,10 @@ fn scales_units_and_rates_are_told_apart() {
 fn dates_ranges_ratios_and_numerals_are_read_as_such() {
     english(&[
         ("17 → 12 days (-3%)", "17 to 12 days, minus 3 percent"),
-        ("Oct 2, 2025", "October 2nd, 20 25"),
-        ("2025-11-23 and 2027–2028", "November 23rd 20 25 and 20 27 to 20 28"),
+        ("Oct 2, 2025", "October 2nd, 2025"),
+        ("2025-11-23 and 2027–2028", "November 23rd 2025 and 2027 to 2028"),
+        ("in 1966 or May 2024", "in 19 66 or May 2024"),
+        ("FY19 $40M and 12 500 kg", "FY19, 40 million dollars and 12,500 kilograms"),
         ("the 1870s, mid-2010s and 1905", "the eighteen seventies, mid twenty tens and 19 oh 5"),
         ("after 5-15 days at 4:1", "after 5 to 15 days at 4 to 1"),
         ("Louis XIV and Annex III", "Louis the fourteenth and Annex 3"),
