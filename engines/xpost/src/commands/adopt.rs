@@ -10,6 +10,7 @@ use substrate::{Context, Reply, Result, Stamp, count};
 
 use super::decide::end_findings;
 use crate::events::EventKind;
+use crate::placing::DAY;
 use crate::post::{Format, Post};
 use crate::publish::{self, Account, Marks, Remote, State, Timing};
 use crate::queue::files::{Known, PostFile, Seen};
@@ -183,10 +184,17 @@ fn claims<'a>(
         }
         let text = shelf.load(paper)?;
         let marks = Marks::of(&text, xpost.link(paper).as_deref());
-        // Where each part is listed by itself, a post ends with the part that has the link.
+        // Where each part is listed by itself, a post ends with a link, which may be to the paper's
+        // old name, or with a long silence.
         let mut posts: Vec<Claim> = Vec::new();
         let mut has_ended = true;
-        for (remote, trace) in traces.iter().filter(|(_, trace)| marks.are_on(trace)) {
+        for (remote, trace) in &traces {
+            if !marks.are_on(trace) {
+                has_ended |= trace.has_link();
+                continue;
+            }
+            let begun = posts.last().and_then(|post| post.remote.at);
+            has_ended |= remote.at.zip(begun).is_some_and(|(at, begun)| at.since(begun) > DAY);
             let quotes = marks.quotes_in(trace).map(String::from);
             let is_another = has_ended && posts.len() < xpost.posts_per_paper;
             match posts.last_mut() {
@@ -198,7 +206,7 @@ fn claims<'a>(
                     posts.push(Claim { id, paper, remote, quotes: quotes.collect() });
                 }
             }
-            has_ended = marks.link_is_on(trace) || xpost.publisher.timing() == Timing::Ahead;
+            has_ended = trace.has_link() || xpost.publisher.timing() == Timing::Ahead;
         }
         claims.extend(posts);
     }

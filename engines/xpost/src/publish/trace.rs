@@ -46,6 +46,10 @@ impl Trace {
         self.words == other.words
     }
 
+    pub fn has_link(&self) -> bool {
+        !self.links.is_empty()
+    }
+
     /// Adds the part of a thread that continues this one.
     pub fn extend(&mut self, next: &Self) {
         self.words.push_str(next.words.trim_start());
@@ -76,7 +80,7 @@ impl<'a> Marks<'a> {
         self.link_is_on(post) || self.quotes_in(post).next().is_some()
     }
 
-    pub fn link_is_on(&self, post: &Trace) -> bool {
+    fn link_is_on(&self, post: &Trace) -> bool {
         self.link.iter().any(|link| post.links.iter().any(|found| leads_to(found, link)))
     }
 

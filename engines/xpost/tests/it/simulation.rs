@@ -29,10 +29,32 @@ fn a_week_with_x() {
 
 #[test]
 #[ignore = "release-check"]
-fn ninety_days_with_each_publisher() {
-    for kind in [Kind::Bluesky, Kind::Mastodon, Kind::OmniSocials, Kind::Outbox, Kind::X] {
-        simulate(kind, 90, seed());
-    }
+fn ninety_days_with_bluesky() {
+    simulate(Kind::Bluesky, 90, seed());
+}
+
+#[test]
+#[ignore = "release-check"]
+fn ninety_days_with_mastodon() {
+    simulate(Kind::Mastodon, 90, seed());
+}
+
+#[test]
+#[ignore = "release-check"]
+fn ninety_days_with_omnisocials() {
+    simulate(Kind::OmniSocials, 90, seed());
+}
+
+#[test]
+#[ignore = "release-check"]
+fn ninety_days_with_the_outbox() {
+    simulate(Kind::Outbox, 90, seed());
+}
+
+#[test]
+#[ignore = "release-check"]
+fn ninety_days_with_x() {
+    simulate(Kind::X, 90, seed());
 }
 
 fn seed() -> u64 {
