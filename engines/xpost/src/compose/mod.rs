@@ -7,6 +7,7 @@ mod reviewer;
 mod thread;
 mod writer;
 
+use substrate::Error;
 use substrate::artifact::Paper;
 
 use crate::check::blocklist::Blocklist;
@@ -38,6 +39,9 @@ pub enum NoPost {
     Rejected(Reasons),
     #[error("the reviewer cannot be trusted: asked twice, it passed the false claim “{0}”")]
     Untrusted(String),
+    /// A model refused the paper, and would again.
+    #[error(transparent)]
+    Declined(Error),
 }
 
 /// A new post.

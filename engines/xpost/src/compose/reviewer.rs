@@ -6,7 +6,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 use substrate::model::{Prompt, Request, fence};
-use substrate::{ErrorKind, Locked, Result, files, text};
+use substrate::{Error, ErrorKind, Locked, Result, files, text};
 
 use crate::check::Reasons;
 use crate::post::Post;
@@ -19,6 +19,8 @@ pub enum Review {
     Failed(Reasons),
     /// It passed a control in both its calls. This was the last.
     Untrusted(String),
+    /// The model refused to read it.
+    Declined(Error),
 }
 
 /// The reviewer's reply.
@@ -83,6 +85,7 @@ pub fn review(
         };
         let mut rulings = match cx.ask_checked(&request, complete) {
             Ok(answer) => answer.value,
+            Err(error) if error.is_refusal() => return Ok(Review::Declined(error)),
             Err(error) if error.kind() == ErrorKind::BadItem => {
                 return Ok(Review::Failed(vec![format!("the post is unchecked: {error}")]));
             }

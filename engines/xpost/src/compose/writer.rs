@@ -49,6 +49,7 @@ pub fn write(
         cx.checkpoint()?;
         let (reply, checked) = match cx.ask::<Draft>(&brief.request(&feedback).attempt(attempt)) {
             Ok(answer) => (answer.text, brief.check(&answer.value)),
+            Err(error) if error.is_refusal() => return Ok(Err(NoPost::Declined(error))),
             // A bad reply uses an attempt; an outage does not.
             Err(error) if error.kind() == ErrorKind::BadItem => {
                 (String::new(), Err(vec![error.to_string()]))
@@ -62,6 +63,7 @@ pub fn write(
                 match reviewer::review(cx, slug, &brief.shown, &post, attempt, controls)? {
                     Review::Passed => return Ok(material.checked(post, None)),
                     Review::Untrusted(claim) => return Ok(Err(NoPost::Untrusted(claim))),
+                    Review::Declined(error) => return Ok(Err(NoPost::Declined(error))),
                     Review::Failed(reasons) => reasons,
                 }
             }

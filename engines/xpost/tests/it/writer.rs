@@ -195,3 +195,13 @@ fn a_reviewer_that_passes_one_control_is_asked_once_more() {
     site.tick().ok();
     assert_eq!((model.count("reviewer"), site.events("rejected").len()), (3, 1));
 }
+
+#[test]
+fn a_model_that_refuses_the_paper_is_not_asked_again() {
+    let choice = json!({ "message": { "refusal": "I cannot help." }, "finish_reason": "stop" });
+    let refusal = Response::json(200, json!({ "choices": [choice] }));
+    let model = ScriptedModel::start(move |_| refusal.clone().into());
+    let site = Site::new(1, &model.config());
+    site.tick().exits(1).says("unpostable").says("another model");
+    assert_eq!((site.settle(), model.count("writer")), (0, 1));
+}
