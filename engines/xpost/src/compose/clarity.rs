@@ -5,6 +5,8 @@ use std::collections::BTreeSet;
 use substrate::artifact::{Credit, Paper, Quotable};
 use substrate::text::{self, Appeal};
 
+use crate::gist::opens_with_source;
+
 /// Why a Quotable needs a person's say, the worst first. Each completes "the best Quotable …".
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display)]
 pub enum Flaw {
@@ -16,9 +18,11 @@ pub enum Flaw {
     Fragment,
     #[strum(to_string = "is hard to take in at a glance")]
     Dense,
-    #[strum(to_string = "uses an abbreviation that the post does not explain")]
+    #[strum(to_string = "uses an abbreviation or a code that the post does not explain")]
     Abbreviation,
 
+    #[strum(to_string = "ends in a remark that would pass for its source's")]
+    Remark,
     #[strum(to_string = "is too long for one part")]
     Overlong,
     #[strum(to_string = "says too little to a stranger")]
@@ -56,13 +60,17 @@ impl<'a> Audience<'a> {
         let is_shorthand = text::sentences(quote).into_iter().any(|at| is_shorthand(&quote[at]));
         // "The catch: …" answers something that the reader has not seen.
         let has_label = quote.split_whitespace().take(6).any(|word| word.ends_with(':'));
-        let is_opaque = strange.len() > 1 || !strange.is_disjoint(&self.explained);
+        let is_opaque = strange.len() > 1
+            || !strange.is_disjoint(&self.explained)
+            || quote.split_whitespace().any(is_reference);
+        let is_sourced = matches!(quotable.credit, Credit::Source(_)) || opens_with_source(quote);
         let flaws = [
             (quotable.credit == Credit::UnknownSpeaker, Flaw::NoSpeaker),
             (!appeal.stands_alone || has_label, Flaw::Leans),
             (!appeal.is_prose || quote.matches(';').count() > 1, Flaw::Fragment),
             (appeal.score < Appeal::FAIR || is_shorthand || strange.len() > 2, Flaw::Dense),
             (is_opaque, Flaw::Abbreviation),
+            (is_sourced && ends_in_remark(quote), Flaw::Remark),
             (appeal.score < Appeal::STRONG && text::numbers(quote).is_empty(), Flaw::Slight),
         ];
         flaws.into_iter().find_map(|(is_found, flaw)| is_found.then_some(flaw))
@@ -77,6 +85,19 @@ fn abbreviations(text: &str) -> impl Iterator<Item = &str> {
             && word.starts_with(char::is_uppercase)
             && word.chars().all(|c| c.is_uppercase() || c.is_ascii_digit())
     })
+}
+
+/// `#212` and `B-7` name an item of some list that the reader does not have.
+fn is_reference(word: &str) -> bool {
+    let lettered = || word.strip_prefix(char::is_uppercase)?.strip_prefix('-');
+    word.strip_prefix('#').or_else(lettered).is_some_and(|rest| rest.starts_with(char::is_numeric))
+}
+
+/// What follows a lone dash, if it has no figure, is most often the author's own conclusion.
+fn ends_in_remark(quote: &str) -> bool {
+    let pieces: Vec<&str> = quote.split('—').collect();
+    // A shorter ending is a name or a word of emphasis.
+    matches!(pieces[..], [_, tail] if tail.split_whitespace().count() > 4 && text::numbers(tail).is_empty())
 }
 
 /// Notes to oneself: signs in place of verbs, or two codes and figures in every five words.
@@ -102,6 +123,12 @@ mod tests {
             ("Dover's mean sea level (MSL) rose by 4% more than forecast.", None),
             ("Dover saw the MSL rise by 4% more than forecast.", Some(Flaw::Abbreviation)),
             ("NOAA and SHOM cut the error at Dover by 40% last year.", Some(Flaw::Abbreviation)),
+            ("Order B-7 cut the error at Dover by 40% in 2024.", Some(Flaw::Abbreviation)),
+            (
+                "Per NOAA, errors at Dover fell by 40% — the old floats were always a waste.",
+                Some(Flaw::Remark),
+            ),
+            ("Per NOAA, errors at Dover fell by 40% — from 5 mm to 3 mm a day.", None),
             ("The catch: Dover cut the error by only 4% in 2024.", Some(Flaw::Leans)),
             ("Dover rose by 4%; Brest fell by 2%; Newlyn is as it was.", Some(Flaw::Fragment)),
             ("Dues of $2M in FY24 are up 4% on Q3.", Some(Flaw::Dense)),

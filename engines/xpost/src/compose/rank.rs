@@ -75,7 +75,7 @@ pub fn lead(chosen: &mut [&Candidate], handicap: impl Fn(&Candidate) -> f64) {
             - handicap(quote)
             - match quote.flaw {
                 None => 0.0,
-                Some(Flaw::Slight | Flaw::Abbreviation) => 5.0,
+                Some(Flaw::Slight | Flaw::Abbreviation | Flaw::Remark) => 5.0,
                 Some(_) => 15.0,
             }
     };

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::mock::{Kind, Live};
 use crate::site::{DAY, Site, may, rich_paper};
 
 fn site(papers: usize, settings: &str) -> Site {
@@ -45,7 +46,7 @@ fn a_finding_that_needs_approval_takes_only_a_slot_that_nothing_else_fills() {
         (site.calendar(), site.events("deferred").len()),
         (expected.map(String::from).into(), 1)
     );
-    site.xpost("queue").says("an abbreviation that the post does not explain");
+    site.xpost("queue").says("an abbreviation or a code that the post does not explain");
 }
 
 #[test]
@@ -70,6 +71,22 @@ fn a_slug_names_its_papers_next_post_and_a_cancelled_finding_stays_away() {
     site.xpost("skip gauge-1");
     site.settle();
     assert!(site.queue().is_empty());
+}
+
+#[test]
+fn after_lost_state_a_renamed_paper_gets_no_more_posts_than_its_share() {
+    let live = Live::new(Kind::Bluesky, 0, "posts_per_paper = 2");
+    live.repo.commit_paper("gauge-1", rich_paper(1));
+    live.xpost("adopt --all");
+    live.settle();
+    for time in ["16T14:00", "18T14:00"] {
+        live.tick_at(may(time)).ok();
+    }
+    live.rename("gauge-1", "newlyn");
+    live.lose_state("posts_per_paper = 2");
+    live.xpost("adopt --all");
+    live.settle();
+    assert_eq!((live.public().len(), live.queue().len()), (2, 0));
 }
 
 #[test]
