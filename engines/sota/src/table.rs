@@ -260,7 +260,10 @@ impl<'a> Brief<'a> for Tabulator<'a> {
             };
             let (text, evidence) = (
                 format!("This work, under “{column}”: “{value}”."),
-                vec![vec![Exhibit { work, passage }]],
+                vec![
+                    vec![Exhibit { work, passage }],
+                    Exhibit::all(work, work.backing(&value, 2, |_| true)),
+                ],
             );
             examined.claims.push(Claim::of_cell("", text, (0, at), &[work], evidence));
             Some(Cell::new(&value, quotation, passage))

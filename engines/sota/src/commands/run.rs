@@ -82,5 +82,7 @@ pub fn run(cx: &Context, flags: &Flags, config: &Config) -> Result<Reply> {
     })?;
     judge::reopen(&locked, &place, flags.force)?;
     let summary = write::run(&locked, &file, config)?;
-    Reply::new(summary.lines().join("\n"), &summary)
+    let (text, mut json) = (summary.lines().join("\n"), serde_json::json!(summary));
+    json["detail"] = text.as_str().into();
+    Reply::new(text, &json)
 }

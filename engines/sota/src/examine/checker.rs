@@ -303,9 +303,17 @@ impl<'a> Checker<'a> {
     fn particular(&self, claim: &str) -> Option<String> {
         let names = text::names(claim);
         let is_name = |found: &str| names.iter().any(|name| name.text.contains(found));
+        // A name that most of the works use belongs to their subject, and to none of them.
+        let is_common = |name: &str| {
+            self.all.iter().filter(|work| mentions(work, name)).count() * 2 > self.all.len()
+        };
         self.given.check(claim).findings.into_iter().find_map(|finding| match finding {
             text::Finding::Number(number) => number.contains(char::is_numeric).then_some(number),
-            text::Finding::Name(name) if self.language.is_some() && is_name(&name) => Some(name),
+            text::Finding::Name(name)
+                if self.language.is_some() && is_name(&name) && !is_common(&name) =>
+            {
+                Some(name)
+            }
             text::Finding::Quotation(words) => Some(words),
             _ => None,
         })

@@ -40,7 +40,7 @@ fn shown(claim: &Claim) -> String {
     works.chain(claim.evidence.iter().map(ToString::to_string)).collect::<Vec<_>>().join("\n\n")
 }
 
-/// Its first digit changes, which no rounding explains.
+/// A year stays a year, and any other figure changes in its first digit, beyond rounding.
 fn with_changed_figure<'a>(claim: &Claim<'a>, shift: usize) -> Option<Claim<'a>> {
     let own = Some(numbers(&claim.text)).filter(|own| !own.is_empty())?;
     let known = numbers(&shown(claim));
@@ -48,8 +48,15 @@ fn with_changed_figure<'a>(claim: &Claim<'a>, shift: usize) -> Option<Claim<'a>>
     let change = |number: &Number| {
         let before: Vec<_> = bare_words(&claim.text[..number.range.start]).collect();
         let is_bound = before.iter().rev().take(3).any(|word| is_in(BOUNDS, &word.to_lowercase()));
-        let (at, digit) = number.text.match_indices(|c: char| c.is_ascii_digit()).next()?;
-        let other = (digit.parse::<usize>().ok()? + 2 + shift % 3) % 9 + 1;
+        let is_year = number.text.parse().is_ok_and(|year: u16| (1500..2100).contains(&year));
+        let mut digits = number.text.match_indices(|c: char| c.is_ascii_digit());
+        let (at, digit) = digits.nth(if is_year { 2 } else { 0 })?;
+        let digit = digit.parse::<usize>().ok()?;
+        let other = if is_year {
+            digit.checked_sub(1).unwrap_or(1)
+        } else {
+            (digit + 2 + shift % 3) % 9 + 1
+        };
         let (mut text, at) = (claim.text.clone(), number.range.start + at);
         text.replace_range(at..=at, &other.to_string());
         let is_new = numbers(&text).iter().any(|new| new.range.contains(&at) && !is_known(new));
@@ -91,7 +98,7 @@ mod tests {
     #[test]
     fn every_control_has_something_that_its_evidence_lacks_and_the_same_batch_gets_the_same() {
         let facts = [
-            ("Adler 1891", "The ferry took 40 minutes at low water."),
+            ("Adler 1891", "The ferry took 40 minutes at low water in 1986."),
             ("Holmes 1890", "More than 300 boats moor at Aldby."),
             ("Watson 1892", "Gulls nest on the wall."),
         ];

@@ -90,7 +90,7 @@ impl Coverage {
         let Self { judged, unjudged, uncited, quoted, controls } = self;
         serde_json::json!({
             "judged": judged, "unjudged": unjudged, "uncited": uncited, "quoted": quoted,
-            "controls": controls.len(),
+            "controls": controls.len(), "detail": self.to_string(),
         })
     }
 }

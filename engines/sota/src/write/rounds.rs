@@ -29,6 +29,8 @@ pub struct Draft<'a, V> {
     pub examined: Examined<'a>,
 }
 
+type Answers<'a, V> = Vec<Result<Answer<Draft<'a, V>>>>;
+
 /// Why a reply is asked for again at once.
 #[derive(Debug, thiserror::Error)]
 pub enum Unusable {
@@ -56,7 +58,7 @@ pub fn write<'a, B: Brief<'a>>(
     briefs: &[B],
     may_go_on: &dyn Fn() -> Result<()>,
 ) -> Result<Vec<Result<Draft<'a, B::Value>>>> {
-    let ask = |asked: Vec<(&B, Request)>| -> Result<Vec<Result<Answer<Draft<'a, B::Value>>>>> {
+    let ask = |asked: Vec<(&B, Request)>| -> Result<Answers<'a, B::Value>> {
         let (briefs, requests): (Vec<_>, Vec<_>) = asked.into_iter().unzip();
         let mut answers = cx.ask_all_checked(&requests, |at, reply| briefs[at].read(reply));
         may_go_on()?;
