@@ -17,7 +17,7 @@ pub fn stands_alone(text: &str) -> bool {
         is_in(POINTERS, &word) || is_in("he she him his her", &word) && !is_named_before(at)
     };
     let continues = pattern!(
-        r"^(The (first|second|third|last|next|result|new|other)|More \w+ly|Other|Perhaps|Even|Still|Now|Just as|As \w+ed in)\b|\b(the (above|below)|doing so)\b"
+        r"^(The (first|second|third|last|next|result|new|other)|More \w+ly|Other|Neither [a-z]+|Perhaps|Even|Still|Now|Just as|As \w+ed in)\b|\b(the (above|below)|doing so)\b"
     );
     let is_labelled = text.split(' ').take(4).any(|word| word.ends_with(':'));
     is_self_contained(text) && !is_labelled && !words(text).any(points) && !continues.is_match(text)
@@ -33,6 +33,17 @@ pub fn doubts(text: &str) -> usize {
     const UNSURE: &str =
         "those both other same similar then now currently above below would might could";
     words(&text.to_lowercase()).filter(|(_, word)| is_in(UNSURE, word)).count()
+}
+
+/// Whether it holds at any time and to any reader: it has no "last year", no "that work" and no
+/// "it" whose noun is elsewhere.
+pub fn travels(text: &str) -> bool {
+    let bound = pattern!(
+        r"(?x) (?i:\b(last|next)\ (year|month|week)\b | \b(recently|currently|today|now|soon|will\ be)\b)
+        | \b(is|are)\ \w+ing\b | \b(of|through|in|for|to|with|from|by)\ that\ \w+[,.]
+        | ^(By|To)\ [^,]+,\ it\b | ^(To\ \w+,|One\ ) | \bet\ al\b"
+    );
+    stands_alone(text) && !bound.is_match(&without_code(text))
 }
 
 /// The first year that it names.
@@ -60,6 +71,14 @@ pub fn is_order(text: &str) -> bool {
             "Let Let's Let’s Suppose Imagine Consider Remember Recall Notice",
             first.trim_end_matches(','),
         )
+}
+
+/// Whether it opens with "The" and a noun that nothing in it identifies, as "of" or a name would.
+pub fn recalls(text: &str) -> bool {
+    let identifies = |word: &str| {
+        is_in("of for that which between in", word) || word.starts_with(|c: char| !c.is_lowercase())
+    };
+    !definite_subject(text).is_empty() && !text.split(' ').skip(2).take(2).any(identifies)
 }
 
 /// The terms of the noun that opens it with "The", which may have been brought in before.

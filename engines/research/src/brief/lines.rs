@@ -117,15 +117,17 @@ pub fn read(at: usize, source: &Source) -> Vec<Line> {
             {
                 let named = with_name(text, source);
                 let neutral = self_reference().replace_all(text, "Someone");
+                let defined = defined(block, range);
+                let is_recalled = place > 0 && defined.is_empty() && grammar::recalls(text);
                 lines.push(Line {
                     source: at,
                     place: (number, place),
                     terms: own.into_iter().collect(),
                     words: word_count(text),
                     paragraph: Rc::clone(&paragraph),
-                    stands_alone: grammar::stands_alone(&neutral)
+                    stands_alone: grammar::stands_alone(&neutral) && !is_recalled
                         || thesis == Some((number, place)) && is_self_contained(&neutral),
-                    defined: defined(block, range),
+                    defined,
                     is_voiced: stance::is_voiced(text)
                         || self_reference().is_match(text) && named.is_none(),
                     is_thesis: thesis == Some((number, place)),

@@ -1,15 +1,15 @@
 //! Picks the sentences of the body that are fit to stand alone in a post or a video.
 
-use substrate::text::{Appeal, appeal, varied};
+use substrate::text::{Appeal, appeal, terms, varied, words};
 
 use super::grammar;
-use super::lines::Line;
+use super::lines::{Line, Terms};
 use crate::dossier::Dossier;
 use crate::gates::quoted_fault;
-use crate::prose::{markdown, plain};
+use crate::prose::{markdown, plain, without_code};
 use crate::source::Standing;
 
-const MOST: usize = 7;
+const MOST: usize = 6;
 /// Beside the best of the brief's sentences.
 const LEAST_RELEVANCE: f64 = 0.65;
 /// Beside the median, since one thesis may far outweigh the rest.
@@ -33,7 +33,8 @@ pub fn choose<'a>(
         // Away from the paper nothing says that a source is a draft, or whose view it gives.
         let holds = dossier.sources[line.source].standing() == Standing::Current && !line.is_voiced;
         let is_good = appeal.stands_alone
-            && grammar::stands_alone(&line.text)
+            && grammar::travels(&line.text)
+            && is_for_strangers(line, title, dossier)
             && line.independence >= LEAST_INDEPENDENCE
             && !line.paragraph.is_example
             && appeal.score >= Appeal::FAIR
@@ -45,4 +46,21 @@ pub fn choose<'a>(
     let good: Vec<(&Line, String, f64)> = printed.into_iter().filter_map(scored).collect();
     let order = varied(good.iter().map(|(_, text, score)| (text.as_str(), *score)), MOST);
     order.into_iter().map(|at| good[at].0).collect()
+}
+
+/// Whether it names the topic, and nothing that only its source's reader knows: an abbreviation that
+/// no title has, or "the" something else.
+fn is_for_strangers(line: &Line, title: &str, dossier: &Dossier) -> bool {
+    let topic = Terms::from_iter(terms(title));
+    let is_titled = |word: &str| {
+        title.contains(word) || dossier.sources.iter().any(|source| source.title.contains(word))
+    };
+    let is_abbreviation = |word: &str| {
+        word.matches(char::is_uppercase).count() > 2 && !word.contains(char::is_lowercase)
+    };
+    let subject = grammar::definite_subject(&line.text);
+    topic.intersection(&line.terms).count() >= topic.len().div_ceil(2).min(2)
+        && words(&without_code(&line.text))
+            .all(|(_, word)| !is_abbreviation(word) || is_titled(word))
+        && (subject.is_empty() || subject.iter().any(|term| topic.contains(term)))
 }

@@ -11,8 +11,9 @@ use crate::prose::markdown;
 
 /// Passages of one source share a paragraph until it has this many words.
 const PARAGRAPH: usize = 35;
-const METHOD: &str = "Each cited sentence is quoted from its source, and none was written for this brief. \
-    Where a numbered document speaks of itself, its number is given.";
+const METHOD: &str =
+    "Each cited sentence is quoted from its source, and none was written for this brief.";
+const NUMBERED: &str = " Where a numbered document speaks of itself, its number is given.";
 
 pub fn paper(
     assignment: &Assignment,
@@ -48,7 +49,8 @@ pub fn paper(
             (last, words) = (voice, words + passage.iter().map(|line| line.words).sum::<usize>());
         }
     }
-    blocks.push(format!("*{METHOD}*"));
+    let has_numbered = notes.cited.iter().any(|&at| dossier.sources[at].label().is_some());
+    blocks.push(format!("*{METHOD}{}*", if has_numbered { NUMBERED } else { "" }));
     if !quotables.is_empty() {
         let items =
             (1..).zip(quotables).map(|(number, line)| format!("{number}. {}", notes.cited(line)));

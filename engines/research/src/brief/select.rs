@@ -51,7 +51,10 @@ pub fn passages<'a>(
         line.relevance * (1.0 + 4.0 * aptness.powi(2) + 3.0 * f64::from(line.is_thesis))
             / (1.0 + 0.5 * f64::from(line.is_voiced))
     };
-    let mut summary = Vec::from_iter(picker.take(opens, 2));
+    let named =
+        |line: &Line| title.intersection(&line.terms).count() as f64 / title.len().max(1) as f64;
+    let mut summary =
+        Vec::from_iter(picker.take(|line| opens(line) * (0.5 + named(line).powi(2)), 2));
     let points = if dossier.is_series() { SUMMARY_POINTS + 2 } else { SUMMARY_POINTS };
     for _ in 0..points.min(lines.len() / 4) {
         let taken = picker.taken.clone();

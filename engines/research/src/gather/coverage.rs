@@ -88,11 +88,14 @@ fn usual_uses(nearest: &[&Part], word: &Word) -> f64 {
     mean_of_best(nearest.iter().map(|part| part.uses(&word.forms, LENGTH)))
 }
 
-/// A title of two words needs both. A handful of notes may well lack one by chance.
+/// A title of two words needs both, and in one source more than in passing. A handful of
+/// notes may well lack one by chance.
 fn lacks_a_word(index: &Index, nearest: &[&Part], words: &[Word]) -> bool {
-    index.parts.len() > NEAREST
-        && words.len() == 2
-        && words.iter().any(|word| usual_uses(nearest, word) < 0.6 * HALF)
+    let is_lacking = |word: &Word| {
+        usual_uses(nearest, word) < 0.6 * HALF
+            || nearest.iter().all(|part| part.uses(&word.forms, LENGTH) < 1.5 * HALF)
+    };
+    index.parts.len() > NEAREST && words.len() == 2 && words.iter().any(is_lacking)
 }
 
 fn weakness(nearest: &[&Part], words: &[Word]) -> String {

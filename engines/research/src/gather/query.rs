@@ -30,7 +30,7 @@ pub fn words(index: &Index, text: &str) -> Vec<Word> {
     let mut stems = std::collections::HashSet::new();
     typed.retain(|word| year(word).is_none() && stems.insert(Language::English.stem(word)));
     let spelled = typed.into_iter().map(|typed| {
-        let own = Language::English.stem(&typed);
+        let own = stem(index, &typed);
         Word::new(index, typed, false, |stem| match stem {
             _ if stem == own => Some(1.0),
             _ if stem.chars().count().min(own.chars().count()) < ROOT => None,
@@ -52,6 +52,21 @@ pub fn phrases(text: &str) -> Vec<String> {
         words.split(|word| content_words(word).is_empty()).map(|run| run.join(" ")).collect()
     };
     clauses.flat_map(of_clause).filter(|phrase| !phrase.is_empty()).collect()
+}
+
+/// The stemmer leaves "richer" and "biggest" as they are. If no source has such a word, it stands
+/// for the plain adjective.
+fn stem(index: &Index, word: &str) -> String {
+    let own = Language::English.stem(word);
+    let root = word.strip_suffix("er").or(word.strip_suffix("est")).filter(|root| root.len() > 2);
+    let plain = root.into_iter().flat_map(|root| {
+        let shorter = &root[..root.floor_char_boundary(root.len() - 1)];
+        let undoubled = shorter.ends_with(&root[shorter.len()..]).then(|| shorter.to_owned());
+        [root.to_owned(), format!("{root}e")].into_iter().chain(undoubled)
+    });
+    let mut stems =
+        [own.clone()].into_iter().chain(plain.map(|word| Language::English.stem(&word)));
+    stems.find(|stem| index.stems.contains(stem)).unwrap_or(own)
 }
 
 /// Of "1832" or "1830s".

@@ -78,6 +78,20 @@ fn a_rare_word_that_no_source_has_refuses_the_topic_or_puts_it_in_doubt() {
 }
 
 #[test]
+fn a_comparative_that_no_source_has_stands_for_its_adjective() {
+    for (title, plain) in [
+        ("Which tides are higher?", "high"),
+        ("The biggest tides", "big"),
+        ("Larger tides", "large"),
+    ] {
+        let note =
+            |n| source(&format!("# Log {n}\n\n{}", format!("The tide was {plain}. ").repeat(5)));
+        let found = by_words(&request(title, &Tiers::default()), (1..=3).map(note));
+        assert_eq!((found.refusal, found.dossier.doubt), (None, None), "{title}");
+    }
+}
+
+#[test]
 fn meaning_finds_a_topic_whose_words_no_source_has() {
     let mut candidates = Candidates::default();
     folder().for_each(|source| candidates.add(source, false));

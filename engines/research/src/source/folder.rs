@@ -1,5 +1,6 @@
 //! The operator's own folder of sources.
 
+use std::cell::RefCell;
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -10,14 +11,22 @@ use substrate::{Error, Result, Stamp, View, files};
 
 use super::{Origin, Source};
 
-/// What the folder holds, but for the engines' own files.
+/// What the folder holds, but for the engines' own files. A link to another folder is not followed,
+/// since whatever is there might be published.
 pub fn list(cx: &View, root: &Path) -> Result<Folder> {
     fs::read_dir(root).map_err(|cause| {
         Error::io("read the source folder", root, cause)
             .hint("restore it, or name another with `research init --set sources.folder=DIR`")
     })?;
     let state = cx.home().join("state");
-    Ok(Folder::list(root, &|path| path == state))
+    let links = RefCell::new(Vec::new());
+    let mut folder = Folder::list(root, &|path| {
+        let is_link = path.is_symlink() && path.is_dir();
+        links.borrow_mut().extend(is_link.then(|| Skipped::new(path, "it is a link to a folder")));
+        is_link || path == state
+    });
+    folder.skipped.extend(links.into_inner());
+    Ok(folder)
 }
 
 /// A hash of the names and sizes of the folder's sources and of a topic's `own`, which changes when

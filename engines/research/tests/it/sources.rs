@@ -79,18 +79,24 @@ fn bad_files_are_named_and_the_rest_give_the_same_paper_however_they_are_saved()
         "Tides on Mars rise by 900 metres, more than those of any other planet near the Sun.",
     );
     fs::File::create(home.path("notes/huge.txt")).unwrap().set_len(17 << 20).unwrap();
+    home.write(
+        "private/log.md",
+        "Tides hide the key of the boat house, which lies under the third stone.",
+    );
+    std::os::unix::fs::symlink("../private", home.path("notes/diary")).unwrap();
     std::os::unix::fs::symlink(".", home.path("notes/loop")).unwrap();
     home.ships();
 
     assert_eq!(home.read(home.site.path().join(PAPER)), clean.read(clean.site.path().join(PAPER)));
     let skipped: Vec<String> =
         home.events("skipped").into_iter().map(|entry| entry.detail).collect();
-    assert_eq!(skipped.len(), 5, "{skipped:?}");
+    assert_eq!(skipped.len(), 6, "{skipped:?}");
     for (file, cause) in [
         ("binary.md", "binary"),
         ("broken.md", "YAML"),
         ("minutes.docx", "not Markdown"),
         ("huge.txt", "16 MiB"),
+        ("diary", "a link to a folder"),
         ("loop", "a folder above it"),
     ] {
         assert!(
