@@ -3,8 +3,6 @@
 #[cfg(feature = "engine")]
 mod attribution;
 mod entry;
-#[cfg(feature = "engine")]
-mod facts;
 mod fingerprint;
 mod folder;
 mod git;
@@ -25,7 +23,6 @@ mod snapshot;
 #[cfg(test)]
 mod tests;
 
-pub use crate::text::{FrontMatter, front_matter};
 pub use entry::{Entry, Ineligible};
 pub use fingerprint::Fingerprint;
 pub use paper::{Paper, PaperError};
@@ -36,7 +33,6 @@ pub use shelf::{Problem, Shelf};
 #[cfg(feature = "engine")]
 pub use {
     attribution::{Citation, Credit, credit},
-    facts::Facts,
     markers::Marker,
 };
 

@@ -24,7 +24,7 @@ pub(crate) use batch::ask_all;
 pub(crate) use client::{Calls, Client};
 pub use failure::Outage;
 pub use journal::{ask_afresh, finish_calls};
-pub use name::Model;
+pub use name::{Model, NotAModel};
 pub use prompt::{Fit, Prompt, UnknownPlaceholder, estimate_tokens, fence, fill, fit};
 pub use reply::{Flaw, Shape, Text, parse_json};
 pub use request::{Answer, Request, Usage};

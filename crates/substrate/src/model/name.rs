@@ -46,10 +46,24 @@ impl Model {
     }
 }
 
-impl FromStr for Model {
-    type Err = String;
+/// Why a text names no model.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum NotAModel {
+    /// Its command cannot be split into words.
+    #[error("`{0}` has an unclosed quote or names no program")]
+    Command(String),
+    /// Its provider is unknown, or lacks a name.
+    #[error(
+        "`{0}` is not a model; write anthropic:NAME, openai:NAME, ollama:NAME, \
+         claude-cli[:NAME], command:PROGRAM ARGS, files or none"
+    )]
+    Provider(String),
+}
 
-    fn from_str(text: &str) -> Result<Self, String> {
+impl FromStr for Model {
+    type Err = NotAModel;
+
+    fn from_str(text: &str) -> Result<Self, NotAModel> {
         let (provider, rest) = text.split_once(':').unwrap_or((text, ""));
         let (provider, rest) = (provider.trim().to_lowercase(), rest.trim());
         let name = (!rest.is_empty()).then(|| rest.to_owned());
@@ -62,12 +76,9 @@ impl FromStr for Model {
             ("claude-cli", name) => Ok(Self::ClaudeCli(name)),
             ("command", Some(line)) => match shlex::split(&line) {
                 Some(words) if !words.is_empty() => Ok(Self::Command(words)),
-                _ => Err(format!("`{text}` has an unclosed quote or names no program")),
+                _ => Err(NotAModel::Command(text.to_owned())),
             },
-            _ => Err(format!(
-                "`{text}` is not a model; write anthropic:NAME, openai:NAME, ollama:NAME, \
-                 claude-cli[:NAME], command:PROGRAM ARGS, files or none"
-            )),
+            _ => Err(NotAModel::Provider(text.to_owned())),
         }
     }
 }
@@ -91,9 +102,9 @@ impl fmt::Display for Model {
 }
 
 impl TryFrom<String> for Model {
-    type Error = String;
+    type Error = NotAModel;
 
-    fn try_from(text: String) -> Result<Self, String> {
+    fn try_from(text: String) -> Result<Self, NotAModel> {
         text.parse()
     }
 }
@@ -128,7 +139,7 @@ mod tests {
     #[test]
     fn a_wrong_form_is_refused() {
         for typed in ["gpt-5", "openai", "files:x", "command:", "command:a 'b"] {
-            assert!(typed.parse::<Model>().unwrap_err().contains(typed));
+            assert!(typed.parse::<Model>().unwrap_err().to_string().contains(typed));
         }
     }
 }

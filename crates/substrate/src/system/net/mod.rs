@@ -237,11 +237,6 @@ impl Response {
         serde_json::from_slice(&self.body)
     }
 
-    /// The body as JSON, or the reason why it is not what was expected.
-    pub fn json<T: DeserializeOwned>(&self) -> Result<T, String> {
-        serde_json::from_slice(&self.body).map_err(|error| error.to_string())
-    }
-
     /// The start of the body on one line, for a message.
     pub fn excerpt(&self) -> String {
         excerpt(&self.text())
