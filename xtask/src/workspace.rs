@@ -8,6 +8,9 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 
+/// The engines of the release. [`engines`] also finds any that has been added.
+pub const ENGINES: [&str; 7] = ["research", "xpost", "reel", "soma", "sota", "mob", "loop"];
+
 pub fn root() -> PathBuf {
     // Cargo sets the variable at run time too, which stays right when the checkout has moved.
     let manifest =

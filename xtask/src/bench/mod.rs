@@ -28,7 +28,7 @@ use crate::{
 /// A name, the engines that it runs, and the benchmark.
 type Suite = (&'static str, &'static [&'static str], fn(&mut Bench) -> Result<()>);
 
-const ALL: &[&str] = &["research", "xpost", "reel", "soma", "sota", "mob", "loop"];
+const ALL: &[&str] = &workspace::ENGINES;
 
 const SUITES: &[Suite] = &[
     ("tick", &["research", "xpost", "reel"], tick::run),

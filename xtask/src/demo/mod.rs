@@ -1,6 +1,7 @@
 //! `demo`: all seven engines on a little material, and one page of what they made.
 
 mod acts;
+mod exhibit;
 mod markdown;
 mod outcome;
 mod page;
@@ -126,7 +127,7 @@ pub fn perform(stage: &mut Stage, say: fn(&str)) -> Result<Vec<Outcome>> {
     let mut outcomes = Vec::new();
     for act in &ACTS {
         say(&terminal::label(act.engine));
-        let outcome = stage.play(act)?;
+        let outcome = stage.play(act.engine, act.play)?;
         say(&terminal::ended(stage, &outcome, &outcomes));
         outcomes.push(outcome);
     }

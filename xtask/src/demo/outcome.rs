@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::acts::Exhibit;
+use super::exhibit::Exhibit;
 
 #[derive(Debug)]
 pub struct Outcome {

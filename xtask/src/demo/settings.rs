@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result};
 
-use super::ACTS;
+use crate::workspace::ENGINES;
 
 /// How a server is reached from here.
 pub(super) const NETWORK: &[&str] = &[
@@ -39,7 +39,7 @@ impl Settings {
             let (key, value) = flag.split_once('=').context("--set takes KEY=VALUE")?;
             let key = key.trim();
             let own = key.split_once('.').and_then(|(first, rest)| {
-                Some((ACTS.iter().find(|act| act.engine == first)?.engine, rest))
+                Some((ENGINES.into_iter().find(|engine| *engine == first)?, rest))
             });
             Ok(Setting {
                 engine: own.map(|(engine, _)| engine),

@@ -13,12 +13,11 @@ use sha2::{Digest, Sha256};
 
 use super::{
     Plan, WAITING,
-    acts::Act,
-    outcome::{Ending, Link, Outcome, Pause},
+    outcome::{Ending, Link, Made, Outcome, Pause},
 };
 use crate::{
     scratch::{Scratch, Tick},
-    workspace,
+    workspace::{self, ENGINES},
 };
 
 /// It exists only while a demo is unfinished.
@@ -57,7 +56,7 @@ impl Stage {
         let kept = Scratch::kept(name, binaries)?;
         let saved = fs::read(kept.path(PROGRESS)).ok();
         let saved = saved.and_then(|bytes| serde_json::from_slice::<Progress>(&bytes).ok());
-        let has_model = super::ACTS.iter().any(|act| !plan.settings.models(act.engine).is_empty());
+        let has_model = ENGINES.iter().any(|engine| !plan.settings.models(engine).is_empty());
         let saved = saved.filter(|saved| has_model && saved.plan == digest);
         let is_resumed = saved.is_some();
         let scratch = if is_resumed { kept } else { Scratch::new(name, binaries)? };
@@ -65,16 +64,20 @@ impl Stage {
         Ok(Self { scratch, plan, is_resumed, progress, engine: "" })
     }
 
-    pub(super) fn play(&mut self, act: &Act) -> Result<Outcome> {
-        self.engine = act.engine;
-        let ending = self.part().ending.clone().unwrap_or_else(|| (act.play)(self).into());
+    pub(super) fn play(
+        &mut self,
+        engine: &'static str,
+        act: fn(&mut Self) -> Result<Made>,
+    ) -> Result<Outcome> {
+        self.engine = engine;
+        let ending = self.part().ending.clone().unwrap_or_else(|| act(self).into());
         if matches!(ending, Ending::Made(_) | Ending::Failed(_)) {
             self.part().ending = Some(ending.clone());
         }
         self.save()?;
         let mut requests = workspace::entries(&self.state("calls")).unwrap_or_default();
         requests.retain(|path| path.to_string_lossy().ends_with(".request.md"));
-        Ok(Outcome { engine: act.engine, ending, requests })
+        Ok(Outcome { engine, ending, requests })
     }
 
     /// Makes the next run start afresh.

@@ -3,13 +3,13 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::Exhibit;
 use crate::{
     demo::{
         Stage,
+        exhibit::{Exhibit, Ranking},
         outcome::{Made, count},
         sample,
     },
@@ -18,30 +18,6 @@ use crate::{
 
 const FOLDER: &str = "label";
 const ROUNDS_WITH_A_MODEL: usize = 3;
-
-/// The part of the overview's payload that the page shows.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Ranking {
-    scale: Scale,
-    candidates: Vec<Candidate>,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-struct Scale {
-    max: f64,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-struct Candidate {
-    title: String,
-    status: String,
-    content: Option<String>,
-    score: Option<f64>,
-    verdict: Option<String>,
-    is_winner: bool,
-    rationale_excerpt: Option<String>,
-    invalid_reason: Option<String>,
-}
 
 #[derive(Deserialize)]
 struct Prewritten {

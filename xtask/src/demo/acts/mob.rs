@@ -8,12 +8,12 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
-use super::Exhibit;
 use crate::{
     demo::{
         Stage,
+        exhibit::{Exhibit, Note, Scene, Span},
         outcome::{Made, count},
         stage::refusal,
     },
@@ -26,45 +26,6 @@ const SCENE: &str = "canon/acts/act-1/ch2/sc1-draft.md";
 const WORD_FILE: &str = "story/edited.docx";
 /// The scene as the editors found it.
 const BEFORE: &str = "story/scene-before.md";
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Scene {
-    spans: Vec<Span>,
-    notes: Vec<Note>,
-}
-
-/// A stretch of the scene.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-struct Span {
-    text: String,
-    is_cited: bool,
-    /// The numbers of the notes whose quotations end here.
-    ends: Vec<usize>,
-}
-
-/// A comment in the trace.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-struct Note {
-    agent: String,
-    summary: String,
-    comment: String,
-    resolution: String,
-    citation_status: String,
-    evidence: Vec<Citation>,
-    edits: Vec<Edit>,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-struct Citation {
-    source: String,
-    quote: String,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-struct Edit {
-    find: String,
-    replace: String,
-}
 
 pub fn play(stage: &mut Stage) -> Result<Made> {
     #[derive(Deserialize)]

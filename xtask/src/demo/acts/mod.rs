@@ -6,13 +6,9 @@ mod publishing;
 mod soma;
 mod sota;
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::{fs, path::Path};
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
 
 use super::{Stage, outcome::Made};
 use crate::workspace;
@@ -33,19 +29,6 @@ pub const ACTS: [Act; 7] = [
     Act { engine: "mob", title: "Editors’ notes on a story", play: mob::play },
     Act { engine: "soma", title: "Posts from a trend", play: soma::play },
 ];
-
-/// What the page shows of a result. Each has a macro in `exhibits.html`.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(tag = "kind", rename_all = "snake_case")]
-pub enum Exhibit {
-    Document { markdown: String },
-    Thread(publishing::Thread),
-    Reel { poster: PathBuf, findings: Vec<String> },
-    Scene(mob::Scene),
-    Ranking(looping::Ranking),
-    Rating(soma::Rating),
-    Posts(soma::Posts),
-}
 
 /// Copies a folder of the demo's material into the demo's home.
 fn copy(stage: &Stage, sample: &str, to: &str) -> Result<()> {

@@ -4,12 +4,13 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 use pulldown_cmark::Tag;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
-use super::Exhibit;
 use crate::{
     demo::{
-        Ending, Stage, markdown,
+        Ending, Stage,
+        exhibit::{Exhibit, Post, Thread},
+        markdown,
         outcome::{Made, Pause, count},
     },
     programs::{ESPEAK, FFMPEG},
@@ -17,20 +18,6 @@ use crate::{
 };
 
 const PAPERS: &str = "site/content/whitepapers";
-
-/// A paper's thread, and the single findings that follow it.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Thread {
-    parts: Vec<String>,
-    findings: Vec<Post>,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-struct Post {
-    id: String,
-    slot_utc: String,
-    parts: Vec<String>,
-}
 
 pub fn research(stage: &mut Stage) -> Result<Made> {
     #[derive(Deserialize)]

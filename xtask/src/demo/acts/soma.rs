@@ -2,12 +2,12 @@
 
 use anyhow::{Context, Result};
 use pulldown_cmark::Tag;
-use serde::{Deserialize, Serialize};
 
-use super::Exhibit;
 use crate::{
     demo::{
-        Stage, markdown,
+        Stage,
+        exhibit::{Exhibit, Posts, Rating},
+        markdown,
         outcome::{Made, count},
         sample,
     },
@@ -15,34 +15,6 @@ use crate::{
 };
 
 const PLATFORMS: [&str; 5] = ["LinkedIn", "X", "YouTube", "Instagram", "TikTok"];
-
-/// What `soma validate` says.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Rating {
-    #[serde(default)]
-    trend: String,
-    status: String,
-    score: u8,
-    specificity: Mark,
-    niche: Option<Mark>,
-    freshness: Mark,
-    actionability: Mark,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-struct Mark {
-    score: u8,
-    reason: String,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Posts {
-    trend: String,
-    /// What the run's checks want a person to see to.
-    warning: String,
-    /// Each platform, and its part of the run's note.
-    posts: Vec<(String, String)>,
-}
 
 pub fn play(stage: &mut Stage) -> Result<Made> {
     let trend = workspace::read(&sample("trend.txt"))?.trim().to_owned();

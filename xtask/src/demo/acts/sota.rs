@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use serde::Deserialize;
 
-use super::Exhibit;
 use crate::{
     demo::{
-        Stage, markdown,
+        Stage,
+        exhibit::Exhibit,
+        markdown,
         outcome::{Made, count},
     },
     workspace,
