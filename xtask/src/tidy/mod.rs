@@ -12,27 +12,6 @@ use anyhow::{Result, ensure};
 use crate::workspace;
 use modules::Crate;
 
-/// What is reported by `cargo xtask tidy`, and does not yet fail it.
-const NOT_YET_ENFORCED: &[&str] = &[
-    "layers",
-    // A crate's name stands for its cycles.
-    "substrate",
-    //
-    //
-    //
-    //
-    //
-    //
-    //
-    //
-    "xtask",
-    //
-    "lines of substrate",
-    "lines of its reader",
-    "regular expressions",
-    "results whose error is a String",
-];
-
 const TOP_LEVEL: &[&str] = &[
     "Cargo.lock",
     "Cargo.toml",
@@ -50,7 +29,7 @@ const TOP_LEVEL: &[&str] = &[
 pub fn run(root: &Path) -> Result<()> {
     let tree = Tree::read(root)?;
     let mut problems = boundaries::check(&tree)?;
-    problems.extend(structure(&tree)?);
+    problems.extend(structure(root, &tree)?);
     problems.extend(layout(root, &tree)?);
     problems.extend(dead_links(root)?);
     ensure!(problems.is_empty(), "the workspace is untidy:\n  {}", problems.join("\n  "));
@@ -83,7 +62,7 @@ impl Tree {
 }
 
 /// Checks the layers, the cycles and the sizes, and prints the sizes.
-fn structure(tree: &Tree) -> Result<Vec<String>> {
+fn structure(root: &Path, tree: &Tree) -> Result<Vec<String>> {
     let engines = tree.engines.iter().map(|name| format!("engines/{name}"));
     let mut crates = Vec::new();
     for folder in ["crates/substrate".to_owned(), "xtask".to_owned()].into_iter().chain(engines) {
@@ -91,25 +70,17 @@ fn structure(tree: &Tree) -> Result<Vec<String>> {
         crates.push((name, Crate::read(tree, &Path::new(&folder).join("src"))?));
     }
     let (_, substrate) = &crates[0];
-    let mut problems = Vec::new();
-    let mut report = |rule: &str, problem: String| {
-        if NOT_YET_ENFORCED.contains(&rule) {
-            println!("not yet enforced: {problem}");
-        } else {
-            problems.push(problem);
-        }
-    };
-    layers::upward_imports(substrate).into_iter().for_each(|problem| report("layers", problem));
+    let mut problems = Vec::from_iter(layers::upward_imports(substrate));
     for (name, of) in &crates {
-        for cycle in layers::cycles(of) {
-            report(name, format!("{name} has a cycle: {cycle}"));
-        }
+        problems
+            .extend(layers::cycles(of).iter().map(|cycle| format!("{name} has a cycle: {cycle}")));
     }
-    for sizes::Size { what, found, limit, shares } in sizes::measure(tree, &crates, substrate) {
-        println!("{found:6} {what}, of at most {limit}  {}", shares.join(", "));
-        if found > limit {
-            report(what, format!("there are {found} {what}, and the limit is {limit}"));
-        }
+    let page = workspace::read(&root.join(sizes::PAGE))?;
+    for size in sizes::measure(tree, &crates, substrate) {
+        let sizes::Size { what, found, limit, shares } = &size;
+        let missed = if found > limit { ": MISSED" } else { "" };
+        println!("{found:6} {what}, of at most {limit}{missed}  {}", shares.join(", "));
+        problems.extend(size.problem(&page));
     }
     Ok(problems)
 }

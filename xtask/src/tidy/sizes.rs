@@ -5,12 +5,29 @@ use super::{
     modules::{Crate, without_tests},
 };
 
+/// Where a miss is admitted, in a row like `| Lines of X | 120 | 100 | Missed |`.
+pub(super) const PAGE: &str = "docs/architecture.md";
+
 pub(super) struct Size {
     pub what: &'static str,
     pub found: usize,
     pub limit: usize,
     /// Each crate's share, where several have one.
     pub shares: Vec<String>,
+}
+
+impl Size {
+    /// A size may be over its limit only as far as the `page` admits, so a miss cannot grow unseen.
+    pub fn problem(&self, page: &str) -> Option<String> {
+        let Self { what, found, limit, .. } = self;
+        let admitted = page.replace(['`', ','], "").to_lowercase().lines().find_map(|row| {
+            let figure = row.strip_prefix(&format!("| {what} | "))?;
+            figure.strip_suffix(&format!(" | {limit} | missed |"))?.parse().ok()
+        });
+        let more = admitted.map(|most| format!("; {PAGE} admits {most}")).unwrap_or_default();
+        (*found > admitted.unwrap_or(*limit))
+            .then(|| format!("there are {found} {what}, and the limit is {limit}{more}"))
+    }
 }
 
 pub(super) fn measure(tree: &Tree, crates: &[(String, Crate)], substrate: &Crate) -> [Size; 4] {
@@ -56,6 +73,17 @@ fn string_errors(text: &str) -> usize {
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn a_miss_fails_unless_the_page_admits_all_of_it() {
+        let page = "| Lines of `x` | 1,200 | 1,000 | Missed |";
+        for (found, page, passes) in
+            [(1_000, "", true), (1_001, "", false), (1_200, page, true), (1_201, page, false)]
+        {
+            let size = super::Size { what: "lines of x", found, limit: 1_000, shares: Vec::new() };
+            assert_eq!(size.problem(page).is_none(), passes, "{found} {page}");
+        }
+    }
+
     #[test]
     fn only_a_string_in_the_place_of_the_error_counts() {
         let text = "Result<Vec<u8>, String> Result<Map<u8, String>> Result<String> \
