@@ -2,8 +2,8 @@
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
-use unicode_normalization::UnicodeNormalization;
 use serde_json::Value;
+use unicode_normalization::UnicodeNormalization;
 
 use super::Data;
 use crate::{

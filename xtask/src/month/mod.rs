@@ -1,10 +1,12 @@
 //! A seeded month in the life of all seven engines, in one home and with one remote.
 //!
 //! It runs the binaries that `cargo test --workspace` builds. `weather` says what goes wrong,
-//! `world` is the model and the news feed, and `operator` visits now and then. `work`, `growth` and
-//! `story` then judge what was made, what the state holds and what each log says.
+//! `world` is the model and the news feed, `machine` the rest, and `operator` visits now and then.
+//! `work`, `growth` and `story` then judge what was made, what the state holds and what each log
+//! says.
 
 mod growth;
+mod machine;
 mod operator;
 mod story;
 mod weather;
@@ -24,9 +26,8 @@ use self::{
     weather::{Trouble, Weather},
     world::World,
 };
-use crate::workspace;
+use crate::workspace::{self, ENGINES};
 
-const ENGINES: [&str; 7] = ["research", "xpost", "reel", "soma", "sota", "mob", "loop"];
 const MINUTE: Duration = Duration::from_secs(60);
 const HOUR: Duration = Duration::from_secs(60 * 60);
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
@@ -132,12 +133,18 @@ impl Life {
         self.suffer(trouble);
         match trouble {
             Some(Trouble::Asleep) => {}
-            Some(Trouble::ClockBack) => {
-                self.home().set_now(now.minus(2 * DAY));
+            Some(clock @ (Trouble::ClockBack | Trouble::ClockAhead)) => {
+                let is_back = clock == Trouble::ClockBack;
+                self.home().set_now(if is_back { now.minus(2 * DAY) } else { now.plus(365 * DAY) });
                 self.round(trouble, false);
                 self.home().set_now(now);
             }
-            Some(Trouble::DiskFull) => self.round(trouble, false),
+            Some(
+                Trouble::DiskFull
+                | Trouble::Unmounted
+                | Trouble::StaleRoadmap
+                | Trouble::ForcedPush,
+            ) => self.round(trouble, false),
             _ => {
                 if self.operator.is_due(now) {
                     operator::visit(self);
@@ -153,15 +160,10 @@ impl Life {
         self.home().set_now(self.weather.no_later_than(now, now.plus(MINUTE * minutes)));
     }
 
-    /// Makes the world and the remote behave as they do in this weather.
+    /// Makes the world and the machine behave as they do in this weather.
     fn suffer(&self, trouble: Option<Trouble>) {
         self.world.suffer(trouble, self.now());
-        let (here, away) = (self.home().path("remote.git"), self.home().path("away.git"));
-        let (from, to) =
-            if trouble == Some(Trouble::RemoteDown) { (here, away) } else { (away, here) };
-        if from.exists() {
-            fs::rename(from, to).unwrap();
-        }
+        machine::suffer(self.of("research"), trouble);
     }
 
     /// One tick of each engine. With `crashes`, many are due a fault at a write that only a working
@@ -171,6 +173,12 @@ impl Life {
         self.rng.shuffle(&mut engines);
         for engine in engines {
             let kind = if self.rng.u32(..3) == 0 { "full" } else { "kill" };
+            // Three kills running are a crash loop, which is no passing fault.
+            let able = self
+                .ticks_of(engine)
+                .filter(|tick| tick.struck.is_some() || tick.outcome == "worked");
+            let last: Vec<_> = able.map(|tick| tick.struck.is_some()).collect();
+            let crashes = crashes && !last.ends_with(&[true; 2]);
             let fault = match self.rng.u32(..100) {
                 _ if trouble == Some(Trouble::DiskFull) => Some(("full", 1)),
                 _ if !crashes => None,

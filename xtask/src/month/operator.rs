@@ -1,4 +1,5 @@
-//! The person. On each visit they do what `status` asks of them, and leave some new work.
+//! The person. On each visit they decide what is theirs to decide, and leave some new work.
+//! They never mend anything: no `retry`, `resume` or `run`.
 
 use std::fs;
 
@@ -30,6 +31,8 @@ pub struct Operator {
     pub pasted: Vec<String>,
     /// Reviews that have no plan yet, because the model was away.
     unplanned: Vec<String>,
+    /// The notes of a topic, which they will bring on their next visit.
+    late_notes: Vec<(String, String)>,
     towns: usize,
     next_visit: Stamp,
     /// How far apart their visits are, in hours.
@@ -59,7 +62,8 @@ pub fn set_up(life: &mut Life) {
     home.allow("ffmpeg");
     home.allow("ffprobe");
     home.write("home/beep.wav", beep());
-    home.script("tell", "cat >> told.txt");
+    // Like some mailers, it sends in the background.
+    home.script("tell", "text=$(cat); echo \"$text\" >> told.txt &");
     for folder in ["notes", "home/vault", "home/library"] {
         fs::create_dir(home.path(folder)).unwrap();
     }
@@ -127,17 +131,19 @@ pub fn give_work(life: &mut Life, engine: &str) {
     }
 }
 
-/// Runs the commands that each `status` names, and tells whether there were none.
+/// Runs the approvals and sessions that each `status` names, and tells whether there were none.
 pub fn attend(life: &mut Life) -> bool {
     let mut is_content = life.operator.unplanned.is_empty();
     plan_reviews(life);
+    for (path, text) in std::mem::take(&mut life.operator.late_notes) {
+        life.home().write(path, text);
+        is_content = false;
+    }
     for engine in ENGINES {
         let sandbox = life.of(engine);
         let status = sandbox.run(&["status", "--json"]).ok().json();
-        for need in status["attention"].as_array().unwrap() {
-            let named = pattern!(
-                r"`\w+ ((?:--project '.+' )?(?:approve|retry|resume|run|session)\b[^`]*)`"
-            );
+        for need in status["attention"].as_array().unwrap().iter().filter(|n| n["fault"] == false) {
+            let named = pattern!(r"`\w+ ((?:--project '.+' )?(?:approve|session)\b[^`]*)`");
             let Some(words) = named.captures(need["detail"].as_str().unwrap()) else { continue };
             let mut command = sandbox.sealed("sh");
             let line = format!("\"$0\" --now {} {}", sandbox.now(), &words[1]);
@@ -181,8 +187,13 @@ fn add_topic(life: &mut Life) {
         ),
     ];
     for (subject, text) in ["tides", "storms", "trade"].into_iter().zip(notes) {
-        life.home()
-            .write(format!("notes/{town}-{subject}.md"), format!("# {town} {subject}\n\n{text}\n"));
+        let (path, text) =
+            (format!("notes/{town}-{subject}.md"), format!("# {town} {subject}\n\n{text}\n"));
+        if life.operator.topics.len() % 4 == 1 {
+            life.operator.late_notes.push((path, text));
+        } else {
+            life.home().write(path, text);
+        }
     }
     life.of("research").run(&["add", &town]).ok();
     life.operator.topics.push(town);

@@ -26,7 +26,7 @@ pub fn assert_told(life: &Life) {
         calls(life, engine, &lines);
         faults(&ticks, &lines);
         quiet_days(&ticks);
-        messages(engine, &lines);
+        messages(life, engine, &lines);
     }
 }
 
@@ -166,6 +166,9 @@ fn names_cause(line: &Line, trouble: Option<Trouble>) -> bool {
         Some(Trouble::ModelDown) => &["502", "503"],
         Some(Trouble::RemoteDown) => &["cannot fetch"],
         Some(Trouble::ClockBack) => &["the clock is earlier"],
+        Some(Trouble::EmptyReplies) => &["with nothing"],
+        Some(Trouble::Unmounted) => &["mount", "is gone", "is empty"],
+        Some(Trouble::RefLocked) => &["main.lock", "429"],
         _ => &["429"],
     };
     causes.iter().chain(&["budget is spent"]).any(|cause| line.detail.contains(cause))
@@ -187,11 +190,17 @@ fn quiet_days(ticks: &[&Tick]) {
     assert!(days.is_empty(), "{} logged too much on {days:?}", ticks[0].engine);
 }
 
-/// A need is announced again only after the operator has acted.
-fn messages(engine: &str, lines: &[Line]) {
-    let mut told = BTreeSet::new();
-    for line in lines {
-        if line.is_operators || line.event == "edited" {
+/// Every message arrived, and a need is announced again only after the operator has acted.
+fn messages(life: &Life, engine: &str, lines: &[Line]) {
+    let (mut told, mail) = (BTreeSet::new(), life.home().read("home/told.txt"));
+    let arrived = mail.lines().filter(|line| line.starts_with(&format!("{engine}: "))).count();
+    assert!(arrived >= lines.iter().filter(|line| line.event == "notified").count(), "{engine}");
+    // A need is new again when its work has been out of sight.
+    let hides =
+        |tick: &&Tick| matches!(tick.trouble, Some(Trouble::Unmounted | Trouble::ForcedPush));
+    let hidden: Vec<_> = life.ticks_of(engine).filter(hides).map(|tick| tick.log_lines).collect();
+    for (number, line) in lines.iter().enumerate() {
+        if line.is_operators || line.event == "edited" || hidden.contains(&number) {
             told.clear();
         }
         assert!(line.event != "notified" || told.insert(&line.detail), "{engine} nags: {line:?}");

@@ -17,11 +17,23 @@ pub enum Trouble {
     DiskFull,
     /// The clock is two days behind.
     ClockBack,
+    /// It is a year ahead.
+    ClockAhead,
     Asleep,
+    /// The model answers everything with nothing.
+    EmptyReplies,
+    /// Each of the operator's folders is an empty mount point.
+    Unmounted,
+    /// A git that was killed has left its lock on the branch.
+    RefLocked,
+    /// An editor holds `roadmap.json` open, and at the end saves it as it was.
+    StaleRoadmap,
+    /// A forced push drops the newest paper, and at the end it is pushed again.
+    ForcedPush,
 }
 
-/// With their usual length in a month, in hours. They fill about half of it.
-const SPELLS: [(Trouble, u32); 13] = [
+/// With their usual length in a month, in hours. They fill about two thirds of it.
+const SPELLS: [(Trouble, u32); 19] = [
     (Trouble::ModelDown, 70),
     (Trouble::ModelDown, 6),
     (Trouble::RateLimited, 50),
@@ -35,6 +47,12 @@ const SPELLS: [(Trouble, u32); 13] = [
     (Trouble::ClockBack, 3),
     (Trouble::Asleep, 80),
     (Trouble::Asleep, 12),
+    (Trouble::ClockAhead, 1),
+    (Trouble::EmptyReplies, 30),
+    (Trouble::Unmounted, 20),
+    (Trouble::RefLocked, 15),
+    (Trouble::StaleRoadmap, 15),
+    (Trouble::ForcedPush, 10),
 ];
 
 /// When each change comes, in order.
@@ -49,7 +67,7 @@ impl Weather {
         rng.shuffle(&mut spells);
         let mut vary = |hours: u32| (HOUR * hours * days / 30).mul_f64(0.75 + rng.f64() / 2.0);
         let (mut changes, mut at) = (Vec::new(), start);
-        let calm = (DAY * 14).as_secs() as u32 / 3_600 / spells.len() as u32;
+        let calm = (DAY * 11).as_secs() as u32 / 3_600 / spells.len() as u32;
         for (trouble, hours) in spells {
             let from = at.plus(vary(calm));
             at = from.plus(vary(hours));

@@ -62,7 +62,6 @@ fn papers(life: &Life) {
     assert_eq!(files(life, "home/library", "").len(), 6 * topics.len() + 1, "and the gallery");
 }
 
-/// A run that met an outage also leaves a `FAILED` row, before the operator resumes it.
 fn campaigns(life: &Life) {
     let notes = texts(life, "home/vault/soma/runs", ".md");
     let was_run = |town: &&String| notes.iter().any(|note| names(note, town));
@@ -71,7 +70,7 @@ fn campaigns(life: &Life) {
     assert_one_each("run notes", &stories, &notes);
     let rows = |log: &str| -> Vec<String> {
         let text = life.home().read(format!("home/vault/agents/{log}.md"));
-        let rows = text.lines().filter(|row| row.starts_with("2026-") && !row.contains("FAILED"));
+        let rows = text.lines().filter(|row| row.starts_with("2026-"));
         rows.map(str::to_owned).collect()
     };
     for agent in ["trend-intelligence", "hook-writer", "content-repurposer"] {

@@ -137,6 +137,10 @@ impl State {
             None if self.refusals.is_multiple_of(23) => {
                 return refusal(429, "Slow down".to_owned());
             }
+            Some(Trouble::EmptyReplies) => {
+                let choice = json!({"message": {"content": ""}, "finish_reason": "stop"});
+                return Response::json(200, json!({"choices": [choice]}));
+            }
             Some(Trouble::Overspent) => 1_999_000,
             _ => asked.prompt.len() / 4,
         };

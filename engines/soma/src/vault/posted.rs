@@ -69,7 +69,9 @@ impl Figures {
     /// Reads what [`fmt::Display`] writes.
     fn read(field: &str) -> Option<Self> {
         let mut all = [None; 5];
-        for pair in substrate::text::one_line(field).split(", ").filter(|pair| ![NONE, ""].contains(pair)) {
+        for pair in
+            substrate::text::one_line(field).split(", ").filter(|pair| ![NONE, ""].contains(pair))
+        {
             let (number, name) = pair.rsplit_once(' ')?;
             let at = NAMES.iter().position(|known| name.to_lowercase().starts_with(known))?;
             all[at] = Some(figure(number).ok()?);
