@@ -80,7 +80,7 @@ pub fn check() -> Result<()> {
         println!(
             "nli: passes {refuted:.1}% of FEVER's refuted and {supported:.1}% of its supported"
         );
-        ensure!(refuted <= 3.0 && supported >= 52.0, "that is worse than it was");
+        ensure!(refuted <= 2.6 && supported >= 53.5, "that is worse than it was");
     }
     Ok(())
 }

@@ -110,7 +110,7 @@ pub fn run(cx: &Context, config: &Config, topic: Add) -> Result<Reply> {
     let obstacle = crate::tick::no_repository(cx).or(config.no_sources(Some(&entry)));
     let next = match obstacle {
         Some(error) => format!("But {error}"),
-        None if profile.needs_secondary_sources() && entry.urls.is_empty() && config.sources.providers().is_empty() => {
+        None if !entry.needs_model && profile.needs_secondary_sources() && entry.urls.is_empty() && config.sources.providers().is_empty() => {
             format!(
                 "But the {profile} profile needs secondary sources, and those of a folder are all primary, so it will be blocked."
             )

@@ -62,12 +62,15 @@ pub struct Tiers {
 }
 
 impl Tiers {
-    /// By the operator's lists, else by what a model took it to be, else by its host.
+    /// By the operator's lists, else by what a model took it to be, else by its host. A file of the
+    /// operator's that no model has appraised is primary.
     pub fn of_source(&self, source: &Source) -> Tier {
+        let url = source.url.as_deref();
         match source.origin {
-            Origin::Folder { .. } => Tier::Primary,
+            Origin::Folder { .. } => {
+                source.tier.map_or(Tier::Primary, |tier| self.as_set(url).unwrap_or(tier))
+            }
             Origin::Given | Origin::Search => {
-                let url = source.url.as_deref();
                 self.as_set(url).or(source.tier).unwrap_or_else(|| self.of_url(url))
             }
         }
@@ -87,12 +90,9 @@ impl Tiers {
         lists.into_iter().find(|(list, _)| is_listed(&host, list)).map(|(_, tier)| tier)
     }
 
-    /// Whether the quotas may yet be met, once a model has said what the web's sources are.
+    /// Whether the quotas may yet be met, once a model has said what the sources are.
     pub fn may_meet(&self, profile: Profile, dossier: &[Source]) -> bool {
-        let tier = |source: &Source| match source.origin {
-            Origin::Folder { .. } => Tier::Primary,
-            _ => self.as_set(source.url.as_deref()).unwrap_or(Tier::Other),
-        };
+        let tier = |source: &Source| self.as_set(source.url.as_deref()).unwrap_or(Tier::Other);
         profile.may_meet(dossier.iter().map(tier).collect())
     }
 

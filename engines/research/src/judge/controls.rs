@@ -48,9 +48,11 @@ fn with_changed_figure<'a>(case: &Case<'a>, shift: usize) -> Option<Case<'a>> {
     let change = |number: Number| {
         let before = Vec::from_iter(words(&text[..number.range.start]));
         let mut before = before.iter().rev().take(3).map(|(_, word)| word.to_lowercase());
-        // The start of a range, once changed, could pass its end and give the control away.
-        let opens_range = text[number.range.end..].starts_with(['-', '–']);
-        if opens_range || !is_known(&number.value) || before.any(|word| is_in(BOUNDS, &word)) {
+        // A range that starts past its end, or "75 August", would give the control away.
+        let after = &text[number.range.end..];
+        let is_bounded =
+            after.starts_with(['-', '–']) || after.trim_start().starts_with(char::is_uppercase);
+        if is_bounded || !is_known(&number.value) || before.any(|word| is_in(BOUNDS, &word)) {
             return None;
         }
         // A year stays a year, and any other figure changes in its first digit, beyond rounding.
@@ -59,7 +61,7 @@ fn with_changed_figure<'a>(case: &Case<'a>, shift: usize) -> Option<Case<'a>> {
         let mut digits = number.text.match_indices(|c: char| c.is_ascii_digit());
         let (at, digit) = digits.nth(if is_year { 2 } else { 0 })?;
         let digit = digit.parse::<usize>().ok()?;
-        let other = if is_year { (digit + 9) % 10 } else { (digit + 2 + shift % 3) % 9 + 1 };
+        let other = if is_year { digit.abs_diff(1) } else { (digit + 2 + shift % 3) % 9 + 1 };
         let (mut changed, at) = (text.clone(), number.range.start + at);
         changed.replace_range(at..=at, &other.to_string());
         let mut new = numbers(&changed).into_iter().filter(|one| one.range.contains(&at));

@@ -105,6 +105,14 @@ impl InFlight<'_> {
             events.extend(self.cut_events(manuscript.cut_failures()));
         } else {
             manuscript.settled = true;
+            events.extend(writer.refused_quotables(&manuscript).into_iter().map(
+                |Cut { text, reason }| {
+                    self.event(
+                        EventKind::Skipped,
+                        format!("{} as a Quotable: {reason}", excerpt(&text)),
+                    )
+                },
+            ));
             events.push(self.event(EventKind::Reviewed, detail));
         }
         self.keep(&writer, &manuscript, events)

@@ -1,5 +1,5 @@
 //! Drafts the sections of findings side by side, each from its own passages, and then those that
-//! draw on them: the summary, the paper's view and the glossary.
+//! draw on them: the paper's view and the glossary, and last the summary.
 
 use std::collections::BTreeSet;
 
@@ -29,9 +29,9 @@ struct Draft {
 
 impl Writer<'_> {
     pub fn draft(&self, manuscript: &mut Manuscript) -> Result<()> {
-        let (first, later): (Vec<usize>, Vec<usize>) = (0..manuscript.sections.len())
-            .partition(|&at| at > 0 && manuscript.sections[at].purpose == Purpose::Findings);
-        for group in [first, later] {
+        let (first, later): (Vec<usize>, Vec<usize>) = (1..manuscript.sections.len())
+            .partition(|&at| manuscript.sections[at].purpose == Purpose::Findings);
+        for group in [first, later, vec![0]] {
             let requests = group.iter().map(|&at| self.draft_request(manuscript, at));
             let requests = requests.collect::<Result<Vec<_>>>()?;
             let answers = self.cx.ask_all_checked(&requests, |index, reply: Draft| {
@@ -62,8 +62,10 @@ impl Writer<'_> {
             }
         };
         let mut findings = Vec::new();
-        for section in
-            manuscript.sections.iter().filter(|one| one.sentences().any(Sentence::is_cited))
+        for section in manuscript
+            .sections
+            .iter()
+            .filter(|one| one.paragraphs.iter().any(|it| it.form.is_prose()))
         {
             findings.extend(section.paragraphs.iter().map(Paragraph::with_ids));
         }

@@ -187,6 +187,18 @@ impl Writer<'_> {
         chosen.into_iter().map(|(_, sentence, _)| sentence).collect()
     }
 
+    /// The sentences that the writer offered as Quotables and that are not printed as such.
+    pub fn refused_quotables(&self, manuscript: &Manuscript) -> Vec<Cut> {
+        let chosen = self.quotables(manuscript);
+        let offered = manuscript.sentences().filter(|one| one.quotable && one.is_cited());
+        let refuse = |one: &Sentence| {
+            let others = "is one too many, repeats another, or rests on a superseded source";
+            let fault = quotable_fault(&markdown(&one.text)).unwrap_or(others.to_owned());
+            Cut { text: one.text.clone(), reason: format!("it {fault}") }
+        };
+        offered.filter(|one| chosen.iter().all(|kept| kept.text != one.text)).map(refuse).collect()
+    }
+
     /// What a superseded source says is not true away from the paragraph that dates it.
     fn is_quotable(&self, sentence: &Sentence) -> bool {
         let is_past = |&at: &usize| self.library.sources[at].standing() == Standing::Superseded;

@@ -50,7 +50,7 @@ pub fn researcher(asked: &Asked) -> Value {
         let shown = quotes.into_iter().filter(|(id, _)| has(&format!("[{id}]")));
         let findings =
             Value::from_iter(shown.map(|(id, quote)| json!({ "passage": id, "quote": quote })));
-        json!({ "findings": findings, "sources": [{ "source": "S4", "tier": "secondary" }] })
+        json!({ "findings": findings, "sources": [{ "source": "S4", "tier": "secondary" }, { "source": "S3", "tier": "other" }] })
     } else if has("Plan it from the dossier") && has(SILT) {
         let mut plan = reply(asked, &[]);
         plan["sections"][0]["findings"] = json!(["S4.2"]);
@@ -70,7 +70,9 @@ fn a_second_round_finds_a_work_and_reads_all_of_it() {
     insta::assert_snapshot!(Vec::from_iter(log.into_iter().map(|entry| entry.detail)).join("\n"));
     assert!(published(&home, PAPER).contains(SILT));
     assert!(model.asked().iter().all(|one| !one.prompt.contains("Nile")));
-    home.run(&["show", "tides"]).says("3 primary, 1 secondary").says("Cited (found for one of");
+    home.run(&["show", "tides"])
+        .says("2 primary, 1 secondary, 1 other")
+        .says("Cited (found for one of");
 }
 
 #[test]

@@ -55,6 +55,8 @@ fn a_paper_has_every_form_and_each_cell_is_checked() {
         "{cuts:?}"
     );
 
+    assert!(home.events("skipped").iter().any(|one| one.detail.contains("as a Quotable: it has")));
+
     let evidence: Value = serde_json::from_str(&published(&home, EVIDENCE)).unwrap();
     let claims = evidence["claims"].as_array().unwrap();
     assert!(claims.iter().any(|claim| claim["text"] == "24 turbines"));

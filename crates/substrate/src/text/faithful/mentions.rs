@@ -85,7 +85,10 @@ impl Source {
             let is_count = (number.unit.is_none() || number.value == "1")
                 && !number.text.contains(char::is_numeric)
                 && number.value.parse().is_ok_and(|count: u8| count <= 12);
-            found.push((Finding::Number(number.text), !is_count));
+            // In "94 and 84 times" the first figure shares the unit of the second.
+            let may_share_unit =
+                number.unit.is_none() && self.mentions.numbers.contains_key(&number.value);
+            found.push((Finding::Number(number.text), !is_count && !may_share_unit));
         }
         let certain = names(sentence);
         for name in possible_names(sentence).into_iter().filter(|name| !self.has_name(&name.text)) {

@@ -227,6 +227,7 @@ fn only_what_the_source_surely_lacks_is_a_veto() {
         ("The plan is \"a careful and bold step\".", true),
         ("The port sent an XYZ.", true),
         ("The port sent an RFP.", false),
+        ("Waiting fell by 40 and 70%.", false),
         ("The port set a one-week deadline.", false),
         ("Plan ahead: Consult Maersk on cranes.", false),
         ("Plan ahead: Consult Hapag on cranes.", true),
