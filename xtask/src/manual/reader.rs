@@ -32,8 +32,11 @@ const STAND_INS: [(&str, &str); 5] = [
 ];
 
 /// The answers to each command that asks questions.
-const TYPED: [(&str, &str); 2] =
-    [("mob session", "accept\ncommit\n"), ("mob canon draft", "all\n")];
+const TYPED: [(&str, &str); 3] = [
+    ("mob session --from-report", "accept\naccept\ncommit\n"),
+    ("mob session", "accept\ncommit\n"),
+    ("mob canon draft", "all\n"),
+];
 
 pub struct Reader {
     pub sandbox: Sandbox,
@@ -120,6 +123,8 @@ impl Reader {
             ("SLUG".to_owned(), SLUG.to_owned()),
             ("=…".to_owned(), format!("={KEY}")),
             ("https://example.org/the-story".to_owned(), format!("{url}/the-story")),
+            // Stored as well as in the variable, or a timer would be refused for lacking it.
+            ("research init".to_owned(), "research init --set encoder.model=none".to_owned()),
             before("model=anthropic:", &model),
             before("model=openai:", &model),
             before("model=ollama:", &model),
