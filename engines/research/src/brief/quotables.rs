@@ -27,6 +27,10 @@ pub fn choose<'a>(
     let mut worths = Vec::from_iter(printed.iter().map(|line| line.worth));
     worths.sort_by(|a, b| b.total_cmp(a));
     let usual = worths.get(worths.len() / 2).copied().unwrap_or(0.0);
+    // A word of the title that the brief seldom uses, as "missions" beside "Voyager", only frames it.
+    let uses = |term: &String| printed.iter().filter(|line| line.terms.contains(term)).count();
+    let most = terms(title).iter().map(uses).max().unwrap_or(0);
+    let topic = Terms::from_iter(terms(title).into_iter().filter(|term| 5 * uses(term) >= most));
     let scored = |line: &'a Line| {
         let text = plain(&line.text);
         let appeal = appeal(&text, title);
@@ -34,7 +38,7 @@ pub fn choose<'a>(
         let holds = dossier.sources[line.source].standing() == Standing::Current && !line.is_voiced;
         let is_good = appeal.stands_alone
             && grammar::travels(&line.text)
-            && is_for_strangers(line, title, dossier)
+            && is_for_strangers(line, title, &topic, dossier)
             && line.independence >= LEAST_INDEPENDENCE
             && !line.paragraph.is_example
             && appeal.score >= Appeal::FAIR
@@ -48,19 +52,17 @@ pub fn choose<'a>(
     order.into_iter().map(|at| good[at].0).collect()
 }
 
-/// Whether it names the topic, and nothing that only its source's reader knows: an abbreviation that
-/// no title has, or "the" something else.
-fn is_for_strangers(line: &Line, title: &str, dossier: &Dossier) -> bool {
-    let topic = Terms::from_iter(terms(title));
-    let is_titled = |word: &str| {
-        title.contains(word) || dossier.sources.iter().any(|source| source.title.contains(word))
-    };
+/// Whether it names the whole topic, or two words of a long one, and nothing that only its source's
+/// reader knows: an abbreviation that is neither the topic nor a source's number, or "the" something
+/// that it does not identify.
+fn is_for_strangers(line: &Line, title: &str, topic: &Terms, dossier: &Dossier) -> bool {
+    let bare = without_code(&line.text);
+    let label = dossier.sources[line.source].label().map_or("", |(label, _)| label);
     let is_abbreviation = |word: &str| {
         word.matches(char::is_uppercase).count() > 2 && !word.contains(char::is_lowercase)
     };
-    let subject = grammar::definite_subject(&line.text);
-    topic.intersection(&line.terms).count() >= topic.len().div_ceil(2).min(2)
-        && words(&without_code(&line.text))
-            .all(|(_, word)| !is_abbreviation(word) || is_titled(word))
-        && (subject.is_empty() || subject.iter().any(|term| topic.contains(term)))
+    topic.intersection(&line.terms).count() >= topic.len().min(2)
+        && words(&bare)
+            .all(|(_, word)| !is_abbreviation(word) || title.contains(word) || label.contains(word))
+        && (grammar::definite_subject(&line.text).is_empty() || !line.defined.is_empty())
 }

@@ -15,7 +15,7 @@ use crate::prose::{code_spans, plain, without_code};
 /// Of one source, besides the sentences that follow them.
 const MOST_LINES: usize = 80;
 /// The most sentences that are encoded.
-const SHORTLIST: usize = 160;
+const SHORTLIST: usize = 120;
 
 /// The topic, as weighted terms.
 pub struct Subject {
