@@ -45,7 +45,7 @@ fn hold_still(life: &mut Life, trouble: Option<Trouble>, days: u32) {
         }
     };
     // What can still be done in this weather is done first, and a day's outage is announced.
-    pass(life, if trouble.is_some() { 9 } else { 1 }, 6 * HOUR);
+    pass(life, if trouble.is_some() { 15 } else { 1 }, 6 * HOUR);
     let before = sizes(life);
     pass(life, 4 * days, 5 * MINUTE);
     pass(life, 3 * days, 8 * HOUR);
