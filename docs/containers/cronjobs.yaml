@@ -34,7 +34,7 @@ items:
                 seccompProfile: {type: RuntimeDefault}
               containers:
                 - name: engine
-                  image: &image registry.example.org/siblings:0.1.0
+                  image: &image registry.example.org/siblings:0.2.0
                   command: &init [tini, -e, "75", --]  # a tick that waits has not failed
                   args: [research, tick]
                   env:
