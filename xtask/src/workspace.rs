@@ -97,8 +97,9 @@ pub enum Profile {
 pub fn build(profile: Profile, engines: &[&str]) -> Result<PathBuf> {
     let mut build = cargo(&["build", "--workspace"]);
     let (flags, folder) = match profile {
-        // With the tests' feature, the binaries that the tests built are up to date.
-        Profile::Dev => (["--features", "siblings-substrate/testing"], "debug"),
+        // An example brings in the features that the tests' libraries turn on, so that this
+        // build and the tests' share every dependency.
+        Profile::Dev => (["--example", "newcomer"], "debug"),
         Profile::Release => (["--profile", "release"], "release"),
     };
     run(build.args(flags).args(engines.iter().flat_map(|engine| ["--bin", engine])))?;
