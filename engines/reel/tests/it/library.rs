@@ -18,12 +18,12 @@ fn a_reel_comes_with_its_record_subtitles_note_and_gallery() {
     let record = site.record("ebb");
     assert_eq!(record["commit"], site.repo.git(&["rev-parse", "HEAD"]));
     let (first, second) = (&record["quotables"][0], &record["quotables"][1]);
-    assert_eq!(
-        (&first["text"], &first["cards"][1]["text"]),
-        (&"It cost $94 million.".into(), &"$94 million.".into())
-    );
+    // A figure counts as one word, so the sentence fits on one card.
+    for shown in [&first["text"], &first["cards"][0]["text"]] {
+        assert_eq!(shown, "It cost $94 million.");
+    }
     let gap =
-        second["cards"][0]["start"].as_f64().unwrap() - first["cards"][1]["end"].as_f64().unwrap();
+        second["cards"][0]["start"].as_f64().unwrap() - first["cards"][0]["end"].as_f64().unwrap();
     assert!((gap - 0.4).abs() < 0.002, "{gap}");
     insta::assert_snapshot!(site.read("ebb.srt"));
     assert!(site.read("index.html").contains(r#"src="ebb.mp4""#));
