@@ -5,13 +5,14 @@ use std::{
     panic::{AssertUnwindSafe, catch_unwind},
     sync::mpsc::{self, RecvTimeoutError},
     thread,
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use fastrand::Rng;
+use rustix::time::{ClockId, clock_gettime};
 
-/// A guard, not a measure: inputs are a few kilobytes at most.
-const HANG: Duration = Duration::from_secs(60);
+/// Processor seconds on one input. A guard, not a measure: inputs are a few kilobytes at most.
+const HANG: i64 = 60;
 const LONGEST: usize = 4_000;
 /// What has broken parsers before, between bars: letters whose length changes with their case,
 /// other scripts' digits and spaces, figures that overflow, and marks that open or close.
@@ -19,17 +20,20 @@ const AWKWARD: &str = "İ|ẞ|K|é|e\u{301}|漢|。|😀|٣|²|½|\u{a0}|\u{feff
     99999999999999999999999|0|-|“|’|\"|'|`|\\|[|]|(|)|{|}|<|>|*|_|^|%|&|#|:|,|.|=|$|@|/";
 
 /// Feeds `target` mutations of `samples`, and fails if it panics or hangs. It tries 200 in an
-/// ordinary test run, and otherwise goes on for `SIBLINGS_FUZZ_SECONDS`. Name the test `fuzz_…`.
+/// ordinary test run, and otherwise goes on for `SIBLINGS_FUZZ_SECONDS` of processor time, so that
+/// a busy machine tries no fewer. Name the test `fuzz_…`.
 pub fn fuzz(samples: &[&str], target: impl Fn(&str)) {
     let seconds = env::var("SIBLINGS_FUZZ_SECONDS").map_or(0, |text| text.parse().unwrap());
     let mut rng = Rng::with_seed(env::var("SIMULATION_SEED").map_or(1, |n| n.parse().unwrap()));
     let (inputs, watched) = mpsc::channel::<String>();
     thread::spawn(move || {
-        let mut input = String::new();
+        let used = || clock_gettime(ClockId::ProcessCPUTime).tv_sec;
+        let (mut input, mut since) = (String::new(), used());
         loop {
-            match watched.recv_timeout(HANG) {
-                Ok(next) => input = next,
+            match watched.recv_timeout(Duration::from_secs(10)) {
+                Ok(next) => (input, since) = (next, used()),
                 Err(RecvTimeoutError::Disconnected) => return,
+                Err(RecvTimeoutError::Timeout) if used() - since < HANG => {}
                 Err(RecvTimeoutError::Timeout) => {
                     crate::say(format!("this input hangs: {input:?}"));
                     std::process::abort();
@@ -41,8 +45,9 @@ pub fn fuzz(samples: &[&str], target: impl Fn(&str)) {
         inputs.send(input.to_owned()).unwrap();
         catch_unwind(AssertUnwindSafe(|| target(input))).is_err()
     };
-    let (started, mut tried, mut text) = (Instant::now(), 0, String::new());
-    while tried < 200 || started.elapsed().as_secs() < seconds {
+    let used = || clock_gettime(ClockId::ThreadCPUTime).tv_sec;
+    let (until, mut tried, mut text) = (used() + seconds, 0, String::new());
+    while tried < 200 || used() < until {
         if tried % 8 == 0 {
             text = samples[rng.usize(..samples.len())].to_owned();
         }
