@@ -13,6 +13,8 @@ mod checks;
 mod commands;
 mod config;
 mod events;
+#[cfg(test)]
+mod fuzz;
 mod gather;
 mod health;
 mod platform;

@@ -151,7 +151,7 @@ fn check(text: &str) -> Result<()> {
 }
 
 /// The text without its scope phrases, and the scope that they ask for.
-fn without_scope(typed: &str) -> (String, Option<Scope>) {
+pub fn without_scope(typed: &str) -> (String, Option<Scope>) {
     let two = pattern!(
         r"(?i-u)\b(?:(?:run|samo) )?(?:TI (?:i|and) HW(?: samo| only)?|stop before CR|bez CR)\b"
     );

@@ -6,6 +6,8 @@
 mod baseline;
 pub mod export;
 mod files;
+#[cfg(test)]
+mod fuzz;
 pub mod import;
 mod marks;
 mod matching;

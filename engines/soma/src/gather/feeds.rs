@@ -65,9 +65,13 @@ impl Feeds {
     }
 }
 
-/// The items, and an error if some had to be left out.
 fn items(url: &Url) -> Result<(Vec<Item>, Option<Error>)> {
-    let xml = mended(&web::text_of(&web::get(url, url)?, url)?);
+    parse(&web::text_of(&web::get(url, url)?, url)?, url)
+}
+
+/// The items, and an error if some had to be left out.
+pub fn parse(text: &str, url: &Url) -> Result<(Vec<Item>, Option<Error>)> {
+    let xml = mended(text);
     // A parser that has met a fault cannot be used again.
     let parse = |xml: &str| {
         let parser = feed_rs::parser::Builder::new().base_uri(Some(url.as_str()));
