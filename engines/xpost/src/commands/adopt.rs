@@ -10,7 +10,6 @@ use substrate::{Context, Reply, Result, Stamp, count};
 
 use super::decide::end_findings;
 use crate::events::EventKind;
-use crate::placing::DAY;
 use crate::post::{Format, Post};
 use crate::publish::{self, Account, Marks, Remote, State, Timing};
 use crate::queue::files::{Known, PostFile, Seen};
@@ -172,41 +171,32 @@ fn claims<'a>(
     listing: &'a [Remote],
     ours: &BTreeSet<String>,
 ) -> Result<Vec<Claim<'a>>> {
-    let mut traces = publish::traces(listing);
-    traces.retain(|(remote, _)| !ours.contains(&remote.id));
+    let mut threads = publish::threads(listing);
+    threads.retain(|(remote, _)| !ours.contains(&remote.id));
     // A post that is already out must win over one that could be taken over and sent.
-    traces.sort_by_key(|(remote, _)| (remote.state == State::Scheduled, remote.at));
+    threads.sort_by_key(|(remote, _)| (remote.state == State::Scheduled, remote.at));
     let mut claims = Vec::new();
-    for paper in shelf.entries().iter().filter(|paper| paper.quotables > 0 && !traces.is_empty()) {
+    for paper in shelf.entries().iter().filter(|paper| paper.quotables > 0 && !threads.is_empty()) {
         let posted = history.posts.get(&paper.slug).is_some_and(|record| record.is_out());
         if posted || queue.entry(&paper.slug).is_some_and(|entry| !entry.is_unsent()) {
             continue;
         }
         let text = shelf.load(paper)?;
         let marks = Marks::of(&text, xpost.link(paper).as_deref());
-        // Where each part is listed by itself, a post ends with a link, which may be to the paper's
-        // old name, or with a long silence.
         let mut posts: Vec<Claim> = Vec::new();
-        let mut has_ended = true;
-        for (remote, trace) in &traces {
-            if !marks.are_on(trace) {
-                has_ended |= trace.has_link();
-                continue;
-            }
-            let begun = posts.last().and_then(|post| post.remote.at);
-            has_ended |= remote.at.zip(begun).is_some_and(|(at, begun)| at.since(begun) > DAY);
+        for (remote, trace) in threads.iter().filter(|(_, trace)| marks.are_on(trace)) {
             let quotes = marks.quotes_in(trace).map(String::from);
-            let is_another = has_ended && posts.len() < xpost.posts_per_paper;
-            match posts.last_mut() {
-                Some(post) if !is_another => {
+            let number = posts.len() + 1;
+            match posts.last_mut().filter(|_| number > xpost.posts_per_paper) {
+                // Posts beyond the paper's share only keep their findings from going out again.
+                Some(post) => {
                     post.quotes.extend(quotes.filter(|_| post.remote.state != State::Scheduled));
                 }
-                _ => {
-                    let id = post_id(&paper.slug, posts.len() + 1);
+                None => {
+                    let id = post_id(&paper.slug, number);
                     posts.push(Claim { id, paper, remote, quotes: quotes.collect() });
                 }
             }
-            has_ended = trace.has_link() || xpost.publisher.timing() == Timing::Ahead;
         }
         claims.extend(posts);
     }

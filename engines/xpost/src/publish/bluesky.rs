@@ -285,12 +285,14 @@ impl Record {
         let facets = value["facets"].as_array().into_iter().flatten();
         let features = facets.filter_map(|facet| facet["features"].as_array()).flatten();
         let links = features.chain([&value["embed"]["external"]]);
-        Remote::published(
-            uri.rsplit('/').next().unwrap_or_default().into(),
+        let key = |uri: &str| uri.rsplit('/').next().unwrap_or_default().to_owned();
+        let post = Remote::published(
+            key(&uri),
             value["createdAt"].as_str().and_then(|at| at.parse().ok()),
             value["text"].as_str().unwrap_or_default().into(),
             links.filter_map(|link| link["uri"].as_str()).map(String::from).collect(),
-        )
+        );
+        Remote { follows: value["reply"]["root"]["uri"].as_str().map(key), ..post }
     }
 }
 

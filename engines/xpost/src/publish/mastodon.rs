@@ -160,6 +160,7 @@ struct Failure {
 struct Status {
     id: String,
     created_at: Option<Stamp>,
+    in_reply_to_id: Option<String>,
     /// HTML, in which a link's whole address is its text.
     #[serde(default)]
     content: String,
@@ -168,6 +169,7 @@ struct Status {
 impl Status {
     fn into_remote(self) -> Remote {
         let text = text::display_text(&format!("<div>{}</div>", self.content));
-        Remote::published(self.id, self.created_at, text, Vec::new())
+        let follows = self.in_reply_to_id;
+        Remote { follows, ..Remote::published(self.id, self.created_at, text, Vec::new()) }
     }
 }

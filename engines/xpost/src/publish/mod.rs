@@ -8,7 +8,7 @@ pub mod outbox;
 mod trace;
 pub mod x;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
 use substrate::{Result, Stamp, View};
@@ -158,6 +158,8 @@ pub struct Remote {
     /// When it appears, or appeared.
     pub at: Option<Stamp>,
     pub parts: Vec<String>,
+    /// Where each part is listed by itself, the id of an earlier part of its thread.
+    pub follows: Option<String>,
     /// The targets of its shortened links.
     pub links: Vec<String>,
     /// Whether it is only text for this one account, so that xpost could create it again.
@@ -179,11 +181,17 @@ pub enum State {
 
 impl Remote {
     fn published(id: String, at: Option<Stamp>, text: String, links: Vec<String>) -> Self {
-        Self { id, state: State::Published, at, parts: vec![text], links, plain: true }
+        let (state, parts) = (State::Published, vec![text]);
+        Self { id, state, at, parts, follows: None, links, plain: true }
     }
 
     pub fn trace(&self) -> Trace {
         Trace::of(&self.parts.join("\n"), &self.links)
+    }
+
+    /// Whether it begins in the middle of a sentence.
+    fn continues(&self) -> bool {
+        self.parts.first().is_some_and(|part| part.starts_with("… "))
     }
 
     /// Whether the public has seen it or will.
@@ -196,11 +204,29 @@ impl Remote {
 pub fn traces(listing: &[Remote]) -> Vec<(&Remote, Trace)> {
     let mut traces: Vec<(&Remote, Trace)> = Vec::new();
     for remote in listing.iter().filter(|remote| remote.counts()) {
-        let continues = remote.parts.first().is_some_and(|part| part.starts_with("… "));
-        match traces.last_mut().filter(|_| continues) {
+        match traces.last_mut().filter(|_| remote.continues()) {
             Some((_, trace)) => trace.extend(&remote.trace()),
             None => traces.push((remote, remote.trace())),
         }
     }
     traces
+}
+
+/// The posts that count as whole threads, each with its first part, however far apart the parts
+/// went out.
+pub fn threads(listing: &[Remote]) -> Vec<(&Remote, Trace)> {
+    let mut threads: Vec<(&Remote, Trace)> = Vec::new();
+    let mut places = HashMap::new();
+    for remote in listing.iter().filter(|remote| remote.counts()) {
+        let earlier = remote.follows.as_ref().unwrap_or(&remote.id);
+        // A person who pastes the rest of a sentence may not make it a reply.
+        let continued = threads.len().checked_sub(1).filter(|_| remote.continues());
+        let place = *places.entry(earlier).or_insert(continued.unwrap_or(threads.len()));
+        places.insert(&remote.id, place);
+        match threads.get_mut(place) {
+            Some((_, thread)) => thread.extend(&remote.trace()),
+            None => threads.push((remote, remote.trace())),
+        }
+    }
+    threads
 }

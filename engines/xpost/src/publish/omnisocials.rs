@@ -387,7 +387,7 @@ impl WirePost {
         let media = has_media(&rest["media"]) || thread.any(|part| has_media(&part["media_ids"]));
         let at = time("schedule_at").or(time("scheduled_at")).or(time("created_at"));
         let plain = !media && self.accounts().len() <= 1;
-        Remote { id: self.id, state, at, parts, links: Vec::new(), plain }
+        Remote { id: self.id, state, at, parts, follows: None, links: Vec::new(), plain }
     }
 }
 

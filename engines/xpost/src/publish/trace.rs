@@ -46,10 +46,6 @@ impl Trace {
         self.words == other.words
     }
 
-    pub fn has_link(&self) -> bool {
-        !self.links.is_empty()
-    }
-
     /// Adds the part of a thread that continues this one.
     pub fn extend(&mut self, next: &Self) {
         self.words.push_str(next.words.trim_start());

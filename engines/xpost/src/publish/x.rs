@@ -16,7 +16,7 @@ use crate::network::Network;
 const KEYS: [&str; 4] = ["X_API_KEY", "X_API_SECRET", "X_ACCESS_TOKEN", "X_ACCESS_TOKEN_SECRET"];
 const NAME: &str = "X";
 /// The names in X's guides. Its OpenAPI file says `post.fields` and `note_post`, and both work.
-const FIELDS: (&str, &str) = ("tweet.fields", "created_at,entities,note_tweet");
+const FIELDS: (&str, &str) = ("tweet.fields", "conversation_id,created_at,entities,note_tweet");
 
 /// The `x` table of the settings.
 #[derive(Debug, Default, Deserialize)]
@@ -226,6 +226,8 @@ struct Meta {
 struct Tweet {
     id: String,
     created_at: Option<Stamp>,
+    /// The id of its thread's first post.
+    conversation_id: Option<String>,
     #[serde(flatten)]
     short: Text,
     /// The whole of a long post, of which `short` has only the start.
@@ -255,7 +257,8 @@ impl Tweet {
     fn into_remote(self) -> Remote {
         let Text { text, entities } = self.note_tweet.unwrap_or(self.short);
         let links = entities.urls.into_iter().filter_map(|link| link.expanded_url).collect();
-        Remote::published(self.id, self.created_at, text, links)
+        let follows = self.conversation_id.filter(|first| *first != self.id);
+        Remote { follows, ..Remote::published(self.id, self.created_at, text, links) }
     }
 }
 

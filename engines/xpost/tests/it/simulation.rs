@@ -299,7 +299,7 @@ impl Life {
         }
         for parts in threads {
             // Only a paper that changes while its thread is half sent may cut it short.
-            assert!(parts.len() == 4 || log.contains("the thread stops after"), "{parts:?}");
+            assert!(parts.len() == 4 || log.contains("the thread stops after"), "{parts:?}\n{log}");
         }
         // A person pastes what is due whenever they like.
         for pair in posts.windows(2).filter(|_| self.kind != Kind::Outbox) {

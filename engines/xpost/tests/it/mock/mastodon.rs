@@ -58,5 +58,5 @@ fn wire(post: &Post) -> Value {
         format!("<p>{}</p>", text.lines().map(line).collect::<Vec<_>>().join("<br />"))
     };
     let content: String = post.parts[0].split("\n\n").map(paragraph).collect();
-    json!({ "id": post.id, "created_at": post.at, "content": content })
+    json!({ "id": post.id, "created_at": post.at, "in_reply_to_id": post.reply_to, "content": content })
 }

@@ -29,7 +29,8 @@ pub fn answer(world: &mut World, request: &Received) -> Result<Response, u16> {
             let page = &posts[..posts.len().min(number("max_results").unwrap_or(10).min(20))];
             let mut reply = json!({ "meta": { "result_count": page.len() } });
             if let Some(last) = page.last() {
-                reply["data"] = page.iter().map(wire).collect();
+                let asked = request.query("tweet.fields").unwrap_or_default();
+                reply["data"] = page.iter().map(|post| wire(world, post, &asked)).collect();
                 if page.len() < posts.len() {
                     reply["meta"]["next_token"] = json!(last.id);
                 }
@@ -76,13 +77,25 @@ pub fn error(status: u16) -> Value {
     json!({ "title": title, "detail": detail, "type": kind, "status": status })
 }
 
-/// As X lists a post: links shortened, and markup escaped.
-fn wire(post: &Post) -> Value {
+/// As X lists a post: links shortened, and markup escaped. Other fields must be `asked` for.
+fn wire(world: &World, post: &Post, asked: &str) -> Value {
     let link = pattern!(r"https://\S+");
     let urls: Vec<Value> = link
         .find_iter(&post.parts[0])
         .map(|url| json!({ "url": "https://t.co/a1", "expanded_url": url.as_str() }))
         .collect();
     let text = link.replace_all(&post.parts[0], "https://t.co/a1").replace('&', "&amp;");
-    json!({ "id": post.id, "text": text, "created_at": post.at, "entities": { "urls": urls } })
+    let parent = |post: &&Post| world.public.iter().find(|p| Some(&p.id) == post.reply_to.as_ref());
+    let first = std::iter::successors(Some(post), parent).last().unwrap();
+    let mut listed = json!({ "id": post.id, "text": text });
+    for (field, value) in [
+        ("conversation_id", json!(first.id)),
+        ("created_at", json!(post.at)),
+        ("entities", json!({ "urls": urls })),
+    ] {
+        if asked.split(',').any(|name| name == field) {
+            listed[field] = value;
+        }
+    }
+    listed
 }
