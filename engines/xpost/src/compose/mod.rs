@@ -58,8 +58,8 @@ pub struct Rules<'a> {
     pub format: Format,
     pub blocklist: &'a Blocklist,
     pub link: Option<String>,
-    /// Whether single findings will follow, for which a thread leaves some Quotables.
-    pub has_sequels: bool,
+    /// If single findings follow, how many have a Quotable already. A thread leaves them some.
+    pub sequels: Option<usize>,
     /// The post that has this finding already, if any does.
     pub posted_in: &'a dyn Fn(&str) -> Option<String>,
 }

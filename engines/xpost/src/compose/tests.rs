@@ -26,7 +26,7 @@ fn compose(
         format,
         blocklist: &blocklist,
         link,
-        has_sequels: false,
+        sequels: None,
         posted_in: &posted_in,
     };
     Material::new(&paper, rules)?.plain_post()

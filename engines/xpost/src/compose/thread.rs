@@ -22,11 +22,11 @@ pub fn choose<'a>(material: &'a Material) -> Outline<'a> {
     };
     let sound = |quote: &&Candidate| quote.is_sound() && quote.length <= network.part;
     let mut chosen = rank::ranked(material.candidates.iter().filter(sound), CONSIDERED);
-    let most = match (chosen.is_empty(), material.rules.has_sequels) {
+    let most = match (chosen.is_empty(), material.rules.sequels) {
         (true, _) => 1,
-        // Half is left for the single findings.
-        (_, true) => chosen.len().div_ceil(2).clamp(2, 3),
-        (_, false) => 4,
+        // Half is for the single findings, which have begun on it if the thread is composed anew.
+        (_, Some(taken)) => (chosen.len() + taken).div_ceil(2).clamp(2, 3),
+        (_, None) => 4,
     };
     if chosen.is_empty() {
         chosen = rank::ranked(&material.candidates, CONSIDERED);

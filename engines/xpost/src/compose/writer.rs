@@ -108,7 +108,7 @@ impl<'a> Brief<'a> {
     fn new(cx: &Locked, material: &'a Material) -> Result<Self> {
         let paper = material.paper;
         let how_many = match material.rules.format {
-            Format::Thread if material.rules.has_sequels => {
+            Format::Thread if material.rules.sequels.is_some() => {
                 "Choose about three, since the others will be posted singly later."
             }
             Format::Thread => "Four or five strong ones beat seven, which is the most allowed.",

@@ -9,7 +9,7 @@ use substrate::store::{Stored, Versioned};
 use substrate::{Error, Result, View, papers};
 
 use super::{History, Queue};
-use crate::gist::Gist;
+use crate::gist::{self, Gist};
 use crate::paths;
 use crate::post::Post;
 use crate::publish::Trace;
@@ -88,14 +88,19 @@ impl Known {
     }
 
     pub fn gists(quotes: &[String]) -> String {
-        quotes.iter().map(|quote| Gist::of(quote).to_string()).collect::<Vec<_>>().join(" ")
+        quotes.iter().map(|quote| gist::of(quote)).collect::<Vec<_>>().join(" ")
     }
 
     /// The findings of every post but `except`, each with that post's id.
-    pub fn findings(&self, except: &str) -> Vec<(&str, Gist)> {
+    pub fn findings(&self, except: &str) -> Vec<(&str, Gist<'_>)> {
         let others = self.quoted.iter().filter(|(id, _)| *id != except);
         let each = others.flat_map(|(id, gists)| gists.split(' ').map(move |gist| (id, gist)));
-        each.map(|(id, gist)| (id.as_str(), Gist::parse(gist))).collect()
+        each.map(|(id, gist)| (id.as_str(), Gist::read(gist))).collect()
+    }
+
+    /// How many single findings of a paper have been composed.
+    pub fn sequels(&self, slug: &str) -> usize {
+        self.quoted.range(format!("{slug}+")..format!("{slug},")).count()
     }
 
     /// The known paper of which `paper` is a rename or a copy.

@@ -11,7 +11,7 @@ use crate::Xpost;
 use crate::check::blocklist::Blocklist;
 use crate::compose::{self, ATTEMPTS, Composed, Material, NoPost, Rules, WRITER};
 use crate::events::EventKind;
-use crate::gist::Gist;
+use crate::gist::{self, Gist};
 use crate::publish::Marks;
 use crate::queue::files::{Known, PostFile, Seen};
 use crate::queue::{Change, Drafting, Entry, Outcome, Queue, Version};
@@ -52,7 +52,8 @@ impl Order<'_> {
         let link = xpost.link(self.listed);
         let marks = OnceCell::new();
         let posted_in = |quote: &str| {
-            let gist = Gist::of(quote);
+            let stored = gist::of(quote);
+            let gist = Gist::read(&stored);
             let ours = findings.iter().find(|(_, earlier)| gist.repeats(earlier));
             let by_others = || {
                 let marks = || marks.get_or_init(|| Marks::of(self.paper, None));
@@ -66,7 +67,7 @@ impl Order<'_> {
             format: xpost.format,
             blocklist: &blocklist,
             link,
-            has_sequels: xpost.posts_per_paper > 1,
+            sequels: (xpost.posts_per_paper > 1).then(|| known.sequels(&self.listed.slug)),
             posted_in: &posted_in,
         };
         match (Material::new(self.paper, rules), locked.filter(|_| self.writer(cx).is_some())) {

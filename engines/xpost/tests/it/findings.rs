@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::mock::{Kind, Live};
+use crate::mock::{Fault, Kind, Live};
 use crate::site::{DAY, Site, may, rich_paper};
 
 fn site(papers: usize, settings: &str) -> Site {
@@ -50,6 +50,16 @@ fn a_finding_that_needs_approval_takes_only_a_slot_that_nothing_else_fills() {
 }
 
 #[test]
+fn a_thread_that_is_composed_anew_is_no_shorter_for_the_findings_behind_it() {
+    let site = site(1, "posts_per_paper = 2");
+    let corrected: Vec<_> =
+        site.parts("gauge-1").iter().map(|part| part.replace("12 mm", "9 mm")).collect();
+    site.repo.commit_paper("gauge-1", rich_paper(1).replace("12 mm", "9 mm"));
+    site.settle();
+    assert_eq!((site.events("cancelled").len(), site.parts("gauge-1")), (1, corrected));
+}
+
+#[test]
 fn without_the_setting_a_paper_gets_one_post() {
     let site = site(1, "");
     site.xpost("done gauge-1");
@@ -87,6 +97,28 @@ fn after_lost_state_a_renamed_paper_gets_no_more_posts_than_its_share() {
     live.xpost("adopt --all");
     live.settle();
     assert_eq!((live.public().len(), live.queue().len()), (2, 0));
+}
+
+#[test]
+fn after_lost_state_a_thread_is_one_post_whenever_its_parts_went_out() {
+    for kind in [Kind::Bluesky, Kind::Mastodon, Kind::X] {
+        let live = Live::new(kind, 0, "posts_per_paper = 2");
+        live.repo.commit_paper("gauge-1", rich_paper(1));
+        live.xpost("adopt --all");
+        live.settle();
+        live.world().fail_once("POST", 2, Fault::Status(429));
+        live.tick_at(may("16T14:00"));
+        let aside = vec!["The ferry is back: https://example.org/ferry".into()];
+        live.world().add("published", may("16T14:00"), aside, None);
+        live.tick_at(may("18T09:00")).ok();
+        live.lose_state("posts_per_paper = 2");
+        live.xpost("adopt --all");
+        live.settle();
+        assert_eq!(live.calendar(), ["gauge-1+2 18T14:00 scheduled"], "{kind:?}");
+        let finding = live.parts("gauge-1+2").remove(0);
+        let said = live.public().into_iter().flat_map(|(_, parts)| parts).collect::<String>();
+        assert!(!said.contains(finding.lines().next().unwrap()), "{kind:?}");
+    }
 }
 
 #[test]
