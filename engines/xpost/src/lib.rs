@@ -13,6 +13,8 @@ mod commands;
 mod compose;
 mod config;
 mod events;
+#[cfg(test)]
+mod fuzz;
 mod gist;
 mod health;
 mod network;
