@@ -15,6 +15,8 @@ mod edition;
 mod events;
 mod examine;
 mod export;
+#[cfg(test)]
+mod fuzz;
 mod health;
 mod paths;
 mod plan;

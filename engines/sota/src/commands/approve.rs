@@ -95,7 +95,7 @@ pub fn revise(cx: &Context, place: &Place, wish: &str) -> Result<(String, Value)
     let (checked, _) = Checked::with_faults(cx, file.plan()?)?;
     let (plan, note) =
         reviews::allow_another_try(cx, place.slug(), planner::revise(&locked, &checked, wish))?;
-    let bytes = file.revised(&checked.plan, &plan, &checked.works);
+    let bytes = file.revised(&checked.plan, &plan, &checked.works)?.bytes;
     let is_changed = bytes != file.bytes;
     cx.register(place.folder())?;
     cx.update(|change| {

@@ -4,7 +4,7 @@ mod html;
 mod latex;
 mod pandoc;
 mod passages;
-mod report;
+pub mod report;
 
 use std::path::PathBuf;
 

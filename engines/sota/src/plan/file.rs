@@ -1,6 +1,6 @@
 //! The plan file: reading it with a line for every fault, writing it, and changing only part of it.
 
-use std::ops::Range;
+use std::{collections::BTreeSet, ops::Range};
 
 use substrate::{
     Error, Result, Stamp, files, pattern, quote,
@@ -47,6 +47,10 @@ impl PlanFile {
             Error::attention(format!("the plan {} is gone", shown(place.path())))
                 .hint("restore it, or run `sota plan TOPIC`")
         })?;
+        Self::new(place, bytes)
+    }
+
+    pub fn new(place: &Place, bytes: Vec<u8>) -> Result<Self> {
         let decoded = files::decode_file(place.path(), &bytes)?;
         Ok(Self { place: place.clone(), bytes, decoded })
     }
@@ -80,7 +84,7 @@ impl PlanFile {
 
     /// The file with other dimensions or another destination. Whatever did not change keeps its
     /// lines, comments included.
-    pub fn revised(&self, old: &Plan, new: &Plan, works: &[Work]) -> Vec<u8> {
+    pub fn revised(&self, old: &Plan, new: &Plan, works: &[Work]) -> Result<Self> {
         let mut lines: Vec<_> =
             self.decoded.text.split_inclusive('\n').map(str::to_owned).collect();
         let text_of = |range: &Range<usize>| {
@@ -120,11 +124,11 @@ impl PlanFile {
                 lines.splice(start - 1..span.end - 1, [text]);
             }
         }
-        self.decoded.form.encode(&lines.concat())
+        self.changed(lines.concat(), new)
     }
 
     /// The file with other sources in its lists. A name that stays keeps its line.
-    pub fn with_sources(&self, old: &Plan, new: &Plan, works: &[Work]) -> Self {
+    pub fn with_sources(&self, old: &Plan, new: &Plan, works: &[Work]) -> Result<Self> {
         let root = self.root().unwrap_or_default();
         let mut lines: Vec<_> =
             self.decoded.text.split_inclusive('\n').map(str::to_owned).collect();
@@ -154,12 +158,22 @@ impl PlanFile {
             relist(&mut lines, span, &old.pages, &new.pages);
         }
         let nodes = root.get("dimensions").map_or(&[][..], Node::items);
+        let is_block_list =
+            old.dimensions.iter().all(|was| item_indent(&lines[was.lines.start - 1]).is_some());
         for ((was, now), node) in old.dimensions.iter().zip(&new.dimensions).zip(nodes) {
             let own = was.lines.start - 1..was.lines.end - 1;
             let indent = item_indent(&lines[own.start]).unwrap_or("  ").to_owned();
             let is_in_braces = lines[own.start].trim_start_matches([' ', '-']).starts_with('{');
             match span_of(node, was.lines.end, "sources") {
                 _ if was.sources == now.sources => {}
+                // In brackets, dimensions may share their lines.
+                _ if !is_block_list => {
+                    let span = span_of(&root, self.closing_line(), "dimensions").unwrap_or(1..1);
+                    let all = new.dimensions.iter().map(|d| dimension_lines(new, d, works, "  "));
+                    lines[span.start - 1..span.end - 1].iter_mut().for_each(String::clear);
+                    lines[span.start - 1] = format!("dimensions:\n{}", all.collect::<String>());
+                    break;
+                }
                 Some(span) if !is_in_braces => relist(&mut lines, span, &was.sources, &now.sources),
                 _ => {
                     lines[own.clone()].iter_mut().for_each(String::clear);
@@ -167,8 +181,26 @@ impl PlanFile {
                 }
             }
         }
-        let decoded = Decoded { text: lines.concat(), ..self.decoded.clone() };
-        Self { place: self.place.clone(), bytes: decoded.form.encode(&decoded.text), decoded }
+        self.changed(lines.concat(), new)
+    }
+
+    /// The file with this text, if that reads back with the lists of `plan`. YAML has layouts, such
+    /// as a list that an alias shares, that cannot be changed by the line.
+    fn changed(&self, text: String, plan: &Plan) -> Result<Self> {
+        let decoded = Decoded { text, ..self.decoded.clone() };
+        let file =
+            Self { place: self.place.clone(), bytes: decoded.form.encode(&decoded.text), decoded };
+        let lists = |plan: &Plan| {
+            let names = |list: &Vec<Listed>| list.iter().map(|one| one_line(&one.name)).collect();
+            let lists = plan.dimensions.iter().map(|dimension| &dimension.sources);
+            lists.chain([&plan.pages]).map(names).collect::<Vec<BTreeSet<_>>>()
+        };
+        if file.plan().is_ok_and(|read| lists(&read) == lists(plan)) {
+            return Ok(file);
+        }
+        let path = shown(self.place.path());
+        Err(Error::attention(format!("the lists of {path} cannot be changed as they are laid out"))
+            .hint("the plan was left as it is; give each key and each item a line of its own"))
     }
 }
 

@@ -99,8 +99,7 @@ pub fn propose(
 
     // The faults are told by the lines of the file as it stands.
     let checked = Checked::new(cx, plan)?;
-    let file = file.with_sources(&old, &checked.plan, &checked.works);
-    file.plan()?;
+    let file = file.with_sources(&old, &checked.plan, &checked.works)?;
     Ok(Placement { file, checked, changes, renamed, placed, left_out })
 }
 
