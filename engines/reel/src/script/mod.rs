@@ -10,7 +10,7 @@ mod words;
 use std::ops::Range;
 
 pub use chart::Chart;
-pub use spoken::Diction;
+pub use spoken::{Diction, spelt};
 use words::Token;
 pub use words::{Tone, Word, is_year};
 
@@ -132,6 +132,27 @@ mod tests {
             let cards: Vec<&str> = script.cards.iter().map(|card| script.slice(card)).collect();
             prop_assert_eq!(cards.join(" "), text);
         }
+    }
+
+    #[test]
+    fn fuzz_spoken_forms_and_cards() {
+        let samples = [
+            "On Oct 2, 2025 a $5 billion bet (US$1.2B–$3M/yr, 7€, £5.25) rose 85–99% vs. 12% in the 1990s.",
+            "Louis XIV, Annex III, v1.2.3 and Python 3.11: 9 m/s, 21 °C, 10⁻⁷ km², CO₂, 4:1, 2025-11-23.",
+            "1 in 1 000 paid € 40 — ~2 400 000 €, from 17 → 12 days; **kwargs, C#, https://a.example/b.",
+            "潮汐发电站，2030年建成。 La Rance's 3 of 4 turbines, 5-15 of them, gave 19× and FY25 $228M.",
+        ];
+        let pronounce = [("La Rance".to_owned(), "la ronce".to_owned())];
+        substrate::testing::fuzz(&samples, |text| {
+            for is_foreign in [false, true] {
+                let diction = Diction { is_foreign, pronounce: pronounce.clone().into() };
+                let script = Script::new(text, samples[0], &diction);
+                assert!(rejoins(text, script.cards.iter().map(|card| script.slice(card))));
+                // A speech program would take these for a command.
+                assert!(!spelt(&script.spoken()).contains(|c: char| c.is_control() || c == '['));
+                script.chart();
+            }
+        });
     }
 
     #[test]

@@ -20,7 +20,7 @@ pub use align::Span;
 pub use openai::Endpoint;
 pub use sound::Sound;
 
-use crate::script::{Script, Word};
+use crate::script::{Script, Word, spelt};
 use align::Expected;
 use openai::TIMEOUT;
 use phones::Phone;
@@ -80,7 +80,8 @@ impl Voice {
     ///
     /// A failure counts against the paper only if the voice can say something else.
     pub fn speak(&self, cx: &View, script: &Script, scratch: &Path) -> Result<Speech> {
-        let text = script.spoken();
+        // Given digits, Piper pauses within a number: "43.7" is heard as "40, 3.7".
+        let text = if *self == Self::Piper { spelt(&script.spoken()) } else { script.spoken() };
         if text.is_empty() || *self == Self::None {
             return Ok(Speech::silent(script));
         }

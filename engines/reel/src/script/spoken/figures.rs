@@ -6,6 +6,7 @@ use regex::Captures;
 use substrate::{pattern, text::MONTHS};
 
 use super::lexicon::{self, CENTURIES, DECADES, plural};
+use super::numerals::whole;
 use crate::script::words::{core, is_currency, is_leading, is_scale};
 
 /// The words on either side of a token. `after` is empty at a pause.
@@ -197,18 +198,19 @@ fn bare(amount: &str, rest: &str, around: Around) -> Option<String> {
     Some(amount.split(" to ").map(year).collect::<Option<Vec<_>>>()?.join(" to "))
 }
 
-/// "19 66". Later years are left to the voice, since "October 20 24" is heard as a day.
+/// In one breath, since "October 20 24" is heard as a day.
 fn year(digits: &str) -> Option<String> {
     let year = digits
-        .parse::<u32>()
+        .parse::<u64>()
         .ok()
         .filter(|year| (1500..2100).contains(year) && digits.len() == 4)?;
-    match (year / 100, year % 100) {
-        (20, _) => Some(digits.to_owned()),
-        (century, 0) => Some(format!("{century} hundred")),
-        (century, rest @ 1..=9) => Some(format!("{century} oh {rest}")),
-        (century, rest) => Some(format!("{century} {rest}")),
-    }
+    let century = whole(year / 100);
+    Some(match year % 100 {
+        _ if (2000..2010).contains(&year) => whole(year),
+        0 => format!("{century}-hundred"),
+        rest @ 1..=9 => format!("{century}-oh-{}", whole(rest)),
+        rest => format!("{century}-{}", whole(rest)),
+    })
 }
 
 /// "The 1990s" and "their 80s". Elsewhere `30s` may be seconds.

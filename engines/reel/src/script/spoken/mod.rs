@@ -2,6 +2,7 @@
 
 mod figures;
 mod lexicon;
+mod numerals;
 #[cfg(test)]
 mod tests;
 
@@ -12,6 +13,7 @@ use substrate::{pattern, text::MONTHS};
 use super::words::{Token, core, is_currency, is_leading, is_scale};
 use figures::Around;
 use lexicon::{ORDINALS, REGNAL, SHORTHAND, SYMBOLS, lookup};
+pub use numerals::spelt;
 
 /// The marks that may follow a word without being said.
 pub const CLOSING: &str = ".,;:!?…—\"'”’»)，。、；：！？،؟";

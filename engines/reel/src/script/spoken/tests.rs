@@ -1,6 +1,6 @@
 //! What the voice is given, for each kind of figure.
 
-use super::Diction;
+use super::{Diction, spelt};
 use crate::script::Script;
 
 #[track_caller]
@@ -66,15 +66,34 @@ fn scales_units_and_rates_are_told_apart() {
 fn dates_ranges_ratios_and_numerals_are_read_as_such() {
     english(&[
         ("17 → 12 days (-3%)", "17 to 12 days, minus 3 percent"),
-        ("Oct 2, 2025", "October 2nd, 2025"),
-        ("2025-11-23 and 2027–2028", "November 23rd 2025 and 2027 to 2028"),
-        ("in 1966 or May 2024", "in 19 66 or May 2024"),
+        ("Oct 2, 2025", "October 2nd, twenty-twenty-five"),
+        (
+            "2025-11-23 and 2000–2007",
+            "November 23rd twenty-twenty-five and two-thousand to two-thousand-seven",
+        ),
+        ("in 1900, 1966 or May 2010", "in nineteen-hundred, nineteen-sixty-six or May twenty-ten"),
         ("FY19 $40M and 12 500 kg", "FY19, 40 million dollars and 12,500 kilograms"),
-        ("the 1870s, mid-2010s and 1905", "the eighteen seventies, mid twenty tens and 19 oh 5"),
+        (
+            "the 1870s, mid-2010s and 1905",
+            "the eighteen seventies, mid twenty tens and nineteen-oh-five",
+        ),
         ("after 5-15 days at 4:1", "after 5 to 15 days at 4 to 1"),
         ("Louis XIV and Annex III", "Louis the fourteenth and Annex 3"),
         ("§ 164 of v0.3 or 1.2.3", "section 164 of version 0 point 3 or 1 point 2 point 3"),
     ]);
+}
+
+#[test]
+fn a_plain_number_can_be_spelt_as_one_word() {
+    for (speech, expected) in [
+        ("0, 13 or 90.", "zero, thirteen or ninety."),
+        ("612.05 million", "six-hundred-twelve-point-zero-five million"),
+        ("2,400,031 euros?", "two-million-four-hundred-thousand-thirty-one euros?"),
+        ("at 10:30 on the 3rd, 800-53 in Q4, 007 and 2048", ""),
+        ("12,2025 or 1,000,000,000,000,000 or ٣", ""),
+    ] {
+        assert_eq!(spelt(speech), if expected.is_empty() { speech } else { expected });
+    }
 }
 
 #[test]
