@@ -282,8 +282,7 @@ impl<'a> Finalizer<'a> {
             self.log(EventKind::StopRule, stop);
         }
         self.finished = finish.is_some();
-        let page =
-            overview::render(&self.project, &std::mem::take(&mut self.fresh), self.cx.now())?;
+        let page = overview::render(self.cx, &self.project, &std::mem::take(&mut self.fresh))?;
         let project = &self.project;
         self.cx.update(|change| {
             for (path, bytes) in self.files.drain(..) {

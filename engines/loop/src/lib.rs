@@ -14,6 +14,8 @@ mod commands;
 mod evaluation;
 mod events;
 mod finalizer;
+#[cfg(test)]
+mod fuzz;
 mod health;
 mod heartbeat;
 mod journal;
@@ -25,6 +27,7 @@ mod rules;
 mod standing;
 mod summary;
 mod tick;
+mod words;
 
 use std::{path::PathBuf, time::Duration};
 

@@ -4,17 +4,18 @@ use std::collections::HashMap;
 
 use serde::Serialize;
 use serde_json::{Map, Value};
-use substrate::{Error, Result, Stamp, files, text::escape_html};
+use substrate::{Error, Result, Stamp, View, files, text::escape_html};
 
 use crate::{
     briefs::Hashes,
-    candidate::{self, excerpt},
+    candidate::excerpt,
     evaluation::{Evaluation, Score, Verdict},
     journal::Fact,
     project::{PAGE, Project, candidate_path, evaluation_path},
     rules::Scale,
     standing::{Entry, Status},
     summary::Summary,
+    words::WordCounts,
 };
 
 pub const TEMPLATE_FILE: &str = "overview.template.html";
@@ -104,19 +105,21 @@ struct Row<'a> {
     warnings: Vec<String>,
 }
 
-pub fn render(project: &Project, fresh: &Fresh, now: Stamp) -> Result<String> {
+pub fn render(cx: &View, project: &Project, fresh: &Fresh) -> Result<String> {
     let template = template(project)?;
     let briefs = versions(project, fresh);
     let mut revisions = HashMap::new();
     for entry in &project.standing.entries {
         revisions.entry(entry.id()).or_insert(entry.submission.revises.as_deref());
     }
+    let mut words = WordCounts::load(cx, project);
     let rows = project.standing.entries.iter().map(|entry| Row {
         revises: revisions.get(entry.id()).copied().flatten(),
         briefs: briefs.iter().position(|version| *version.hashes == entry.submission.hashes),
-        ..row(project, fresh, entry)
+        ..row(project, fresh, &mut words, entry)
     });
     let mut candidates: Vec<_> = rows.collect();
+    words.save(cx);
     if let Some(picked) = project.standing.picked() {
         let entries = project.standing.entries.iter();
         entries
@@ -126,7 +129,7 @@ pub fn render(project: &Project, fresh: &Fresh, now: Stamp) -> Result<String> {
     let payload = Payload {
         schema_version: 1,
         candidate_noun: &project.rules.noun,
-        generated_at: now,
+        generated_at: cx.now(),
         summary: Summary::of(project),
         scale: project.rules.scoring.scale,
         recent_activity: activity(project),
@@ -202,12 +205,19 @@ fn fill(template: &str, title: &str, json: &str) -> String {
     page
 }
 
-fn row<'a>(project: &'a Project, fresh: &Fresh, entry: &'a Entry) -> Row<'a> {
+fn row<'a>(
+    project: &'a Project,
+    fresh: &Fresh,
+    words: &mut WordCounts<'_>,
+    entry: &'a Entry,
+) -> Row<'a> {
     let (standing, mark) = (&project.standing, entry.mark.as_ref());
     let mut warnings = Vec::new();
     let mut warn = |error: Error| warnings.push(error.message().to_owned());
     let text = fresh.texts.get(entry.name()).cloned();
-    let text = text.or_else(|| project.text_of(entry).map_err(&mut warn).ok()).unwrap_or_default();
+    let text = text.or_else(|| project.text_of(entry).map_err(&mut warn).ok());
+    let words = text.as_ref().map_or(0, |text| words.of(entry.id(), text));
+    let text = text.unwrap_or_default();
     let evaluation = mark.and_then(|_| {
         let evaluation = fresh.evaluations.get(entry.name()).cloned();
         evaluation.or_else(|| project.evaluation_of(entry).map_err(&mut warn).ok())
@@ -235,7 +245,7 @@ fn row<'a>(project: &'a Project, fresh: &Fresh, entry: &'a Entry) -> Row<'a> {
             .is_some_and(|first| first.submission.original && first.id() == entry.id()),
         revises: None,
         briefs: None,
-        words: candidate::words(&text, &project.rules.structure),
+        words,
         in_shortlist: standing.shortlist().any(is_this),
         rationale_excerpt: evaluation.as_ref().map(|e| excerpt(&e.rationale, LONGEST_RATIONALE)),
         evaluator: evaluation.as_ref().and_then(|evaluation| evaluation.evaluator.clone()),

@@ -86,6 +86,24 @@ fn the_payload_has_every_key_that_a_template_may_use() {
     }
 }
 
+#[test]
+fn word_counts_follow_the_headings_and_outlast_a_damaged_cache() {
+    let it = Folder::new("");
+    it.submit("## Name\n\nThe Curlew");
+    let words = || {
+        it.call(&["render-overview"]).ok();
+        it.payload()["candidates"][0]["words"].as_u64().unwrap()
+    };
+    assert_eq!(words(), 3);
+    it.put("loop.toml", "headings = ['Name']");
+    assert_eq!(words(), 2);
+    let cache = std::fs::read_dir(it.state("cache")).unwrap().map(|file| file.unwrap().path());
+    let cache: Vec<_> = cache.collect();
+    assert_eq!(cache.len(), 1);
+    it.write(&cache[0], "{\"basis\":");
+    assert_eq!(words(), 2);
+}
+
 #[track_caller]
 fn shows(text: &Value, parts: &[&str]) {
     let text = text.as_str().unwrap();
