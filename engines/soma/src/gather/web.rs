@@ -91,15 +91,9 @@ pub fn get(url: &Url, named: &Url) -> Result<Response> {
 }
 
 fn public_addresses(url: &Url) -> Result<Vec<SocketAddr>> {
-    let is_proxied =
-        ["https_proxy", "HTTPS_PROXY"].iter().any(|name| std::env::var_os(name).is_some());
-    match net::public_addresses(url) {
-        // Behind a proxy, only the proxy may be able to look names up.
-        Err(_) if is_proxied => Ok(Vec::new()),
-        found => found?.ok_or_else(|| {
-            let link = shown(url);
-            Error::bad_item(format!("refused to follow a link to {link}: it is a private address"))
-                .hint("if you want that page, give its URL yourself")
-        }),
-    }
+    net::public_addresses(url)?.ok_or_else(|| {
+        let link = shown(url);
+        Error::bad_item(format!("refused to follow a link to {link}: it is a private address"))
+            .hint("if you want that page, give its URL yourself")
+    })
 }

@@ -1,8 +1,11 @@
 //! Following links from outside, which must not lead into the operator's own network.
 
+use std::io;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 
-use super::{Response, Url, parse_url, shown};
+use hyper_util::client::proxy::matcher::Matcher;
+
+use super::{Response, Url, is_loopback, parse_url, shown};
 use crate::{Error, Result};
 
 const MOST_REDIRECTS: usize = 5;
@@ -24,11 +27,27 @@ pub fn follow(url: &Url, mut get: impl FnMut(&Url) -> Result<Response>) -> Resul
 
 /// Where `url` leads, or `None` if any of that is private. Pin the request to these addresses, so
 /// that a second look-up cannot give another.
+///
+/// Behind a proxy, only the proxy may be able to look names up, and there is then nothing to pin.
 pub fn public_addresses(url: &Url) -> Result<Option<Vec<SocketAddr>>> {
-    let host = url.host_str().unwrap_or_default();
-    let addresses = url
-        .socket_addrs(|| None)
-        .map_err(|cause| Error::outage(format!("cannot look up {host}: {cause}")))?;
+    // These are the proxies that `reqwest` uses.
+    if_public(url, url.socket_addrs(|| None), &Matcher::from_system())
+}
+
+fn if_public(
+    url: &Url,
+    found: io::Result<Vec<SocketAddr>>,
+    proxies: &Matcher,
+) -> Result<Option<Vec<SocketAddr>>> {
+    let is_proxied = url.as_str().parse().is_ok_and(|uri| proxies.intercept(&uri).is_some());
+    let addresses = match found {
+        Ok(addresses) => addresses,
+        Err(_) if is_proxied && !is_loopback(url) => Vec::new(),
+        Err(cause) => {
+            let host = url.host_str().unwrap_or_default();
+            return Err(Error::outage(format!("cannot look up {host}: {cause}")));
+        }
+    };
     Ok(addresses.iter().all(|address| is_public(address.ip())).then_some(addresses))
 }
 
@@ -60,6 +79,19 @@ fn is_public(address: IpAddr) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_failed_look_up_passes_only_where_a_proxy_carries_the_request() {
+        let proxies = Matcher::builder().https("http://proxy.example").no("direct.example").build();
+        let check = |url: &str, found| if_public(&Url::parse(url).unwrap(), found, &proxies);
+        let failed = || Err(io::ErrorKind::NotFound.into());
+        assert_eq!(check("https://example.org/", failed()), Ok(Some(Vec::new())));
+        for direct in ["http://example.org/", "https://a.direct.example/", "https://localhost./"] {
+            assert!(check(direct, failed()).unwrap_err().message().contains("cannot look up"));
+        }
+        let private = vec!["10.0.0.1:443".parse().unwrap()];
+        assert_eq!(check("https://example.org/", Ok(private)), Ok(None));
+    }
 
     #[test]
     fn only_addresses_of_the_open_internet_are_public() {
