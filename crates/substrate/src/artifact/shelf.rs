@@ -58,12 +58,13 @@ impl Shelf {
             snapshot,
             engine,
             settings: settings.clone(),
-            entries: Vec::with_capacity(index.papers.len()),
+            entries: Vec::new(),
             problems: Vec::new(),
             omissions: Vec::new(),
             broken_holds: None,
         };
-        std::mem::take(&mut index.papers).into_iter().for_each(|row| shelf.add(row, now));
+        let rows = std::mem::take(&mut index.papers).into_iter();
+        shelf.entries = rows.map(|row| shelf.admit(row, now)).collect();
         shelf.pass_over(&index);
         shelf.apply_holds(&index, now);
         Ok(shelf)
@@ -124,7 +125,9 @@ impl Shelf {
         self.broken_holds.clone()
     }
 
-    fn add(&mut self, Row { mut entry, not_before, odd_date, unfilled }: Row, now: Stamp) {
+    /// The paper as it is `now`. What its file has to report is noted.
+    fn admit(&mut self, row: Row, now: Stamp) -> Entry {
+        let Row { mut entry, not_before, odd_date, unfilled } = row;
         if let Some(why @ Ineligible::Malformed(_)) = &entry.ineligible {
             let fix = format!("correct {} and commit it", entry.path);
             self.report(&entry.slug, why.to_string(), fix);
@@ -142,7 +145,7 @@ impl Shelf {
             let message = format!("its date `{date}` is not clear, so its commit's date is used");
             self.report(&entry.slug, message, "write it like 2026-05-06".to_owned());
         }
-        self.entries.push(entry);
+        entry
     }
 
     fn pass_over(&mut self, index: &Index) {

@@ -7,7 +7,7 @@ use crate::{Error, Instance, Program, Result};
 
 /// `git`, set never to prompt and to write its messages in English.
 pub(super) fn quiet_git(cx: &Instance) -> Program {
-    QUIET.into_iter().fold(cx.program("git"), |git, (key, value)| git.env(key, value))
+    QUIET.into_iter().fold(cx.program("git").located(), |git, (key, value)| git.env(key, value))
 }
 
 /// Git in one repository, for one branch.

@@ -117,7 +117,7 @@ impl Entry {
 
 /// The end of the log, read at a cost that does not grow with its length.
 pub(crate) struct Tail {
-    pub entries: Vec<Entry>,
+    text: String,
     /// An editor or a crash left the last line without its line end.
     pub unfinished: bool,
 }
@@ -136,15 +136,20 @@ impl Tail {
             other => other.map_err(|cause| Error::io("read", path, cause))?,
         };
         Ok(Self {
-            entries: String::from_utf8_lossy(&bytes).lines().filter_map(Entry::parse).collect(),
+            text: String::from_utf8_lossy(&bytes).into_owned(),
             unfinished: bytes.last().is_some_and(|&byte| byte != b'\n'),
         })
+    }
+
+    /// The newest first, each parsed only when it is reached.
+    pub(crate) fn entries(&self) -> impl Iterator<Item = Entry> {
+        self.text.lines().rev().filter_map(Entry::parse)
     }
 
     /// Whether the log has told of this condition within a day, and of nothing else since. Troubles
     /// may take turns, as those of two pieces of work do, without being news again.
     pub(crate) fn has_told(&self, event: &Event, now: Stamp) -> bool {
-        let recent = self.entries.iter().rev().take_while(|entry| now.since(entry.at) < DAY);
+        let recent = self.entries().take_while(|entry| now.since(entry.at) < DAY);
         let is = |words: &str, test: fn(EventKind) -> bool| words.parse().is_ok_and(test);
         // A failing `on_attention` is tried at every tick, whatever else the tick has to say.
         let unsent = is(&event.kind, |kind| kind == EventKind::NotNotified);
@@ -152,7 +157,7 @@ impl Tail {
         if !is(&event.kind, EventKind::is_trouble) {
             return recent.next().is_some_and(|last| last.records(event));
         }
-        let goes_on = |entry: &&Entry| {
+        let goes_on = |entry: &Entry| {
             is(&entry.event, EventKind::is_trouble)
                 || (unsent && is(&entry.event, |kind| kind == EventKind::Idle))
         };
@@ -212,8 +217,7 @@ mod tests {
             (&["not notified:no mail", "idle:2 queued"], "not notified:no mail", true),
         ] {
             let line = |text: &&str| event(text).line(Stamp::default(), Actor::Operator);
-            let entries = logged.iter().filter_map(|text| Entry::parse(line(text).trim_end()));
-            let tail = Tail { entries: entries.collect(), unfinished: false };
+            let tail = Tail { text: logged.iter().map(line).collect(), unfinished: false };
             assert_eq!(tail.has_told(&event(next), Stamp::default()), is_told, "{logged:?} {next}");
             assert!(!tail.has_told(&event(next), Stamp::default().plus(DAY)));
         }

@@ -47,8 +47,7 @@ pub(super) fn tick<E: Engine>(
 
     let last = Heartbeat::read(cx);
     let known = last.as_ref().ok().and_then(Option::as_ref);
-    let logged =
-        Tail::read(&cx.dir().join(log::FILE))?.entries.iter().rev().find_map(log::Entry::tick);
+    let logged = Tail::read(&cx.dir().join(log::FILE))?.entries().find_map(|entry| entry.tick());
     let number = logged.max(known.map(|beat| beat.tick)).unwrap_or(0).saturating_add(1);
     let _span = tracing::info_span!("tick", number).entered();
     let mut beat = Heartbeat::begin(cx, *cx.tick.get_or_init(|| number), known);

@@ -56,6 +56,8 @@ const INHERITED_PREFIXES: &[&str] = &["LC_", "XDG_", "GIT_AUTHOR_", "GIT_COMMITT
 #[must_use]
 pub struct Program {
     name: OsString,
+    /// Where it is, if that was looked up beforehand.
+    path: Option<PathBuf>,
     args: Vec<OsString>,
     env: Vec<(OsString, OsString)>,
     dir: Option<PathBuf>,
@@ -73,6 +75,7 @@ impl Program {
         };
         Self {
             name: name.as_ref().to_owned(),
+            path: None,
             args: Vec::new(),
             env: std::env::vars_os()
                 .filter(|(key, _)| key.to_str().is_some_and(inherited))
@@ -107,6 +110,12 @@ impl Program {
     pub(crate) fn env_clear(mut self) -> Self {
         self.env.clear();
         self
+    }
+
+    /// Looks it up on PATH now. Left to search a changed environment, the standard library forks
+    /// this whole process, which costs an idle tick more than the program does.
+    pub(crate) fn located(self) -> Self {
+        Self { path: which::which(&self.name).ok(), ..self }
     }
 
     /// The folder that it starts in.
@@ -169,7 +178,7 @@ impl Program {
     }
 
     fn command(&self) -> Command {
-        let mut command = Command::new(&self.name);
+        let mut command = Command::new(self.path.as_deref().unwrap_or(self.name.as_ref()));
         command.args(&self.args).env_clear().envs(self.env.iter().map(|(k, v)| (k, v)));
         if let Some(dir) = &self.dir {
             command.current_dir(dir);
