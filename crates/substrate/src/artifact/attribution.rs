@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::Reference;
 use crate::pattern;
-use crate::text::{contains_folded, display_text, is_in, names, prose, sentences};
+use crate::text::prose::Marker;
+use crate::text::{contains_folded, display_text, inline_text, is_in, names, sentences};
 
 /// What must stand beside a Quotable that is shown away from its paper.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -30,27 +31,27 @@ impl Credit {
     }
 }
 
-/// Markers that stand together in a Quotable.
-#[derive(Clone, Debug)]
-pub struct Citation {
-    /// Where they stood, as a byte offset in the display text.
-    pub at: usize,
-    /// Those that are defined.
-    pub references: Vec<Arc<Reference>>,
-}
-
-/// The credit for a Quotable's display `text`. `signed` is the name after a dash below it.
+/// The credit for a Quotable's display `text`. `find` gives a marker's reference, and `signed` is
+/// the Markdown after a dash below it.
 ///
 /// A marker covers the words before it, back to the previous marker or its sentence's start.
-pub fn credit(text: &str, citations: &[Citation], signed: Option<&str>) -> Credit {
-    if let Some(speaker) = signed.map(str::trim).filter(|speaker| !speaker.is_empty()) {
+pub(super) fn credit(
+    text: &str,
+    markers: &[Marker],
+    find: impl Fn(&Marker) -> Option<Arc<Reference>>,
+    signed: Option<&str>,
+) -> Credit {
+    let signed = signed.map(inline_text);
+    if let Some(speaker) = signed.as_deref().map(str::trim).filter(|speaker| !speaker.is_empty()) {
         return Credit::Speaker(speaker.to_owned());
     }
-    let sources = |citation: &Citation| -> Vec<String> {
-        citation.references.iter().filter_map(|reference| reference.source.clone()).collect()
-    };
-    let mut cited = citations.iter().flat_map(sources);
-    let shared = cited.clone().find(|name| citations.iter().all(|one| sources(one).contains(name)));
+    let source = |marker: &Marker| find(marker)?.source.clone();
+    let mut cited = markers.iter().filter_map(source);
+    // Markers that stand together are one citation.
+    let shared = cited.clone().find(|name| {
+        let mut citations = markers.chunk_by(|a, b| a.at == b.at);
+        citations.all(|together| together.iter().filter_map(source).any(|other| other == *name))
+    });
     let is_named = cited.any(|name| contains_folded(text, &name));
     // Every second piece is inside quotation marks.
     let own: Vec<&str> = text.split(['"', '“', '”', '«', '»']).step_by(2).collect();
@@ -61,7 +62,7 @@ pub fn credit(text: &str, citations: &[Citation], signed: Option<&str>) -> Credi
     }
     let is_covered = |end: usize| {
         let between = |at: usize| text.get(at.min(end)..at.max(end));
-        citations.iter().any(|one| between(one.at).is_some_and(|gap| letters(gap) == 0))
+        markers.iter().any(|one| between(one.at).is_some_and(|gap| letters(gap) == 0))
     };
     let is_attributed = is_named || text.starts_with("Per ") || text.starts_with("According to ");
     match shared {
@@ -70,21 +71,6 @@ pub fn credit(text: &str, citations: &[Citation], signed: Option<&str>) -> Credi
         }
         _ => Credit::None,
     }
-}
-
-/// [`credit`], for `markers` whose references `find` gives and a signature in Markdown.
-pub(super) fn credit_of(
-    text: &str,
-    markers: &[prose::Marker],
-    find: impl Fn(&prose::Marker) -> Option<Arc<Reference>>,
-    signed: Option<&str>,
-) -> Credit {
-    let cite = |group: &[prose::Marker]| Citation {
-        at: group[0].at,
-        references: group.iter().filter_map(&find).collect(),
-    };
-    let citations: Vec<_> = markers.chunk_by(|a, b| a.at == b.at).map(cite).collect();
-    credit(text, &citations, signed.map(prose::inline_text).as_deref())
 }
 
 /// The name that stands before the title, else the opening words that the address confirms.
@@ -185,17 +171,12 @@ mod tests {
 
     /// In `marked`, `^` stands for a marker that cites NOAA and `°` for one that cites SHOM.
     fn credit_of(marked: &str, signed: Option<&str>) -> Credit {
-        let (mut text, mut citations) = (String::new(), Vec::new());
-        for c in marked.chars() {
-            let name = if c == '^' { "NOAA" } else { "SHOM" };
-            let paper = super::super::Paper::parse("p", &format!("[^1]: {name}, *Tides*")).unwrap();
-            let references = paper.references.into_iter().map(Arc::new).collect();
-            match c {
-                '^' | '°' => citations.push(Citation { at: text.len(), references }),
-                _ => text.push(c),
-            }
-        }
-        credit(&text, &citations, signed)
+        let notes = "[^1]: NOAA, *Tides*\n[^2]: SHOM, *Tides*";
+        let references = super::super::Paper::parse("p", notes).unwrap().references;
+        let line = marked.replace('^', "[^1]").replace('°', "[^2]");
+        let block = crate::text::prose::Block::inline(&line, &Default::default());
+        let find = |at: &Marker| references.iter().find(|it| it.id == at.id).cloned().map(Arc::new);
+        credit(&block.text, &block.markers, find, signed)
     }
 
     #[test]

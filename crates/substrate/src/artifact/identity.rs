@@ -1,4 +1,4 @@
-//! The words by which a Quotable is known in stored fingerprints and digests.
+//! The words by which a Quotable is known in stored fingerprints.
 //!
 //! They are a stored format, and must never change. So they are read here, apart from the text
 //! that is shown, which may come to differ: `10<sup>6</sup>` is shown as 10⁶ and known as `106`.

@@ -54,9 +54,4 @@ impl Quotable {
     pub fn source(&self) -> Option<&str> {
         self.credit.name()
     }
-
-    /// Its words in the form that stored digests are made from, which no release changes.
-    pub fn identity(&self) -> &str {
-        &self.identity
-    }
 }

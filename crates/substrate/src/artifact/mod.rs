@@ -31,10 +31,7 @@ pub use references::Reference;
 pub use settings::{Barrier, PaperSettings};
 pub use shelf::{Problem, Shelf};
 #[cfg(feature = "engine")]
-pub use {
-    attribution::{Citation, Credit, credit},
-    markers::Marker,
-};
+pub use {attribution::Credit, markers::Marker};
 
 pub(crate) use folder::PassedOver;
 pub(crate) use git::Git;

@@ -5,14 +5,13 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 #[cfg(feature = "engine")]
-use super::attribution::{credit_of, short_name};
+use super::attribution::{credit, short_name};
 use super::outline::{self, Kind, Line};
 use super::quotables::{self, Item};
 use super::{Fingerprint, Quotable, Reference, identity, references};
 use crate::text::prose::{self, Block, Options, Style};
 use crate::text::{
-    Date, DecodeError, FrontMatter, FrontMatterError, bare_words, display_text, fold_lower,
-    front_matter, is_in,
+    Date, DecodeError, FrontMatter, FrontMatterError, bare_words, display_text, front_matter, is_in,
 };
 
 /// Everything that engines read from one paper.
@@ -90,7 +89,7 @@ impl Paper {
         let short_name = |_: &str, _: Option<&str>| None;
         let read = entries.iter().filter(|_| with_references);
         let references: Vec<_> = read.map(|it| it.read(short_name)).collect();
-        let (quotables, unfilled) = read_quotables(&lines, &options, &references, &identities);
+        let (quotables, unfilled) = read_quotables(&lines, &options, &references);
         let first_heading = || {
             let line = lines.iter().find(|line| line.kind == Kind::Heading(1) && !line.quoted)?;
             Some(display_text(&format!("# {}", line.text))).filter(|title| !title.is_empty())
@@ -115,7 +114,7 @@ impl Paper {
             ),
             text: String::new(),
             body_start,
-            fingerprint: Fingerprint::of(identities.values().map(String::as_str)),
+            fingerprint: Fingerprint::of(identities.iter().map(String::as_str)),
         })
     }
 
@@ -165,10 +164,10 @@ fn says(keys: &FrontMatter, key: &str, words: &str) -> bool {
     keys.list(key).iter().any(|value| is_in(words, &value.to_lowercase()))
 }
 
-/// The identity of each item, by its line. Comments count, since they did in what is stored.
-fn identities(lines: &[Line<'_>]) -> HashMap<usize, String> {
+/// The identity of each item. Comments count, since they did in what is stored.
+fn identities(lines: &[Line<'_>]) -> Vec<String> {
     let Options { numbered, labels, .. } = references::dialect(lines, &references::entries(lines));
-    let known = |item: Item| Some((item.line, identity::of(&item.markdown, numbered, &labels)?));
+    let known = |item: Item| identity::of(&item.markdown, numbered, &labels);
     quotables::items(lines).into_iter().filter_map(known).collect()
 }
 
@@ -177,7 +176,6 @@ fn read_quotables(
     lines: &[Line<'_>],
     options: &Options,
     references: &[Reference],
-    identities: &HashMap<usize, String>,
 ) -> (Vec<Quotable>, Vec<usize>) {
     // Of two with one id, the first counts.
     let by_id: HashMap<_, _> = (references.iter().rev())
@@ -204,8 +202,7 @@ fn read_quotables(
                 .filter(|it| seen.insert(it.id.clone()))
                 .collect(),
             #[cfg(feature = "engine")]
-            credit: credit_of(&text, &markers, find, item.signed.as_deref()),
-            identity: identities.get(&line).cloned().unwrap_or_else(|| fold_lower(&text)),
+            credit: credit(&text, &markers, find, item.signed.as_deref()),
             code: has(Style::Code),
             text,
             markdown,

@@ -24,7 +24,6 @@ pub struct Quotable {
     /// What must stand beside it when it is shown away from its paper.
     #[cfg(feature = "engine")]
     pub credit: super::Credit,
-    pub(super) identity: String,
 }
 
 /// An item's Markdown and the line it starts on.

@@ -94,9 +94,6 @@ fn a_quotable_is_what_the_site_shows() {
 fn a_paper_is_known_by_the_words_that_were_stored_for_it() {
     let paper = parse(SITE);
     assert_eq!(String::from(paper.fingerprint()), "087993a7770fe92da05f7b17e0a25278f4f16eaa");
-    let identities: Vec<_> = paper.quotables.iter().map(Quotable::identity).collect();
-    assert_eq!(identities[1], "[[pan 4|the pan]] cost ~~£70~~ ==£50== %%so far%%. ^p4");
-    assert_eq!(identities[2], "the brine has 109 cells.");
 }
 
 #[test]

@@ -85,11 +85,6 @@ fn is_prose(text: &str) -> bool {
     sentences(text).into_iter().all(|range| is_whole(&text[range]))
 }
 
-/// The share of the shorter finding's words that the other has too, from 0 to 1.
-pub fn likeness(one: &str, other: &str) -> f64 {
-    overlap(&term_set(one), &term_set(other))
-}
-
 /// The places of at most `most` of the scored findings, best first. Each is marked down for its
 /// likeness to those before it, and one that only repeats another is left out.
 pub fn varied<'a>(findings: impl IntoIterator<Item = (&'a str, f64)>, most: usize) -> Vec<usize> {
@@ -120,6 +115,7 @@ pub fn varied<'a>(findings: impl IntoIterator<Item = (&'a str, f64)>, most: usiz
     order
 }
 
+/// The share of the shorter finding's words that the other has too, from 0 to 1.
 fn overlap(one: &BTreeSet<String>, other: &BTreeSet<String>) -> f64 {
     one.intersection(other).count() as f64 / one.len().min(other.len()).max(1) as f64
 }

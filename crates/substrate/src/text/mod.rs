@@ -44,7 +44,7 @@ pub use prose::{display_text, inline_text};
 pub use retyped::{straight_toml, without_curly_quotes};
 #[cfg(feature = "engine")]
 pub use {
-    appeal::{Appeal, appeal, likeness, varied},
+    appeal::{Appeal, appeal, varied},
     date::MONTHS,
     escape::{code_block, escape_html, escape_markdown, escape_segment, yaml_quoted, yaml_scalar},
     faithful::{Check, Finding, Passage, Source},
