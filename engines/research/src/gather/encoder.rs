@@ -21,6 +21,8 @@ const CACHE: &str = "vectors.bin";
 const MOST_CACHED: usize = 10_000;
 /// Texts between one save of the cache and the next.
 const BATCH: usize = 64;
+/// Texts that go through the model together.
+const GROUP: usize = 8;
 
 /// The hash of a model's name and a text.
 type Key = [u8; 32];
@@ -85,12 +87,13 @@ impl<'a> Encoder<'a> {
             if number > 0 {
                 self.cx.checkpoint()?;
             }
-            let transformer = &self.transformer;
-            for (text, vector) in
-                batch.iter().zip(neural::side_by_side(batch, |text| vector(transformer, text)))
-            {
-                self.vectors
-                    .insert(self.key(text), vector.map_err(|cause| self.folder.broken(cause))?);
+            let (transformer, groups) = (&self.transformer, Vec::from_iter(batch.chunks(GROUP)));
+            let encoded = neural::side_by_side(&groups, |group| vectors(transformer, group));
+            for (group, vectors) in groups.into_iter().zip(encoded) {
+                let vectors = vectors.map_err(|cause| self.folder.broken(cause))?;
+                for (text, vector) in group.iter().zip(vectors) {
+                    self.vectors.insert(self.key(text), vector);
+                }
             }
             self.cx.save_cache(CACHE, &packed(&self.vectors));
             progress.iter().for_each(|progress| progress.advance(batch.len() as u64));
@@ -110,17 +113,18 @@ impl<'a> Encoder<'a> {
 /// For `doctor`, if an encoder is set.
 pub fn check(cx: &View, settings: &Settings) -> Option<Check> {
     let trial =
-        |folder: &Folder| vector(&Transformer::load(folder, LONGEST)?, "It rains.").map(drop);
+        |folder: &Folder| vectors(&Transformer::load(folder, LONGEST)?, &["It rains."]).map(drop);
     settings.names_a_model().then(|| neural::check(cx, Task::Similarity, settings, trial))
 }
 
-fn vector(transformer: &Transformer, text: &str) -> candle_core::Result<Vec<f32>> {
-    let tokens = transformer.tokenizer.encode_fast(text, true).map_err(Error::msg)?;
-    let mean = transformer.mean(tokens.get_ids())?;
-    if !mean.iter().all(|part| part.is_finite()) {
+fn vectors(transformer: &Transformer, texts: &[&str]) -> candle_core::Result<Vec<Vec<f32>>> {
+    let tokens = |text: &&str| transformer.tokenizer.encode_fast(*text, true).map_err(Error::msg);
+    let inputs = texts.iter().map(tokens).collect::<candle_core::Result<Vec<_>>>()?;
+    let means = transformer.means(&Vec::from_iter(inputs.iter().map(|input| input.get_ids())))?;
+    if !means.iter().flatten().all(|part| part.is_finite()) {
         bail!("it gives values that are not numbers");
     }
-    Ok(unit(mean))
+    Ok(means.into_iter().map(unit).collect())
 }
 
 fn unit(vector: Vec<f32>) -> Vec<f32> {

@@ -1,7 +1,9 @@
-//! The transformer, on one unpadded input: DeBERTa-v3 or RoBERTa with its classifier, or BERT.
+//! The transformer, on unpadded inputs: DeBERTa-v3 or RoBERTa with its classifier, or BERT.
 //!
 //! It is built from candle's operations, because the DeBERTa of candle-transformers projects all
 //! 512 relative positions again for every input, and holds the whole table of words in memory.
+
+use std::ops::Range;
 
 use candle_core::{D, Device, Error, Module, Result, Tensor, bail};
 use candle_nn::{LayerNorm, Linear, ops::softmax_last_dim};
@@ -98,7 +100,7 @@ impl Transformer {
             let projection = |of: &str| linear(&name(&format!("attention.self.{of}{suffix}")));
             let (heads, query, key) = (card.shape.heads, projection("query")?, projection("key")?);
             let project = |table: &Tensor| -> Result<(Tensor, Tensor)> {
-                Ok((by_head(&query, table, heads)?, by_head(&key, table, heads)?))
+                Ok((by_head(&query.forward(table)?, heads)?, by_head(&key.forward(table)?, heads)?))
             };
             Ok(Layer {
                 heads,
@@ -131,7 +133,7 @@ impl Transformer {
     /// One for each label.
     pub fn logits(&self, tokens: &[u32]) -> Result<Vec<f32>> {
         let Some((pooler, classifier)) = &self.classifier else { bail!("it has no classifier") };
-        let pooled = pooler.forward(&self.states(tokens, 1)?)?;
+        let pooled = pooler.forward(&self.states(&[tokens], 1)?)?;
         let pooled = match self.card.family {
             Family::Deberta { .. } => pooled.gelu_erf()?,
             Family::Roberta { .. } | Family::Bert => pooled.tanh()?,
@@ -139,19 +141,26 @@ impl Transformer {
         classifier.forward(&pooled)?.squeeze(0)?.to_vec1()
     }
 
-    /// The mean of the tokens' last states.
-    pub fn mean(&self, tokens: &[u32]) -> Result<Vec<f32>> {
-        self.states(tokens, tokens.len())?.mean(0)?.to_vec1()
+    /// For each input, the mean of its tokens' last states. Short inputs are much quicker
+    /// together, since the weights are then read once for all.
+    pub fn means(&self, inputs: &[&[u32]]) -> Result<Vec<Vec<f32>>> {
+        let states = self.states(inputs, inputs.iter().map(|tokens| tokens.len()).sum())?;
+        let mean =
+            |span: &Range<usize>| states.narrow(0, span.start, span.len())?.mean(0)?.to_vec1();
+        spans(inputs).iter().map(mean).collect()
     }
 
-    /// The last states of the first `wanted` tokens.
-    fn states(&self, tokens: &[u32], wanted: usize) -> Result<Tensor> {
-        if tokens.is_empty() {
+    /// The last states of the first `wanted` tokens of the inputs, laid end to end. DeBERTa takes
+    /// one input.
+    fn states(&self, inputs: &[&[u32]], wanted: usize) -> Result<Tensor> {
+        if inputs.iter().any(|tokens| tokens.is_empty()) {
             bail!("its tokenizer finds no tokens");
         }
-        let mut states = self.weights.rows(&self.words, tokens)?;
+        let (tokens, spans) = (inputs.concat(), spans(inputs));
+        let mut states = self.weights.rows(&self.words, &tokens)?;
         if let Some(places) = &self.places {
-            states = (states + places.narrow(0, 0, tokens.len())?)?;
+            let own = spans.iter().map(|span| places.narrow(0, 0, span.len()));
+            states = (states + Tensor::cat(&own.collect::<Result<Vec<_>>>()?, 0)?)?;
         }
         states = self.norm.forward(&states)?;
         let distances = match self.card.family {
@@ -162,18 +171,44 @@ impl Transformer {
         };
         for (number, layer) in (1..).zip(&self.layers) {
             let wanted = if number == self.layers.len() { wanted } else { tokens.len() };
-            states = layer.forward(&states, wanted, distances.as_ref())?;
+            states = layer.forward(&states, &spans, wanted, distances.as_ref())?;
         }
         Ok(states)
     }
 }
 
 impl Layer {
-    /// The next states of the first `wanted` tokens.
-    fn forward(&self, states: &Tensor, wanted: usize, far: Option<&Distances>) -> Result<Tensor> {
+    /// The next states of the first `wanted` tokens. A token attends only to its own span.
+    fn forward(
+        &self,
+        states: &Tensor,
+        spans: &[Range<usize>],
+        wanted: usize,
+        far: Option<&Distances>,
+    ) -> Result<Tensor> {
         let asking = states.narrow(0, 0, wanted)?;
-        let queries = by_head(&self.query, &asking, self.heads)?;
-        let keys = by_head(&self.key, states, self.heads)?;
+        let queries = self.query.forward(&asking)?;
+        let (keys, values) = (self.key.forward(states)?, self.value.forward(states)?);
+        let attend = |span: &Range<usize>| {
+            let own = |all: &Tensor| {
+                let rows = span.end.min(all.dim(0)?) - span.start;
+                by_head(&all.narrow(0, span.start, rows)?, self.heads)
+            };
+            self.attend(&own(&queries)?, &own(&keys)?, &own(&values)?, far)
+        };
+        let attended = Tensor::cat(&spans.iter().map(attend).collect::<Result<Vec<_>>>()?, 0)?;
+        let mixed = self.mix_norm.forward(&(self.mix.forward(&attended)? + asking)?)?;
+        let fed = self.shrink.forward(&self.expand.forward(&mixed)?.gelu_erf()?)?;
+        self.shrink_norm.forward(&(fed + mixed)?)
+    }
+
+    fn attend(
+        &self,
+        queries: &Tensor,
+        keys: &Tensor,
+        values: &Tensor,
+        far: Option<&Distances>,
+    ) -> Result<Tensor> {
         let mut scores = queries.matmul(&keys.t()?)?;
         let mut terms = 1;
         if let (Some((as_queries, as_keys)), Some(far)) = (&self.distances, far) {
@@ -183,18 +218,22 @@ impl Layer {
             terms = 3;
         }
         let scale = ((terms * keys.dim(D::Minus1)?) as f64).sqrt();
-        let values = by_head(&self.value, states, self.heads)?;
-        let attended = softmax_last_dim(&(scores / scale)?)?.matmul(&values)?;
-        let attended = attended.transpose(0, 1)?.flatten_from(1)?;
-        let mixed = self.mix_norm.forward(&(self.mix.forward(&attended)? + asking)?)?;
-        let fed = self.shrink.forward(&self.expand.forward(&mixed)?.gelu_erf()?)?;
-        self.shrink_norm.forward(&(fed + mixed)?)
+        softmax_last_dim(&(scores / scale)?)?.matmul(values)?.transpose(0, 1)?.flatten_from(1)
     }
 }
 
-/// Projects the rows, and gives each head its share of the columns.
-fn by_head(projection: &Linear, rows: &Tensor, heads: usize) -> Result<Tensor> {
-    projection.forward(rows)?.reshape((rows.dim(0)?, heads, ()))?.transpose(0, 1)?.contiguous()
+/// Where each input lies when they are laid end to end.
+fn spans(inputs: &[&[u32]]) -> Vec<Range<usize>> {
+    let span = |end: &mut usize, tokens: &&[u32]| {
+        *end += tokens.len();
+        Some(*end - tokens.len()..*end)
+    };
+    inputs.iter().scan(0, span).collect()
+}
+
+/// Gives each head its share of the columns.
+fn by_head(rows: &Tensor, heads: usize) -> Result<Tensor> {
+    rows.reshape((rows.dim(0)?, heads, ()))?.transpose(0, 1)?.contiguous()
 }
 
 impl Distances {
