@@ -12,6 +12,9 @@ pub struct Dossier {
     /// The title that they were gathered for.
     #[serde(default)]
     pub topic: Option<String>,
+    /// The sources' own word for what the title asks the cause of.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
     pub sources: Vec<Source>,
     /// Every document that was looked at, best first.
     #[serde(default)]

@@ -3,10 +3,12 @@
 //! on what a sentence is.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
+use substrate::text::escape_markdown;
 pub use substrate::text::prose::{Block, Kind, Prose, Style};
+use substrate::text::prose::{Options, Span};
 pub use substrate::text::word_count;
-use substrate::text::{escape_markdown, prose::Options};
 
 /// Reads a Markdown body, without its front matter.
 pub fn read(body: &str) -> Prose {
@@ -35,6 +37,23 @@ pub fn excerpt(text: &str) -> String {
     let words: Vec<&str> = text.split_whitespace().collect();
     let more = if words.len() > 10 { "…" } else { "" };
     format!("“{}{more}”", words[..words.len().min(10)].join(" "))
+}
+
+/// Whether a sentence keeps its sense as bare text: it has no picture, gap or link within the
+/// page, and does not open with a label in bold.
+pub fn is_whole(block: &Block, sentence: &Range<usize>) -> bool {
+    let spoils = |span: &Span| match &span.style {
+        Style::Image => true,
+        Style::Link(address) => address.starts_with('#'),
+        Style::Strong => {
+            span.range.start == 0
+                && (block.text[..span.range.end].ends_with([':', '.'])
+                    || block.text[span.range.end..].starts_with(':'))
+        }
+        _ => false,
+    };
+    !block.has_gap(sentence)
+        && !block.spans.iter().any(|span| sentence.contains(&span.range.start) && spoils(span))
 }
 
 /// The text without its backticks.

@@ -10,7 +10,7 @@ use substrate::text::{is_self_contained, terms};
 use super::grammar::{self, is_order};
 use super::stance;
 use crate::gates::unfinished;
-use crate::prose::{self, Block, Kind, Prose, Style, plain, without_code, word_count};
+use crate::prose::{self, Block, Kind, Prose, Style, is_whole, plain, without_code, word_count};
 use crate::source::Source;
 
 /// The paragraphs in which a source may say what it brings.
@@ -31,6 +31,8 @@ pub struct Line {
     pub paragraph: Rc<Paragraph>,
     /// It needs no sentence before it.
     pub stands_alone: bool,
+    /// It speaks of "the" something that its paragraph has brought in.
+    pub recalls: bool,
     /// The terms of what it defines, by its grammar or by putting it in bold.
     pub defined: Terms,
     /// It is its source's own voice, and is printed as a quotation with the speaker.
@@ -42,6 +44,8 @@ pub struct Line {
     pub worth: f64,
     /// From 0 to 1: how well it does with nothing before it.
     pub independence: f64,
+    /// From 0 to 1, if the title asks why.
+    pub answer: Option<f64>,
 }
 
 pub struct Paragraph {
@@ -103,12 +107,11 @@ pub fn read(at: usize, source: &Source) -> Vec<Line> {
         });
         example = sets_up.then_some(number);
         let mut marks = 0;
-        for (place, (range, own)) in split[number].iter().zip(own_terms).enumerate() {
+        for (place, (range, own)) in split[number].iter().zip(&own_terms).enumerate() {
             let (text, marks_before) = (texts[place], marks);
             marks += without_code(text).matches(['"', '“', '”']).count();
             let is_in_speech = marks_before % 2 == 1 || marks % 2 == 1;
             if !is_in_speech
-                && !is_about_listing(&prose, number, text)
                 && thesis.is_none_or(|thesis| thesis <= (number, place))
                 && upheld[place]
                 && is_whole(block, range)
@@ -118,11 +121,14 @@ pub fn read(at: usize, source: &Source) -> Vec<Line> {
                 let named = with_name(text, source);
                 let neutral = self_reference().replace_all(text, "Someone");
                 let defined = defined(block, range);
-                let is_recalled = place > 0 && defined.is_empty() && grammar::recalls(text);
+                let is_recalled =
+                    place > 0 && defined.is_empty() && grammar::definite_subject(text).is_some();
                 lines.push(Line {
                     source: at,
                     place: (number, place),
-                    terms: own.into_iter().collect(),
+                    terms: own.iter().cloned().collect(),
+                    recalls: (grammar::unidentified(text).iter())
+                        .any(|(_, noun)| own_terms[..place].iter().any(|own| own.contains(noun))),
                     words: word_count(text),
                     paragraph: Rc::clone(&paragraph),
                     stands_alone: grammar::stands_alone(&neutral) && !is_recalled
@@ -134,6 +140,7 @@ pub fn read(at: usize, source: &Source) -> Vec<Line> {
                     relevance: 0.0,
                     worth: 0.0,
                     independence: 0.0,
+                    answer: None,
                     text: named.unwrap_or_else(|| text.to_owned()),
                 });
             }
@@ -164,38 +171,6 @@ fn is_own(prose: &Prose, at: usize) -> bool {
     block.is_prose() && !block.quoted && !is_handed_over && !stance::is_set_aside(prose, at)
 }
 
-/// Whether a sentence speaks of a name that the listing before it has just made up.
-fn is_about_listing(prose: &Prose, at: usize, sentence: &str) -> bool {
-    let listing = prose.blocks[..at].last().filter(|before| matches!(before.kind, Kind::Code(_)));
-    let is_new = |name: &str| {
-        !prose.blocks[..at - 1]
-            .iter()
-            .rev()
-            .take(200)
-            .any(|block| !matches!(block.kind, Kind::Code(_)) && block.text.contains(name))
-    };
-    listing.is_some_and(|listing| {
-        prose::code_spans(sentence).any(|name| listing.text.contains(name) && is_new(name))
-    })
-}
-
-/// Whether a sentence keeps its sense as bare text: it has no picture, gap or link within the
-/// page, and does not open with a label in bold.
-pub fn is_whole(block: &Block, sentence: &Range<usize>) -> bool {
-    let spoils = |span: &substrate::text::prose::Span| match &span.style {
-        Style::Image => true,
-        Style::Link(address) => address.starts_with('#'),
-        Style::Strong => {
-            span.range.start == 0
-                && (block.text[..span.range.end].ends_with([':', '.'])
-                    || block.text[span.range.end..].starts_with(':'))
-        }
-        _ => false,
-    };
-    !block.has_gap(sentence)
-        && !block.spans.iter().any(|span| sentence.contains(&span.range.start) && spoils(span))
-}
-
 /// A whole sentence of ordinary length that states something, and is mostly words.
 fn is_statement(text: &str) -> bool {
     let bare = without_code(text);
@@ -206,6 +181,8 @@ fn is_statement(text: &str) -> bool {
         && bare.matches('(').count() == bare.matches(')').count()
         && !bare.contains(['[', ']', '=', '|', '{', '<', '\\', '@', '…'])
         && !bare.contains("://")
+        // A heading that has run into its paragraph.
+        && !pattern!(r" \p{Ll}+ (An?|The|We|In) \p{Ll}").is_match(&bare)
         && 10 * letters >= 7 * bare.chars().count()
         && !is_order(text)
         && unfinished(text).is_none()
@@ -215,14 +192,8 @@ fn defined(block: &Block, sentence: &Range<usize>) -> Terms {
     let defining = pattern!(
         r"^((?:[^\s,]+ ){1,5}?)(?:(?:is|are|was) (?:an?|the|defined|used to) |refers? to |means |occurs when )|(?:called|known as) ((?:\S+ ?){1,4})$"
     );
-    let by_grammar = defining
-        .captures(&block.text[sentence.clone()])
-        // "X is the only" singles X out, and does not say what it is.
-        .filter(|found| {
-            found.get(1).is_none()
-                || !block.text[sentence.start + found[0].len()..].starts_with(" only")
-        })
-        .and_then(|found| found.get(1).or(found.get(2)));
+    let found = defining.captures(&block.text[sentence.clone()]);
+    let by_grammar = found.and_then(|found| found.get(1).or(found.get(2)));
     let is_term = |span: &&substrate::text::prose::Span| {
         span.style == Style::Strong
             && sentence.contains(&span.range.start)

@@ -8,6 +8,7 @@ use crate::dossier::Dossier;
 use crate::gates::EXTRACTIVE;
 use crate::masthead::Masthead;
 use crate::prose::markdown;
+use crate::source::Source;
 
 /// Passages of one source share a paragraph until it has this many words.
 const PARAGRAPH: usize = 35;
@@ -36,8 +37,10 @@ pub fn paper(
         let (mut last, mut words) = (None::<(usize, bool)>, 0);
         for passage in &theme.passages {
             let voice = Some((passage[0].source, passage[0].is_voiced));
-            let is_new = last.is_none_or(|(source, _)| source != passage[0].source);
-            let opens = voice != last || words >= PARAGRAPH;
+            let source = &dossier.sources[passage[0].source];
+            let is_new = last.is_none_or(|(last, _)| last != passage[0].source)
+                || dateline(source, passage) != source.dateline();
+            let opens = is_new || voice != last || words >= PARAGRAPH;
             let text = notes.paragraph(passage, is_new || voice != last && passage[0].is_voiced);
             match blocks.last_mut() {
                 Some(open) if !opens => open.extend([" ", &text]),
@@ -74,6 +77,12 @@ pub fn paper(
     format!("{masthead}\n\n{}\n", blocks.join("\n\n"))
 }
 
+/// "Last year" needs its date, whatever its source is.
+fn dateline(source: &Source, passage: Passage) -> Option<String> {
+    let is_of_its_day = passage.iter().any(|line| super::grammar::is_of_its_day(&line.text));
+    source.when().filter(|_| is_of_its_day).or(source.dateline())
+}
+
 /// Numbers the sources in the order in which they are first cited.
 struct Notes<'a> {
     dossier: &'a Dossier,
@@ -84,7 +93,7 @@ impl Notes<'_> {
     /// With `label`, after its speaker or its source's date and status, where the reader needs them.
     fn paragraph(&mut self, passage: Passage, label: bool) -> String {
         let source = &self.dossier.sources[passage[0].source];
-        let lead = if passage[0].is_voiced { Some(source.speaker()) } else { source.dateline() };
+        let lead = passage[0].is_voiced.then(|| source.speaker()).or(dateline(source, passage));
         let lead = lead.filter(|_| label).map(|lead| format!("**{}**", markdown(&lead)));
         Vec::from_iter(lead.into_iter().chain(passage.iter().map(|line| self.cited(line))))
             .join(" ")

@@ -12,17 +12,19 @@ const MOST_PASSAGES: usize = 10;
 /// The most sources that are sure of a passage.
 const MOST_SOURCES: usize = 40;
 /// Beside the best line's value. A brief ends early sooner than go below it.
-const LEAST_VALUE: f64 = 0.2;
+pub const LEAST_VALUE: f64 = 0.2;
 /// A line with this share of its terms in one that is already taken only repeats it.
 const REPEAT: f64 = 0.7;
 
 /// Sentences that follow each other in their source.
 pub type Passage<'a> = &'a [Line];
 
-/// The summary, which opens with what the subject is, and the rest.
+/// The summary, which opens with what the subject is, and the rest, with the `wanted` lines
+/// that repeat nothing.
 pub fn passages<'a>(
     lines: &'a [Line],
     title: &Terms,
+    wanted: &[&Line],
     dossier: &Dossier,
 ) -> (Vec<Passage<'a>>, Vec<Passage<'a>>) {
     let weight = |source| match dossier.finding(source) {
@@ -42,12 +44,10 @@ pub fn passages<'a>(
     // What the subject is: a definition of its weightiest words, or what the best source sets out to do.
     let opens = |line: &Line| {
         let keyword = |term| dossier.keywords.get(term).copied().unwrap_or(0.0);
-        let aptness = line
-            .defined
-            .iter()
-            .map(|term| if title.contains(term) { 1.0 } else { 0.5 * keyword(term) })
-            .sum::<f64>()
-            / line.defined.len().max(1) as f64;
+        // "A price floor" is not what "price" is, but a word that means the whole title is.
+        let is_meant = title.len() > 1 && title.is_subset(&line.terms);
+        let apt = |term| if title.contains(term) || is_meant { 1.0 } else { 0.5 * keyword(term) };
+        let aptness = line.defined.iter().map(apt).reduce(f64::min).unwrap_or(0.0);
         line.relevance * (1.0 + 4.0 * aptness.powi(2) + 3.0 * f64::from(line.is_thesis))
             / (1.0 + 0.5 * f64::from(line.is_voiced))
     };
@@ -59,13 +59,8 @@ pub fn passages<'a>(
     for _ in 0..points.min(lines.len() / 4) {
         let taken = picker.taken.clone();
         let bias = |line: &Line| {
-            if taken[line.source] == 0
-                && (line.is_thesis || line.independence > 0.7 && !line.paragraph.is_example)
-            {
-                opens(line).sqrt() * line.relevance
-            } else {
-                0.0
-            }
+            let is_point = line.is_thesis || line.independence > 0.7 && !line.paragraph.is_example;
+            f64::from(is_point && taken[line.source] == 0) * opens(line).sqrt() * line.relevance
         };
         summary.extend(picker.take(bias, 1));
     }
@@ -74,14 +69,18 @@ pub fn passages<'a>(
     }
     let mut sources = Vec::from_iter(0..weights.len());
     sources.sort_by(|&a, &b| weights[b].total_cmp(&weights[a]));
-    let mut body = Vec::new();
-    for source in sources.into_iter().take(MOST_SOURCES) {
-        if picker.taken[source] == 0 {
-            body.extend(picker.take(|line| f64::from(line.source == source), LONGEST_PASSAGE));
-        }
-    }
+    let mut body = Vec::from_iter(wanted.iter().filter_map(|&wanted| {
+        picker.take(|line| f64::from(std::ptr::eq(line, wanted)), LONGEST_PASSAGE)
+    }));
     let least = LEAST_VALUE
         * lines.iter().filter(|line| !line.is_thesis).map(Line::value).fold(0.0, f64::max);
+    for source in sources.into_iter().take(MOST_SOURCES) {
+        // A source that was taken for an answer has no other claim.
+        let has_claim = |line: &Line| line.source == source && line.answer.is_none();
+        if picker.taken[source] == 0 {
+            body.extend(picker.take(|line| f64::from(has_claim(line)), LONGEST_PASSAGE));
+        }
+    }
     while picker.words < WORDS
         && let Some(passage) = picker.take(|line| f64::from(line.value() >= least), LONGEST_PASSAGE)
     {

@@ -28,8 +28,14 @@ pub fn brief_on(title: &str, dossier: &Dossier) -> String {
 
 fn steered(title: &str, note: &str, dossier: &Dossier) -> String {
     let authors = &["Harbour Office".to_owned()];
-    let assignment =
-        Assignment { title, note, date: "2026-05-16", authors, profile: Profile::Brief };
+    let assignment = Assignment {
+        title,
+        topic: title,
+        note,
+        date: "2026-05-16",
+        authors,
+        profile: Profile::Brief,
+    };
     write(&assignment, dossier, &mut |_| Ok(Vec::new())).unwrap()
 }
 
@@ -105,13 +111,59 @@ fn a_sources_own_voice_is_a_quotation_with_its_speaker_and_never_a_quotable() {
 
 #[test]
 fn a_sentence_that_leans_on_another_is_no_quotable_and_none_is_made_up() {
-    let brief = with_note(
-        "# Tides\n\nOwen Pryce was the harbour master.\n\nThroughout the Great Gale, he measured tides of 15 metres on the Severn at dawn on every single day.\n",
-    );
-    assert!(!brief.split_once("## Quotable").unwrap().1.contains("he measured"), "{brief}");
+    let is_quotable = |before: &str, sentence: &str| {
+        let brief = with_note(&format!("# Tides\n\n{before} {sentence}\n"));
+        brief.split_once("## Quotable").is_some_and(|(_, list)| list.contains(sentence))
+    };
+    assert!(is_quotable("", CLAIM));
+    for sentence in [
+        "Throughout the Great Gale, he measured tides of 15 metres on the Severn at dawn.",
+        "Tides of 15 metres in the Severn cover it for 3 hours on most days in spring.",
+        "Tides of 15 metres in the Severn cover the gauge on most days in spring.",
+        "Indeed, tides in the Severn rise by 15 metres on most days in spring.",
+        "Tides in the Severn rise by 15 metres, and flood those fields as well.",
+        "Tides at their height The tides in the Severn rise by 15 metres in spring.",
+        "After all, tides in the Severn rise by 15 metres on most days in spring.",
+        "Tides in the Severn rose by 15 metres last year, on most days in spring.",
+        "Tides of 15 metres in the Severn are set out at length in a later chapter.",
+        "Herons in the Severn lose 15% of their weight in a winter of frost and high tides.",
+    ] {
+        assert!(!is_quotable("Owen Pryce built a gauge.", sentence), "{sentence}");
+    }
     let short =
         (1..=3).map(|n| source(&format!("# Log {n}\n\nTides reached mark {n}{n} at pier {n}.\n")));
     assert!(!brief_on("Tides", &Dossier::of(short)).contains("Quotable"));
+}
+
+#[test]
+fn what_a_dated_source_says_of_its_own_day_has_the_date() {
+    let brief = with_note(
+        "---\ndate: 2016-03-22\n---\n# Tides\n\nLast year, tides in the Severn rose by 15 metres.\n",
+    );
+    assert!(brief.contains("**March 2016:** Last year, tides"), "{brief}");
+}
+
+#[test]
+fn a_title_that_asks_why_gets_causes_and_not_consequences() {
+    let causes = [
+        "Harbours silt because rivers slow down where they meet salt water.",
+        "Felling of forests upstream leads to the silting of harbours.",
+        "Long breakwaters cause harbours to silt, since currents cannot scour them.",
+        "Harbour silting is driven by storms that lift sand off nearby banks.",
+        "Ballast thrown from colliers contributed to the silting of harbours in Kent.",
+        "Drained marshes result in harbour silting within a single generation.",
+    ];
+    let note = |(n, cause)| {
+        let other = format!("The silting of harbours causes wrecks on {n}{n} days of each winter.");
+        source(&format!("# Harbour silting {n}\n\n{other}\n\n{cause}\n"))
+    };
+    let title = "Why do harbours silt?";
+    let found = by_words(&request(title, &Tiers::default()), (1..).zip(causes).map(note));
+    let brief = brief_on(title, &found.dossier);
+    assert!(
+        causes.iter().all(|cause| brief.contains(cause)) && !brief.contains("wrecks"),
+        "{brief}"
+    );
 }
 
 #[test]

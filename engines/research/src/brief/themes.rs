@@ -107,6 +107,10 @@ pub fn arrange<'a>(
     // An account of events is told in their order.
     if 3 * themes.iter().filter_map(period).count() > 2 * themes.len() {
         themes.sort_by_key(|theme| period(theme).unwrap_or(u16::MAX));
+    } else if !is_series && themes.iter().filter(|theme| theme.passages.len() == 1).count() > 2 {
+        let lone = themes.extract_if(.., |theme| theme.passages.len() == 1);
+        let passages = lone.flat_map(|theme| theme.passages).collect();
+        themes.push(Theme { heading: "Further findings", passages });
     }
     themes
 }

@@ -9,13 +9,15 @@ use substrate::text::{names, numbers, terms};
 use super::grammar;
 use super::lines::{Line, Terms};
 use crate::dossier::Dossier;
-use crate::gather::encoder::Nearness;
+use crate::gather::{Question, encoder::Nearness};
 use crate::prose::{code_spans, plain, without_code};
 
 /// Of one source, besides the sentences that follow them.
 const MOST_LINES: usize = 80;
 /// The most sentences that are encoded.
 const SHORTLIST: usize = 120;
+/// So many answers to a question make a brief by themselves.
+const ENOUGH: usize = 6;
 
 /// The topic, as weighted terms.
 pub struct Subject {
@@ -64,8 +66,10 @@ impl Subject {
         let most_central = lines.iter().map(centrality).fold(1.0, f64::max);
         let all = lines.len() as f64;
         // In a source that says what is so, the past tense tells of an example.
-        let explains =
-            (lines.iter().filter(|line| grammar::is_past(&line.text)).count() as f64) < 0.3 * all;
+        let part = |has: fn(&&Line) -> bool| lines.iter().filter(has).count() as f64 / all;
+        let explains = part(|line| grammar::is_past(&line.text)) < 0.3;
+        // In one that seldom says "we", that is how it shows its reader around.
+        let guides = if part(|line| line.is_voiced) < 0.15 { 0.8 } else { 0.2 };
         for (at, line) in lines.iter_mut().enumerate() {
             line.relevance =
                 0.65 * self.relevance(&line.terms) + 0.35 * self.relevance(&line.paragraph.terms);
@@ -76,10 +80,11 @@ impl Subject {
                 + 0.15 / (1.0 + line.paragraph.depth as f64);
             let merit = 0.3 + 0.4 * centrality(line) / most_central + prominence + self.shape(line);
             let steer = 1.0 + 0.5 * share(&self.note, &line.terms).sqrt();
+            let voice = guides * f64::from(line.is_voiced);
             // A thesis is written for someone who has read nothing else.
             let discount = |faults: f64| (1.0 + faults).powi(if line.is_thesis { 0 } else { -2 });
             (line.worth, line.independence) = (
-                merit * steer * discount(self.detail(line, explains)),
+                merit * steer * discount(self.detail(line, explains) + voice),
                 discount(self.reliance(line)),
             );
         }
@@ -118,7 +123,7 @@ impl Subject {
     /// Signs that a line needs the text before it. Authors put the point of a paragraph first.
     fn reliance(&self, line: &Line) -> f64 {
         let is_recalled =
-            grammar::definite_subject(&line.text).iter().any(|term| !self.is_known(term));
+            grammar::definite_subject(&line.text).is_some_and(|noun| !self.is_known(&noun));
         0.15 * grammar::doubts(&line.text) as f64
             + 0.25 * f64::from(is_recalled)
             + 0.18 * f64::from(line.place.1 > 0 && line.defined.is_empty())
@@ -137,19 +142,15 @@ impl Subject {
             .iter()
             .filter(|name| name.text != "Code" && is_strange(&name.text))
             .count();
-        let letters = bare
-            .split([' ', ',', '.'])
-            .skip(1)
-            .filter(|word| {
-                word.len() <= 2
-                    && *word != "I"
-                    && word.starts_with(char::is_uppercase)
-                    && !word.ends_with(char::is_lowercase)
-            })
-            .count();
+        let is_symbol = |word: &&str| {
+            let is_short = word.len() <= 2 && *word != "I";
+            is_short && word.starts_with(char::is_uppercase) && !word.ends_with(char::is_lowercase)
+        };
+        let letters = bare.split([' ', ',', '.']).skip(1).filter(is_symbol).count();
         let figures = numbers(&bare);
         let is_dated = grammar::year(&bare).is_some();
-        0.25 * strange_code as f64
+        // After a listing, a strange name is one that the listing made up.
+        (0.25 + f64::from(line.paragraph.is_detail)) * strange_code as f64
             + 0.08 * strange_names as f64
             + 0.3 * letters as f64
             + 0.1 * bare.matches('(').count() as f64
@@ -160,14 +161,35 @@ impl Subject {
             + 0.3 * f64::from(line.paragraph.is_example)
             + 0.35 * f64::from(explains && !is_dated && grammar::is_past(&line.text))
             + 0.1 * code_spans(&line.text).count().saturating_sub(2) as f64
-            + 0.2 * f64::from(line.is_voiced)
     }
 }
 
 impl Line {
+    pub fn is_answer(&self) -> bool {
+        self.answer.is_some_and(|answer| answer >= 0.5)
+    }
+
     /// As the first of a passage.
     pub fn value(&self) -> f64 {
         self.relevance * self.worth * self.independence
+    }
+}
+
+/// Makes an answer worth two other lines. Where enough can open a passage, only they stay, each
+/// with the line after it.
+pub fn answer(lines: &mut Vec<Line>, question: &Question) {
+    for line in lines.iter_mut() {
+        let answer = question.answer(&line.text);
+        (line.answer, line.worth) = (Some(answer), line.worth * (1.0 + answer));
+    }
+    if lines.iter().filter(|line| line.is_answer() && line.stands_alone).count() >= ENOUGH {
+        let mut next = None;
+        lines.retain_mut(|line| {
+            line.stands_alone &= line.is_answer();
+            let stays = line.stands_alone || next == Some((line.source, line.place));
+            next = line.stands_alone.then_some((line.source, (line.place.0, line.place.1 + 1)));
+            stays
+        });
     }
 }
 

@@ -141,7 +141,7 @@ impl<'a> Draft<'a> {
         }
         let labels = source
             .iter()
-            .flat_map(|one| [Some(one.speaker()), one.dateline(), Some(credit(one))])
+            .flat_map(|one| [Some(one.speaker()), one.when(), Some(credit(one))])
             .flatten();
         let mut labels = labels.chain([VIEW_LABEL.to_owned()]);
         let label = labels.find(|label| block.text.starts_with(label)).map_or(0, |one| one.len());

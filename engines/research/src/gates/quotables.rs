@@ -12,21 +12,27 @@ use crate::prose::{excerpt, word_count};
 
 pub const QUOTABLES: RangeInclusive<usize> = 5..=12;
 const WORDS: RangeInclusive<usize> = 15..=40;
+/// A brief cannot fill a good short sentence out.
+const QUOTED_WORDS: RangeInclusive<usize> = 10..=40;
 
 /// Why a sentence, given as Markdown, cannot be a Quotable wherever it stands. Code counts as a name.
 pub fn quotable_fault(markdown: &str) -> Option<String> {
     let text = display_text(markdown);
     let is_vague = numbers(&text).is_empty() && names(&text).is_empty() && !markdown.contains('`');
-    quoted_fault(markdown)
+    fault(markdown, WORDS)
         .or_else(|| is_vague.then(|| "has neither a number nor a name".to_owned()))
 }
 
 /// The same for a brief, which cannot reword a definition to give it a number or a name.
 pub fn quoted_fault(markdown: &str) -> Option<String> {
+    fault(markdown, QUOTED_WORDS)
+}
+
+fn fault(markdown: &str, length: RangeInclusive<usize>) -> Option<String> {
     let text = display_text(markdown);
     let words = word_count(&text);
-    if !WORDS.contains(&words) {
-        return Some(format!("has {words} words, not {} to {}", WORDS.start(), WORDS.end()));
+    if !length.contains(&words) {
+        return Some(format!("has {words} words, not {} to {}", length.start(), length.end()));
     }
     (!is_self_contained(&text)).then(|| "does not stand alone".to_owned())
 }

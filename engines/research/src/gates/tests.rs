@@ -92,7 +92,7 @@ fn each_fault_is_caught_by_its_gate() {
             "\n\n## References",
             "\n7. It grows as a swing does when it is pushed in time.[^2]\n\n## References",
             "quotables: ",
-            "has 12 words",
+            "does not stand alone",
         ),
         ("---\ntitle", "Here you go:\n---\ntitle", "finished: ", "must open with front matter"),
         ("## Summary\n", "## Summary\n\nI hope this helps.\n", "finished: ", "chatter"),
@@ -120,6 +120,14 @@ fn each_fault_is_caught_by_its_gate() {
             "{to:?} gave\n{found}"
         );
     }
+}
+
+#[test]
+fn a_quoted_quotable_may_be_shorter_than_a_written_one() {
+    let twelve = "Tides in the Severn rise by 15 metres on most spring days.";
+    assert_eq!(quotable_fault(twelve).unwrap(), "has 12 words, not 15 to 40");
+    assert_eq!(quoted_fault(twelve), None);
+    assert_eq!(quoted_fault("Tides rise by 15 metres.").unwrap(), "has 5 words, not 10 to 40");
 }
 
 #[test]

@@ -2,8 +2,9 @@
 //!
 //! The sources' words go into an [`index`], the topic's become a [`query`], [`rank`] fuses them
 //! with what the [`encoder`] makes of each source's opening, and [`coverage`] says whether the best
-//! are good enough.
+//! are good enough. For a title that asks why, the sources that give a [`cause`] come first.
 
+mod cause;
 mod coverage;
 pub mod encoder;
 mod index;
@@ -21,14 +22,21 @@ use crate::dossier::{Choice, Considered, Dossier};
 use crate::gates::{LEAST_SOURCES, Profile, Tiers};
 use crate::prose::{plain, word_count};
 use crate::source::{Origin, Source, Standing};
+pub use cause::Question;
 use coverage::Coverage;
 use encoder::Nearness;
 use index::Index;
 
 /// The least score of a source for a brief, and the most that it takes unasked.
 const FOR_BRIEF: (f64, usize) = (0.55, 7);
+/// The same for a title that asks why, whose answers lie scattered.
+const FOR_QUESTION: (f64, usize) = (0.35, 14);
 /// The same for sources that dwell on the topic's words, when one or two far outrank them.
 const FOR_FEW: (f64, usize) = (0.35, 5);
+/// For a title that asks why: the sources that are searched for answers, and what those weigh
+/// beside the ranking.
+const SEARCHED: usize = 200;
+const ANSWERS: f64 = 1.5;
 /// A model can use a source that is further off, and picks among more.
 const FOR_WRITER: f64 = 0.3;
 /// Of one tier; more than the largest profile asks for.
@@ -118,6 +126,11 @@ impl Candidates {
         all.sources.split_off(old)
     }
 
+    /// The sources' own word for what the title asks the cause of.
+    pub fn name_for(&self, title: &str, nearness: Nearness) -> Result<Option<String>> {
+        cause::name(title, &self.sources, nearness)
+    }
+
     pub fn choose(self, request: &Request, nearness: Nearness) -> Result<Gathered> {
         let index = Index::new(&self.sources);
         let [title, note] = [request.title, request.note].map(|text| query::words(&index, text));
@@ -129,6 +142,12 @@ impl Candidates {
             dwells.extend(
                 (coverage::dwelling(&index, part, &subject) >= DWELLS).then_some(part.source),
             );
+        }
+        if let Some(question) = Question::of(request.title, request.note) {
+            for at in rank::best_first(&scores).into_iter().take(SEARCHED) {
+                scores[at] += ANSWERS * question.weigh(&self.sources[at]);
+            }
+            scores = rank::scaled(scores);
         }
         let order = rank::best_first(&scores);
         let nearest = order.iter().take(LEAST_SOURCES).filter(|&&at| scores[at] > 0.0);
@@ -170,13 +189,8 @@ impl Candidates {
         }
         all.sort_by(|a, b| b.score.total_cmp(&a.score));
         all.extend(self.left_out);
-        let dossier = Dossier {
-            topic: Some(request.title.to_owned()),
-            considered: all,
-            keywords: ranking.keywords,
-            doubt,
-            ..Dossier::of(taken)
-        };
+        let dossier =
+            Dossier { considered: all, keywords: ranking.keywords, doubt, ..Dossier::of(taken) };
         Ok(Gathered { dossier, refusal })
     }
 
@@ -189,6 +203,7 @@ impl Candidates {
     ) {
         let (least, room) = match request.for_writer || request.profile != Profile::Brief {
             true => (FOR_WRITER, MOST_FOR_WRITER.min(2 * request.profile.sources_to_seek())),
+            false if Question::of(request.title, "").is_some() => FOR_QUESTION,
             false => FOR_BRIEF,
         };
         // Each tier has room of its own, so that a large folder cannot crowd out a quota.
@@ -247,6 +262,7 @@ impl Gathered {
             let number = self.titles(choice).count();
             parts.extend((number > 0).then(|| format!("{number} {what}")));
         }
+        parts.extend(self.dossier.name.iter().map(|name| format!("taken to be about {name}")));
         parts.join("; ")
     }
 

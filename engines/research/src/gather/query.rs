@@ -33,8 +33,7 @@ pub fn words(index: &Index, text: &str) -> Vec<Word> {
         let own = stem(index, &typed);
         Word::new(index, typed, false, |stem| match stem {
             _ if stem == own => Some(1.0),
-            _ if stem.chars().count().min(own.chars().count()) < ROOT => None,
-            _ => (stem.starts_with(&own) || own.starts_with(stem)).then_some(0.5),
+            _ => is_akin(stem, &own).then_some(0.5),
         })
     });
     let period = years.iter().min().zip(years.iter().max()).map(|(&first, &last)| {
@@ -42,6 +41,11 @@ pub fn words(index: &Index, text: &str) -> Vec<Word> {
         Word::new(index, first.to_string(), true, within)
     });
     spelled.chain(period).collect()
+}
+
+pub fn is_akin(stem: &str, other: &str) -> bool {
+    (stem.starts_with(other) || other.starts_with(stem))
+        && stem.chars().count().min(other.chars().count()) >= ROOT
 }
 
 /// The runs of content words between the punctuation and the grammar of `text`.

@@ -117,7 +117,7 @@ fn shared_terms(index: &Index, scores: &[f64], most: usize) -> Vec<(Term, f64)> 
 }
 
 /// From 0 to 1, with nothing below zero.
-fn scaled(scores: impl IntoIterator<Item = f64>) -> Vec<f64> {
+pub fn scaled(scores: impl IntoIterator<Item = f64>) -> Vec<f64> {
     let scores = Vec::from_iter(scores);
     let best = scores.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
     scores.into_iter().map(|score| score.max(0.0) / best).collect()

@@ -39,11 +39,15 @@ impl InFlight<'_> {
             candidates.add(source, is_given);
         }
         let disarmed = std::mem::take(&mut candidates.disarmed);
-        let (title, profile, tiers) =
-            (&plain(&self.entry.title), self.entry.profile, &self.config.tiers);
-        let request =
-            Request { title, note: self.note(), profile, for_writer: self.is_for_model(), tiers };
-        let found = candidates.choose(&request, &mut |texts| self.nearness(&mut encoder, texts))?;
+        let (profile, tiers, typed) = (self.entry.profile, &self.config.tiers, self.topic(None));
+        let name =
+            candidates.name_for(&typed.title, &mut |texts| typed.nearness(&mut encoder, texts))?;
+        let topic = self.topic(name.as_deref());
+        let (title, note) = (topic.title.as_str(), topic.note.as_str());
+        let request = Request { title, note, profile, for_writer: self.is_for_model(), tiers };
+        let mut found =
+            candidates.choose(&request, &mut |texts| topic.nearness(&mut encoder, texts))?;
+        (found.dossier.topic, found.dossier.name) = (Some(typed.title), name);
         let shortfall = match &found.refusal {
             Some(why) => Some(format!("the sources do not cover the topic: {why}")),
             None if self.is_for_model() && tiers.may_meet(profile, &found.dossier.sources) => None,
@@ -113,16 +117,18 @@ impl InFlight<'_> {
 
     pub(super) fn draft(&self) -> Result<Step> {
         let mut encoder = Encoder::load(self.cx, &self.config.encoder)?;
+        let dossier = self.dir.dossier(self.cx)?;
+        let topic = self.topic(dossier.name.as_deref());
         let assignment = Assignment {
             title: &self.entry.title,
-            note: self.note(),
+            topic: &topic.title,
+            note: &topic.note,
             date: &self.cx.now().day(),
             authors: &self.config.authors,
             profile: self.entry.profile,
         };
-        let dossier = self.dir.dossier(self.cx)?;
         let text =
-            brief::write(&assignment, &dossier, &mut |texts| self.nearness(&mut encoder, texts))?;
+            brief::write(&assignment, &dossier, &mut |texts| topic.nearness(&mut encoder, texts))?;
         let text = self.config.site().dress(self.cx, self.entry.slug.as_str(), text)?;
         self.save(Progress { phase: Phase::Verify, ..Progress::default() }, |tx| {
             let words = count(substrate::text::word_count(&text), "word");
@@ -138,14 +144,29 @@ impl InFlight<'_> {
         Ok(Step::Next)
     }
 
+    /// With the sources' `name` for what a question is about, the question as typed only steers.
+    fn topic(&self, name: Option<&str>) -> Topic {
+        let (title, note) =
+            (plain(&self.entry.title), self.entry.brief.clone().unwrap_or_default());
+        match name {
+            Some(name) => {
+                Topic { title: format!("What causes {name}?"), note: format!("{title}. {note}") }
+            }
+            None => Topic { title, note },
+        }
+    }
+}
+
+/// What sources and sentences are chosen for.
+struct Topic {
+    title: String,
+    note: String,
+}
+
+impl Topic {
     fn nearness(&self, encoder: &mut Option<Encoder>, texts: &[&str]) -> Result<Vec<f64>> {
-        let title = plain(&self.entry.title);
         encoder
             .as_mut()
-            .map_or(Ok(Vec::new()), |encoder| encoder.nearness(&title, self.note(), texts))
-    }
-
-    fn note(&self) -> &str {
-        self.entry.brief.as_deref().unwrap_or_default()
+            .map_or(Ok(Vec::new()), |encoder| encoder.nearness(&self.title, &self.note, texts))
     }
 }

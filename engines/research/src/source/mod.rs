@@ -198,10 +198,14 @@ impl Source {
     /// What goes before a quotation that stands apart from the introduction, where the reader
     /// needs it: the members of a series build on each other, and a draft may never hold.
     pub fn dateline(&self) -> Option<String> {
+        self.when().filter(|_| self.label().is_some() || self.standing() != Standing::Current)
+    }
+
+    /// Its month and its status, as a label.
+    pub fn when(&self) -> Option<String> {
         let parts = self.date.map(Date::month_in_words).into_iter().chain(self.status.clone());
         let line = parts.collect::<Vec<_>>().join(", ");
-        let needed = self.label().is_some() || self.standing() != Standing::Current;
-        (needed && !line.is_empty()).then(|| format!("{line}:"))
+        (!line.is_empty()).then(|| format!("{line}:"))
     }
 
     /// What goes before a quotation in the source's own voice.

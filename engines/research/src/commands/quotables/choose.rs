@@ -9,7 +9,7 @@ use substrate::model::{Prompt, Request, fence};
 use substrate::text::{Appeal, appeal, varied};
 use substrate::{Context, Result};
 
-use crate::brief::{is_whole, stance};
+use crate::brief::stance;
 use crate::gates::quotable_fault;
 use crate::prose::{self, markdown, plain};
 use crate::writer::ROLE;
@@ -54,7 +54,7 @@ pub fn candidates(paper: &Paper) -> Vec<Candidate> {
             let cited: Option<String> =
                 block.markers_in(&range).iter().map(|id| markers.get(id).cloned()).collect();
             if let Some(markers) = cited.filter(|markers| !markers.is_empty())
-                && is_whole(block, &range)
+                && prose::is_whole(block, &range)
                 && upheld[number]
                 && quotable_fault(&markdown(text)).is_none()
             {
