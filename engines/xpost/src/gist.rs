@@ -11,7 +11,7 @@ type Hash = [u8; 4];
 /// change. Each new post is held against all earlier ones, so they are compared as they are stored.
 #[derive(Debug)]
 pub struct Gist<'a> {
-    wording: &'a [u8],
+    wording: Option<&'a [u8; 12]>,
     terms: &'a [Hash],
     figures: &'a [Hash],
     years: &'a [Hash],
@@ -43,7 +43,7 @@ impl<'a> Gist<'a> {
     /// Reads the stored form, which may be the wording's hash alone.
     pub fn read(stored: &'a str) -> Self {
         let mut fields = stored.split('/').map(str::as_bytes);
-        let wording = fields.next().unwrap_or_default();
+        let wording = fields.next().and_then(<[u8]>::first_chunk);
         let mut list = || fields.next().unwrap_or_default().as_chunks().0;
         Self { wording, terms: list(), figures: list(), years: list(), names: list() }
     }

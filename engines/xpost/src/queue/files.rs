@@ -52,8 +52,10 @@ impl PostFile {
 /// other words.
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Known {
+    #[serde(deserialize_with = "super::sorted::map")]
     pub papers: BTreeMap<String, Print>,
     /// For each post, the [`Gist`] of every Quotable in it, separated by spaces.
+    #[serde(deserialize_with = "super::sorted::map")]
     pub quoted: BTreeMap<String, String>,
     /// Version 1 had only each Quotable's wording. [`Self::load`] adds the rest from the posts.
     #[serde(default, skip_serializing)]
@@ -114,7 +116,11 @@ impl Known {
             queue.entry(slug).is_some()
                 || (queue.knows(history, slug) && history.standing(slug, &paper.blob).is_some())
         };
-        let mut others = self.papers.iter().filter(|(slug, _)| **slug != paper.slug);
+        let own = Print::of(&paper.fingerprint);
+        let own: BTreeSet<u64> = own.hashes().collect();
+        let mut others = self.papers.iter().filter(|(slug, print)| {
+            **slug != paper.slug && print.hashes().any(|hash| own.contains(&hash))
+        });
         others
             .find(|(slug, print)| paper.fingerprint.same_paper(&print.get()) && passes_on(slug))
             .map(|(slug, _)| slug.as_str())
@@ -134,14 +140,20 @@ impl Print {
     pub fn get(&self) -> Fingerprint {
         self.0.clone().try_into().unwrap_or_default()
     }
+
+    /// Each Quotable's eight digits as they stand, to tell quickly that two papers share none.
+    fn hashes(&self) -> impl Iterator<Item = u64> {
+        self.0.as_bytes().as_chunks().0.iter().map(|digits| u64::from_ne_bytes(*digits))
+    }
 }
 
 impl TryFrom<String> for Print {
     type Error = &'static str;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
-        let whole =
-            text.len().is_multiple_of(8) && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+        // Counting has no branch for each digit, and so is many times faster than `all`.
+        let digits = text.bytes().filter(u8::is_ascii_hexdigit).count();
+        let whole = digits == text.len() && digits.is_multiple_of(8);
         whole.then_some(Self(text)).ok_or("a fingerprint is groups of eight hexadecimal digits")
     }
 }

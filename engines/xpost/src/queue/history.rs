@@ -11,6 +11,7 @@ use super::entry::{Entry, Outcome, Version};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct History {
     /// By the post's id, which for a paper's first post is the paper's slug.
+    #[serde(deserialize_with = "super::sorted::map")]
     pub posts: BTreeMap<String, Record>,
     /// The papers that were there at the first tick and are not settled. Any other is news.
     pub backlog: Option<BTreeSet<String>>,

@@ -9,6 +9,7 @@ pub mod files;
 mod history;
 mod migrate;
 mod rename;
+mod sorted;
 pub mod undo;
 
 use std::collections::{BTreeMap, BTreeSet};

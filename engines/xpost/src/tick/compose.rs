@@ -1,6 +1,6 @@
 //! Composing a post and giving it a slot, for a tick and for the commands that do the same.
 
-use std::cell::OnceCell;
+use std::{cell::OnceCell, panic, thread};
 
 use substrate::artifact::Paper;
 use substrate::{Error, Locked, Result, Stamp, View, model, papers};
@@ -46,8 +46,13 @@ impl Order<'_> {
         locked: Option<&Locked>,
         rejected: impl FnMut(u32, &str) -> Result<()>,
     ) -> Result<Result<Composed, NoPost>> {
-        let blocklist = Blocklist::load(cx.dir(), xpost.blocklist)?;
-        let (known, others) = (Known::load(cx)?, cx.load::<Seen>()?.others);
+        let (dir, tier) = (cx.dir(), xpost.blocklist);
+        // Compiling the patterns takes about as long as reading years of fingerprints.
+        let (known, blocklist) = thread::scope(|scope| {
+            let blocklist = scope.spawn(|| Blocklist::load(dir, tier));
+            (Known::load(cx), blocklist.join().unwrap_or_else(|bug| panic::resume_unwind(bug)))
+        });
+        let (blocklist, known, others) = (blocklist?, known?, cx.load::<Seen>()?.others);
         let findings = known.findings(self.id);
         let link = xpost.link(self.listed);
         let marks = OnceCell::new();
