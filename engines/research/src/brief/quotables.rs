@@ -63,15 +63,18 @@ fn is_about(line: &Line, topic: &Terms) -> bool {
     (opens || is_subject && is_placed) && named(&line.text) >= topic.len().min(3)
 }
 
-/// Whether it names nothing that only its source's reader knows: an abbreviation that is neither
-/// the topic nor a source's number, or "the" something that it does not identify.
+/// Whether it names nothing that only its source's reader knows: a symbol or abbreviation that is
+/// neither the topic nor a source's number, or "the" something that it does not identify.
 fn is_for_strangers(line: &Line, title: &str, dossier: &Dossier) -> bool {
     let label = dossier.sources[line.source].label().map_or("", |(label, _)| label);
-    let is_abbreviation = |word: &str| {
-        word.matches(char::is_uppercase).count() > 1 && !word.contains(char::is_lowercase)
+    let is_known = |(at, word): (usize, &str)| {
+        let capitals = word.matches(char::is_uppercase).count();
+        let is_symbol = at > 0 && capitals > 0 && word.len() <= 2;
+        let is_short = is_symbol || capitals > 1 && !word.contains(char::is_lowercase);
+        !is_short || title.contains(word) || label.contains(word)
     };
-    words(&without_code(&line.text))
-        .all(|(_, word)| !is_abbreviation(word) || title.contains(word) || label.contains(word))
-        && !line.recalls
-        && (grammar::definite_subject(&line.text).is_none() || !line.defined.is_empty())
+    let opening = words(&line.text).nth(3).map_or(0, |(at, _)| at);
+    let opens_on_the = grammar::unidentified(&line.text).iter().any(|(at, _)| *at < opening);
+    words(&without_code(&line.text)).all(is_known)
+        && !(line.recalls || opens_on_the && line.defined.is_empty())
 }

@@ -123,6 +123,8 @@ fn a_sentence_that_leans_on_another_is_no_quotable_and_none_is_made_up() {
         "Indeed, tides in the Severn rise by 15 metres on most days in spring.",
         "Tides in the Severn rise by 15 metres, and flood those fields as well.",
         "Tides at their height The tides in the Severn rise by 15 metres in spring.",
+        "According to the graph, tides in the Severn rise by 15 metres in spring.",
+        "Tides in the Severn rise by 15 metres in spring, from Qa up to Qb.",
         "After all, tides in the Severn rise by 15 metres on most days in spring.",
         "Tides in the Severn rose by 15 metres last year, on most days in spring.",
         "Tides of 15 metres in the Severn are set out at length in a later chapter.",
