@@ -234,6 +234,13 @@ fn word(token: &str, around: Around) -> Option<String> {
     } else if token == "A" && after_name {
         // The letter, as in "Series A"; alone it would be read as the article.
         Some("eigh".into())
+    } else if token.strip_prefix('(') == Some(word)
+        && word.chars().all(char::is_lowercase)
+        && !matches!(word, "v" | "x")
+        && let Some(number) = roman(&word.to_uppercase())
+    {
+        // The "(ii)" of a list, which a voice calls "roman two".
+        Some(number.to_string())
     } else if let Some(number) = roman(word) {
         let is_regnal = REGNAL.split_whitespace().any(|name| name == around.before);
         match ORDINALS.split_whitespace().nth(number - 1).filter(|_| is_regnal) {

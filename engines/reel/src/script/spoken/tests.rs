@@ -79,6 +79,7 @@ fn dates_ranges_ratios_and_numerals_are_read_as_such() {
         ),
         ("after 5-15 days at 4:1", "after 5 to 15 days at 4 to 1"),
         ("Louis XIV and Annex III", "Louis the fourteenth and Annex 3"),
+        ("by (i) sea or (iv) air (x axis)", "by, 1, sea or, 4, air, x axis"),
         ("§ 164 of v0.3 or 1.2.3", "section 164 of version 0 point 3 or 1 point 2 point 3"),
     ]);
 }
