@@ -34,7 +34,8 @@ pub fn check(install: bool) -> Result<()> {
     }
     run(&mut command("npm install --ignore-scripts --no-audit --no-fund"))?;
     if !folder.join("node_modules/better-sqlite3/build/Release/better_sqlite3.node").exists() {
-        run(&mut command("npm rebuild better-sqlite3"))?;
+        // Optimising SQLite would take minutes, to speed up a few hundred posts.
+        run(command("npm rebuild better-sqlite3").envs([("CFLAGS", "-O0"), ("CXXFLAGS", "-O0")]))?;
     }
     let types = "npx tsc --allowJs --checkJs --noEmit --strict --skipLibCheck --module nodenext";
     run(command(types).args(["--target", "es2023", SCRIPT]))?;
