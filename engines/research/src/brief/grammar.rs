@@ -54,7 +54,7 @@ pub fn travels(text: &str) -> bool {
     let bound = pattern!(
         r"(?x) \bwill\ (be|have)\b | ^(\S+\ ){1,4}(is|are)\ \w+ing\b | \b(of|through|in|for|to|with|from|by)\ that\ \w+[,.]
         | \b(today|now|those|still|as\ well|the\ same)\b | ^([^\s\d]+\ )?[^\s\d]+,
-        | ^(By|To)\ [^,]+,\ it\b | ^(One|There)\  | \bet\ al\b"
+        | ^(By|For|In|To|With)\ .+,\ it\b | ^(One|There)\  | \bet\ al\b"
     );
     stands_alone(text) && !is_of_its_day(text) && !bound.is_match(&without_code(text))
 }
@@ -82,7 +82,7 @@ pub fn is_past(text: &str) -> bool {
 /// tells the reader what to think of after an opening phrase.
 pub fn is_order(text: &str) -> bool {
     let invites = pattern!(
-        r"(?i)\blet['’]s\b|(^|, |^(then|now|first) )(let|suppose|imagine|consider|remember|recall|notice|look)\b"
+        r"(?i)\blet['’]s\b|(^|, )((then|now|first) )?(let|suppose|imagine|consider|remember|recall|notice|look)\b"
     );
     let mut words = text.split(' ');
     let (first, second) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());

@@ -46,6 +46,8 @@ pub struct Line {
     pub independence: f64,
     /// From 0 to 1, if the title asks why.
     pub answer: Option<f64>,
+    /// With the topic, if there is an encoder.
+    pub cosine: Option<f64>,
 }
 
 pub struct Paragraph {
@@ -141,6 +143,7 @@ pub fn read(at: usize, source: &Source) -> Vec<Line> {
                     worth: 0.0,
                     independence: 0.0,
                     answer: None,
+                    cosine: None,
                     text: named.unwrap_or_else(|| text.to_owned()),
                 });
             }

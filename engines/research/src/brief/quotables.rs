@@ -15,6 +15,8 @@ const MOST: usize = 6;
 const CANDIDATES: usize = 60;
 /// Beside the best line.
 const LEAST_RELEVANCE: f64 = 0.6;
+/// Of a line that lacks a word of the title.
+const LEAST_COSINE: f64 = 0.5;
 const LEAST_INDEPENDENCE: f64 = 0.7;
 
 /// Best first. There may be few, or none.
@@ -36,13 +38,15 @@ pub fn choose<'a>(lines: &'a [Line], title: &str, dossier: &Dossier) -> Vec<&'a 
         let appeal = appeal(&text, title);
         // Away from the paper nothing says that a source is a draft, or whose view it gives.
         let holds = dossier.sources[line.source].standing() == Standing::Current && !line.is_voiced;
-        let is_apt = line.answer.is_none() && topics.iter().any(|topic| is_about(line, topic));
+        let is_near = line.cosine.is_none_or(|cosine| cosine >= LEAST_COSINE)
+            || terms(title).iter().all(|term| line.terms.contains(term));
+        let is_apt = is_near && line.answer.is_none() && topics.iter().any(|t| is_about(line, t));
         let is_good = (is_apt || line.is_answer())
             && line.relevance >= LEAST_RELEVANCE * best
             && line.independence >= LEAST_INDEPENDENCE
             && grammar::travels(&line.text)
             && is_for_strangers(line, title, dossier)
-            && !line.paragraph.is_example
+            && !(line.paragraph.is_example || line.paragraph.is_detail)
             && appeal.score >= Appeal::FAIR
             && quoted_fault(&markdown(&line.text)).is_none();
         (holds && is_good).then(|| (line, text, 0.5 * appeal.score + 6.0 * line.value() / best))

@@ -32,14 +32,8 @@ pub fn arrange<'a>(
     }
     // A heading that several sources have is part of their form, as "Results" is.
     headings.retain(|heading| {
-        let has = |line: &&Line| {
-            line.paragraph
-                .headings
-                .iter()
-                .rev()
-                .skip(1)
-                .any(|own| own.eq_ignore_ascii_case(heading))
-        };
+        let is_it = |own: &String| own.eq_ignore_ascii_case(heading);
+        let has = |line: &&Line| line.paragraph.headings.iter().rev().skip(1).any(is_it);
         let sources = HashSet::<usize>::from_iter(lines.iter().filter(has).map(|line| line.source));
         sources.len() < 2 || dossier.sources.iter().any(|source| source.subject() == *heading)
     });
@@ -48,10 +42,8 @@ pub fn arrange<'a>(
     let mut homes: Vec<(usize, f64)> = vec![(0, 0.0); passages.len()];
     for round in 0.. {
         let gain = |at: usize| {
-            (
-                at,
-                fits[at].iter().zip(&homes).map(|(fit, home)| (fit - home.1).max(0.0)).sum::<f64>(),
-            )
+            let gains = fits[at].iter().zip(&homes).map(|(fit, home)| (fit - home.1).max(0.0));
+            (at, gains.sum::<f64>())
         };
         let is_wanted = |&(at, gain): &(usize, f64)| {
             let houses = fits[at].iter().zip(&homes).any(|(fit, home)| *fit > 0.0 && home.1 == 0.0);

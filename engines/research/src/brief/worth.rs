@@ -207,6 +207,7 @@ pub fn refine(lines: &mut [Line], nearness: Nearness) -> Result<()> {
     let of_line: HashMap<usize, f64> = best.into_iter().zip(cosines).collect();
     for (at, line) in lines.iter_mut().enumerate() {
         let cosine = of_line.get(&at).unwrap_or(&sorted[sorted.len() / 4]);
+        line.cosine = Some(*cosine);
         line.relevance = 0.5 * line.relevance + 0.45 * (cosine / highest).max(0.0).powf(1.5);
     }
     Ok(())
