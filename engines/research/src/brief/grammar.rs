@@ -17,7 +17,7 @@ pub fn stands_alone(text: &str) -> bool {
         is_in(POINTERS, &word) || is_in("he she him his her", &word) && !is_named_before(at)
     };
     let continues = pattern!(
-        r"^(The (first|second|third|last|next|result|new|other)|More \w+ly|Other|One (is|was)|Neither [a-z]+|Perhaps|Even|Still|Now|Just as|As \w+ed in)\b|\b(the (above|below)|doing so)\b|\btoo[,.]"
+        r"^(The (first|second|third|last|next|result|new|other)|More \w+ly|Other|One (is|was)|Neither [a-z]+|Perhaps|Even|Still|Now|Just as|As \w+(ed|wn))\b|\b(the (above|below)|doing so)\b|\btoo[,.]"
     );
     // A label, or an opening phrase that says nothing of its own, as "After all" does.
     let is_labelled = text.split(' ').take(4).any(|word| word.ends_with(':'))
@@ -38,7 +38,8 @@ fn has_free_pronoun(text: &str) -> bool {
 
 /// Whether the sentence before it is all that it needs: it does not send the reader elsewhere.
 pub fn may_follow(text: &str) -> bool {
-    is_self_contained(&format!("Someone says {}", without_code(text))) && !text.contains(" chapter")
+    let signpost = pattern!(r" chapters?\b|\p{Lu}\w+ (will )?(discuss|explore|examine)(e?s)?\b");
+    is_self_contained(&format!("Someone says {}", without_code(text))) && !signpost.is_match(text)
 }
 
 /// How many of its words may point outside it, or only suppose something.

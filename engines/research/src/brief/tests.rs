@@ -127,6 +127,8 @@ fn a_sentence_that_leans_on_another_is_no_quotable_and_none_is_made_up() {
         "Tides in the Severn rise by 15 metres in spring, from Qa up to Qb.",
         "For tides in the Severn, or in any estuary as wide, it gives 15 metres.",
         "To see why tides in the Severn rise by 15 metres, first consider a bath.",
+        "As shown by a survey, tides in the Severn rise by 15 metres in spring.",
+        "Tides of the Severn will discuss how a rise of 15 metres comes about.",
         "After all, tides in the Severn rise by 15 metres on most days in spring.",
         "Tides in the Severn rose by 15 metres last year, on most days in spring.",
         "Tides of 15 metres in the Severn are set out at length in a later chapter.",
