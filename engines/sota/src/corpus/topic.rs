@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use substrate::{
     document::Document,
-    text::{Language, bare_words, is_in, is_unspaced, unaccented},
+    text::{Language, is_in, is_unspaced, unaccented},
 };
 
 /// Words of a request that say nothing about its subject.
@@ -123,18 +123,21 @@ impl Phrase {
         let mut counts = vec![0; self.terms.len().div_ceil(2)];
         let (mut together, mut acronyms, mut length) = (0, 0, 0);
         let (mut previous, mut last_hit) = ("", None::<(usize, usize)>);
-        let mut stems = HashMap::new();
+        let (mut stems, mut may_go_on) = (HashMap::new(), false);
         for word in tokens(&text) {
             length += 1;
             acronyms += u32::from(self.acronym.as_deref() == Some(word));
-            for term in self.terms.iter().filter(|term| term.matches(previous, word, &mut stems)) {
+            // Most words begin like no term, and are not the second half of one.
+            let may_open = self.terms.iter().any(|term| term.opens_like(word));
+            let terms = if may_open || may_go_on { &self.terms[..] } else { &[] };
+            for term in terms.iter().filter(|term| term.matches(previous, word, &mut stems)) {
                 counts[term.covers.clone()].iter_mut().for_each(|count| *count += 1);
                 let near = last_hit
                     .is_some_and(|(at, other)| other != term.covers.start && length - at <= NEAR);
                 together += u32::from(near || term.covers.len() > 1);
                 last_hit = Some((length, term.covers.start));
             }
-            previous = word;
+            (previous, may_go_on) = (word, may_open);
         }
         // An acronym counts once the document has spelled it out.
         if together > 0 && counts.iter().all(|&count| count > 0) {
@@ -150,23 +153,38 @@ pub fn is_question(topic: &str) -> bool {
 }
 
 /// The words. Of a script without spaces, each pair of characters counts as one.
+///
+/// Every byte of a corpus passes through here, so a word in ASCII is found without decoding it.
 fn tokens(text: &str) -> impl Iterator<Item = &str> {
-    bare_words(text).flat_map(|mut rest| {
-        let mut is_paired = false;
-        std::iter::from_fn(move || {
+    let (mut rest, mut is_paired) = (text, false);
+    std::iter::from_fn(move || {
+        loop {
+            let start = rest.bytes().position(|b| !b.is_ascii() || b.is_ascii_alphanumeric())?;
+            rest = &rest[start..];
+            let ascii = rest.bytes().take_while(u8::is_ascii_alphanumeric).count();
+            if rest.as_bytes().get(ascii).is_none_or(u8::is_ascii) {
+                let word;
+                (word, rest) = rest.split_at(ascii);
+                return Some(word);
+            }
+            let is_paired_letter = |c: &char| c.is_alphanumeric() && is_unspaced(*c);
             let mut chars = rest.chars();
-            let (first, second) = (chars.next()?, chars.next().filter(|c| is_unspaced(*c)));
-            let (length, step) = match is_unspaced(first) {
-                true => (first.len_utf8() + second.map_or(0, char::len_utf8), first.len_utf8()),
-                false => rest.find(is_unspaced).map_or((rest.len(), rest.len()), |at| (at, at)),
+            let (first, second) = (chars.next()?, chars.next().filter(is_paired_letter));
+            let (length, step) = if is_paired_letter(&first) {
+                (first.len_utf8() + second.map_or(0, char::len_utf8), first.len_utf8())
+            } else {
+                let end = rest.find(|c: char| !c.is_alphanumeric() || is_unspaced(c));
+                let length = end.unwrap_or(rest.len());
+                (length, length.max(first.len_utf8()))
             };
             // The last character of a run was in the pair before it.
             let is_repeat = std::mem::replace(&mut is_paired, length > step) && length == step;
-            let token = (!is_repeat).then_some(&rest[..length]);
+            let token = &rest[..length];
             rest = &rest[step..];
-            Some(token)
-        })
-        .flatten()
+            if !is_repeat && !token.is_empty() {
+                return Some(token);
+            }
+        }
     })
 }
 
@@ -176,6 +194,10 @@ impl Term {
         let shortest = stems.iter().map(|stem| stem.chars().count()).min().unwrap_or(0);
         let prefix = word.chars().take(shortest.saturating_sub(1).max(3)).collect();
         Self { prefix, stems, covers }
+    }
+
+    fn opens_like(&self, word: &str) -> bool {
+        self.prefix.bytes().zip(word.bytes()).take(2).all(|(own, other)| own == other)
     }
 
     /// Whether it is `word`, or `previous` and `word` with a hyphen or space too many.
@@ -188,17 +210,16 @@ impl Term {
         if self.prefix.starts_with(is_unspaced) {
             return word.starts_with(&self.prefix);
         }
-        let first = self.prefix.as_bytes().first();
         let mut is_form = |form: &str| {
             if !known.contains_key(form) {
                 known.insert(form.to_owned(), LANGUAGES.map(|language| stem(language, form)));
             }
             known.get(form).is_some_and(|stems| stems.iter().zip(&self.stems).any(|(a, b)| a == b))
         };
-        if word.as_bytes().first() == first && word.starts_with(&self.prefix) && is_form(word) {
+        if word.starts_with(&self.prefix) && is_form(word) {
             return true;
         }
-        previous.as_bytes().first() == first
+        !previous.is_empty()
             && self.covers.len() == 1
             && word.len() > 3
             && self.prefix.strip_prefix(previous).is_some_and(|rest| word.starts_with(rest))
@@ -285,6 +306,14 @@ mod tests {
         let mentions =
             phrase.mentions(&Document::parse("a.md".as_ref(), &text, Format::Markdown).unwrap());
         matches!(relevance(&phrase, &[&mentions])[0], Relevance::About(_))
+    }
+
+    #[test]
+    fn words_end_at_marks_and_where_the_script_changes() {
+        assert_eq!(
+            Vec::from_iter(tokens("tide—gauge, 2 maré’s прилив 潮汐发x海 😀・潮力。end")).join(" "),
+            "tide gauge 2 maré s прилив 潮汐 汐发 x 海 潮力 end"
+        );
     }
 
     #[test]

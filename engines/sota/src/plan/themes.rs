@@ -21,6 +21,8 @@ const PARTNER: f64 = 0.3;
 
 struct Theme {
     phrase: Phrase,
+    /// Its stems, stemmed again, so that more forms of a word meet.
+    roots: Vec<String>,
     /// From 0 to 1 for each work that dwells on it.
     strength: BTreeMap<usize, f64>,
     /// How well it would serve as a heading.
@@ -50,22 +52,20 @@ pub fn propose(plan: &Plan, works: &[Work]) -> Vec<Dimension> {
     let themes: Vec<_> = phrases.filter_map(|phrase| Theme::new(phrase, &profiles)).collect();
 
     let overlaps = |a: &Theme, b: &Theme| {
-        let shares_word = a.phrase.stems.iter().any(|stem| {
-            stem.len() > 2
-                && !is_topic(stem)
-                && b.phrase.stems.iter().any(|other| same_root(stem, other))
-        });
+        let mut words = a.phrase.stems.iter().zip(&a.roots);
+        let shares_word =
+            words.any(|(stem, root)| stem.len() > 2 && b.roots.contains(root) && !is_topic(stem));
         shares_word || a.association(b) > 0.5
     };
-    let mut chosen: Vec<&Theme> = Vec::new();
+    let (mut open, mut chosen) = (Vec::from_iter(&themes), Vec::new());
     let (mut covered, mut bar) = (vec![0.0; works.len()], 0.0);
     while chosen.len() < *DIMENSIONS.end() {
-        let open = themes.iter().filter(|theme| !chosen.iter().any(|other| overlaps(theme, other)));
-        let best =
-            open.map(|theme| (theme, theme.gain(&covered))).max_by(|a, b| a.1.total_cmp(&b.1));
+        let gains = open.iter().map(|&theme| (theme, theme.gain(&covered)));
+        let best = gains.max_by(|a, b| a.1.total_cmp(&b.1));
         let Some((theme, gain)) = best.filter(|(_, gain)| *gain >= bar) else { break };
         theme.strength.iter().for_each(|(&work, &strength)| covered[work] += strength);
         chosen.push(theme);
+        open.retain(|other| !overlaps(other, theme));
         if chosen.len() == *DIMENSIONS.start() {
             bar = gain * WORTHWHILE;
         }
@@ -83,10 +83,6 @@ fn forms_meet(word: &str, stems: &BTreeSet<String>) -> bool {
     [Language::English, Language::Spanish]
         .iter()
         .any(|language| stems.contains(&language.stem(word)))
-}
-
-fn same_root(a: &str, b: &str) -> bool {
-    Language::English.stem(a) == Language::English.stem(b)
 }
 
 /// What each work's vocabulary says about it.
@@ -157,7 +153,10 @@ impl Theme {
             * profiles.coherence(&strength).sqrt()
             * (0.4 + 0.6 * headed / (headed + 1.0))
             * if phrase.stems.len() > 1 || phrase.is_name() { 1.0 } else { 0.8 };
-        (strength.len() >= 2).then_some(Self { phrase, strength, quality: quality.max(1e-6) })
+        (strength.len() >= 2).then(|| {
+            let roots = phrase.stems.iter().map(|stem| Language::English.stem(stem)).collect();
+            Self { phrase, roots, strength, quality: quality.max(1e-6) }
+        })
     }
 
     /// What it adds to the themes so far. Its strongest work is left out, since one work's own
@@ -199,12 +198,8 @@ impl Theme {
         near.sort_by(|a, b| b.1.total_cmp(&a.1));
         let mut related: Vec<&Self> = Vec::new();
         for (candidate, _) in near.into_iter().filter(|(_, score)| *score > 0.02) {
-            let within = |a: &Phrase, b: &Phrase| {
-                a.stems.iter().all(|s| b.stems.iter().any(|t| same_root(s, t)))
-            };
-            let repeats = |other: &&Self| {
-                within(&candidate.phrase, &other.phrase) || within(&other.phrase, &candidate.phrase)
-            };
+            let within = |a: &Self, b: &Self| a.roots.iter().all(|root| b.roots.contains(root));
+            let repeats = |other: &&Self| within(candidate, other) || within(other, candidate);
             if related.len() < 3 && !related.iter().chain([&self]).any(repeats) {
                 related.push(candidate);
             }

@@ -30,6 +30,7 @@ pub struct Work {
     pub disagreements: Vec<String>,
     source: OnceLock<Source>,
     ranker: OnceLock<Ranker>,
+    stems: Vec<OnceLock<Vec<String>>>,
 }
 
 impl PartialEq for Work {
@@ -46,6 +47,7 @@ impl Work {
 
     pub fn read(&mut self, document: &Document) {
         (self.passages, self.references) = passage::read(document);
+        self.stems = vec![OnceLock::new(); self.passages.len()];
         let opening: Vec<_> = self.opening().take(12).map(|passage| &*passage.text).collect();
         self.language = language_of(&opening.join(" "));
     }
@@ -87,6 +89,11 @@ impl Work {
         let texts =
             self.passages.iter().map(|passage| format!("{} {}", passage.heading, passage.text));
         self.ranker.get_or_init(|| Ranker::new(self.language, texts))
+    }
+
+    /// The stems of a passage, which every search that finds it needs again.
+    fn stems(&self, at: usize) -> &[String] {
+        self.stems[at].get_or_init(|| self.language.terms(&self.passages[at].text))
     }
 
     /// Everything that a sentence citing this work may draw on.

@@ -1,7 +1,5 @@
 //! Finding a work's passages: by page, by phrase, and by what a sentence says.
 
-use std::collections::BTreeSet;
-
 use super::{Passage, Work, passage::Page};
 
 /// A paragraph that has a phrase within its first words is named after it.
@@ -36,22 +34,19 @@ impl Work {
         most: usize,
         among: impl Fn(&Passage) -> bool,
     ) -> Vec<usize> {
-        let best = |query: &str, chosen: &[usize]| {
-            let mut hits = self.ranker().rank(query, usize::MAX).into_iter().map(|hit| hit.index);
-            hits.find(|at| among(&self.passages[*at]) && !chosen.contains(at))
+        let ranked = |query: &str| {
+            Vec::from_iter(self.ranker().rank(query, usize::MAX).into_iter().map(|hit| hit.index))
         };
-        let (mut lacking, mut chosen) = (self.language.content_words(query), Vec::new());
+        let (best, mut chosen) = (ranked(query), Vec::new());
+        let words = self.language.content_words(query).into_iter();
+        let mut lacking = Vec::from_iter(words.map(|word| (self.language.stem(&word), word)));
         while chosen.len() < most {
-            let for_rest = (chosen.len() % 2 == 1).then(|| best(&lacking.join(" "), &chosen));
-            let any = || {
-                (0..self.passages.len())
-                    .find(|at| among(&self.passages[*at]) && !chosen.contains(at))
-            };
-            let Some(at) = for_rest.flatten().or_else(|| best(query, &chosen)).or_else(any) else {
-                break;
-            };
-            let has = BTreeSet::from_iter(self.language.terms(&self.passages[at].text));
-            lacking.retain(|word| !has.contains(&self.language.stem(word)));
+            let rest = Vec::from_iter(lacking.iter().map(|(_, word)| word.as_str()));
+            let for_rest = (chosen.len() % 2 == 1).then(|| ranked(&rest.join(" ")));
+            let places = for_rest.into_iter().flatten().chain(best.iter().copied());
+            let is_open = |at: &usize| among(&self.passages[*at]) && !chosen.contains(at);
+            let Some(at) = places.chain(0..self.passages.len()).find(is_open) else { break };
+            lacking.retain(|(stem, _)| !self.stems(at).contains(stem));
             chosen.push(at);
         }
         chosen
@@ -60,13 +55,13 @@ impl Work {
     /// The passage that says most of a phrase, if any has it word for word, and how telling it is.
     pub fn on_phrase(&self, phrase: &str) -> Option<(usize, f64)> {
         let stems = self.language.terms(phrase);
-        let place = |text: &str| {
-            self.language.terms(text).windows(stems.len().max(1)).position(|run| run == stems)
-        };
+        let place =
+            |among: &[String]| among.windows(stems.len().max(1)).position(|run| run == stems);
         let scored = self.ranker().rank(phrase, 12).into_iter().filter_map(|hit| {
             let passage = &self.passages[hit.index];
-            let is_titled = place(passage.heading.rsplit(" > ").next()?).is_some();
-            let worth = match place(&passage.text) {
+            let is_titled =
+                place(&self.language.terms(passage.heading.rsplit(" > ").next()?)).is_some();
+            let worth = match place(self.stems(hit.index)) {
                 at if is_titled || at.is_some_and(|at| at < LEADING_WORDS) => 2.0,
                 at => at.map(|_| 1.0)?,
             };

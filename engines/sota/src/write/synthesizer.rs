@@ -1,7 +1,7 @@
 //! The `synthesizer` role: one section for each dimension and the closing one, side by side.
 
 use substrate::{
-    ErrorKind, Locked, Result,
+    Error, ErrorKind, Locked, Result,
     model::{Prompt, Request, Text},
 };
 
@@ -29,8 +29,14 @@ pub fn write<'a>(
     tasks: &[&'a Task<'a>],
     may_go_on: &dyn Fn() -> Result<()>,
 ) -> Result<Vec<Result<Outcome>>> {
-    let briefs =
-        tasks.iter().map(|task| Assignment::new(cx, checked, task)).collect::<Result<Vec<_>>>()?;
+    let mut briefs = Vec::from_iter(tasks.iter().map(|task| Assignment::new(checked, task)));
+    std::thread::scope(|scope| {
+        briefs.iter_mut().try_for_each(|brief| {
+            let room = rounds::room(cx, &brief.request(cx, "")?)?;
+            scope.spawn(move || brief.evidence = evidence::gather(brief.task, room));
+            Ok::<_, Error>(())
+        })
+    })?;
     let drafts = std::thread::scope(|scope| {
         // The works are indexed for checking while the model writes.
         scope
@@ -57,11 +63,10 @@ struct Assignment<'a> {
 }
 
 impl<'a> Assignment<'a> {
-    fn new(cx: &Locked, checked: &'a Checked, task: &'a Task<'a>) -> Result<Self> {
+    /// With no evidence yet.
+    fn new(checked: &'a Checked, task: &'a Task<'a>) -> Self {
         let checker = Checker::new(checked, task.works.clone(), "");
-        let mut brief = Self { plan: &checked.plan, task, evidence: Evidence::default(), checker };
-        brief.evidence = evidence::gather(task, rounds::room(cx, &brief.request(cx, "")?)?);
-        Ok(brief)
+        Self { plan: &checked.plan, task, evidence: Evidence::default(), checker }
     }
 }
 
