@@ -10,11 +10,15 @@ fn main() -> ExitCode {
     substrate::main::<Reader>()
 }
 
-struct Reader;
+struct Reader(Config);
 
 #[derive(serde::Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Config {}
+struct Config {
+    /// It keeps its reason for being idle.
+    #[serde(default)]
+    remembers: bool,
+}
 
 #[derive(clap::Subcommand)]
 enum Command {
@@ -33,14 +37,21 @@ impl Engine for Reader {
     type Command = Command;
     type Work = String;
 
-    fn new(_: Config, _: NoFlags) -> Result<Self> {
-        Ok(Self)
+    fn new(config: Config, _: NoFlags) -> Result<Self> {
+        Ok(Self(config))
     }
 
     fn pick(&self, cx: &View) -> Result<Pick<String>> {
+        if let Some(reason) = cx.still_idle(0) {
+            return Ok(Pick::Idle(reason));
+        }
         let Some(shelf) = cx.papers()? else { return Ok(Pick::Idle(papers::no_repo(cx))) };
         let slugs: Vec<_> = shelf.eligible().map(|entry| entry.slug.as_str()).collect();
-        Ok(Pick::Idle(format!("eligible: [{}]", slugs.join(" "))))
+        let reason = format!("eligible: [{}]", slugs.join(" "));
+        if self.0.remembers {
+            cx.save_idle(0, &reason);
+        }
+        Ok(Pick::Idle(reason))
     }
 
     fn work(&self, _: &Locked<'_>, work: String) -> Result<Report> {

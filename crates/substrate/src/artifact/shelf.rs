@@ -10,7 +10,9 @@ use crate::{Error, Result, Stamp};
 
 /// Every paper at one commit.
 pub struct Shelf {
-    pub(super) snapshot: Snapshot,
+    pub(crate) snapshot: Snapshot,
+    /// When a date or the end of a hold next falls due.
+    pub(crate) changes_at: Option<Stamp>,
     pub(super) engine: &'static str,
     pub(super) settings: PaperSettings,
     entries: Vec<Entry>,
@@ -54,8 +56,14 @@ impl Shelf {
                 Error::attention(found).hint("set `papers` to a real folder of the repository")
             );
         }
+        let dates = index.papers.iter().filter_map(|row| row.not_before).map(Stamp::from_unix);
+        let ends = index.holds.iter().filter_map(|hold| match &hold.until {
+            Until::Time(time) => time.parse().ok(),
+            Until::Exists(_) => None,
+        });
         let mut shelf = Self {
             snapshot,
+            changes_at: dates.chain(ends).filter(|at| *at > now).min(),
             engine,
             settings: settings.clone(),
             entries: Vec::new(),

@@ -36,10 +36,13 @@ pub(super) struct Checkout<'a> {
 }
 
 impl Checkout<'_> {
+    pub fn git_dir(self) -> PathBuf {
+        Some(self.dir.join(".git")).filter(|dir| dir.exists()).unwrap_or(self.dir.to_owned())
+    }
+
     /// Changes when the branch may have been given another upstream. A linked work tree has none.
-    fn config_digest(self) -> Option<String> {
-        let git_dir = Some(self.dir.join(".git")).filter(|dir| dir.exists());
-        let config = std::fs::read(git_dir.as_deref().unwrap_or(self.dir).join("config")).ok()?;
+    pub fn config_digest(self) -> Option<String> {
+        let config = fs::read(self.git_dir().join("config")).ok()?;
         let branch = format!("{} {}\n", self.dir.display(), self.branch);
         Some(files::digest([branch.as_bytes(), &config].concat()))
     }

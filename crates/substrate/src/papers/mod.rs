@@ -1,5 +1,6 @@
 //! An engine's way to the committed papers: its repository, its mirror and its cache.
 
+mod idle;
 mod mirror;
 mod reading;
 mod repository;

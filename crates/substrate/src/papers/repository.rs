@@ -135,7 +135,7 @@ impl Repository {
             .into()
     }
 
-    fn checkout(&self) -> Checkout<'_> {
+    pub(super) fn checkout(&self) -> Checkout<'_> {
         Checkout { dir: &self.dir, branch: &self.branch }
     }
 

@@ -97,6 +97,10 @@ impl SetAside {
         let failures = self.0.items.get(subject)?;
         (failures.revision == revision && failures.count >= LIMIT).then_some(&failures.reason)
     }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.items.values().all(|failures| failures.count < LIMIT)
+    }
 }
 
 impl View {

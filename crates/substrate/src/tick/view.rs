@@ -117,6 +117,20 @@ impl View {
         self.papers.shelf(self)
     }
 
+    /// Keeps `pick`'s finding that the papers it has read leave nothing to do. `key` is a hash of
+    /// all else that this rests on.
+    pub fn save_idle(&self, key: u64, reason: &str) {
+        if self.set_aside().is_ok_and(|items| items.is_empty()) {
+            self.papers.save_idle(self, key, reason);
+        }
+    }
+
+    /// The reason that [`Self::save_idle`] kept under `key`, if the papers are surely as they were.
+    pub fn still_idle(&self, key: u64) -> Option<String> {
+        let reason = self.papers.still_idle(self, key)?;
+        self.set_aside().ok()?.is_empty().then_some(reason)
+    }
+
     /// The configured repository, located but not yet fetched or read.
     pub fn repository(&self) -> Result<Option<Repository>> {
         self.papers.repository(self)

@@ -3,6 +3,7 @@
 mod barrier;
 mod forms;
 mod holds;
+mod idle;
 mod reading;
 
 use substrate::testing::{Repo, Sandbox};
