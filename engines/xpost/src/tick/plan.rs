@@ -24,6 +24,9 @@ pub fn plan(xpost: &Xpost, cx: &View, progress: Progress) -> Result<Pick<Step>> 
         return Err(problem);
     }
     let planner = Planner { xpost, cx, queue: &queue, now: cx.now(), progress };
+    if let Some(reason) = planner.still_idle() {
+        return Ok(Pick::Idle(planner.waiting_for_person() + &reason));
+    }
     let shelf = cx.papers_despite_holds().ok().flatten();
     if let Some(step) = planner.local(shelf).or_else(|| planner.urgent()) {
         return planner.permit(step);
@@ -41,7 +44,10 @@ pub fn plan(xpost: &Xpost, cx: &View, progress: Progress) -> Result<Pick<Step>> 
         _ if progress.composed => Ok(Pick::Idle(ONE_A_TICK.into())),
         Pick::Work(Step::Compose { .. }) if must_survey => planner.permit(Step::Survey),
         Pick::Work(step) => planner.permit(step),
-        Pick::Idle(reason) => Ok(Pick::Idle(planner.waiting_for_person() + &reason)),
+        Pick::Idle(reason) => {
+            cx.save_idle(planner.grounds().finish(), &reason);
+            Ok(Pick::Idle(planner.waiting_for_person() + &reason))
+        }
     }
 }
 
@@ -130,9 +136,19 @@ impl Planner<'_> {
         self.cx.check_clock().ok().map(|()| Step::Reslot(entry.id.clone()))
     }
 
-    /// Drift checks and new posts, which need the history. Years of it would be most of an idle
-    /// tick, so "nothing to do" is cached under a hash of all that it was worked out from.
-    fn remembering(&self, shelf: &Shelf) -> Result<Pick<Step>> {
+    /// The reason for doing nothing, if that can be told without reading the papers.
+    fn still_idle(&self) -> Option<String> {
+        let queue = self.queue;
+        if queue.paused.is_some() || queue.history_digest.is_none() || self.progress.composed {
+            return None;
+        }
+        let reason = self.cx.still_idle(self.grounds().finish())?;
+        let step = self.local(None).or_else(|| self.urgent());
+        step.or_else(|| self.reslot()).or_else(|| self.outward()).is_none().then_some(reason)
+    }
+
+    /// A hash of all but the papers that decides whether there is a post to check or compose.
+    fn grounds(&self) -> DefaultHasher {
         let (queue, calendar) = (self.queue, self.calendar());
         let mut hasher = DefaultHasher::new();
         (env!("CARGO_PKG_VERSION"), self.xpost.posts_per_paper).hash(&mut hasher);
@@ -141,6 +157,13 @@ impl Planner<'_> {
             .hash(&mut hasher);
         calendar.open().for_each(|slot| slot.unix().hash(&mut hasher));
         [false, true].map(|news| calendar.displaceable(news).is_some()).hash(&mut hasher);
+        hasher
+    }
+
+    /// Drift checks and new posts, which need the history. Years of it would be most of an idle
+    /// tick, so "nothing to do" is cached under a hash of all that it was worked out from.
+    fn remembering(&self, shelf: &Shelf) -> Result<Pick<Step>> {
+        let (queue, calendar, mut hasher) = (self.queue, self.calendar(), self.grounds());
         let set_aside = self.cx.set_aside()?;
         for paper in shelf.entries() {
             let why = paper.ineligible.as_ref().map(std::mem::discriminant);
