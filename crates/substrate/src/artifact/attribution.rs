@@ -99,8 +99,11 @@ fn choose(byline: &str, host: &str) -> Option<String> {
     if byline.split_once('/').is_some_and(|(owner, _)| !owner.contains(char::is_uppercase)) {
         return None;
     }
-    let parties: Vec<_> = byline.split(['/', '|', '+', '—', '–']).filter_map(party).collect();
+    let mut parties: Vec<_> = byline.split(['/', '|', '+', '—', '–']).filter_map(party).collect();
     let hosts = |name: &&String| confirmed(name, host).is_some();
+    // A user name is nobody to a reader, unless it is the site's name too.
+    parties
+        .retain(|name| hosts(&name) || !name.bytes().all(|c| c.is_ascii_lowercase() || c == b'-'));
     let own = parties.iter().filter(|name| !only_carries(name));
     own.clone().find(hosts).or(own.clone().next()).or(parties.first()).cloned()
 }
@@ -213,6 +216,8 @@ mod tests {
     #[test]
     fn names_are_right_or_absent() {
         for (reference, host, name) in [
+            ("jsmith, *Tides*", "example.org", None),
+            ("example, *Tides*", "example.org", Some("example")),
             ("NOAA. \"Tides.\" 2020.", "", Some("NOAA")),
             ("Met Office Blog — “Storms”", "", Some("Met Office")),
             ("The Royal Society (2019 (revised)), *Tides*.", "", Some("The Royal Society")),
