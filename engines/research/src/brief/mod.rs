@@ -4,7 +4,7 @@
 //! each, [`quotables`] picks the few that can travel, [`select`] joins those and the best others into
 //! passages, and [`themes`] arranges them. Nothing here does I/O.
 
-mod grammar;
+pub mod grammar;
 mod lines;
 mod quotables;
 mod render;

@@ -48,11 +48,11 @@ fn quotables_are_added_once_in_the_papers_own_form_and_pass_the_gate() {
     home.run(&["quotables", "gone.md", "bare.md", "a.md", "--write"])
         .exits(1)
         .says("bare.md: none of its sentences cites")
-        .says("a.md: added 7");
+        .says("a.md: added 5");
     let after = home.read("a.md");
     assert!(after.ends_with(&format!(".[1]\r\n\r\n{references}")), "{after}");
     home.run(&["check", "a.md"]).says("passed     quotables");
-    home.run(&["quotables", "a.md", "--write"]).ok().says("already has 7");
+    home.run(&["quotables", "a.md", "--write"]).ok().says("already has 5");
     assert_eq!(home.read("a.md"), after);
 }
 

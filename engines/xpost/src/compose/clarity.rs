@@ -35,6 +35,8 @@ pub struct Audience<'a> {
     familiar: BTreeSet<&'a str>,
     /// Those that the author thought had to be spelled out, as in "mean sea level (MSL)".
     explained: BTreeSet<&'a str>,
+    /// The terms of the title.
+    subject: Vec<String>,
 }
 
 impl<'a> Audience<'a> {
@@ -44,6 +46,7 @@ impl<'a> Audience<'a> {
         Self {
             familiar: abbreviations(&paper.title).collect(),
             explained: alone.flat_map(abbreviations).collect(),
+            subject: text::terms(&paper.title),
         }
     }
 
@@ -66,7 +69,7 @@ impl<'a> Audience<'a> {
         let is_sourced = matches!(quotable.credit, Credit::Source(_)) || opens_with_source(quote);
         let flaws = [
             (quotable.credit == Credit::UnknownSpeaker, Flaw::NoSpeaker),
-            (!appeal.stands_alone || has_label, Flaw::Leans),
+            (!appeal.stands_alone || has_label || self.recalls(quote), Flaw::Leans),
             (!appeal.is_prose || quote.matches(';').count() > 1, Flaw::Fragment),
             (appeal.score < Appeal::FAIR || is_shorthand || strange.len() > 2, Flaw::Dense),
             (is_opaque, Flaw::Abbreviation),
@@ -74,6 +77,27 @@ impl<'a> Audience<'a> {
             (appeal.score < Appeal::STRONG && text::numbers(quote).is_empty(), Flaw::Slight),
         ];
         flaws.into_iter().find_map(|(is_found, flaw)| is_found.then_some(flaw))
+    }
+
+    /// Whether it acts on or speaks of "the strategy" without saying which. After a preposition or
+    /// "is", such a phrase is more often a setting or a description, as in "around the world".
+    fn recalls(&self, quote: &str) -> bool {
+        const RELATES: &str = "of for in on at to from by with between across around over under \
+            through into that which who where is are was were";
+        let words = Vec::from_iter(quote.split_whitespace());
+        let is_bare = |at: usize| {
+            let (before, next) = (&words[..at], words.get(at + 2).copied().unwrap_or_default());
+            let noun = words[at + 1].trim_end_matches([',', '.', ';']);
+            let known = [&self.subject[..], &text::terms(&before.join(" "))].concat();
+            let ends = noun != words[at + 1]
+                || text::content_words(next).is_empty() && !text::is_in(RELATES, next)
+                || text::is_in("is are was were", next);
+            ends && noun.chars().all(char::is_lowercase)
+                && text::terms(noun).iter().any(|term| !known.contains(term))
+                && !before.last().is_some_and(|word| text::is_in(RELATES, word))
+        };
+        (0..words.len().saturating_sub(1))
+            .any(|at| text::is_in("The the", words[at]) && is_bare(at))
     }
 }
 
@@ -130,6 +154,9 @@ mod tests {
             ),
             ("Per NOAA, errors at Dover fell by 40% — from 5 mm to 3 mm a day.", None),
             ("The catch: Dover cut the error by only 4% in 2024.", Some(Flaw::Leans)),
+            ("Dover's 4% gain in 2024 shows the strategy is sound.", Some(Flaw::Leans)),
+            ("Dover spent $4 million in 2024 to mask the gap.", Some(Flaw::Leans)),
+            ("Dover cut errors by 40% in 2024, as ports did around the world.", None),
             ("Dover rose by 4%; Brest fell by 2%; Newlyn is as it was.", Some(Flaw::Fragment)),
             ("Dues of $2M in FY24 are up 4% on Q3.", Some(Flaw::Dense)),
             ("Dover has radar + floats on 40% of its quays.", Some(Flaw::Dense)),

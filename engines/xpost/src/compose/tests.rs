@@ -47,7 +47,7 @@ fn finding(n: usize, length: usize) -> String {
 fn the_strongest_leads_and_what_x_or_the_blocklist_would_act_on_is_passed_over() {
     let quotables = [
         "This is why the second gauge was moved to the pier.",
-        "The quay has stood beside the old fish market for a long time.",
+        "A stone quay has stood beside an old fish market for a long time.",
         "Only 12% of the gauges run by NOAA have radar, against 61% in Japan.",
         "Tides.com lists 400 gauges, more than 90% of those on the coast.",
         "The @noaa account reports 80% of surges within an hour of their peak.",

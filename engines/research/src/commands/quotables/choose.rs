@@ -6,10 +6,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use substrate::artifact::Paper;
 use substrate::model::{Prompt, Request, fence};
-use substrate::text::{Appeal, appeal, varied};
+use substrate::text::{Appeal, appeal, terms, varied};
 use substrate::{Context, Result};
 
-use crate::brief::stance;
+use crate::brief::{grammar, stance};
 use crate::gates::quotable_fault;
 use crate::prose::{self, markdown, plain};
 use crate::writer::ROLE;
@@ -59,8 +59,8 @@ pub fn candidates(paper: &Paper) -> Vec<Candidate> {
                 && quotable_fault(&markdown(text)).is_none()
             {
                 // What opens a paragraph has nothing before it to lean on.
-                let appeal =
-                    appeal(&plain(text), &paper.title).score - if number == 0 { 0.0 } else { 0.5 };
+                let leaning = 0.5 * f64::from(number > 0) + unexplained(text, &paper.title) as f64;
+                let appeal = appeal(&plain(text), &paper.title).score - leaning;
                 all.push(Candidate {
                     text: text.to_owned(),
                     markers,
@@ -72,6 +72,11 @@ pub fn candidates(paper: &Paper) -> Vec<Candidate> {
     }
     let order = varied(all.iter().map(|one| (one.text.as_str(), one.appeal)), MOST_CANDIDATES);
     order.into_iter().map(|at| all[at].clone()).collect()
+}
+
+/// How many things it calls "the" something that neither it nor the title identifies.
+fn unexplained(text: &str, title: &str) -> usize {
+    grammar::unidentified(text).iter().filter(|(_, noun)| !terms(title).contains(noun)).count()
 }
 
 /// The good ones, as Markdown. Beyond the fewest that a paper needs, only strong ones are added.
