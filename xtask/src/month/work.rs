@@ -73,11 +73,16 @@ fn campaigns(life: &Life) {
         let rows = text.lines().filter(|row| row.starts_with("2026-"));
         rows.map(str::to_owned).collect()
     };
+    // A step that an outage failed has a row for that too.
+    let mut failures = 0;
     for agent in ["trend-intelligence", "hook-writer", "content-repurposer"] {
-        assert_one_each(agent, &stories, &rows(&format!("{agent}/evo-log")));
+        let mut done = rows(&format!("{agent}/evo-log"));
+        failures += done.extract_if(.., |row| row.contains("| FAILED")).count();
+        assert_one_each(agent, &stories, &done);
     }
+    assert_eq!(failures, life.of("soma").events("gave up").len());
     let mut scored = rows("hook-writer/evo-log");
-    scored.retain(|row| !row.contains("UNSCORED"));
+    scored.retain(|row| !row.contains("UNSCORED") && !row.contains("| FAILED"));
     let mut winners = stories;
     winners.retain(|town| scored.iter().any(|row| names(row, town)));
     assert_one_each("winners", &winners, &rows("hook-writer/winners-log"));
