@@ -105,8 +105,9 @@ fn asked(title: &str) -> Option<Terms> {
     let asked = title.split([':', '?', '.']).map(str::trim).find_map(|clause| {
         clause.strip_prefix("why ").or_else(|| {
             let found = cause_first().find(clause)?;
-            // "Driving safety" asks nothing.
-            let asks = clause[..found.start()].starts_with("what ") || found.as_str().contains(' ');
+            // "Sources of energy" and "The rise to power" ask nothing.
+            let is_noun = ["cause", "reason"].iter().any(|noun| found.as_str().starts_with(noun));
+            let asks = clause.starts_with("what ") || is_noun && found.as_str().contains(' ');
             asks.then_some(&clause[found.end()..])
         })
     })?;
@@ -184,7 +185,16 @@ mod tests {
         ] {
             assert_eq!(asked(title).as_deref(), Some("harbour silt"), "{title}");
         }
-        for title in ["Harbour silting", "Driving in harbours", "What is silt?", "Why?"] {
+        for title in [
+            "Harbour silting",
+            "Driving in harbours",
+            "What is silt?",
+            "Why?",
+            "Renewable sources of energy",
+            "The rise to power",
+            "Contributing to charts",
+            "A lost cause at sea",
+        ] {
             assert_eq!(asked(title), None, "{title}");
         }
     }
