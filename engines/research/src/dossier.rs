@@ -114,4 +114,15 @@ impl Dossier {
     pub fn finding(&self, source: usize) -> Option<&Considered> {
         self.considered.iter().find(|one| one.source == Some(source))
     }
+
+    /// From 0 to 1: how much a source has to do with the topic. One that the operator named has much.
+    pub fn weight(&self, source: usize) -> f64 {
+        let score = self.finding(source).map_or(1.0, |found| found.score);
+        if self.is_required(source) { score.max(0.7) } else { score }
+    }
+
+    /// Whether the operator named it.
+    pub fn is_required(&self, source: usize) -> bool {
+        self.finding(source).is_some_and(|found| found.choice == Choice::Required)
+    }
 }

@@ -2,7 +2,7 @@
 //! pronouns, determiners, connectives and auxiliaries.
 
 use substrate::pattern;
-use substrate::text::{content_words, is_in, is_self_contained, names, terms, words};
+use substrate::text::{content_words, is_in, is_self_contained, month_number, names, terms, words};
 
 use crate::prose::without_code;
 
@@ -49,15 +49,17 @@ pub fn doubts(text: &str) -> usize {
     words(&text.to_lowercase()).filter(|(_, word)| is_in(UNSURE, word)).count()
 }
 
-/// Whether it holds at any time and to any reader: it has no "last year", no "that work", no
+/// Whether it holds at any time and to any reader: it has no "last year", no "that May", no
 /// "it" whose noun is elsewhere, and no word or two, such as "Indeed,", to join it to an argument.
 pub fn travels(text: &str) -> bool {
     let bound = pattern!(
         r"(?x) \bwill\ (be|have)\b | ^(\S+\ ){1,4}(is|are)\ \w+ing\b | \b(of|through|in|for|to|with|from|by)\ that\ \w+[,.]
         | \b(today|now|those|still|as\ well|the\ same)\b | ^([^\s\d]+\ )?[^\s\d]+,
-        | ^(By|For|In|To|With)\ .+,\ it\b | ^(One|There)\  | \bet\ al\b"
+        | ^(By|For|In|To|With)\ .+,\ it\b | ^(One|There)\  | \bet\ al\b | \bthat\ (year|month|week|day|night)\b"
     );
-    stands_alone(text) && !is_of_its_day(text) && !bound.is_match(&without_code(text))
+    let is_month = |w: &str| w.starts_with(char::is_uppercase) && month_number(w).is_some();
+    let is_then = words(text).any(|(at, word)| text[..at].ends_with(" that ") && is_month(word));
+    stands_alone(text) && !(is_of_its_day(text) || is_then || bound.is_match(&without_code(text)))
 }
 
 /// Whether it tells the time from the day on which it was written.

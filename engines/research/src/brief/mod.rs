@@ -39,7 +39,7 @@ pub fn write(assignment: &Assignment, dossier: &Dossier, nearness: Nearness) -> 
     let mut lines = subject
         .weigh(dossier.sources.iter().enumerate().map(|(at, source)| lines::read(at, source)));
     if let Some(question) = Question::of(assignment.topic, assignment.note) {
-        worth::answer(&mut lines, &question);
+        worth::answer(&mut lines, &question, dossier);
     }
     worth::refine(&mut lines, nearness)?;
     let mut quotables = quotables::choose(&lines, assignment.topic, dossier);

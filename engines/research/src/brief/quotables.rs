@@ -4,54 +4,57 @@ use substrate::text::{Appeal, appeal, terms, varied, words};
 
 use super::grammar;
 use super::lines::{Line, Terms};
-use super::select::LEAST_VALUE;
 use crate::dossier::Dossier;
 use crate::gates::quoted_fault;
 use crate::prose::{markdown, plain, without_code};
 use crate::source::Standing;
 
 const MOST: usize = 6;
-/// The best lines, which are about as many as a brief prints.
-const CANDIDATES: usize = 60;
-/// Beside the best line.
-const LEAST_RELEVANCE: f64 = 0.6;
-/// Of a line that lacks a word of the title.
-const LEAST_COSINE: f64 = 0.5;
+/// A line with this merit is on the topic, in whatever words it is put.
+const SURE_MERIT: f64 = 0.35;
+/// Beside the second best, since one thesis may far outweigh the rest. Such a line must name the
+/// topic, and its source must have the weight of a [`MAIN_SOURCE`].
+const LEAST_MERIT: f64 = 0.3;
+const MAIN_SOURCE: f64 = 0.7;
+const LEAST_COSINE: f64 = 0.35;
 const LEAST_INDEPENDENCE: f64 = 0.7;
 
 /// Best first. There may be few, or none.
 pub fn choose<'a>(lines: &'a [Line], title: &str, dossier: &Dossier) -> Vec<&'a Line> {
-    let mut candidates = Vec::from_iter(lines.iter().filter(|line| line.stands_alone));
-    candidates.sort_by(|a, b| b.value().total_cmp(&a.value()));
-    candidates.truncate(CANDIDATES);
-    // Beside the second best, since one thesis may far outweigh the rest.
-    let least = LEAST_VALUE * candidates.get(1).map_or(0.0, |line| line.value());
-    candidates.retain(|line| line.value() >= least);
-    let best = candidates.iter().map(|line| line.relevance).fold(f64::EPSILON, f64::max);
-    // A word of the title that they seldom use, as "missions" beside "Voyager", only frames it.
-    let uses = |term: &String| candidates.iter().filter(|line| line.terms.contains(term)).count();
+    // A word of the title that the lines seldom use, as "missions" beside "Voyager", only frames it.
+    let uses = |term: &String| lines.iter().filter(|line| line.terms.contains(term)).count();
     let most = terms(title).iter().map(uses).max().unwrap_or(0);
     let topic = |part| Terms::from_iter(terms(part).into_iter().filter(|t| 8 * uses(t) >= most));
     let topics = Vec::from_iter(title.split(" and ").map(topic).filter(|topic| !topic.is_empty()));
-    let scored = |&line: &&'a Line| {
+    // Under its top headings a source still speaks to a newcomer.
+    let merit = |line: &Line| {
+        line.value() * dossier.weight(line.source)
+            / (line.paragraph.headings.len() as f64).powf(0.3)
+    };
+    let alone = lines.iter().filter(|line| line.stands_alone);
+    let mut candidates = Vec::from_iter(alone.map(|line| (line, merit(line))));
+    candidates.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let least = LEAST_MERIT * candidates.get(1).map_or(0.0, |second| second.1);
+    candidates.retain(|&(line, merit)| {
+        let is_named = || line.is_answer() || topics.iter().any(|topic| is_about(line, topic));
+        merit >= SURE_MERIT
+            || merit >= least && dossier.weight(line.source) >= MAIN_SOURCE && is_named()
+    });
+    let scored = |(line, merit): (&'a Line, f64)| {
         let text = plain(&line.text);
         let appeal = appeal(&text, title);
         // Away from the paper nothing says that a source is a draft, or whose view it gives.
         let holds = dossier.sources[line.source].standing() == Standing::Current && !line.is_voiced;
-        let is_near = line.cosine.is_none_or(|cosine| cosine >= LEAST_COSINE)
-            || terms(title).iter().all(|term| line.terms.contains(term));
-        let is_apt = is_near && line.answer.is_none() && topics.iter().any(|t| is_about(line, t));
-        let is_good = (is_apt || line.is_answer())
-            && line.relevance >= LEAST_RELEVANCE * best
+        let is_good = (line.is_answer() || line.cosine.is_none_or(|cosine| cosine >= LEAST_COSINE))
             && line.independence >= LEAST_INDEPENDENCE
             && grammar::travels(&line.text)
             && is_for_strangers(line, title, dossier)
             && !(line.paragraph.is_example || line.paragraph.is_detail)
             && appeal.score >= Appeal::FAIR
             && quoted_fault(&markdown(&line.text)).is_none();
-        (holds && is_good).then(|| (line, text, 0.5 * appeal.score + 6.0 * line.value() / best))
+        (holds && is_good).then_some((line, text, 0.5 * appeal.score + 8.0 * merit))
     };
-    let good = Vec::from_iter(candidates.iter().filter_map(scored));
+    let good = Vec::from_iter(candidates.into_iter().filter_map(scored));
     let order = varied(good.iter().map(|(_, text, score)| (text.as_str(), *score)), MOST);
     order.into_iter().map(|at| good[at].0).collect()
 }
@@ -78,7 +81,8 @@ fn is_for_strangers(line: &Line, title: &str, dossier: &Dossier) -> bool {
         !is_short || title.contains(word) || label.contains(word)
     };
     let opening = words(&line.text).nth(3).map_or(0, |(at, _)| at);
-    let opens_on_the = grammar::unidentified(&line.text).iter().any(|(at, _)| *at < opening);
+    let is_unexplained =
+        |(at, noun): &(usize, String)| *at < opening && !line.defined.contains(noun);
     words(&without_code(&line.text)).all(is_known)
-        && !(line.recalls || opens_on_the && line.defined.is_empty())
+        && !(line.recalls || grammar::unidentified(&line.text).iter().any(is_unexplained))
 }

@@ -1,7 +1,7 @@
 //! Takes the best sentence that says something new, with those that complete it, until the brief is full.
 
 use super::lines::{Line, Terms};
-use crate::dossier::{Choice, Dossier};
+use crate::dossier::Dossier;
 
 /// About seven minutes' reading.
 const WORDS: usize = 1_400;
@@ -12,7 +12,7 @@ const MOST_PASSAGES: usize = 10;
 /// The most sources that are sure of a passage.
 const MOST_SOURCES: usize = 40;
 /// Beside the best line's value. A brief ends early sooner than go below it.
-pub const LEAST_VALUE: f64 = 0.2;
+const LEAST_VALUE: f64 = 0.2;
 /// A line with this share of its terms in one that is already taken only repeats it.
 const REPEAT: f64 = 0.7;
 
@@ -27,12 +27,7 @@ pub fn passages<'a>(
     wanted: &[&Line],
     dossier: &Dossier,
 ) -> (Vec<Passage<'a>>, Vec<Passage<'a>>) {
-    let weight = |source| match dossier.finding(source) {
-        Some(found) if found.choice == Choice::Required => found.score.max(0.7),
-        Some(found) => found.score,
-        None => 1.0,
-    };
-    let weights: Vec<f64> = (0..dossier.sources.len()).map(weight).collect();
+    let weights = Vec::from_iter((0..dossier.sources.len()).map(|at| dossier.weight(at)));
     let mut picker = Picker {
         lines,
         free: vec![true; lines.len()],
@@ -44,9 +39,8 @@ pub fn passages<'a>(
     // What the subject is: a definition of its weightiest words, or what the best source sets out to do.
     let opens = |line: &Line| {
         let keyword = |term| dossier.keywords.get(term).copied().unwrap_or(0.0);
-        // "A price floor" is not what "price" is, but a word that means the whole title is.
-        let is_meant = title.len() > 1 && title.is_subset(&line.terms);
-        let apt = |term| if title.contains(term) || is_meant { 1.0 } else { 0.5 * keyword(term) };
+        // "A price floor" is not what "price" is.
+        let apt = |term| if title.contains(term) { 1.0 } else { 0.5 * keyword(term) };
         let aptness = line.defined.iter().map(apt).reduce(f64::min).unwrap_or(0.0);
         line.relevance * (1.0 + 4.0 * aptness.powi(2) + 3.0 * f64::from(line.is_thesis))
             / (1.0 + 0.5 * f64::from(line.is_voiced))
@@ -75,8 +69,10 @@ pub fn passages<'a>(
     let least = LEAST_VALUE
         * lines.iter().filter(|line| !line.is_thesis).map(Line::value).fold(0.0, f64::max);
     for source in sources.into_iter().take(MOST_SOURCES) {
-        // A source that was taken for an answer has no other claim.
-        let has_claim = |line: &Line| line.source == source && line.answer.is_none();
+        // A source that was taken for an answer has no other claim, unless the operator named it.
+        let has_claim = |line: &Line| {
+            line.source == source && (line.answer.is_none() || dossier.is_required(source))
+        };
         if picker.taken[source] == 0 {
             body.extend(picker.take(|line| f64::from(has_claim(line)), LONGEST_PASSAGE));
         }

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use super::*;
 use crate::gates::{Rules, Tiers, Verified};
+use crate::gather::Candidates;
 use crate::gather::tests::{by_words, request};
 use crate::source::tests::source;
 
@@ -120,6 +121,8 @@ fn a_sentence_that_leans_on_another_is_no_quotable_and_none_is_made_up() {
         "Throughout the Great Gale, he measured tides of 15 metres on the Severn at dawn.",
         "Tides of 15 metres in the Severn cover it for 3 hours on most days in spring.",
         "Tides of 15 metres in the Severn cover the gauge on most days in spring.",
+        "To ease the work, tides in the Severn are told by **tables**, which give 15 metres in spring.",
+        "Tides in the Severn rose by 15 metres that December and flooded Gloucester.",
         "Indeed, tides in the Severn rise by 15 metres on most days in spring.",
         "Tides in the Severn rise by 15 metres, and flood those fields as well.",
         "Tides at their height The tides in the Severn rise by 15 metres in spring.",
@@ -164,12 +167,30 @@ fn a_title_that_asks_why_gets_causes_and_not_consequences() {
         source(&format!("# Harbour silting {n}\n\n{other}\n\n{cause}\n"))
     };
     let title = "Why do harbours silt?";
-    let found = by_words(&request(title, &Tiers::default()), (1..).zip(causes).map(note));
-    let brief = brief_on(title, &found.dossier);
+    let named = "Harbour silt is dredged from the fairway at Rye in April of each year.";
+    let mut candidates = Candidates::default();
+    (1..).zip(causes).map(note).for_each(|source| candidates.add(source, false));
+    candidates.add(source(&format!("# Dredging\n\n{named}\n")), true);
+    let found = candidates.choose(&request(title, &Tiers::default()), &mut |_| Ok(Vec::new()));
+    let brief = brief_on(title, &found.unwrap().dossier);
     assert!(
         causes.iter().all(|cause| brief.contains(cause)) && !brief.contains("wrecks"),
         "{brief}"
     );
+    assert!(brief.contains(named), "a named source is quoted though it gives no cause: {brief}");
+}
+
+#[test]
+fn a_main_source_gives_quotables_without_the_words_of_the_title() {
+    let definition =
+        "A neap is the smallest rise and fall of the sea, and comes when the Moon is at a quarter.";
+    let text = format!("# Tidal rhythms\n\n{definition}\n");
+    let mut dossier = Dossier::of([source(&text)]);
+    dossier
+        .keywords
+        .extend(substrate::text::terms("neap sea Moon").into_iter().map(|term| (term, 1.0)));
+    let brief = brief_on("Tidal rhythms", &dossier);
+    assert!(brief.contains(&format!("1. {definition}")), "{brief}");
 }
 
 #[test]

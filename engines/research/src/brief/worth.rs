@@ -31,10 +31,9 @@ impl Subject {
         let [title, note]: [Terms; 2] =
             [title, note].map(|text| terms(&plain(text)).into_iter().collect());
         let mut keywords: HashMap<String, f64> = dossier.keywords.clone().into_iter().collect();
-        title
-            .iter()
-            .chain(&note)
-            .for_each(|term| *keywords.entry(term.clone()).or_default() += 0.5);
+        for term in title.iter().chain(&note) {
+            *keywords.entry(term.clone()).or_default() += 0.5;
+        }
         Self { title, note, keywords }
     }
 
@@ -176,8 +175,8 @@ impl Line {
 }
 
 /// Makes an answer worth two other lines. Where enough can open a passage, only they stay, each
-/// with the line after it.
-pub fn answer(lines: &mut Vec<Line>, question: &Question) {
+/// with the line after it, and the lines of a source that the operator named.
+pub fn answer(lines: &mut Vec<Line>, question: &Question, dossier: &Dossier) {
     for line in lines.iter_mut() {
         let answer = question.answer(&line.text);
         (line.answer, line.worth) = (Some(answer), line.worth * (1.0 + answer));
@@ -185,7 +184,7 @@ pub fn answer(lines: &mut Vec<Line>, question: &Question) {
     if lines.iter().filter(|line| line.is_answer() && line.stands_alone).count() >= ENOUGH {
         let mut next = None;
         lines.retain_mut(|line| {
-            line.stands_alone &= line.is_answer();
+            line.stands_alone &= line.is_answer() || dossier.is_required(line.source);
             let stays = line.stands_alone || next == Some((line.source, line.place));
             next = line.stands_alone.then_some((line.source, (line.place.0, line.place.1 + 1)));
             stays
@@ -216,10 +215,9 @@ pub fn refine(lines: &mut [Line], nearness: Nearness) -> Result<()> {
 /// How many lines have each term.
 fn uses(lines: &[Line]) -> HashMap<String, f64> {
     let mut uses = HashMap::new();
-    lines
-        .iter()
-        .flat_map(|line| &line.terms)
-        .for_each(|term| *uses.entry(term.clone()).or_default() += 1.0);
+    for term in lines.iter().flat_map(|line| &line.terms) {
+        *uses.entry(term.clone()).or_default() += 1.0;
+    }
     uses
 }
 
