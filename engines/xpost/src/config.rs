@@ -76,6 +76,7 @@ impl Config {
         }
         let site_url = self.site_url.as_deref().map(str::trim).filter(|url| !url.is_empty());
         Ok(Xpost {
+            known: Default::default(),
             publisher,
             network,
             format: if network.has_threads { self.format } else { Format::Long },

@@ -39,6 +39,7 @@ use config::Config;
 use network::Network;
 use post::Format;
 use publish::Publisher;
+use queue::{files::Known, reread::Reread};
 use slots::Slots;
 
 /// The engine, with its checked settings.
@@ -52,6 +53,7 @@ pub struct Xpost {
     require_approval: bool,
     judge_controls: bool,
     blocklist: Tier,
+    known: Reread<Known>,
 }
 
 impl Engine for Xpost {

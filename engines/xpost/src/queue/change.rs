@@ -1,6 +1,6 @@
 //! The one way to change the queue: all or nothing, with the history, outbox and log kept in step.
 
-use std::fmt::Display;
+use std::{fmt::Display, rc::Rc};
 
 use substrate::store::{Stored, to_json};
 use substrate::{Context, Error, Event, Result, Stamp, Transaction, files, model, papers};
@@ -178,7 +178,11 @@ impl Change<'_> {
     pub fn known(&mut self) -> Result<&mut Known> {
         let known = match self.known.take() {
             Some(known) => known,
-            None => Known::load(self.cx)?,
+            None => {
+                let shared = self.xpost.known(self.cx)?;
+                self.xpost.known.forget();
+                Rc::unwrap_or_clone(shared)
+            }
         };
         Ok(self.known.insert(known))
     }

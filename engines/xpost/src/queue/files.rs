@@ -1,18 +1,19 @@
 //! The stored files beside the queue, which only a working tick reads.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::{path::Path, rc::Rc};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use substrate::artifact::Fingerprint;
-use substrate::store::{Stored, Versioned};
-use substrate::{Error, Result, View, papers};
+use substrate::store::{Stored, Versioned, from_json};
+use substrate::{Error, Result, View, files, papers};
 
 use super::{History, Queue};
 use crate::gist::{self, Gist};
-use crate::paths;
 use crate::post::Post;
 use crate::publish::Trace;
+use crate::{Xpost, paths};
 
 /// `posts/<id>.json`: a post's text. It stays after publication, for the drift check.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -50,14 +51,14 @@ impl PostFile {
 
 /// `fingerprints.json`: how to recognise a known paper under another slug, and a finding in
 /// other words.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Known {
     #[serde(deserialize_with = "super::sorted::map")]
     pub papers: BTreeMap<String, Print>,
     /// For each post, the [`Gist`] of every Quotable in it, separated by spaces.
     #[serde(deserialize_with = "super::sorted::map")]
     pub quoted: BTreeMap<String, String>,
-    /// Version 1 had only each Quotable's wording. [`Self::load`] adds the rest from the posts.
+    /// Version 1 had only each Quotable's wording. [`Self::parse`] adds the rest from the posts.
     #[serde(default, skip_serializing)]
     wordings_only: bool,
 }
@@ -75,9 +76,20 @@ impl Stored for Known {
     const FILE: &'static str = "fingerprints.json";
 }
 
+impl Xpost {
+    /// The fingerprints as they are on disk now.
+    pub(crate) fn known(&self, cx: &View) -> Result<Rc<Known>> {
+        let path = cx.dir().join(Known::FILE);
+        match files::read_if_present(&path, u64::MAX)? {
+            Some(bytes) => self.known.get(bytes, |bytes| Known::parse(cx, &path, bytes)),
+            None => Ok(Rc::default()),
+        }
+    }
+}
+
 impl Known {
-    pub fn load(cx: &View) -> Result<Self> {
-        let mut known: Self = cx.load()?;
+    fn parse(cx: &View, path: &Path, bytes: &[u8]) -> Result<Self> {
+        let mut known: Self = from_json(path, bytes)?;
         if std::mem::take(&mut known.wordings_only) {
             for (id, gists) in &mut known.quoted {
                 // Where the text is lost, the wording alone still stops an exact repeat.

@@ -9,6 +9,7 @@ pub mod files;
 mod history;
 mod migrate;
 mod rename;
+pub mod reread;
 mod sorted;
 pub mod undo;
 

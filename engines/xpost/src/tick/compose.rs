@@ -1,6 +1,6 @@
 //! Composing a post and giving it a slot, for a tick and for the commands that do the same.
 
-use std::{cell::OnceCell, panic, thread};
+use std::cell::OnceCell;
 
 use substrate::artifact::Paper;
 use substrate::{Error, Locked, Result, Stamp, View, model, papers};
@@ -13,7 +13,7 @@ use crate::compose::{self, ATTEMPTS, Composed, Material, NoPost, Rules, WRITER};
 use crate::events::EventKind;
 use crate::gist::{self, Gist};
 use crate::publish::Marks;
-use crate::queue::files::{Known, PostFile, Seen};
+use crate::queue::files::{PostFile, Seen};
 use crate::queue::{Change, Drafting, Entry, Outcome, Queue, Version};
 
 /// One post that is to be composed.
@@ -46,13 +46,8 @@ impl Order<'_> {
         locked: Option<&Locked>,
         rejected: impl FnMut(u32, &str) -> Result<()>,
     ) -> Result<Result<Composed, NoPost>> {
-        let (dir, tier) = (cx.dir(), xpost.blocklist);
-        // Compiling the patterns takes about as long as reading years of fingerprints.
-        let (known, blocklist) = thread::scope(|scope| {
-            let blocklist = scope.spawn(|| Blocklist::load(dir, tier));
-            (Known::load(cx), blocklist.join().unwrap_or_else(|bug| panic::resume_unwind(bug)))
-        });
-        let (blocklist, known, others) = (blocklist?, known?, cx.load::<Seen>()?.others);
+        let (blocklist, known) = (Blocklist::load(cx.dir(), xpost.blocklist)?, xpost.known(cx)?);
+        let others = cx.load::<Seen>()?.others;
         let findings = known.findings(self.id);
         let link = xpost.link(self.listed);
         let marks = OnceCell::new();

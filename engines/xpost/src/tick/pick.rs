@@ -7,7 +7,6 @@ use substrate::{Pick, Result, Stamp, View, count};
 
 use super::step::Step;
 use crate::placing::{Calendar, PAPER_GAP};
-use crate::queue::files::Known;
 use crate::queue::{History, Outcome, Queue, Record, post_id};
 
 /// What to do about a paper that has no Quotables.
@@ -28,7 +27,7 @@ pub fn next(cx: &View, calendar: Calendar, history: &History, shelf: &Shelf) -> 
     let begun = placeable.clone().find(|paper| Some(&paper.slug) == drafting);
     if let Some(paper) = begun.or_else(|| placeable.next()) {
         let slug = paper.slug.clone();
-        return Ok(Pick::Work(match cx.load::<Known>()?.original(queue, history, paper) {
+        return Ok(Pick::Work(match calendar.xpost.known(cx)?.original(queue, history, paper) {
             Some(original) => Step::Inherit { slug, original: original.into() },
             None => Step::Compose { id: slug.clone(), slug },
         }));
