@@ -38,7 +38,9 @@ fn has_free_pronoun(text: &str) -> bool {
 
 /// Whether the sentence before it is all that it needs: it does not send the reader elsewhere.
 pub fn may_follow(text: &str) -> bool {
-    let signpost = pattern!(r" chapters?\b|\p{Lu}\w+ (will )?(discuss|explore|examine)(e?s)?\b");
+    let signpost = pattern!(
+        r" chapters?\b|\p{Lu}\w+ (will )?(discuss|explore|examine)(e?s)?\b|(discussed|\bas \w+ed) in \p{Lu}\p{Ll}"
+    );
     is_self_contained(&format!("Someone says {}", without_code(text))) && !signpost.is_match(text)
 }
 
@@ -49,13 +51,16 @@ pub fn doubts(text: &str) -> usize {
     words(&text.to_lowercase()).filter(|(_, word)| is_in(UNSURE, word)).count()
 }
 
-/// Whether it holds at any time and to any reader: it has no "last year", no "that May", no
-/// "it" whose noun is elsewhere, and no word or two, such as "Indeed,", to join it to an argument.
+/// Whether it holds at any time and to any reader: it has no "that May", no "a second reason", no
+/// "two main causes" that it does not list, no "it" whose noun is elsewhere, and no word or two,
+/// such as "Indeed,", to join it to an argument.
 pub fn travels(text: &str) -> bool {
     let bound = pattern!(
         r"(?x) \bwill\ (be|have)\b | ^(\S+\ ){1,4}(is|are)\ \w+ing\b | \b(of|through|in|for|to|with|from|by)\ that\ \w+[,.]
         | \b(today|now|those|still|as\ well|the\ same)\b | ^([^\s\d]+\ )?[^\s\d]+,
-        | ^(By|For|In|To|With)\ .+,\ it\b | ^(One|There)\  | \bet\ al\b | \bthat\ (year|month|week|day|night)\b"
+        | ^(By|For|In|To|With)\ .+,\ it\b | ^(One|There)\  | \bet\ al\b | \bthat\ (year|month|week|day|night)\b
+        | \b([Aa]|[Tt]he)\ (\w+\ ){0,3}(second|third|fourth|fifth|final|further)\b
+        | \b(two|three|four|five|several)\ (\w+\ ){1,3}\w+s\b[^,:]*$"
     );
     let is_month = |w: &str| w.starts_with(char::is_uppercase) && month_number(w).is_some();
     let is_then = words(text).any(|(at, word)| text[..at].ends_with(" that ") && is_month(word));
@@ -64,8 +69,8 @@ pub fn travels(text: &str) -> bool {
 
 /// Whether it tells the time from the day on which it was written.
 pub fn is_of_its_day(text: &str) -> bool {
-    pattern!(r"(?i)\b((last|next|this|past) (year|month|week)|recently|currently|soon|about to)\b")
-        .is_match(text)
+    let span = pattern!(r"(?i)\b(last|next|this|past|recent) (\w+ )?(decade|year|month|week)s?\b");
+    span.is_match(text) || pattern!(r"(?i)\b(recently|currently|soon|about to)\b").is_match(text)
 }
 
 /// The first year that it names.
@@ -85,7 +90,7 @@ pub fn is_past(text: &str) -> bool {
 /// tells the reader what to think of after an opening phrase.
 pub fn is_order(text: &str) -> bool {
     let invites = pattern!(
-        r"(?i)\blet['’]s\b|(^|, )((then|now|first) )?(let|suppose|imagine|consider|remember|recall|notice|look)\b"
+        r"(?i)\blet['’]s\b|(^|, |^To .+ and )((then|now|first) )?(let|suppose|imagine|consider|remember|recall|notice|look)\b"
     );
     let mut words = text.split(' ');
     let (first, second) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());

@@ -1,11 +1,11 @@
 //! The sentences of one source that could be quoted, each with what its place says about it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::{Range, RangeInclusive};
 use std::rc::Rc;
 
 use substrate::pattern;
-use substrate::text::{is_self_contained, terms};
+use substrate::text::{is_self_contained, names, terms};
 
 use super::grammar::{self, is_order};
 use super::stance;
@@ -31,7 +31,7 @@ pub struct Line {
     pub paragraph: Rc<Paragraph>,
     /// It needs no sentence before it.
     pub stands_alone: bool,
-    /// It speaks of "the" something that its paragraph has brought in.
+    /// It speaks of "the" something that its paragraph has brought in, or of a name from an example.
     pub recalls: bool,
     /// The terms of what it defines, by its grammar or by putting it in bold.
     pub defined: Terms,
@@ -79,6 +79,8 @@ pub fn read(at: usize, source: &Source) -> Vec<Line> {
     let (mut lines, title) = (Vec::new(), plain(&source.title));
     // The last paragraph, if it set up an example.
     let mut example: Option<usize> = None;
+    // For each name, whether an example brought it in.
+    let mut is_made_up: HashMap<String, bool> = HashMap::new();
     for (number, block) in
         prose.blocks.iter().enumerate().filter(|(number, _)| is_own(&prose, *number))
     {
@@ -92,13 +94,9 @@ pub fn read(at: usize, source: &Source) -> Vec<Line> {
         let is_step =
             |text: &&str| word_count(text) <= 2 && text.contains(|c: char| c.is_ascii_digit());
         let sets_up = texts.first().is_some_and(is_step) || texts.iter().any(|text| is_order(text));
+        let above = plain(&headings.join(" "));
         let paragraph = Rc::new(Paragraph {
-            terms: own_terms
-                .iter()
-                .flatten()
-                .cloned()
-                .chain(terms(&plain(&headings.join(" "))))
-                .collect(),
+            terms: own_terms.iter().flatten().cloned().chain(terms(&above)).collect(),
             headings,
             depth: number - block.heading.map_or(0, |heading| heading + 1),
             is_detail: block.depth > 0
@@ -112,6 +110,11 @@ pub fn read(at: usize, source: &Source) -> Vec<Line> {
         for (place, (range, own)) in split[number].iter().zip(&own_terms).enumerate() {
             let (text, marks_before) = (texts[place], marks);
             marks += without_code(text).matches(['"', '“', '”']).count();
+            let of_examples = names(text).into_iter().filter(|name| {
+                let is_new = paragraph.is_example && !above.contains(&name.text);
+                *is_made_up.entry(name.text.clone()).or_insert(is_new)
+            });
+            let has_made_up = of_examples.count() > 0;
             let is_in_speech = marks_before % 2 == 1 || marks % 2 == 1;
             if !is_in_speech
                 && thesis.is_none_or(|thesis| thesis <= (number, place))
@@ -125,12 +128,12 @@ pub fn read(at: usize, source: &Source) -> Vec<Line> {
                 let defined = defined(block, range);
                 let is_recalled =
                     place > 0 && defined.is_empty() && grammar::definite_subject(text).is_some();
+                let was_said = |(_, noun): &(_, _)| own_terms[..place].concat().contains(noun);
                 lines.push(Line {
                     source: at,
                     place: (number, place),
                     terms: own.iter().cloned().collect(),
-                    recalls: (grammar::unidentified(text).iter())
-                        .any(|(_, noun)| own_terms[..place].iter().any(|own| own.contains(noun))),
+                    recalls: has_made_up || grammar::unidentified(text).iter().any(was_said),
                     words: word_count(text),
                     paragraph: Rc::clone(&paragraph),
                     stands_alone: grammar::stands_alone(&neutral) && !is_recalled

@@ -10,13 +10,14 @@ use crate::prose::{markdown, plain, without_code};
 use crate::source::Standing;
 
 const MOST: usize = 6;
-/// A line with this merit is on the topic, in whatever words it is put.
+/// A line with this merit need only touch the topic.
 const SURE_MERIT: f64 = 0.35;
-/// Beside the second best, since one thesis may far outweigh the rest. Such a line must name the
-/// topic, and its source must have the weight of a [`MAIN_SOURCE`].
+/// Beside the second best, since one thesis may far outweigh the rest. Such a line must be about
+/// the topic, and stand under a top heading of a source that has the weight of a [`MAIN_SOURCE`].
 const LEAST_MERIT: f64 = 0.3;
 const MAIN_SOURCE: f64 = 0.7;
-const LEAST_COSINE: f64 = 0.35;
+/// Of a line that lacks a word of the title.
+const LEAST_COSINE: f64 = 0.5;
 const LEAST_INDEPENDENCE: f64 = 0.7;
 
 /// Best first. There may be few, or none.
@@ -25,7 +26,8 @@ pub fn choose<'a>(lines: &'a [Line], title: &str, dossier: &Dossier) -> Vec<&'a 
     let uses = |term: &String| lines.iter().filter(|line| line.terms.contains(term)).count();
     let most = terms(title).iter().map(uses).max().unwrap_or(0);
     let topic = |part| Terms::from_iter(terms(part).into_iter().filter(|t| 8 * uses(t) >= most));
-    let topics = Vec::from_iter(title.split(" and ").map(topic).filter(|topic| !topic.is_empty()));
+    let parts = title.split(" and ").flat_map(|part| part.split([':', ',']));
+    let topics = Vec::from_iter(parts.map(topic).filter(|topic| !topic.is_empty()));
     // Under its top headings a source still speaks to a newcomer.
     let merit = |line: &Line| {
         line.value() * dossier.weight(line.source)
@@ -36,16 +38,18 @@ pub fn choose<'a>(lines: &'a [Line], title: &str, dossier: &Dossier) -> Vec<&'a 
     candidates.sort_by(|a, b| b.1.total_cmp(&a.1));
     let least = LEAST_MERIT * candidates.get(1).map_or(0.0, |second| second.1);
     candidates.retain(|&(line, merit)| {
-        let is_named = || line.is_answer() || topics.iter().any(|topic| is_about(line, topic));
-        merit >= SURE_MERIT
-            || merit >= least && dossier.weight(line.source) >= MAIN_SOURCE && is_named()
+        let is_main = dossier.weight(line.source) >= MAIN_SOURCE && merit >= least;
+        let is_sure = |topic| merit >= SURE_MERIT && touches(line, topic);
+        let is_apt = |topic| is_main && line.paragraph.headings.len() < 3 && is_about(line, topic);
+        is_main && line.is_answer() || topics.iter().any(|topic| is_sure(topic) || is_apt(topic))
     });
     let scored = |(line, merit): (&'a Line, f64)| {
         let text = plain(&line.text);
         let appeal = appeal(&text, title);
         // Away from the paper nothing says that a source is a draft, or whose view it gives.
         let holds = dossier.sources[line.source].standing() == Standing::Current && !line.is_voiced;
-        let is_good = (line.is_answer() || line.cosine.is_none_or(|cosine| cosine >= LEAST_COSINE))
+        let is_named = line.is_answer() || terms(title).iter().all(|t| line.terms.contains(t));
+        let is_good = (is_named || line.cosine.is_none_or(|cosine| cosine >= LEAST_COSINE))
             && line.independence >= LEAST_INDEPENDENCE
             && grammar::travels(&line.text)
             && is_for_strangers(line, title, dossier)
@@ -57,6 +61,11 @@ pub fn choose<'a>(lines: &'a [Line], title: &str, dossier: &Dossier) -> Vec<&'a 
     let good = Vec::from_iter(candidates.into_iter().filter_map(scored));
     let order = varied(good.iter().map(|(_, text, score)| (text.as_str(), *score)), MOST);
     order.into_iter().map(|at| good[at].0).collect()
+}
+
+/// Whether it has all but one of the topic's words, and at least one, or three of a long topic.
+fn touches(line: &Line, topic: &Terms) -> bool {
+    topic.intersection(&line.terms).count() >= (topic.len() - 1).clamp(1, 3)
 }
 
 /// Whether it names the topic, or three words of a long one, and not in passing: it begins to at
@@ -75,10 +84,10 @@ fn is_about(line: &Line, topic: &Terms) -> bool {
 fn is_for_strangers(line: &Line, title: &str, dossier: &Dossier) -> bool {
     let label = dossier.sources[line.source].label().map_or("", |(label, _)| label);
     let is_known = |(at, word): (usize, &str)| {
-        let capitals = word.matches(char::is_uppercase).count();
-        let is_symbol = at > 0 && capitals > 0 && word.len() <= 2;
-        let is_short = is_symbol || capitals > 1 && !word.contains(char::is_lowercase);
-        !is_short || title.contains(word) || label.contains(word)
+        let word = word.split(['\'', '’']).next().unwrap_or(word);
+        let is_short = at > 0 && word.len() <= 2 || word.len() > 1 && word == word.to_uppercase();
+        let is_strange = is_short && word.contains(char::is_uppercase);
+        !is_strange || title.contains(word) || label.contains(word)
     };
     let opening = words(&line.text).nth(3).map_or(0, |(at, _)| at);
     let is_unexplained =

@@ -27,9 +27,8 @@ pub fn paper(
     let mut blocks = Vec::new();
     if let Some((opening, points)) = summary.split_first() {
         blocks.extend(["## Summary".to_owned(), notes.paragraph(opening, true)]);
-        let points = Vec::from_iter(
-            points.iter().map(|point| format!("- {}", notes.paragraph(point, true))),
-        );
+        let items = points.iter().map(|point| format!("- {}", notes.paragraph(point, true)));
+        let points = Vec::from_iter(items);
         blocks.extend((!points.is_empty()).then(|| points.join("\n")));
     }
     for theme in themes {
@@ -61,9 +60,7 @@ pub fn paper(
     }
     blocks.push("## References".to_owned());
     let sources = Vec::from_iter(notes.cited.iter().map(|&at| &dossier.sources[at]));
-    blocks.extend(
-        (1..).zip(&sources).map(|(note, source)| format!("[^{note}]: {}", source.reference())),
-    );
+    blocks.extend((1..).zip(&sources).map(|(n, source)| format!("[^{n}]: {}", source.reference())));
 
     let years: Vec<u16> =
         Option::from_iter(sources.iter().map(|source| Some(source.date?.year))).unwrap_or_default();

@@ -123,6 +123,15 @@ fn a_sentence_that_leans_on_another_is_no_quotable_and_none_is_made_up() {
         "Tides of 15 metres in the Severn cover the gauge on most days in spring.",
         "To ease the work, tides in the Severn are told by **tables**, which give 15 metres in spring.",
         "Tides in the Severn rose by 15 metres that December and flooded Gloucester.",
+        "A second reason that tides in the Severn rise by 15 metres is its funnel of a mouth.",
+        "To see why tides in the Severn rise by 15 metres, forget rivers and consider a bath.",
+        "Tides in the Severn give engineers a new and bold third way to make 15 gigawatts.",
+        "Tides in the Severn have risen by 15 metres in spring in the last few years.",
+        "Tides in the Severn rise by 15 metres in spring, far above what 7K expects.",
+        "Tides in the Severn rise by 15 metres in spring for two quite simple reasons.",
+        "Tides in the Severn, the estuary discussed in Rivers, rise by 15 metres in spring.",
+        "Tides in the Severn, as introduced in Rivers, rise by 15 metres in spring.",
+        "Tides in the Severn rise by 15 metres in spring, far above NOC’s forecast.",
         "Indeed, tides in the Severn rise by 15 metres on most days in spring.",
         "Tides in the Severn rise by 15 metres, and flood those fields as well.",
         "Tides at their height The tides in the Severn rise by 15 metres in spring.",
@@ -181,16 +190,29 @@ fn a_title_that_asks_why_gets_causes_and_not_consequences() {
 }
 
 #[test]
-fn a_main_source_gives_quotables_without_the_words_of_the_title() {
+fn a_name_from_an_example_is_in_no_quotable_however_much_later_it_recurs() {
+    let sentence = "Tides in the Severn rise by 15 metres in spring, far above what Gwen expects.";
+    let is_quotable = |opening: &str| {
+        let between = "Estuaries are shallow.\n\nMud is soft.";
+        let brief = with_note(&format!("# Tides\n\n{opening}\n\n{between}\n\n{sentence}\n"));
+        brief.split_once("## Quotable").is_some_and(|(_, list)| list.contains(sentence))
+    };
+    assert!(is_quotable("Gauges were built by Gwen."));
+    assert!(!is_quotable("Imagine a sailor called Gwen."));
+}
+
+#[test]
+fn a_sources_best_sentence_is_a_quotable_if_it_touches_the_title() {
     let definition =
         "A neap is the smallest rise and fall of the sea, and comes when the Moon is at a quarter.";
-    let text = format!("# Tidal rhythms\n\n{definition}\n");
-    let mut dossier = Dossier::of([source(&text)]);
-    dossier
-        .keywords
-        .extend(substrate::text::terms("neap sea Moon").into_iter().map(|term| (term, 1.0)));
-    let brief = brief_on("Tidal rhythms", &dossier);
-    assert!(brief.contains(&format!("1. {definition}")), "{brief}");
+    let mut dossier = Dossier::of([source(&format!("# Rhythms\n\n{definition}\n"))]);
+    let keywords = substrate::text::terms("neap sea Moon");
+    dossier.keywords.extend(keywords.into_iter().map(|term| (term, 1.0)));
+    for (title, is_quotable) in [("The Moon", true), ("Nesting herons", false)] {
+        let brief = brief_on(title, &dossier);
+        assert!(brief.contains(definition), "{brief}");
+        assert_eq!(brief.contains(&format!("1. {definition}")), is_quotable, "{brief}");
+    }
 }
 
 #[test]

@@ -49,14 +49,8 @@ pub fn arrange<'a>(
             let houses = fits[at].iter().zip(&homes).any(|(fit, home)| *fit > 0.0 && home.1 == 0.0);
             houses || round < MOST_THEMES && gain >= LEAST_GAIN
         };
-        let Some((best, _)) = (0..headings.len())
-            .rev()
-            .map(gain)
-            .filter(is_wanted)
-            .max_by(|a, b| a.1.total_cmp(&b.1))
-        else {
-            break;
-        };
+        let wanted = (0..headings.len()).rev().map(gain).filter(is_wanted);
+        let Some((best, _)) = wanted.max_by(|a, b| a.1.total_cmp(&b.1)) else { break };
         for (home, &fit) in homes.iter_mut().zip(&fits[best]).filter(|(home, fit)| **fit > home.1) {
             *home = (best, fit);
         }
@@ -76,12 +70,8 @@ pub fn arrange<'a>(
     let is_series = dossier.is_series();
     let place = |passage: &Passage| {
         let line = &passage[0];
-        (
-            dossier.sources[line.source].date.filter(|_| is_series),
-            score(line.source),
-            ranks[&line.source],
-            line.place,
-        )
+        let date = dossier.sources[line.source].date.filter(|_| is_series);
+        (date, score(line.source), ranks[&line.source], line.place)
     };
     for theme in &mut themes {
         let is_guest = |passage: &Passage| {
@@ -110,9 +100,7 @@ pub fn arrange<'a>(
 /// Puts first the themes whose headings' words the rest of the brief uses most, since the others
 /// build on them. Those of one source keep its order.
 fn broad_first(themes: &mut [Theme], dossier: &Dossier) {
-    let said = Vec::from_iter(
-        themes.iter().flat_map(|theme| &theme.passages).map(|passage| said(passage)),
-    );
+    let said = Vec::from_iter(themes.iter().flat_map(|theme| &theme.passages).copied().map(said));
     let breadth = |theme: &Theme| {
         let named = terms(&plain(theme.heading));
         let uses =
@@ -148,12 +136,8 @@ fn fits(heading: &str, passages: &[Passage]) -> Vec<f64> {
     let is_title = |passage: &Passage| {
         passage[0].paragraph.headings.last().is_some_and(|title| title == heading)
     };
-    let under = Terms::from_iter(
-        passages
-            .iter()
-            .filter(|passage| level(passage).is_some())
-            .flat_map(|passage| said(passage)),
-    );
+    let placed = passages.iter().filter(|passage| level(passage).is_some());
+    let under = Terms::from_iter(placed.flat_map(|passage| said(passage)));
     let is_theme = share(&under) >= 0.5
         && word_count(heading) <= 14
         && (named.len() > 1
