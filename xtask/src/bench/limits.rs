@@ -9,6 +9,7 @@ use std::{
 };
 
 use anyhow::{Context, Result};
+use flate2::{Compression, write::GzEncoder};
 
 use super::{Bench, measure, research, tick::paper};
 use crate::scratch::{self, Scratch};
@@ -54,7 +55,7 @@ const CASES: &[(&str, &[(&str, &str)])] = &[
             ("xpost preview water --set model=command:yes", "8 MiB"),
             ("reel render water --set voice=command:yes", "64 MiB"),
             ("mob --story tale import small.docx", "64 MiB"),
-            ("sota plan tidal --corpus scans", "16 MiB"),
+            ("sota plan tidal --corpus scans", "a million words"),
         ],
     ),
     (
@@ -159,18 +160,21 @@ fn serve() -> Result<String> {
 fn flood(mut stream: &TcpStream) -> io::Result<()> {
     let mut request = String::new();
     BufReader::new(stream).read_line(&mut request)?;
+    let kind = request.split(['/', ' ']).nth(2);
     let text = " ".repeat(0x8000);
-    let (header, piece) = match request.split(['/', ' ']).nth(2) {
-        Some("declared") => ("content-length: 10000000000", text.into_bytes()),
-        Some("chunked") => ("transfer-encoding: chunked", format!("8000\r\n{text}\r\n").into()),
-        Some("gzip") => ("content-encoding: gzip", GZIPPED_ZEROS.repeat(1_000)),
-        _ => ("connection: close", text.into_bytes()),
+    let (header, piece) = match kind {
+        Some("declared") => ("content-length: 10000000000", text),
+        Some("chunked") => ("transfer-encoding: chunked", format!("8000\r\n{text}\r\n")),
+        Some("gzip") => ("content-encoding: gzip", text),
+        _ => ("connection: close", text),
     };
     write!(stream, "HTTP/1.1 200 OK\r\ncontent-type: text/html\r\n{header}\r\n\r\n")?;
+    let mut body: Box<dyn Write> = match kind {
+        Some("gzip") => Box::new(GzEncoder::new(stream, Compression::fast())),
+        _ => Box::new(stream),
+    };
     loop {
-        stream.write_all(&piece)?;
+        body.write_all(piece.as_bytes())?;
+        body.flush()?;
     }
 }
-
-/// 10,000 zero bytes. Gzip members may follow one another.
-const GZIPPED_ZEROS: &[u8] = b"\x1f\x8b\x08\x00\x00\x00\x00\x00\x02\x03\xed\xc1\x01\x0d\x00\x00\x00\xc2\xa0\xf7\x4f\x6d\x0e\x37\xa0\x00\x00\x00\x00\x00\x00\x00\x00\x00\xe0\xdf\x00\x2e\xca\x3b\x4d\x10\x27\x00\x00";

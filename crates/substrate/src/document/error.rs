@@ -33,6 +33,6 @@ pub enum ReadError {
     #[error("the PDF is broken ({}); get another copy", .0.message())]
     Broken(#[source] Error),
     /// A PDF holds more text than any source may.
-    #[error("its text is larger than the 16 MiB limit; split it")]
+    #[error("its text is longer than the limit of about a million words; split it")]
     TooMuchText,
 }

@@ -19,13 +19,15 @@ use serde::{Deserialize, Serialize};
 use super::{details::Details, error::ReadError};
 use crate::{
     system::child::{self, Ending, Program},
-    text::{TEXT_LIMIT, escape_markdown, is_unspaced},
+    text::{escape_markdown, is_unspaced},
 };
 
 /// With fewer words than this on the average page, the pages are pictures.
 const LEAST_WORDS: usize = 5;
 /// A page of a scan takes seconds.
 const MOST_SCANNED: usize = 100;
+/// A word's box takes about a hundred bytes, so this is a million words.
+const BOXES_LIMIT: usize = 96 << 20;
 
 #[derive(Serialize, Deserialize)]
 pub struct Pdf {
@@ -122,8 +124,7 @@ fn has_text(layout: &Layout) -> bool {
 
 fn boxes(program: Programs, pdf: &[u8]) -> Result<Layout, ReadError> {
     let pdftotext = program("pdftotext").args(["-raw", "-bbox", "-enc", "UTF-8", "-", "-"]);
-    // A word's box takes some hundred bytes.
-    let finished = pdftotext.stdin(pdf).output_limit(8 * TEXT_LIMIT as usize).output()?;
+    let finished = pdftotext.stdin(pdf).output_limit(BOXES_LIMIT).output()?;
     if let Ending::Overflowed(_) = finished.ending {
         return Err(ReadError::TooMuchText);
     }
