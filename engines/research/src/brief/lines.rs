@@ -106,7 +106,7 @@ pub fn read(at: usize, source: &Source) -> Vec<Line> {
             is_example: sets_up || example.is_some_and(|start| start + 1 == number),
         });
         example = sets_up.then_some(number);
-        let mut marks = 0;
+        let (mut marks, mut said) = (0, Terms::new());
         for (place, (range, own)) in split[number].iter().zip(&own_terms).enumerate() {
             let (text, marks_before) = (texts[place], marks);
             marks += without_code(text).matches(['"', '“', '”']).count();
@@ -128,7 +128,7 @@ pub fn read(at: usize, source: &Source) -> Vec<Line> {
                 let defined = defined(block, range);
                 let is_recalled =
                     place > 0 && defined.is_empty() && grammar::definite_subject(text).is_some();
-                let was_said = |(_, noun): &(_, _)| own_terms[..place].concat().contains(noun);
+                let was_said = |(_, noun): &(usize, String)| said.contains(noun);
                 lines.push(Line {
                     source: at,
                     place: (number, place),
@@ -150,6 +150,7 @@ pub fn read(at: usize, source: &Source) -> Vec<Line> {
                     text: named.unwrap_or_else(|| text.to_owned()),
                 });
             }
+            said.extend(own.iter().cloned());
         }
     }
     lines
