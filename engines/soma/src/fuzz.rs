@@ -27,6 +27,13 @@ const REPLY: &str = "## Trend Report\n| Trend | Angle |\n|-|-|\n| Fares | Buy |\
     1/ First.\n2/ Second.\nSCORES: LI:17 X:18\n{\"posts\": [{\"platform\": \"x\", \"thread\": [\"a\"]}]}";
 
 #[test]
+fn a_declaration_inside_a_feed_costs_no_item() {
+    let url = net::parse_url("https://a.example/feed").unwrap();
+    let feed = RSS.replace("<author>", r#"<?xml version="1.0" encoding="latin1"?><author>"#);
+    assert_eq!(feeds::parse(&feed, &url).unwrap().0.len(), 2);
+}
+
+#[test]
 fn fuzz_feeds_trends_and_replies() {
     let url = net::parse_url("https://a.example/feed").unwrap();
     let now: Stamp = "2026-05-16T09:00:00Z".parse().unwrap();

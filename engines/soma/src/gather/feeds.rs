@@ -110,19 +110,21 @@ pub fn parse(text: &str, url: &Url) -> Result<(Vec<Item>, Option<Error>)> {
     Ok((items, lost))
 }
 
-/// Without the declaration of an encoding that it no longer has, and with each bare `&` escaped.
+/// With each bare `&` escaped, and no declaration: it is no longer in that encoding, and one further
+/// on, as a pasted picture has, makes the parser panic.
 fn mended(xml: &str) -> String {
-    let places = pattern!(r"(?s)\A\s*<\?xml[^>]*>|<!\[CDATA\[.*?\]\]>|&(?:#?[0-9A-Za-z]+;)?");
+    let places = pattern!(r"(?s)<!\[CDATA\[.*?\]\]>|&(?:#?[0-9A-Za-z]+;)?");
     let mend = |found: &regex::Captures<'_>| match &found[0] {
         "&" => "&amp;".to_owned(),
-        other if other.trim_start().starts_with("<?") => String::new(),
         other => other.to_owned(),
     };
     // JSON Feed has no entities.
     if xml.trim_start().starts_with('{') {
         xml.to_owned()
     } else {
-        places.replace_all(xml, mend).into_owned()
+        places
+            .replace_all(pattern!(r"<\?xml[^>]*>?").replace_all(xml, " ").trim(), mend)
+            .into_owned()
     }
 }
 
