@@ -67,7 +67,7 @@ pub fn render(parts: &[String]) -> String {
 pub fn parse(text: &str) -> Vec<String> {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let text = text.lines().map(str::trim_end).collect::<Vec<_>>().join("\n");
-    let parts = pattern!(r"(?m)^[ \t]*(?:-{3,}|-*[–—][-–—]*)$").split(&text);
+    let parts = pattern!(r"(?m)^[^\S\n]*(?:-{3,}|-*[–—][-–—]*)$").split(&text);
     parts.map(str::trim).filter(|part| !part.is_empty()).map(String::from).collect()
 }
 
@@ -79,9 +79,12 @@ mod tests {
     fn parts_survive_an_editor() {
         let parts = ["Tides --- rise.\n\nSource: NOAA".to_string(), "They fall.".to_string()];
         let text = render(&parts);
-        for saved in
-            [text.clone(), text.replace('\n', " \r\n"), format!("---\n{}\n-----", text.trim())]
-        {
+        for saved in [
+            text.clone(),
+            text.replace("\n---", "\n\u{a0}—"),
+            text.replace('\n', " \r\n"),
+            format!("---\n{}\n-----", text.trim()),
+        ] {
             assert_eq!(parse(&saved), parts, "{saved:?}");
         }
     }
