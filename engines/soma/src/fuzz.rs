@@ -29,8 +29,10 @@ const REPLY: &str = "## Trend Report\n| Trend | Angle |\n|-|-|\n| Fares | Buy |\
 #[test]
 fn a_declaration_inside_a_feed_costs_no_item() {
     let url = net::parse_url("https://a.example/feed").unwrap();
-    let feed = RSS.replace("<author>", r#"<?xml version="1.0" encoding="latin1"?><author>"#);
-    assert_eq!(feeds::parse(&feed, &url).unwrap().0.len(), 2);
+    for inside in [r#"<?xml version="1.0" encoding="latin1"?>"#, "<![CDATA[On the <?xml line]]>"] {
+        let feed = RSS.replace("<author>", &format!("{inside}<author>"));
+        assert_eq!(feeds::parse(&feed, &url).unwrap().0.len(), 2, "{inside}");
+    }
 }
 
 #[test]

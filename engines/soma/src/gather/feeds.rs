@@ -123,7 +123,7 @@ fn mended(xml: &str) -> String {
         xml.to_owned()
     } else {
         places
-            .replace_all(pattern!(r"<\?xml[^>]*>?").replace_all(xml, " ").trim(), mend)
+            .replace_all(pattern!(r"<\?xml[^>\]]*>?").replace_all(xml, " ").trim(), mend)
             .into_owned()
     }
 }
