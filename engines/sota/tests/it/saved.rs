@@ -54,7 +54,7 @@ fn what_is_too_large_is_named_and_skipped() {
         "huge.md: it is larger than the 16 MiB",
         "huge.bib: it is larger than the 16 MiB",
         "huge.pdf: it is larger than the 64 MiB",
-        "long.pdf: its text is larger than the 16 MiB",
+        "long.pdf: its text is longer than the limit of about a million words",
     ] {
         assert!(run.stderr.contains(said), "{said}: {run}");
     }
