@@ -52,8 +52,13 @@ pub fn is_whole(block: &Block, sentence: &Range<usize>) -> bool {
         }
         _ => false,
     };
-    !block.has_gap(sentence)
-        && !block.spans.iter().any(|span| sentence.contains(&span.range.start) && spoils(span))
+    !block.has_gap(sentence) && !spans(block, sentence).any(spoils)
+}
+
+/// The spans that start in a sentence. They are searched for, as a paragraph may have thousands.
+pub fn spans<'a>(block: &'a Block, sentence: &Range<usize>) -> std::slice::Iter<'a, Span> {
+    let before = |at: usize| block.spans.partition_point(|span| span.range.start < at);
+    block.spans[before(sentence.start)..before(sentence.end)].iter()
 }
 
 /// The text without its backticks.

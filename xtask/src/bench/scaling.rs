@@ -33,6 +33,9 @@ const CASES: &[Case] = &[
     }),
     ("research: a source of paragraphs", 2 * MB, |s, n| brief(s, "md", paragraphs(n))),
     ("research: a source on one line", 2 * MB, |s, n| brief(s, "md", one_line(n))),
+    ("research: a line with much markup", 2 * MB, |s, n| {
+        brief(s, "md", one_line(n).replace("barrage", "**barrage**").replace("basin", "`basin`"))
+    }),
     ("research: a source without stops", 2 * MB, |s, n| brief(s, "txt", no_stops(n))),
     ("research: a source of headings", 2 * MB, |s, n| brief(s, "md", headings(n))),
     ("research: a web page", MB, |s, n| brief(s, "html", html(n))),

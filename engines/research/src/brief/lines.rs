@@ -53,7 +53,7 @@ pub struct Line {
 pub struct Paragraph {
     /// The headings above it, innermost first, and last the source's title.
     pub headings: Vec<String>,
-    /// Its own and its headings'.
+    /// Only the topic's keywords, in it or its headings: each of its lines is weighed by them.
     pub terms: Terms,
     /// How many blocks are before it under its heading.
     pub depth: usize,
@@ -63,7 +63,7 @@ pub struct Paragraph {
     pub is_example: bool,
 }
 
-pub fn read(at: usize, source: &Source) -> Vec<Line> {
+pub fn read(at: usize, source: &Source, keywords: &HashMap<String, f64>) -> Vec<Line> {
     let prose = prose::read(&source.text);
     let split = |block: &Block| if block.is_prose() { block.sentences() } else { Vec::new() };
     let split: Vec<Vec<Range<usize>>> = prose.blocks.iter().map(split).collect();
@@ -95,8 +95,9 @@ pub fn read(at: usize, source: &Source) -> Vec<Line> {
             |text: &&str| word_count(text) <= 2 && text.contains(|c: char| c.is_ascii_digit());
         let sets_up = texts.first().is_some_and(is_step) || texts.iter().any(|text| is_order(text));
         let above = plain(&headings.join(" "));
+        let all_terms = own_terms.iter().flatten().cloned().chain(terms(&above));
         let paragraph = Rc::new(Paragraph {
-            terms: own_terms.iter().flatten().cloned().chain(terms(&above)).collect(),
+            terms: all_terms.filter(|term| keywords.contains_key(term)).collect(),
             headings,
             depth: number - block.heading.map_or(0, |heading| heading + 1),
             is_detail: block.depth > 0
@@ -202,11 +203,10 @@ fn defined(block: &Block, sentence: &Range<usize>) -> Terms {
     let found = defining.captures(&block.text[sentence.clone()]);
     let by_grammar = found.and_then(|found| found.get(1).or(found.get(2)));
     let is_term = |span: &&substrate::text::prose::Span| {
-        span.style == Style::Strong
-            && sentence.contains(&span.range.start)
-            && word_count(&block.text[span.range.clone()]) <= 5
+        span.style == Style::Strong && word_count(&block.text[span.range.clone()]) <= 5
     };
-    let in_bold = block.spans.iter().find(is_term).map(|span| &block.text[span.range.clone()]);
+    let in_bold =
+        prose::spans(block, sentence).find(is_term).map(|it| &block.text[it.range.clone()]);
     by_grammar.map(|found| found.as_str()).or(in_bold).into_iter().flat_map(terms).collect()
 }
 

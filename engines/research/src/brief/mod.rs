@@ -36,8 +36,8 @@ pub struct Assignment<'a> {
 /// The paper's Markdown. Thin sources give a thin paper, which the gates then refuse.
 pub fn write(assignment: &Assignment, dossier: &Dossier, nearness: Nearness) -> Result<String> {
     let subject = worth::Subject::new(assignment.topic, assignment.note, dossier);
-    let mut lines = subject
-        .weigh(dossier.sources.iter().enumerate().map(|(at, source)| lines::read(at, source)));
+    let read = |(at, source)| lines::read(at, source, &subject.keywords);
+    let mut lines = subject.weigh(dossier.sources.iter().enumerate().map(read));
     if let Some(question) = Question::of(assignment.topic, assignment.note) {
         worth::answer(&mut lines, &question, dossier);
     }

@@ -23,7 +23,7 @@ const ENOUGH: usize = 6;
 pub struct Subject {
     pub title: Terms,
     note: Terms,
-    keywords: HashMap<String, f64>,
+    pub keywords: HashMap<String, f64>,
 }
 
 impl Subject {
@@ -95,8 +95,7 @@ impl Subject {
         lines.retain(|line| {
             kept = Some(line.place.0)
                 .filter(|&block| line.stands_alone && line.value() >= least || kept == Some(block));
-            kept.is_some()
-                && line.paragraph.terms.iter().any(|term| self.keywords.contains_key(term))
+            kept.is_some() && !line.paragraph.terms.is_empty()
         });
         lines
     }
