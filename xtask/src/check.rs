@@ -73,7 +73,9 @@ pub fn release(options: &ReleaseOptions) -> Result<()> {
             Part::LongTests => {
                 provide_programs(programs::FOR_LONG_TESTS, options.install)?;
                 let mut tests = cargo(&["test", "--workspace", "--", "--include-ignored"]);
-                tests.args(["--skip", MONTH, "--skip", crate::bluesky::TESTS]);
+                for in_another_part in [MONTH, crate::bluesky::TESTS, crate::nli::MODEL_TESTS] {
+                    tests.args(["--skip", in_another_part]);
+                }
                 run(tests.env("SIBLINGS_SWEEP", "all"))?;
             }
             Part::Month => {

@@ -23,6 +23,8 @@ const MODELS: [&str; 2] =
 /// What a download needs of this machine's environment.
 pub const NETWORK: [&str; 5] =
     ["HF_ENDPOINT", "HTTPS_PROXY", "https_proxy", "SSL_CERT_DIR", "SSL_CERT_FILE"];
+/// The tests that need the downloaded models.
+pub const MODEL_TESTS: &str = "nli::network::tests::the_odds";
 const RELEASE: [&str; 3] = ["--release", "--package", "research"];
 
 /// A model-written claim about one of the demo's sources.
