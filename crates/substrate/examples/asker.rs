@@ -22,13 +22,15 @@ const BRIEF: Prompt = Prompt::new("judge.md", "Rate each aspect of {{topic}}.");
 struct Asker {
     aspects: Vec<String>,
     sum_up: bool,
+    /// Asks `writer` first, and goes on whether or not that fails.
+    warm_up: bool,
     /// Its own attempt number, with which it asks once and no more.
     attempt: Option<u32>,
 }
 
 impl Default for Asker {
     fn default() -> Self {
-        Self { aspects: vec!["taste".to_owned()], sum_up: false, attempt: None }
+        Self { aspects: vec!["taste".to_owned()], sum_up: false, warm_up: false, attempt: None }
     }
 }
 
@@ -82,6 +84,9 @@ impl Engine for Asker {
         let ask = |aspect| Request::new(&topic, "judge", aspect).system(&brief).shared("Be fair.");
         let counted =
             |request: Request| self.attempt.into_iter().fold(request, |r, n| r.attempt(n).tries(1));
+        if self.warm_up {
+            let _ = cx.ask::<Text>(&Request::new(&topic, "writer", "Ready?"));
+        }
         let requests: Vec<_> = self.aspects.iter().map(ask).map(counted).collect();
         let scores = model::all(cx.ask_all_checked(&requests, |_, rating: Rating| {
             if rating.score == 5 { Err("5 decides nothing".to_owned()) } else { Ok(rating.score) }

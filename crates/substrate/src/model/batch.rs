@@ -249,6 +249,8 @@ impl<U> Batch<'_, U> {
         if due.is_empty() {
             return Ok(Vec::new());
         }
+        // A change that a full disk held up has a ledger staged, which this must not write over.
+        self.cx.recover()?;
         // Only the holder of the tick lock writes the ledger, so it cannot change meanwhile.
         let mut ledger: Ledger = self.cx.load()?;
         let mut starting: Vec<(usize, Call, Route)> = Vec::new();

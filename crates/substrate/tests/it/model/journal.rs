@@ -31,6 +31,21 @@ fn a_kill_or_a_full_disk_after_a_receipt_never_repeats_that_call() {
 }
 
 #[test]
+fn a_call_after_a_receipt_that_a_full_disk_holds_up_leaves_the_ledger_whole() {
+    let mut held_up = 0;
+    for point in 1.. {
+        let model = agreeable();
+        let sandbox = asker(&format!("{}warm_up = true", model.config()));
+        let Some(_) = sandbox.run_failing(&["tick"], "full", point) else { break };
+        held_up += usize::from(sandbox.state("change.json").exists());
+        sandbox.settle();
+        assert_eq!(sandbox.events("rated").len(), 1, "write {point}");
+        assert!(spent(&sandbox) >= 120 * model.asked().len() as u64, "write {point}");
+    }
+    assert!(held_up > 2, "the sweep reached changes that were decided");
+}
+
+#[test]
 fn a_stored_reply_is_reused_until_retry() {
     let model = agreeable();
     let sandbox = asker(&model.config());
